@@ -1,0 +1,102 @@
+"""Where converted models are kept, and how one gets there."""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel
+
+# Raise this whenever conversion changes, so that older conversions are not reused.
+FORMAT = 1
+
+CARD = "card.json"
+GRAPH = "graph.onnx"
+TOKENIZER = "tokenizer.json"
+WORDS = "words.npy"
+WORD_SCALES = "word_scales.npy"
+
+WEIGHT_FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+
+Task = Literal["embedding", "reranking", "span reading"]
+
+
+@dataclass(frozen=True)
+class Card:
+    """What running a converted model needs to know about it."""
+
+    task: Task
+    dimensions: int
+    max_tokens: int
+    tokenizer_digest: str
+    lowercase: bool
+    query_prefix: str
+    passage_prefix: str
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        return cls(**json.loads((folder / CARD).read_text(encoding="utf-8")))
+
+
+def local_folder(name: str) -> Path | None:
+    path = os.path.expanduser(name)
+    return Path(path).resolve() if os.path.isdir(path) else None
+
+
+def converted_folder(name: str) -> Path:
+    identity = name
+    if source := local_folder(name):
+        files = [*source.glob("*.json"), *source.glob("*/config.json")]
+        files += [source / weights for weights in WEIGHT_FILES]
+        stats = [(file, file.stat()) for file in sorted(files) if file.exists()]
+        identity = repr([(str(file), stat.st_size, stat.st_mtime_ns) for file, stat in stats])
+        name = source.name
+    label = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-80:]
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+    return _assets_folder() / "hrassist" / f"encoders-{FORMAT}" / f"{label}-{digest}"
+
+
+def _assets_folder() -> Path:
+    # The same rule as huggingface_hub's, which only the converting process imports.
+    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
+    assets = os.environ.get("HF_ASSETS_CACHE") or os.path.join(home, "assets")
+    return Path(os.path.expandvars(assets)).expanduser()
+
+
+def is_cached(name: str) -> bool:
+    """Whether the model is known to load without the network: converted, or a local folder."""
+    if source := local_folder(name):
+        return any((source / weights).is_file() for weights in WEIGHT_FILES)
+    return os.path.isfile(converted_folder(name) / CARD)
+
+
+def prepare(name: str) -> Path:
+    """Return the converted model's folder, downloading and converting it first if need be.
+
+    A child process does that work, because it takes several times the memory of running the model.
+    """
+    folder = converted_folder(name)
+    if os.path.isfile(folder / CARD):
+        return folder
+    # -P keeps the working directory off the child's import path; ours is handed over instead.
+    search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", "hrassist.encoders.convert", name, str(folder)],
+        env={**os.environ, "PYTHONPATH": search_path, "HF_HUB_DISABLE_TELEMETRY": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        check=False,
+    )
+    if os.path.isfile(folder / CARD):
+        return folder
+    try:
+        failure = json.loads(child.stdout.splitlines()[-1])
+    except (IndexError, ValueError):
+        raise ModelUnavailable(f"Preparing the model {name} stopped with exit status {child.returncode}.") from None
+    raise (UnsupportedModel if failure["unsupported"] else ModelUnavailable)(failure["message"])

@@ -1,0 +1,64 @@
+"""A converted model in memory."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrassist.encoders import cache
+from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel
+from hrassist.encoders.loading import once
+from hrassist.encoders.tokens import TextTokenizer
+
+
+class Encoder:
+    """Runs one sequence at a time.
+
+    Activations are quantised per tensor, so in a batch each text would sway the others' results.
+    """
+
+    def __init__(self, name: str, task: cache.Task) -> None:
+        folder = cache.prepare(name)
+        try:
+            self.card = cache.Card.read(folder)
+            if self.card.task != task:
+                raise UnsupportedModel(f"The model {name} is for {self.card.task}, not {task}.")
+            self._session = _session(folder / cache.GRAPH)
+            # Mapped, so only the words in use take memory, and processes share those.
+            self._words = np.asarray(np.load(folder / cache.WORDS, mmap_mode="r"))
+            self._scales = np.load(folder / cache.WORD_SCALES)[:, None]
+            self.tokenizer = once(self.card.tokenizer_digest, lambda: TextTokenizer(folder / cache.TOKENIZER))
+        except (UnsupportedModel, ImportError):
+            raise
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelUnavailable(
+                f"The model {name} did not load ({type(error).__name__}); delete {folder} to have it converted again."
+            ) from error
+
+    def run(self, ids: Sequence[int], types: Sequence[int]) -> NDArray[np.float32]:
+        rows = np.array(ids)
+        feed = {
+            "words": (self._words[rows] * self._scales[rows])[None],
+            "types": np.array(types, dtype=np.int64),
+        }
+        result: NDArray[np.float32] = self._session.run(None, feed)[0][0]
+        return result
+
+
+def _session(graph: Path) -> Any:
+    # onnxruntime reads this on import; without it, it reports usage to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # With one thread a session starts none of its own: nothing spins, and it survives a fork.
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
