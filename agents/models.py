@@ -1,0 +1,114 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Outcome(models.TextChoices):
+    ANSWERED = "answered", _("Answered")
+    NOT_FOUND = "not_found", _("Not found")
+    DENIED = "denied", _("Not permitted")
+    DECLINED = "declined", _("Off topic")
+    CLARIFY = "clarify", _("Asked back")
+    ESCALATED = "escalated", _("Referred to a person")
+
+
+class Conversation(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="conversations")
+    title = models.CharField(_("title"), max_length=120, blank=True)
+    created_at = models.DateTimeField(_("started"), default=timezone.now)
+    updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = _("transcript")
+        indexes = [models.Index(fields=["user", "-updated_at"])]
+
+    def __str__(self) -> str:
+        return f"Conversation {self.id.hex[:8]}"
+
+
+class Run(models.Model):
+    """One message and the work of answering it."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    class Reasoner(models.TextChoices):
+        BUILTIN = "builtin", _("Built-in reasoner")
+        MODEL = "model", _("Language model")
+        FALLBACK = "fallback", _("Built-in reasoner, standing in for the model")
+
+    class Feedback(models.TextChoices):
+        UP = "up", _("Helpful")
+        DOWN = "down", _("Not helpful")
+
+    UNFINISHED = (Status.QUEUED, Status.RUNNING)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
+    text = models.TextField(_("question"))
+    idempotency_key = models.CharField(max_length=200, blank=True)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    outcome = models.CharField(_("outcome"), max_length=10, choices=Outcome, blank=True)
+    reasoner = models.CharField(_("reasoner"), max_length=10, choices=Reasoner, default=Reasoner.BUILTIN)
+    answer = models.TextField(_("answer"), blank=True)
+    # Copies of {document, section, quote, passage, url, chunk_id}, so a transcript shows what was cited at the time.
+    citations = models.JSONField(default=list)
+    feedback = models.CharField(_("feedback"), max_length=4, choices=Feedback, blank=True)
+    created_at = models.DateTimeField(_("asked"), default=timezone.now, db_index=True)
+    finished_at = models.DateTimeField(null=True)
+
+    # The next step belongs to whoever holds the token, until the lease runs out.
+    steps_done = models.PositiveIntegerField(default=0)
+    lease_token = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation", "idempotency_key"],
+                condition=~models.Q(idempotency_key=""),
+                name="one_run_per_idempotency_key",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.id.hex[:8]}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in self.UNFINISHED
+
+
+class Step(models.Model):
+    """A Thought, an Action and its Observation. A run's steps are its scratchpad, and never change."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="steps")
+    number = models.PositiveIntegerField()
+    agent = models.CharField(max_length=30)
+    thought = models.TextField()
+    action = models.CharField(max_length=60)
+    action_input = models.JSONField(default=dict)
+    observation = models.TextField()
+    # The observation as the next step needs it.
+    data = models.JSONField(default=dict)
+    ms = models.PositiveIntegerField(default=0)
+    model_calls = models.PositiveSmallIntegerField(default=0)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_step_per_number")]
+
+    def __str__(self) -> str:
+        return f"Step {self.number}: {self.action}"

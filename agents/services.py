@@ -1,0 +1,100 @@
+"""What an employee can do with a conversation. Pages, API and commands all come through here."""
+
+import math
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from agents.loop import runner
+from agents.models import Conversation, Run
+from hrassist.accounts.models import User
+from hrassist.errors import Refusal
+
+
+class TooManyMessages(Refusal):
+    def __init__(self, retry_after_seconds: int) -> None:
+        super().__init__(_("You are sending messages too quickly; try again in %d seconds.") % retry_after_seconds)
+        self.retry_after_seconds = retry_after_seconds
+
+
+class KeyReused(Refusal):
+    """An idempotency key came again with another text."""
+
+
+def start_conversation(user: User) -> Conversation:
+    return Conversation.objects.create(user=user)
+
+
+def send_message(conversation: Conversation, text: str, *, idempotency_key: str = "") -> Run:
+    """Store the message and queue its first step. A key that was used before returns that earlier run."""
+    with transaction.atomic():
+        run = _accept(conversation, text, idempotency_key)
+        if not run.is_finished:
+            runner.enqueue(run.pk, run.steps_done + 1)
+    return run
+
+
+def ask(user: User, text: str, conversation: Conversation | None = None) -> Run:
+    """Answer in this process, with no worker."""
+    with transaction.atomic():
+        run = _accept(conversation or start_conversation(user), text, "")
+    return runner.run_inline(run)
+
+
+def rate(run: Run, feedback: str) -> None:
+    """Record a thumbs "up" or "down"; an empty value takes it back."""
+    if feedback not in ("", *Run.Feedback.values):
+        raise Refusal(_("Feedback must be “up”, “down” or empty."))
+    if not run.is_finished:
+        raise Refusal(_("This answer is not ready yet."))
+    run.feedback = feedback
+    run.save(update_fields=["feedback"])
+
+
+def clean_message(text: str) -> str:
+    # PostgreSQL stores neither NUL nor a lone surrogate.
+    text = text.replace("\0", "").encode(errors="replace").decode().strip()
+    if not text:
+        raise Refusal(_("The message is empty; type a question first."))
+    if len(text) > settings.MAX_MESSAGE_CHARACTERS:
+        raise Refusal(
+            _("The message has %(length)d characters; the limit is %(limit)d.")
+            % {"length": len(text), "limit": settings.MAX_MESSAGE_CHARACTERS}
+        )
+    return text
+
+
+def _accept(conversation: Conversation, text: str, idempotency_key: str) -> Run:
+    text = clean_message(text)
+    if len(idempotency_key) > 200 or not idempotency_key.isprintable():
+        raise Refusal(_("The idempotency key must be at most 200 printable characters."))
+    # The lock puts one person's messages in order, for the key and for the rate.
+    User.objects.select_for_update(no_key=True).get(pk=conversation.user_id)
+    if idempotency_key and (earlier := conversation.runs.filter(idempotency_key=idempotency_key).first()):
+        if earlier.text != text:
+            raise KeyReused(_("This idempotency key was already used for another message."))
+        return earlier
+    _check_rate(conversation.user_id)
+    conversation.title = conversation.title or Truncator(" ".join(text.split())).chars(80)
+    conversation.updated_at = timezone.now()
+    conversation.save(update_fields=["title", "updated_at"])
+    return Run.objects.create(
+        conversation=conversation,
+        text=text,
+        idempotency_key=idempotency_key,
+        reasoner=Run.Reasoner.MODEL if settings.MODEL else Run.Reasoner.BUILTIN,
+        lease_until=runner.lease_end(),
+    )
+
+
+def _check_rate(user_id: int) -> None:
+    if not (limit := settings.MESSAGES_PER_MINUTE):
+        return
+    since = timezone.now() - timedelta(minutes=1)
+    recent = Run.objects.filter(conversation__user_id=user_id, created_at__gt=since).order_by("-created_at")
+    for oldest in recent.values_list("created_at", flat=True)[limit - 1 : limit]:
+        raise TooManyMessages(math.ceil((oldest - since).total_seconds()))

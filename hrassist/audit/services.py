@@ -1,0 +1,41 @@
+import hashlib
+import json
+import secrets
+from typing import Any
+from uuid import UUID
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models, transaction
+
+from hrassist.audit.models import AuditContent, AuditEntry
+
+
+def record(
+    event: str,
+    *,
+    actor: models.Model | None,
+    subject: models.Model | None = None,
+    run_id: UUID | None = None,
+    **details: Any,
+) -> AuditEntry:
+    """Append an entry such as "employees.imported". Call it inside the transaction that makes the change.
+
+    An `actor` of None is the command line or a scheduled job.
+    """
+    names = {key: str(value) for key, value in (("actor", actor), ("subject", subject)) if value is not None}
+    content = json.loads(json.dumps({**names, **details}, cls=DjangoJSONEncoder))
+    salt = secrets.token_hex(16)
+    with transaction.atomic(savepoint=False):
+        entry = AuditEntry.objects.create(
+            event=event,
+            actor_id=actor.pk if actor else None,
+            subject=f"{subject._meta.label_lower}:{subject.pk}" if subject else "",
+            run_id=run_id,
+            digest=digest(salt, content),
+        )
+        AuditContent.objects.create(entry=entry, salt=salt, details=content)
+    return entry
+
+
+def digest(salt: str, content: Any) -> str:
+    return hashlib.sha256((salt + json.dumps(content, sort_keys=True, separators=(",", ":"))).encode()).hexdigest()

@@ -1,0 +1,35 @@
+"""The data folder, which holds the SQLite database, uploaded files and the secret key."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_dir
+
+from hrassist import env
+
+
+def create() -> Path:
+    folder = Path(env.text("HRASSIST_DATA_DIR", user_data_dir("hrassist"))).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"HRASSIST_DATA_DIR: cannot create {folder} ({error.strerror}).") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """The installation's key. It is linked into place, so processes that start together agree on one."""
+    path = folder / "secret-key"
+    try:
+        if not path.exists():
+            with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.link(draft.name, path)
+        return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"HRASSIST_DATA_DIR: cannot use {path} ({error.strerror}).") from None

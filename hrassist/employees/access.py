@@ -1,0 +1,57 @@
+"""Who sees what. Tools, pages, API and admin all ask here."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
+
+if TYPE_CHECKING:
+    from hrassist.accounts.models import User
+    from hrassist.employees.models import Employee
+
+
+class Level(IntEnum):
+    """How closely a piece of data is held. Filtering, sorting or counting by it counts as seeing it."""
+
+    DIRECTORY = 1  # everyone
+    TEAM = 2  # the person, the managers above them, and HR
+    PRIVATE = 3  # the person and HR
+
+
+def below(manager_pk: int) -> RawSQL:
+    """A subquery for everyone under a manager, at any depth. UNION ends the walk even if the lines form a loop."""
+    return RawSQL(
+        "WITH RECURSIVE team(id) AS (SELECT id FROM employees_employee WHERE manager_id = %s"
+        " UNION SELECT e.id FROM employees_employee e JOIN team ON e.manager_id = team.id) SELECT id FROM team",
+        [manager_pk],
+    )
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """The signed-in person. `employee` is None for an account without a record."""
+
+    user: "User"
+    employee: "Employee | None"
+
+    @classmethod
+    def of(cls, user: "User") -> "Viewer":
+        return cls(user, getattr(user, "employee", None))
+
+    @property
+    def is_hr(self) -> bool:
+        return self.user.is_hr
+
+    def may_see(self, level: Level) -> Q:
+        """The condition on employees whose data of this level the viewer may see."""
+        nobody = Q(pk__in=[])
+        if not self.user.is_active:
+            return nobody
+        if level == Level.DIRECTORY or self.is_hr:
+            return ~nobody
+        if self.employee is None:
+            return nobody
+        own = Q(pk=self.employee.pk)
+        return own | Q(pk__in=below(self.employee.pk)) if level == Level.TEAM else own

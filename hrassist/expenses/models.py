@@ -1,0 +1,26 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from hrassist.employees.access import Level, Viewer
+from hrassist.employees.models import Employee
+
+
+class ExpenseQuerySet(models.QuerySet["Expense"]):
+    def visible_to(self, viewer: Viewer) -> "ExpenseQuerySet":
+        return self.filter(employee__in=Employee.objects.visible_to(viewer, Level.TEAM))
+
+
+class Expense(models.Model):
+    employee = models.ForeignKey(Employee, models.CASCADE, related_name="expenses")
+    date = models.DateField(_("date"))
+    merchant = models.CharField(_("merchant"), max_length=200, blank=True)
+    category = models.CharField(_("category"), max_length=200, blank=True)
+    amount = models.DecimalField(_("amount"), max_digits=15, decimal_places=3)
+    currency = models.CharField(_("currency"), max_length=3)
+    # Of the row's values and its number among identical rows, so that a second import adds nothing.
+    fingerprint = models.CharField(max_length=32, unique=True)
+
+    objects = ExpenseQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.merchant}, {self.date}"

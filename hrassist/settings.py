@@ -1,0 +1,130 @@
+"""Settings, read from the environment. `docs/configuration.md` describes each variable."""
+
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
+
+from hrassist import datadir, env
+from hrassist.admin_theme import UNFOLD  # noqa: F401
+
+django_stubs_ext.monkeypatch()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+DATA_DIR = datadir.create()
+SECRET_KEY = env.text("HRASSIST_SECRET_KEY") or datadir.secret_key(DATA_DIR)
+DEBUG = env.flag("HRASSIST_DEBUG")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.items("HRASSIST_ALLOWED_HOSTS")]
+
+# The assistant
+
+MODEL = env.text("HRASSIST_MODEL")
+MODEL_TIMEOUT_SECONDS = env.number("HRASSIST_MODEL_TIMEOUT_SECONDS", 30, minimum=0.1)
+EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
+RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MESSAGES_PER_MINUTE = env.whole_number("HRASSIST_MESSAGES_PER_MINUTE", 20)
+MAX_MESSAGE_CHARACTERS = 2000
+MAX_STEPS = 24
+STEP_LEASE_SECONDS = 20
+
+# Named by string, because this package never imports the ones that build on it.
+WARM_UP = ["policies.search.warm_up", "agents.reasoners.builtin.warm_up"]
+PERIODIC_TASK_SECONDS = {"agents.tasks.requeue_stalled_runs": 5}
+
+# Storage
+
+DATABASES: dict[str, Any]
+if DATABASE_URL := env.text("DATABASE_URL"):
+    if not DATABASE_URL.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres://; leave it unset to use SQLite.")
+    try:
+        DATABASES = {"default": dj_database_url.parse(DATABASE_URL)}
+    except ValueError:
+        raise ImproperlyConfigured("DATABASE_URL is not a valid URL; percent-encode special characters.") from None
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "hrassist.sqlite3",
+            # Without IMMEDIATE, a transaction that reads and then writes fails at once when another writes.
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL;"},
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+MEDIA_ROOT = DATA_DIR / "files"
+
+REDIS_URL = env.text("REDIS_URL")
+if REDIS_URL:
+    if not REDIS_URL.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+
+# Django
+
+INSTALLED_APPS = [
+    "hrassist",
+    "hrassist.accounts",
+    "hrassist.audit",
+    "hrassist.employees",
+    "hrassist.expenses",
+    "policies",
+    "agents",
+    "unfold",
+    "unfold.contrib.filters",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "hrassist.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A checkout keeps templates at its top level; the wheel carries them inside the package.
+        "DIRS": [
+            PACKAGE_DIR / "templates" if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent / "templates"
+        ],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+SERVESTATIC_USE_FINDERS = True
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "/"
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = env.text("HRASSIST_TIME_ZONE", "UTC")
+USE_TZ = True

@@ -1,0 +1,22 @@
+"""The product's settings on a scratch data folder, with no model configured whatever the environment holds."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith(("HRASSIST_", "OPENAI_", "AZURE_OPENAI_"))]:
+    del os.environ[name]
+os.environ["HRASSIST_DATA_DIR"] = tempfile.mkdtemp(prefix="hrassist-tests-")
+atexit.register(shutil.rmtree, os.environ["HRASSIST_DATA_DIR"], ignore_errors=True)
+
+from hrassist.settings import *  # noqa: E402, F403
+from hrassist.settings import DATA_DIR, DATABASE_URL, DATABASES  # noqa: E402
+
+if not DATABASE_URL:
+    # A file, because threads cannot share an in-memory database the way they share the real one.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+MESSAGES_PER_MINUTE = 0
+CELERY_TASK_ALWAYS_EAGER = True
+CELERY_TASK_EAGER_PROPAGATES = True
