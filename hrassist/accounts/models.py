@@ -71,3 +71,16 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"Token {self.pk}"
+
+
+class PasswordLink(models.Model):
+    """A one-time link, kept as its SHA-256. Without a user, it creates the first administrator."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="password_links")
+    # Null for the command line.
+    issued_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Link {self.pk}"

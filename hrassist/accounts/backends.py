@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.contrib.auth.backends import BaseBackend
+from django.contrib.auth.hashers import make_password
+from django.db.models import Q
+from django.http import HttpRequest
+
+from hrassist.accounts.models import User
+
+# Each candidate costs a password hash; a mailbox that more people share than this is no name for one of them.
+MAX_CANDIDATES = 5
+
+
+class SignInBackend(BaseBackend):
+    """Takes an employee id, a username or a work email, in any case."""
+
+    def authenticate(
+        self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
+    ) -> User | None:
+        if not username or not password:
+            return None
+        candidates = User.objects.filter(
+            Q(username__iexact=username)
+            | Q(employee__employee_id__iexact=username)
+            | Q(employee__email__iexact=username)
+            | Q(employee=None, email__iexact=username),
+            is_active=True,
+        )
+        users = list(candidates.order_by("pk")[:MAX_CANDIDATES])
+        if not users:
+            # As slow as a wrong password, so that the delay does not tell who has an account.
+            make_password(password)
+        matches = [user for user in users if user.check_password(password)]
+        return matches[0] if len(matches) == 1 else None
+
+    def get_user(self, user_id: Any) -> User | None:
+        return User.objects.filter(pk=user_id, is_active=True).first()

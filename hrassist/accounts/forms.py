@@ -1,0 +1,85 @@
+import hashlib
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
+from django.contrib.auth.password_validation import validate_password
+from django.core.cache import cache
+from django.utils.translation import gettext_lazy as _
+
+from hrassist.employees.lookup import find_employee
+from hrassist.employees.models import Employee
+from hrassist.errors import Refusal
+
+MAX_SIGN_IN_ATTEMPTS = 10
+SIGN_IN_WINDOW_MINUTES = 5
+
+
+class SignInForm(AuthenticationForm):
+    username = UsernameField(label=_("Employee id or work email"), widget=forms.TextInput(attrs={"autofocus": True}))
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": _("That id or email and that password do not match."),
+        "too_many": _("Too many attempts; try again in %(minutes)d minutes."),
+    }
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors:
+            return self.cleaned_data
+        # Counted for each address, so that a stranger elsewhere cannot lock someone out.
+        address = self.request.META.get("REMOTE_ADDR", "") if self.request else ""
+        name = self.cleaned_data["username"].upper().casefold()
+        key = "sign-in:" + hashlib.sha256(f"{address} {name}".encode(errors="replace")).hexdigest()
+        cache.add(key, 0, SIGN_IN_WINDOW_MINUTES * 60)
+        try:
+            attempts = cache.incr(key)
+        except ValueError:  # The window ended between the two calls.
+            attempts = 1
+        if attempts > MAX_SIGN_IN_ATTEMPTS:
+            raise forms.ValidationError(
+                self.error_messages["too_many"], code="too_many", params={"minutes": SIGN_IN_WINDOW_MINUTES}
+            )
+        cleaned = super().clean()
+        cache.delete(key)
+        return cleaned
+
+
+class NewPasswordForm(forms.Form):
+    new_password1 = forms.CharField(
+        label=_("New password"),
+        help_text=_("At least 10 characters, and not a common password."),
+        strip=False,
+        max_length=1000,
+        validators=[validate_password],
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+    )
+    new_password2 = forms.CharField(
+        label=_("The same password again"),
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+    )
+
+    def clean_new_password2(self) -> str:
+        again: str = self.cleaned_data["new_password2"]
+        if again != self.cleaned_data.get("new_password1", again):
+            raise forms.ValidationError(_("The two passwords differ."))
+        return again
+
+
+class FirstAdministratorForm(NewPasswordForm):
+    name = forms.CharField(label=_("Your name"), max_length=200, widget=forms.TextInput(attrs={"autocomplete": "name"}))
+    username = UsernameField(label=_("Username"), max_length=254, help_text=_("Your work email will do."))
+    employee_id = forms.CharField(
+        label=_("Your employee id"),
+        required=False,
+        max_length=64,
+        help_text=_("Optional. If your record is already imported, this lets you ask about it."),
+    )
+
+    field_order = ["name", "username", "employee_id"]
+
+    def clean_employee_id(self) -> Employee | None:
+        try:
+            return find_employee(self.cleaned_data["employee_id"]) if self.cleaned_data["employee_id"] else None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None

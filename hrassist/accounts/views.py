@@ -1,0 +1,110 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import login
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from hrassist import demo
+from hrassist.accounts import services
+from hrassist.accounts.forms import FirstAdministratorForm, NewPasswordForm, SignInForm
+from hrassist.accounts.models import User
+from hrassist.audit import services as audit
+from hrassist.employees.lookup import find_employee
+from hrassist.errors import Refusal
+
+
+class SignInView(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = SignInForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        is_demo = demo.is_serving()
+        return super().get_context_data(
+            demo_people=demo.people() if is_demo else [],
+            needs_first_administrator=not is_demo and services.needs_first_administrator(),
+            **kwargs,
+        )
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        _sign_in(self.request, form.get_user(), "password")
+        return redirect(self.get_success_url())
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        if form.has_error("__all__", "invalid_login"):
+            # What was typed stays out: people type passwords into the wrong box.
+            audit.record("sign_in.refused", actor=None, address=self.request.META.get("REMOTE_ADDR", ""))
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "too_many"):
+            response.status_code = 429
+        return response
+
+
+@require_POST
+def demo_sign_in(request: HttpRequest) -> HttpResponse:
+    if not demo.is_serving():
+        raise Http404
+    try:
+        user = services.account_for(find_employee(request.POST.get("employee_id", "")))
+    except Refusal as refusal:
+        raise Http404(str(refusal)) from None
+    if not user.is_active:
+        raise Http404
+    _sign_in(request, user, "demo")
+    destination = request.POST.get("next", "")
+    is_local = destination.startswith("/") and url_has_allowed_host_and_scheme(destination, allowed_hosts=None)
+    return redirect(destination if is_local else settings.LOGIN_REDIRECT_URL)
+
+
+@sensitive_post_parameters()
+@never_cache
+def set_password(request: HttpRequest, secret: str) -> HttpResponse:
+    form = NewPasswordForm(request.POST if request.method == "POST" else None)
+    try:
+        account = services.open_password_link(secret)
+        if form.is_valid():
+            _sign_in(request, services.set_password(secret, form.cleaned_data["new_password1"]), "link")
+            return redirect(settings.LOGIN_REDIRECT_URL)
+    except services.LinkExpired:
+        return _expired(request)
+    return render(request, "accounts/set_password.html", {"form": form, "account": account})
+
+
+@sensitive_post_parameters()
+@never_cache
+def first_administrator(request: HttpRequest, secret: str) -> HttpResponse:
+    form = FirstAdministratorForm(request.POST if request.method == "POST" else None)
+    try:
+        services.open_first_administrator_link(secret)
+        if form.is_valid():
+            user = services.create_first_administrator(
+                secret,
+                username=form.cleaned_data["username"],
+                name=form.cleaned_data["name"],
+                password=form.cleaned_data["new_password1"],
+                employee=form.cleaned_data["employee_id"],
+            )
+            _sign_in(request, user, "link")
+            return redirect("admin:index")
+    except services.LinkExpired:
+        return _expired(request)
+    except Refusal as refusal:
+        form.add_error("username", str(refusal))
+    return render(request, "accounts/first_administrator.html", {"form": form, "account": None})
+
+
+def _expired(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/link_expired.html", status=410)
+
+
+@transaction.atomic
+def _sign_in(request: HttpRequest, user: User, method: str) -> None:
+    login(request, user)
+    audit.record("account.signed_in", actor=user, subject=user, method=method)
