@@ -13,7 +13,7 @@ from typing import Literal
 from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel
 
 # Raise this whenever conversion changes, so that older conversions are not reused.
-FORMAT = 1
+FORMAT = 2
 
 CARD = "card.json"
 GRAPH = "graph.onnx"
@@ -44,8 +44,11 @@ class Card:
 
 
 def local_folder(name: str) -> Path | None:
-    path = os.path.expanduser(name)
-    return Path(path).resolve() if os.path.isdir(path) else None
+    try:
+        path = Path(name).expanduser()
+        return path.resolve() if name and path.is_dir() else None
+    except (OSError, RuntimeError):  # Too long, unreadable, or an unknown ~user.
+        return None
 
 
 def converted_folder(name: str) -> Path:
@@ -64,16 +67,20 @@ def converted_folder(name: str) -> Path:
 def _assets_folder() -> Path:
     # The same rule as huggingface_hub's, which only the converting process imports.
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
-    assets = os.environ.get("HF_ASSETS_CACHE") or os.path.join(home, "assets")
+    home = os.environ.get("HF_HOME") or f"{caches}/huggingface"
+    assets = os.environ.get("HF_ASSETS_CACHE") or f"{home}/assets"
     return Path(os.path.expandvars(assets)).expanduser()
+
+
+def _is_complete(folder: Path) -> bool:
+    return os.access(folder / CARD, os.R_OK)
 
 
 def is_cached(name: str) -> bool:
     """Whether the model is known to load without the network: converted, or a local folder."""
     if source := local_folder(name):
         return any((source / weights).is_file() for weights in WEIGHT_FILES)
-    return os.path.isfile(converted_folder(name) / CARD)
+    return _is_complete(converted_folder(name))
 
 
 def prepare(name: str) -> Path:
@@ -82,7 +89,7 @@ def prepare(name: str) -> Path:
     A child process does that work, because it takes several times the memory of running the model.
     """
     folder = converted_folder(name)
-    if os.path.isfile(folder / CARD):
+    if _is_complete(folder):
         return folder
     # -P keeps the working directory off the child's import path; ours is handed over instead.
     search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
@@ -93,7 +100,7 @@ def prepare(name: str) -> Path:
         stdout=subprocess.PIPE,
         check=False,
     )
-    if os.path.isfile(folder / CARD):
+    if _is_complete(folder):
         return folder
     try:
         failure = json.loads(child.stdout.splitlines()[-1])

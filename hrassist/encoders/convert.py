@@ -19,7 +19,14 @@ from hrassist.encoders.checkpoint import Checkpoint
 from hrassist.encoders.download import original_files
 from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel
 from hrassist.encoders.graph import build_graph, quantise_rows
+from hrassist.encoders.tokens import TextTokenizer
 from hrassist.errors import Refusal
+
+# Any ordinary prose will do: which channels run large hardly depends on the text.
+SAMPLE = (
+    "A parcel arrived on 3 May, but nobody signed for it. Where is it now? The driver (who was new) "
+    "says that he left it by the north gate at 10:15; we looked twice and found nothing."
+)
 
 
 def convert(name: str, folder: Path) -> None:
@@ -44,12 +51,13 @@ def convert(name: str, folder: Path) -> None:
 
 
 def _write(checkpoint: Checkpoint, folder: Path) -> None:
-    (folder / cache.GRAPH).write_bytes(build_graph(checkpoint).SerializeToString())
     words, scales = quantise_rows(checkpoint["embeddings.word_embeddings.weight"], 127)
     np.save(folder / cache.WORDS, words)
     np.save(folder / cache.WORD_SCALES, scales)
     tokenizer = _tokenizer_json(checkpoint, vocabulary_size=len(words))
     (folder / cache.TOKENIZER).write_bytes(tokenizer)
+    sample = TextTokenizer(folder / cache.TOKENIZER).encode(SAMPLE, max_tokens=checkpoint.max_tokens())
+    (folder / cache.GRAPH).write_bytes(build_graph(checkpoint, sample.ids).SerializeToString())
     query_prefix, passage_prefix = checkpoint.prefixes()
     card = cache.Card(
         task=checkpoint.task,
@@ -67,7 +75,7 @@ def _tokenizer_json(checkpoint: Checkpoint, vocabulary_size: int) -> bytes:
     """The tokenizer in one canonical form, so that models which share it can be recognised."""
     settings = checkpoint.settings(cache.TOKENIZER, required=True)
     tokenizer = Tokenizer.from_str(json.dumps({**settings, "padding": None, "truncation": None}))
-    if tokenizer.compile().get_vocab_size() > vocabulary_size:
+    if len(settings["model"]["vocab"]) > vocabulary_size:
         raise checkpoint.unsupported("has a tokenizer with more words than its weights")
     return tokenizer.to_str().encode()
 

@@ -15,7 +15,7 @@ from huggingface_hub import (
     try_to_load_from_cache,
 )
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+from huggingface_hub.utils import validate_repo_id
 
 from hrassist.encoders.cache import TOKENIZER, WEIGHT_FILES, local_folder
 from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from hrassist.encoders.checkpoint import Checkpoint
+from hrassist.encoders.runtime import open_session
 
 FUSED = "com.microsoft"
 # AVX2 adds pairs of uint8 x int8 products in 16 bits: 2 * 255 * 64 is the most that fits.
@@ -24,12 +25,30 @@ def quantise_rows(matrix: NDArray[np.float32], limit: int) -> tuple[NDArray[np.i
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
-def build_graph(checkpoint: Checkpoint) -> onnx.ModelProto:
-    return _Builder(checkpoint).model()
+def build_graph(checkpoint: Checkpoint, sample_ids: list[int]) -> onnx.ModelProto:
+    """The sample is run in float32 first, to learn the size of each linear layer's inputs."""
+    return _Builder(checkpoint, _linear_inputs(checkpoint, sample_ids)).model()
+
+
+def _linear_inputs(checkpoint: Checkpoint, ids: list[int]) -> dict[str, NDArray[np.float32]]:
+    builder = _Builder(checkpoint, samples=None)
+    model = builder.model()
+    for tensor in sorted(set(builder.linear_inputs.values())):
+        model.graph.output.add().name = tensor
+    feed = {
+        "words": checkpoint["embeddings.word_embeddings.weight"][ids][None],
+        "types": np.zeros(len(ids), dtype=np.int64),
+    }
+    values = open_session(model.SerializeToString()).run(list(builder.linear_inputs.values()), feed)
+    return {name: value[0] for name, value in zip(builder.linear_inputs, values, strict=True)}
 
 
 class _Builder:
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    """Builds in int8 given samples of each linear layer's input, and otherwise in float32."""
+
+    def __init__(self, checkpoint: Checkpoint, samples: dict[str, NDArray[np.float32]] | None) -> None:
+        self.samples = samples
+        self.linear_inputs: dict[str, str] = {}
         self.checkpoint = checkpoint
         self.config = checkpoint.config
         self.nodes: list[onnx.NodeProto] = []
@@ -75,7 +94,7 @@ class _Builder:
         mixed = self.linear(f"{name}.attention.output.dense", mixed)
         states = self.add_and_norm(f"{name}.attention.output", mixed, states)
         wide = self.op("Gelu", self.linear(f"{name}.intermediate.dense", states), domain=FUSED)
-        narrow = self.linear(f"{name}.output.dense", wide)
+        narrow = self.linear(f"{name}.output.dense", wide, per_token=True)
         return self.add_and_norm(f"{name}.output", narrow, states)
 
     def head(self, states: str) -> str:
@@ -91,23 +110,44 @@ class _Builder:
         reduction = "ReduceMax" if self.checkpoint.pooling == "max" else "ReduceMean"
         return self.op("LpNormalization", self.op(reduction, states, axes=[1], keepdims=0), axis=-1)
 
-    def linear(self, name: str, states: str) -> str:
-        whole, scales = quantise_rows(self.checkpoint[f"{name}.weight"], WEIGHT_LIMIT)
-        bias = self.checkpoint[f"{name}.bias"]
-        return self.op("DynamicQuantizeMatMul", states, whole.T, scales, "", bias, domain=FUSED)
+    def linear(self, name: str, states: str, *, per_token: bool = False) -> str:
+        """An int8 linear layer.
+
+        The input gets one scale, so a few large values would leave the rest with hardly any steps.
+        After a normalisation they sit in fixed channels, whose size is shared out with the weights
+        (SmoothQuant). After GELU they sit in a few tokens, so each token is scaled separately.
+        """
+        self.linear_inputs[name] = states
+        if self.samples is None:
+            return self.exact_linear(name, states)
+        weights, sample = self.checkpoint[f"{name}.weight"], self.samples[name]
+        if not per_token:
+            peaks = np.abs(sample).max(axis=0)
+            peaks = np.maximum(peaks, max(np.median(peaks) / 2, 1e-3))
+            shares = np.sqrt(peaks / np.maximum(np.abs(weights).max(axis=0), 1e-3))
+            weights, sample, states = weights * shares, sample / shares, self.op("Mul", states, 1 / shares)
+        whole, scales = quantise_rows(weights, WEIGHT_LIMIT)
+        # The bias takes up what rounding the weights does to a typical input.
+        bias = self.checkpoint[f"{name}.bias"] + (weights - whole * scales[:, None]) @ np.median(sample, axis=0)
+        if not per_token:
+            return self.op("DynamicQuantizeMatMul", states, whole.T, scales, "", bias, domain=FUSED)
+        # GELU never falls below -0.17, so this bounds the size of either sign.
+        sizes = self.op("Max", self.op("ReduceMax", states, axes=[-1]), np.array([0.2], dtype=np.float32))
+        scaled = self.op("Mul", states, self.op("Reciprocal", sizes))
+        product = self.op("DynamicQuantizeMatMul", scaled, whole.T, scales, domain=FUSED)
+        return self.op("Add", self.op("Mul", product, sizes), bias)
 
     def exact_linear(self, name: str, states: str) -> str:
         product = self.op("MatMul", states, self.checkpoint[f"{name}.weight"].T)
         return self.op("Add", product, self.checkpoint[f"{name}.bias"])
 
     def add_and_norm(self, name: str, states: str, skipped: str) -> str:
+        # The fused SkipLayerNormalization takes four times as long as these two nodes.
         return self.op(
-            "SkipLayerNormalization",
-            states,
-            skipped,
+            "LayerNormalization",
+            self.op("Add", states, skipped),
             self.checkpoint[f"{name}.LayerNorm.weight"],
             self.checkpoint[f"{name}.LayerNorm.bias"],
-            domain=FUSED,
             epsilon=float(self.config.get("layer_norm_eps", 1e-12)),
         )
 

@@ -63,7 +63,8 @@ class TextTokenizer:
         cursor = 0
         for id_ in ids:
             piece = _folded(self._compiled.decode([id_]).strip().removeprefix("##"))
-            found = folded.find(piece, cursor, cursor + len(piece) + len(unplaced)) if piece else -1
+            reach = cursor + len(piece) + (MAX_CHARACTERS_PER_TOKEN if unplaced else 0)
+            found = folded.find(piece, cursor, reach) if piece else -1
             if found < 0:
                 unplaced.append(id_)
                 continue
