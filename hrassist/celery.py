@@ -6,18 +6,37 @@ from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hrassist.settings")
-# Celery would prefer this variable to our own setting.
-os.environ.pop("CELERY_BROKER_URL", None)
+# Celery would prefer these variables to our own settings.
+for variable in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL", "CELERY_RESULT_BACKEND"):
+    os.environ.pop(variable, None)
 
-app = Celery("hrassist")
-app.conf.update(
-    broker_url=settings.REDIS_URL or "memory://",
-    # The in-memory transport otherwise looks for work once a second.
-    broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.005},
-    task_ignore_result=True,
-    worker_prefetch_multiplier=1,
-)
-app.config_from_object("django.conf:settings", namespace="CELERY")
+CHAT_QUEUE = "chat"
+INDEXING_QUEUE = "indexing"
+
+
+def create_app() -> Celery:
+    # Without the Django fix-up, which reconnects to the database around every task.
+    created = Celery("hrassist", fixups=[], set_as_current=False)
+    created.conf.update(
+        broker_url=settings.REDIS_URL or "memory://",
+        # The in-memory transport otherwise looks for work once a second.
+        broker_transport_options=(
+            {"global_keyprefix": "hrassist:", "socket_connect_timeout": 3}
+            if settings.REDIS_URL
+            else {"polling_interval": 0.005}
+        ),
+        broker_connection_max_retries=None,
+        task_default_queue=CHAT_QUEUE,
+        task_routes={"policies.tasks.*": {"queue": INDEXING_QUEUE}},
+        task_ignore_result=True,
+        worker_enable_remote_control=False,
+        worker_prefetch_multiplier=1,
+    )
+    created.config_from_object("django.conf:settings", namespace="CELERY")
+    created.autodiscover_tasks(["policies", "agents"])
+    return created
+
+
+app = create_app()
 # The current app is thread-local: without a default, other threads would publish to a broker on localhost.
 app.set_default()
-app.autodiscover_tasks()

@@ -2,8 +2,13 @@
 
 import math
 import os
+import re
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ImproperlyConfigured
+
+HOST = r"(?:[a-z0-9.-]+|\[[0-9a-f:]+\])"
 
 
 def text(name: str, default: str = "") -> str:
@@ -36,3 +41,43 @@ def whole_number(name: str, default: int, minimum: int = 0) -> int:
     if value != int(value):
         raise ImproperlyConfigured(f"{name} must be a whole number, not {text(name)!r}.")
     return int(value)
+
+
+def origin(name: str) -> str:
+    """Scheme, host and port, spelled as a browser sends them in its Origin header."""
+    value = text(name).lower().rstrip("/")
+    if value and not re.fullmatch(rf"https?://{HOST}(:\d{{1,5}})?", value):
+        raise ImproperlyConfigured(f"{name} must be an address with no path, such as https://hr.example.com.")
+    return value.removesuffix(":443" if value.startswith("https") else ":80")
+
+
+def host_names(name: str) -> list[str]:
+    hosts = [host.lower() for host in items(name)]
+    for host in hosts:
+        if not re.fullmatch(rf"\*|{HOST}", host):
+            raise ImproperlyConfigured(f"{name} takes host names with no scheme or port, not {host!r}.")
+    return hosts
+
+
+def redis_url(name: str) -> str:
+    if not (value := text(name)):
+        return ""
+    if not value.startswith(("redis://", "rediss://")):
+        raise ImproperlyConfigured(f"{name} must start with redis:// or rediss://.")
+    try:
+        parts = urlsplit(value)
+        valid = parts.hostname and parts.port != 0 and re.fullmatch(r"/?\d*", parts.path) and not parts.fragment
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ImproperlyConfigured(f"{name} is not a valid URL; percent-encode special characters.")
+    return value
+
+
+def time_zone(name: str, default: str) -> str:
+    value = text(name, default)
+    try:
+        ZoneInfo(value)
+    except (KeyError, ValueError, OSError):
+        raise ImproperlyConfigured(f"{name} must be a time zone such as Europe/Dublin, not {value!r}.") from None
+    return value

@@ -11,3 +11,24 @@ class Generation(models.Model):
 
     def __str__(self) -> str:
         return self.subject
+
+
+class Lease(models.Model):
+    """A claim by one process that lapses unless it is renewed."""
+
+    name = models.CharField(max_length=80, primary_key=True)
+    holder = models.UUIDField()
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DemoLoad(models.Model):
+    """Says that the demo company was loaded. A row whose digest is not listed here came from somewhere else."""
+
+    digests = models.JSONField()
+    loaded_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Demo loaded at {self.loaded_at}"

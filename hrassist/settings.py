@@ -6,6 +6,7 @@ from typing import Any
 import dj_database_url
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
 from hrassist import datadir, env
 from hrassist.admin_theme import UNFOLD  # noqa: F401
@@ -16,7 +17,21 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 DATA_DIR = datadir.create()
 SECRET_KEY = env.text("HRASSIST_SECRET_KEY") or datadir.secret_key(DATA_DIR)
 DEBUG = env.flag("HRASSIST_DEBUG")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.items("HRASSIST_ALLOWED_HOSTS")]
+# Only `serve --demo` sets this.
+SERVING_DEMO = False
+
+# Addresses
+
+PUBLIC_URL = env.origin("HRASSIST_PUBLIC_URL")
+EXTRA_HOSTS = env.host_names("HRASSIST_ALLOWED_HOSTS")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *EXTRA_HOSTS]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(PUBLIC_URL.partition("://")[2])[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+CSRF_FAILURE_VIEW = "hrassist.running.views.csrf_failure"
 
 # The assistant
 
@@ -29,6 +44,7 @@ MESSAGES_PER_MINUTE = env.whole_number("HRASSIST_MESSAGES_PER_MINUTE", 20)
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_STEPS = 24
 STEP_LEASE_SECONDS = 20
+WORKER_THREADS = env.whole_number("HRASSIST_WORKER_THREADS", 8, minimum=1)
 
 # Named by string, because this package never imports the ones that build on it.
 WARM_UP = ["policies.search.warm_up", "agents.reasoners.builtin.warm_up"]
@@ -44,7 +60,14 @@ if DATABASE_URL := env.text("DATABASE_URL"):
         DATABASES = {"default": dj_database_url.parse(DATABASE_URL)}
     except ValueError:
         raise ImproperlyConfigured("DATABASE_URL is not a valid URL; percent-encode special characters.") from None
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    if not DATABASES["default"]["NAME"]:
+        raise ImproperlyConfigured("DATABASE_URL must end with the database's name.")
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 5,
+        "pool": {"min_size": 1, "max_size": env.whole_number("HRASSIST_DATABASE_CONNECTIONS", 20, 2), "timeout": 10},
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 else:
     DATABASES = {
         "default": {
@@ -57,11 +80,21 @@ else:
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = DATA_DIR / "files"
 
-REDIS_URL = env.text("REDIS_URL")
-if REDIS_URL:
-    if not REDIS_URL.startswith(("redis://", "rediss://")):
-        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+if REDIS_URL := env.redis_url("REDIS_URL"):
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # A warning here is a 4xx with its path, and the path of a one-time link is a secret.
+        "django.request": {"level": "ERROR"},
+    },
+}
 
 # Django
 
@@ -86,6 +119,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "hrassist.running.views.HostMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -126,6 +160,27 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
 
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "agents.api.protocol.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["agents.api.protocol.JsonObjectParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "agents.api.protocol.AlwaysJson",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "agents.api.protocol.describe_error",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "HR Assist",
+    "DESCRIPTION": "Ask the assistant as one employee, follow its steps, and search the policies.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "SERVE_INCLUDE_SCHEMA": False,
+}
+
 LANGUAGE_CODE = "en"
-TIME_ZONE = env.text("HRASSIST_TIME_ZONE", "UTC")
+TIME_ZONE = env.time_zone("HRASSIST_TIME_ZONE", "UTC")
 USE_TZ = True

@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from hrassist.running.views import health
+
 urlpatterns = [
+    path("healthz", health, name="health"),
     path("", include("hrassist.accounts.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -1,0 +1,78 @@
+"""Load the demo company, and never beside real data: the demo lets anyone sign in as HR."""
+
+import hashlib
+import io
+import json
+import tempfile
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import transaction
+from django.utils import timezone
+
+from hrassist.accounts import services as accounts
+from hrassist.accounts.models import Role, User
+from hrassist.demo import HR_EMPLOYEE_ID, expenses
+from hrassist.employees.models import Employee
+from hrassist.errors import Refusal
+from hrassist.models import DemoLoad
+from hrassist.running import database
+
+DATA = Path(__file__).resolve().parent / "data"
+# What a company brings in, and the fields that tell one row's content from another's.
+IMPORTED = {
+    "employees.Employee": ["employee_id", "name", "email", "position", "hire_date", "pay", "extra"],
+    "employees.LeaveBalance": ["employee__employee_id", "leave_type__key", "amount"],
+    "expenses.Expense": ["fingerprint"],
+    "policies.Version": ["checksum"],
+}
+
+
+def is_loaded() -> bool:
+    return DemoLoad.objects.exists()
+
+
+def refuse_real_data() -> None:
+    load = DemoLoad.objects.first()
+    known = set(load.digests if load else ())
+    if User.objects.filter(employee=None).exists() or not known.issuperset(_digests()):
+        if settings.DATABASE_URL:
+            place, remedy = "The database in DATABASE_URL", "unset DATABASE_URL"
+        else:
+            place, remedy = f"The data folder {settings.DATA_DIR}", "set HRASSIST_DATA_DIR to an empty folder"
+        raise Refusal(
+            f"{place} holds data that is not the demo's, and --demo would let anyone read it; "
+            f"start without --demo, or {remedy}."
+        )
+
+
+def load() -> None:
+    """Does nothing the second time. It is one transaction, so an interrupted load leaves no half of a company."""
+    with database.exclusively(), transaction.atomic():
+        refuse_real_data()
+        if is_loaded():
+            return
+        _import("import_employees", DATA / "employees.csv")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "demo-expenses.csv"
+            expenses.write(path, DATA / "merchants.csv", timezone.localdate())
+            _import("import_expenses", path)
+        _import("import_policies", DATA / "policies")
+        account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
+        for role in (Role.HR, Role.ADMINISTRATOR):
+            accounts.grant_role(account, role, actor=None)
+        DemoLoad.objects.create(digests=_digests())
+
+
+def _import(command: str, path: Path) -> None:
+    call_command(command, str(path), stdout=io.StringIO())
+
+
+def _digests() -> list[str]:
+    return [
+        hashlib.sha256(json.dumps([label, row], default=str, sort_keys=True).encode()).hexdigest()[:16]
+        for label, fields in IMPORTED.items()
+        for row in apps.get_model(label).objects.values_list(*fields)
+    ]

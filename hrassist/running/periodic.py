@@ -1,0 +1,52 @@
+"""Jobs on a timer. Of all the processes on one database, only the holder of the lease runs them."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+from django.utils.module_loading import import_string
+
+from hrassist.running import database, failures, leases
+
+logger = logging.getLogger(__name__)
+
+
+class Schedule:
+    """Jobs are called here and not queued, so a full queue neither delays them nor fills with copies."""
+
+    def __init__(self, holder: uuid.UUID) -> None:
+        self._holder = holder
+        self._jobs = {name: import_string(name) for name in settings.PERIODIC_TASK_SECONDS}
+        self._due_at = dict.fromkeys(self._jobs, float("-inf"))
+
+    def run_due(self, now_seconds: float) -> None:
+        for name, job in self._jobs.items():
+            if self._due_at[name] <= now_seconds and leases.hold("periodic-jobs", self._holder):
+                self._due_at[name] = now_seconds + settings.PERIODIC_TASK_SECONDS[name]
+                attempt(name, job)
+
+
+def attempt(name: str, job: Callable[[], object]) -> None:
+    try:
+        job()
+    except Exception as error:
+        sentence = failures.explain(error)
+        logger.error("%s failed. %s", name, sentence or "", exc_info=not sentence)
+
+
+def repeat(name: str, job: Callable[[], object], seconds: float, stop: threading.Event) -> threading.Thread:
+    """Call `job` in a new thread, now and then every few seconds, through failures, until `stop` is set."""
+
+    def loop() -> None:
+        while not stop.is_set():
+            attempt(name, job)
+            database.release()
+            stop.wait(seconds)
+        connection.close()
+
+    thread = threading.Thread(target=loop, name=name, daemon=True)
+    thread.start()
+    return thread

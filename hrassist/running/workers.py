@@ -1,0 +1,96 @@
+"""Celery consumers and periodic jobs as threads of this process, so that they share one copy of each model."""
+
+import os
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from celery import Celery
+from celery.signals import task_postrun
+from django.conf import settings
+from django.db import DatabaseError
+from django.utils.module_loading import import_string
+
+from hrassist import celery
+from hrassist.errors import Refusal
+from hrassist.running import database, leases, periodic
+
+START_SECONDS = 60
+STOP_SECONDS = 20
+HEARTBEAT_SECONDS = 5
+
+
+def warm_up() -> None:
+    for name in settings.WARM_UP:
+        import_string(name)()
+
+
+@contextmanager
+def working() -> Iterator[Callable[[], bool]]:
+    """Run tasks until the block ends. Yields a function that says whether every thread is still alive."""
+    task_postrun.connect(_release_connection)
+    holder = uuid.uuid4()
+    schedule = periodic.Schedule(holder)
+    # A Celery app consumes one selection of queues, so indexing needs an app of its own.
+    consumers = [
+        _Consumer(celery.app, celery.CHAT_QUEUE, settings.WORKER_THREADS),
+        _Consumer(celery.create_app(), celery.INDEXING_QUEUE, 1),
+    ]
+    stop = threading.Event()
+    timers: list[threading.Thread] = []
+    with ExitStack() as stack:
+        stack.callback(_stop, consumers, timers, stop, holder)
+        for consumer in consumers:
+            consumer.start_and_wait()
+        timers.append(periodic.repeat("Periodic jobs", lambda: schedule.run_due(time.monotonic()), 1, stop))
+        if settings.REDIS_URL:
+            name = f"{leases.WORKER}{holder}"
+            timers.append(periodic.repeat("Heartbeat", lambda: leases.hold(name, holder), HEARTBEAT_SECONDS, stop))
+        yield lambda: all(thread.is_alive() for thread in (*consumers, *timers))
+
+
+class _Consumer(threading.Thread):
+    def __init__(self, app: Celery, queue: str, threads: int) -> None:
+        super().__init__(name=queue, daemon=True)
+        self._ready = threading.Event()
+        self.controller = app.WorkController(
+            hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+            queues=[queue],
+            pool_cls="threads",
+            concurrency=threads,
+            # Celery's event loop is one per process, and there are two consumers.
+            use_eventloop=False,
+            without_heartbeat=True,
+            without_mingle=True,
+            without_gossip=True,
+            ready_callback=lambda consumer: self._ready.set(),
+        )
+
+    def run(self) -> None:
+        self.controller.start()
+
+    def start_and_wait(self) -> None:
+        self.start()
+        if not self._ready.wait(START_SECONDS):
+            raise Refusal(f"The {self.name} worker did not start within {START_SECONDS} seconds.")
+
+
+def _stop(consumers: list[_Consumer], timers: list[threading.Thread], stop: threading.Event, holder: uuid.UUID) -> None:
+    """Let running tasks finish. Waiting ones are dropped, and queued again from the database."""
+    stop.set()
+    stoppers = [threading.Thread(target=each.controller.stop, daemon=True) for each in consumers if each.is_alive()]
+    for thread in stoppers:
+        thread.start()
+    deadline = time.monotonic() + STOP_SECONDS
+    for thread in (*timers, *stoppers):
+        thread.join(max(0, deadline - time.monotonic()))
+    with suppress(DatabaseError):
+        leases.give_up(holder)
+
+
+def _release_connection(**signal: Any) -> None:
+    database.release()
