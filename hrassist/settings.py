@@ -48,7 +48,11 @@ WORKER_THREADS = env.whole_number("HRASSIST_WORKER_THREADS", 8, minimum=1)
 
 # Named by string, because this package never imports the ones that build on it.
 WARM_UP = ["policies.search.warm_up", "agents.reasoners.builtin.warm_up"]
-PERIODIC_TASK_SECONDS = {"agents.tasks.requeue_stalled_runs": 5}
+PERIODIC_TASK_SECONDS = {
+    "policies.tasks.requeue_stalled_versions": 30,
+    "policies.tasks.fill_missing_vectors": 60,
+    "agents.tasks.requeue_stalled_runs": 5,
+}
 
 # Storage
 
@@ -106,9 +110,9 @@ INSTALLED_APPS = [
     "hrassist.expenses",
     "policies",
     "agents",
-    "unfold",
+    "unfold.apps.BasicAppConfig",
     "unfold.contrib.filters",
-    "django.contrib.admin",
+    "hrassist.admin.apps.HrAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

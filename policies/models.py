@@ -42,6 +42,8 @@ class Version(models.Model):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.WAITING)
     note = models.TextField(_("note"), blank=True)
     created_at = models.DateTimeField(_("uploaded"), auto_now_add=True)
+    # When the worker that is indexing it last showed signs of life.
+    claimed_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     def __str__(self) -> str:
         return self.filename

@@ -1,0 +1,138 @@
+"""Cuts a document into passages: one section each, or part of a long one, under its heading path."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from policies.readers import Block, Kind, Reading
+from policies.readers.blocks import labelled
+
+TARGET_CHARACTERS = 900
+# A section a little over the target reads better whole than with a stub after it.
+WHOLE_SECTION_CHARACTERS = 1200
+MAX_CHARACTERS = 1500
+MAX_LEAD_IN_CHARACTERS = 280
+MAX_HEADING_CHARACTERS = 300
+
+_SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.) (?=[^a-z\d])|(?<=[.!?][\"”’)]) |(?<=[。！？])")
+
+
+@dataclass(frozen=True)
+class Passage:
+    headings: tuple[str, ...]
+    text: str
+
+
+def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
+    return " › ".join([title, *headings]) + "\n" + text
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def split(reading: Reading) -> list[Passage]:
+    return [
+        Passage(headings, text)
+        for (_, headings), group in groupby(_under_headings(reading.blocks), key=lambda placed: placed[0])
+        for text in _split_section([block for _, block in group])
+    ]
+
+
+def _under_headings(blocks: list[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...]], Block]]:
+    """Each block of text with its section's number and heading path."""
+    path: list[Block] = []
+    section = 0
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if block.kind == Kind.HEADING:
+            path = [heading for heading in path if heading.level < block.level]
+            has_content = following is not None and (following.kind != Kind.HEADING or following.level > block.level)
+            if has_content and len(block.text) <= MAX_HEADING_CHARACTERS:
+                path.append(block)
+                section += 1
+                continue
+            # A heading over nothing may be a statement in large type, which would otherwise be lost.
+            block = Block(Kind.PARAGRAPH, block.text)
+        yield (section, tuple(heading.text for heading in path)), block
+
+
+def _split_section(blocks: list[Block]) -> Iterator[str]:
+    whole = "\n".join(map(_line, blocks))
+    if len(whole) <= WHOLE_SECTION_CHARACTERS:
+        yield whole
+        return
+    lines: list[str] = []
+    size = 0
+    for line, lead_ins in _lines_with_lead_ins(blocks):
+        if lines and size + len(line) > TARGET_CHARACTERS:
+            # A lead-in moves on with its list instead of dangling at the end.
+            while lines and lines[-1] in lead_ins:
+                lines.pop()
+            if lines:
+                yield "\n".join(lines)
+            lines = list(lead_ins)
+            size = sum(len(lead_in) + 1 for lead_in in lines)
+        lines.append(line)
+        size += len(line) + 1
+    yield "\n".join(lines)
+
+
+def _line(block: Block) -> str:
+    return f"- {block.text}" if block.kind == Kind.ITEM else block.text
+
+
+def _lines_with_lead_ins(blocks: list[Block]) -> Iterator[tuple[str, list[str]]]:
+    """Lines within the target, each with what introduces it: the paragraph above its list, and its parent item."""
+    introduction: list[str] = []
+    parents: list[tuple[int, str]] = []
+    for block in blocks:
+        if block.kind == Kind.PARAGRAPH:
+            yield from ((piece, []) for piece in _pieces(block.text, TARGET_CHARACTERS))
+            introduction, parents = [_lead_in(block.text)], []
+        elif block.kind == Kind.ROW:
+            yield from ((piece, introduction) for piece in _row_pieces(block))
+        else:
+            parents = [parent for parent in parents if parent[0] < block.level]
+            lead_ins = introduction + [text for _, text in parents[-1:]]
+            yield from ((f"- {piece}", lead_ins) for piece in _pieces(block.text, TARGET_CHARACTERS))
+            parents.append((block.level, f"- {_lead_in(block.text)}"))
+
+
+def _lead_in(text: str) -> str:
+    if len(text) <= MAX_LEAD_IN_CHARACTERS:
+        return text
+    sentence = _SENTENCE_GAP.split(text.rstrip("。！？"))[-1].strip()
+    if len(sentence) <= MAX_LEAD_IN_CHARACTERS:
+        return sentence
+    return sentence[-MAX_LEAD_IN_CHARACTERS:].split(" ", 1)[-1]
+
+
+def _row_pieces(row: Block) -> Iterator[str]:
+    """A row too long for one passage goes cell by cell, each beside the first cell, which says what the row is."""
+    if len(row.text) <= TARGET_CHARACTERS:
+        yield row.text
+        return
+    key = labelled(*row.cells[0])
+    repeats_key = len(key) <= MAX_LEAD_IN_CHARACTERS and len(row.cells) > 1
+    for header, cell in row.cells[1:] if repeats_key else row.cells:
+        opening = (f"{key} | " if repeats_key else "") + labelled(header[:MAX_LEAD_IN_CHARACTERS], "")
+        yield from (opening + piece for piece in _pieces(cell, TARGET_CHARACTERS - len(opening)))
+
+
+def _pieces(text: str, limit: int) -> Iterator[str]:
+    """Cuts between sentences; failing that between clauses, then between words."""
+    start = 0
+    while len(text) - start > limit:
+        # Aim at the middle when two pieces remain, so that the last is no stub.
+        window = text[start : start + min(limit, (len(text) - start) * 2 // 3)]
+        gaps = [gap.start() for gap in _SENTENCE_GAP.finditer(window)]
+        if not gaps:
+            window = text[start : start + limit]
+            gaps = [gap.start() for gap in _SENTENCE_GAP.finditer(window)]
+        cut = gaps[-1] if gaps else window.rfind("; ") + 1 or window.rfind(" ") + 1 or len(window)
+        if piece := window[:cut].strip():
+            yield piece
+        start += cut
+    yield text[start:].strip()

@@ -1,0 +1,41 @@
+"""Readers turn a file's bytes into a title and a flat list of blocks. A new format is one entry in READERS."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+
+from hrassist.errors import Refusal
+from policies.readers import markdown, text
+from policies.readers.blocks import Block, Kind, Link, Reading
+from policies.readers.titles import find_title
+
+__all__ = ["MAX_FILE_BYTES", "READERS", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
+
+MAX_FILE_BYTES = 25 * 1024 * 1024
+
+READERS: dict[str, Callable[[bytes, str], list[Block]]] = {
+    ".txt": text.read,
+    ".md": markdown.read,
+    ".markdown": markdown.read,
+}
+
+
+def is_supported(filename: str) -> bool:
+    return PurePath(filename).suffix.lower() in READERS
+
+
+def check(data: bytes, filename: str) -> None:
+    """Refuse what can be refused without reading the file."""
+    if not is_supported(filename):
+        raise Refusal(f"{filename} is not a supported kind of file; use one of {', '.join(READERS)}.")
+    if len(data) > MAX_FILE_BYTES:
+        raise Refusal(f"{filename} is larger than the limit of {MAX_FILE_BYTES // 1024**2} MB.")
+    if not data.strip():
+        raise Refusal(f"{filename} is empty.")
+
+
+def read(data: bytes, filename: str) -> Reading:
+    check(data, filename)
+    blocks = [block for block in READERS[PurePath(filename).suffix.lower()](data, filename) if block.text]
+    if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
+        raise Refusal(f"{filename} has no text to answer from.")
+    return Reading(*find_title(blocks, filename))

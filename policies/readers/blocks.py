@@ -1,0 +1,56 @@
+"""What every reader produces, whatever the file format."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ud800-\udfff]")
+
+
+class Kind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"
+    ROW = "row"
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`text` is one line of plain text, without its bullet or outline number."""
+
+    kind: Kind
+    text: str
+    # A heading's level or a list item's depth, from 1. Levels may be skipped.
+    level: int = 0
+    # A row's (header, cell) pairs. The header is empty where the table has none.
+    cells: tuple[tuple[str, str], ...] = ()
+    links: tuple[Link, ...] = ()
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    blocks: list[Block]
+
+
+def one_line(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def labelled(header: str, cell: str) -> str:
+    return f"{header}: {cell}" if header else cell
+
+
+def table_row(headers: Sequence[str], cells: Sequence[str], links: Sequence[Link] = ()) -> Block:
+    pairs = tuple(
+        (headers[index].rstrip(": ") if index < len(headers) else "", cell) for index, cell in enumerate(cells) if cell
+    )
+    return Block(Kind.ROW, " | ".join(labelled(*pair) for pair in pairs), cells=pairs, links=tuple(links))

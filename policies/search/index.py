@@ -1,0 +1,60 @@
+"""This process's copy of every passage that answers, rebuilt when any process changes the documents."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrassist import generations
+from policies.chunking import embedded_text
+from policies.models import Chunk, Version
+from policies.search.abbreviations import Glossary
+from policies.search.keywords import Keywords
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    chunk_id: int
+    document_id: int
+    version_id: int
+    position: int
+    title: str
+    headings: list[str]
+    text: str
+    digest: str
+
+    @property
+    def full_text(self) -> str:
+        return embedded_text(self.title, self.headings, self.text)
+
+
+class Index:
+    """Rankers name a passage by its row in `entries`."""
+
+    def __init__(self) -> None:
+        chunks = Chunk.objects.filter(version__status=Version.Status.READY).order_by("pk")
+        columns = ("version__document_id", "version_id", "position", "version__document__title", "headings", "text")
+        self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest")]
+        self.keywords = Keywords(entry.full_text for entry in self.entries)
+        # By document, so that a viewer learns only from what they may read.
+        self.glossaries: dict[int, Glossary] = defaultdict(Glossary)
+        for entry in self.entries:
+            self.glossaries[entry.document_id].learn([entry.title, *entry.headings], entry.text)
+        self._document_ids = np.array([entry.document_id for entry in self.entries], dtype=np.int64)
+        # By model name; filled on first use, and only where the database cannot compare vectors itself.
+        self.matrices: dict[str, tuple[NDArray[np.intp], NDArray[np.float32]]] = {}
+
+    def rows_of(self, document_ids: list[int]) -> NDArray[np.bool_]:
+        return np.isin(self._document_ids, document_ids)
+
+    @cached_property
+    def rows_by_digest(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, entry in enumerate(self.entries):
+            rows[entry.digest].append(row)
+        return dict(rows)
+
+
+current_index = generations.Cached(Index, generations.POLICIES)

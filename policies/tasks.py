@@ -1,0 +1,22 @@
+from celery import shared_task
+
+from policies import embeddings, services
+
+# Few enough to finish before the task is next due.
+VECTORS_PER_RUN = 1000
+
+
+@shared_task
+def index_version(version_id: int) -> None:
+    services.index_version(version_id)
+
+
+@shared_task
+def requeue_stalled_versions() -> None:
+    for version_id in services.stalled_version_ids():
+        index_version.delay(version_id)
+
+
+@shared_task
+def fill_missing_vectors() -> None:
+    embeddings.fill_missing(VECTORS_PER_RUN)
