@@ -94,7 +94,8 @@ def _lines_with_lead_ins(blocks: list[Block]) -> Iterator[tuple[str, list[str]]]
         elif block.kind == Kind.ROW:
             yield from ((piece, introduction) for piece in _row_pieces(block))
         else:
-            parents = [parent for parent in parents if parent[0] < block.level]
+            while parents and parents[-1][0] >= block.level:
+                parents.pop()
             lead_ins = introduction + [text for _, text in parents[-1:]]
             yield from ((f"- {piece}", lead_ins) for piece in _pieces(block.text, TARGET_CHARACTERS))
             parents.append((block.level, f"- {_lead_in(block.text)}"))

@@ -60,6 +60,8 @@ class _Outline:
 
     def add(self, line: Line, following: Line | None) -> None:
         numbers, rest = split_number(line.text)
+        if not numbers and following:
+            numbers, rest = self._bare_number(line, following)
         if line.row:
             self.blocks.append(line.row)
         elif bullet := BULLET.match(line.text):
@@ -75,6 +77,15 @@ class _Outline:
         else:
             self._items.clear()
             self.blocks.append(Block(Kind.PARAGRAPH, line.text))
+
+    def _bare_number(self, line: Line, following: Line) -> tuple[tuple[Number, ...], str]:
+        """A number without a stop, as in "2 Pay", counts only where "2.1" or the headings before it vouch for it."""
+        figure, _, rest = line.text.partition(" ")
+        if re.fullmatch("[0-9]{1,3}", figure) and rest and could_be_heading(rest):
+            numbers = (Number("bare", int(figure)),)
+            if following.text.startswith(f"{figure}.1") or any(_follows(numbers, h) for h in self._headings):
+                return numbers, rest
+        return (), line.text
 
     def _choose(self, numbers: tuple[Number, ...]) -> Number:
         """ "I." is a letter after "H." and a numeral otherwise."""

@@ -12,21 +12,23 @@ WRAP_WIDTHS = range(40, 133)
 MAX_INDENT = 40
 
 _RULE = re.compile(r"[-=_~*#+|: ]{3,}")
-_COLUMN_GAP = re.compile(r"\s{3,}|\t\s?| \t")
+_COLUMN_GAP = re.compile(r"\s{3,}")
 
 
 def read(data: bytes, filename: str) -> list[Block]:
-    raw = [line.rstrip() for line in decode(data, filename).splitlines()]
-    return infer_outline(_unwrap(raw, _table_rows(raw)))
+    raw = decode(data, filename).splitlines()
+    return infer_outline(_unwrap([line.rstrip() for line in raw], _table_rows(raw)))
 
 
 def _cells(line: str) -> list[str]:
-    line = line.strip()
-    if "|" in line:
-        return [one_line(cell) for cell in line.strip("|").split("|")]
-    if BULLET.match(line) or split_number(one_line(line))[0]:
+    text = line.strip()
+    if "|" in text:
+        return [one_line(cell) for cell in text.removeprefix("|").removesuffix("|").split("|")]
+    if BULLET.match(text) or split_number(one_line(text))[0]:
         return []
-    return [one_line(cell) for cell in _COLUMN_GAP.split(line)]
+    if "\t" in text:
+        return [one_line(cell) for cell in line.lstrip().split("\t")]
+    return [one_line(cell) for cell in _COLUMN_GAP.split(text)]
 
 
 def _table_rows(raw: list[str]) -> dict[int, Block | None]:

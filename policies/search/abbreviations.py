@@ -24,6 +24,7 @@ _PART = re.compile(r"[^\W\d_]+(?:['’]s)?|&")
 _SHORT_IN_BRACKETS = re.compile(r"\((?:the |or )?[\"“]?([A-Z][A-Za-z]{0,4}[A-Z])s?[\"”]?\)")
 _LONG_IN_BRACKETS = re.compile(r"\b([A-Z]{2,6}) \(([^()\n]{5,80})\)")
 _CAPITALISED = re.compile(rf"\b[A-Z][a-z]+(?:[ -](?:(?:{'|'.join(_JOINERS)}) )?[A-Z][a-z]+)+")
+_JOINER = re.compile(f" (?:{'|'.join(_JOINERS)}) ")
 _TOKEN = re.compile(r"(?<![\w'’@-])(?<!\w\.)[A-Za-z]{2,7}(?![\w@]|\.\w|['’](?!s\b)\w)")
 
 
@@ -40,7 +41,7 @@ class Glossary:
         self.short_words.update(word for word in set(words(everything)) if len(word) <= MAX_LETTERS + 1)
         for short, meaning in _definitions(everything):
             self.defined[short.lower()][meaning] += 1
-        for term in (*headings, *_CAPITALISED.findall(text)):
+        for term in (*headings, *_capitalised_terms(text)):
             first, _, rest = term.partition(" ")
             term = rest if first.lower() in _ARTICLES else term
             if all(character.isalpha() or character in " -&'’" for character in term):
@@ -89,6 +90,16 @@ def _initials(parts: Sequence[str]) -> set[str]:
         return set()
     choices = (parts, [part for part in parts if part.lower() not in _JOINERS])
     return {"".join(part[0] for part in choice).lower() for choice in choices if 2 <= len(choice) <= MAX_LETTERS}
+
+
+def _capitalised_terms(text: str) -> Iterator[str]:
+    """A run of capitals may be two terms joined by "and", or begin with a word that merely opens the sentence."""
+    for match in _CAPITALISED.finditer(text):
+        terms = [match[0], *_JOINER.split(match[0])]
+        if not text[max(0, match.start() - 2) : match.start()].strip(" \n.!?:-"):
+            first, _, rest = match[0].partition(" ")
+            terms += [] if first.lower() in _ARTICLES else [rest]
+        yield from dict.fromkeys(terms)
 
 
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
