@@ -6,5 +6,8 @@ from hrassist.running.views import health
 urlpatterns = [
     path("healthz", health, name="health"),
     path("", include("hrassist.accounts.urls")),
+    path("", include("agents.chat.urls")),
+    path("policies/", include("policies.urls")),
+    path("api/v1/", include("agents.api.urls")),
     path("admin/", admin.site.urls),
 ]

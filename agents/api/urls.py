@@ -1,0 +1,18 @@
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from agents.api import views
+from agents.api.waiting import may_wait
+
+app_name = "api"
+urlpatterns = [
+    path("conversations/", views.ConversationsView.as_view(), name="conversations"),
+    path("conversations/<uuid:id>/", views.ConversationView.as_view(), name="conversation"),
+    path("conversations/<uuid:id>/messages/", may_wait(views.MessagesView.as_view()), name="messages"),
+    path("runs/<uuid:id>/", may_wait(views.RunView.as_view()), name="run"),
+    path("runs/<uuid:id>/events/", views.EventsView.as_view(), name="events"),
+    path("runs/<uuid:id>/feedback/", views.FeedbackView.as_view(), name="feedback"),
+    path("policies/search/", views.SearchView.as_view(), name="search"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    re_path("", views.no_such_route),
+]
