@@ -1,0 +1,84 @@
+"""Judge a column by its values."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from zoneinfo import available_timezones
+
+from hrassist.employees.importing.vocabulary import period_of
+from hrassist.tables import currencies, numbers
+from hrassist.tables.cells import BadValue
+from hrassist.tables.headers import fold, words
+
+_STANDING = re.compile(
+    r"(permanent|probation(ary)?|temp(orary)?|regular|fixed.?term|confirmed|(un)?befristet|cd[id])\b"
+)
+_YES_NO = {"yes", "no", "y", "n", "true", "false", "x"}
+_SALUTATIONS = {"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "herr", "frau", "m", "mme"}
+_SENSITIVE_HEADER = re.compile(
+    r"\b(bank(?! holiday)\w*|iban|bic|swift|ifsc|bsb|routing|sort ?code|(account|acct|ac|card) ?number|konto\w*"
+    r"|passport\w*|passeport|pasaporte|reisepass\w*|ssn|social ?(security|insurance)\w*|national ?(insurance|id)\w*"
+    r"|ni number|nino|nric|tax ?(payer)? ?(id\w*|number|code|file|ref\w*)|tin|itin|tfn|sin|pan|ppsn?|bsn|nif|cpf|dni"
+    r"|steuer\w*|sozialversicherung\w*|securite sociale|aadhaa?r|sss|philhealth|pag ?ibig|health\w*|medical\w*"
+    r"|medication\w*|blood\w*|disabilit\w+|disabled|allerg\w+|diagnos\w+|illness\w*|pregnan\w+|vaccin\w+|kranken\w+"
+    r"|sick\w*( leave)? (reason|notes?))\b"
+)
+_SENSITIVE_VALUE = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?|\d{3}-\d\d-\d{4}")
+
+
+def _most(values: list[str], test: Callable[[str], object]) -> bool:
+    return sum(1 for value in values if test(value)) > len(values) / 2
+
+
+def is_sensitive(header: str, values: list[str]) -> bool:
+    """Bank, passport, tax-id and health data."""
+    return bool(_SENSITIVE_HEADER.search(" ".join(words(header)))) or _most(values, _SENSITIVE_VALUE.fullmatch)
+
+
+def is_standing(values: list[str]) -> bool:
+    """Permanent, on probation, temporary and the like."""
+    return _most(values, lambda value: _STANDING.match(fold(value)))
+
+
+def is_time_zone(values: list[str]) -> bool:
+    return _most(values, lambda value: "/" in value and value in _time_zones())
+
+
+def is_figures(values: list[str]) -> bool:
+    return not values or any(re.match(r"\W*\d|(?i:unlimited)", value) for value in values)
+
+
+def fits(field: str, values: list[str]) -> bool:
+    """Whether the values could belong to the field. A few bad cells pass, so that their rows are refused by name."""
+    if not values:
+        return True
+    if field == "employee_id":
+        return True
+    if field in ("email", "manager_email"):
+        return _most(values, lambda value: "@" in value)
+    if field == "pay_currency":
+        return not _most(values, lambda value: not currencies.is_currency(value) and len(value) != 3)
+    if field == "pay_period":
+        return any(map(period_of, values))
+    if all(fold(value) in _YES_NO for value in values) and field != "grade":
+        return False
+    if field in ("pay", "hire_date", "confirmation_date") or "manager" in field:
+        return True
+    if field == "position" and _most(values, lambda value: fold(value).rstrip(".") in _SALUTATIONS):
+        return False
+    return not _most(values, _could_be_pay if field != "grade" else lambda value: _could_be_pay(value, above=999))
+
+
+def _could_be_pay(cell: str, above: int = -1) -> bool:
+    try:
+        value, label = numbers.parse(cell, "," if numbers.mark_clue(cell) in (",", "?.") else ".")
+    except BadValue:
+        return False
+    if label:
+        return label.lower() == "k" or (currencies.is_currency(label) and (value > 999 or not label.isalpha()))
+    return value > above
+
+
+@cache
+def _time_zones() -> set[str]:
+    return available_timezones()

@@ -1,0 +1,189 @@
+"""Work out what a file would change, without writing anything."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from hrassist.accounts.models import User
+from hrassist.employees.importing.columns import Layout, describe
+from hrassist.employees.importing.mapping import Source
+from hrassist.employees.importing.records import Record, RecordReader
+from hrassist.employees.importing.references import People, find_cycle, loose_id
+from hrassist.employees.importing.vocabulary import MANAGER_FIELDS
+from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.errors import Refusal
+from hrassist.tables.cells import quoted
+from hrassist.tables.conventions import Hints
+from hrassist.tables.headers import fold
+from hrassist.tables.table import Table
+
+TEXTS = ("name", "email", "position", "unit", "location", "time_zone", "status", "grade", "unlinked_manager")
+FIELDS = (*TEXTS, "pay_currency", "pay_period", "pay", "hire_date", "confirmation_date")
+
+_BLANK = dict.fromkeys(FIELDS, "") | dict.fromkeys(("pay", "hire_date", "confirmation_date", "manager"))
+
+
+@dataclass(slots=True)
+class State:
+    """An employee's record. `values` has each of FIELDS, and the manager's employee id under "manager"."""
+
+    values: dict[str, Any]
+    extra: dict[str, str]
+    balances: dict[str, Decimal]
+
+    def flat(self) -> dict[str, Any]:
+        return self.values | self.extra | self.balances
+
+
+@dataclass(slots=True)
+class Change:
+    employee_id: str
+    before: State | None
+    after: State
+
+    def differences(self) -> dict[str, tuple[Any, Any]]:
+        """Old and new values by field or column key."""
+        old, new = self.before.flat() if self.before else _BLANK, self.after.flat()
+        return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+
+
+@dataclass
+class Plan:
+    file: str
+    mapping: list[Source]
+    columns: list[Column]
+    created: list[Change] = field(default_factory=list)
+    updated: list[Change] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    # Logins without a record, by the id of the employee who has their email. Linking them is a person's choice.
+    logins: dict[str, User] = field(default_factory=dict)
+    unlinked_managers: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def make_plan(table: Table, mapping: list[Source], hints: Hints) -> Plan:
+    stored = _stored()
+    layout = describe(table, mapping, hints, {key for state in stored.values() for key in state.extra})
+    currencies = {employee_id: state.values["pay_currency"] for employee_id, state in stored.items()}
+    records = _distinct(table, layout, RecordReader(table, layout, hints, currencies))
+    _check_newcomers(table, layout, records, stored)
+    _check_units(table, layout, records, stored)
+    plan = Plan(table.name, mapping, layout.columns)
+    states = stored | {key: _merged(stored.get(key), record) for key, record in records.items()}
+    plan.unlinked_managers = _link_managers(table, layout, records, states)
+    for employee_id in records:
+        before, after = stored.get(employee_id), states[employee_id]
+        if before == after:
+            plan.unchanged.append(employee_id)
+        else:
+            (plan.updated if before else plan.created).append(Change(employee_id, before, after))
+    plan.logins = _logins(records, states)
+    plan.notices = [source.note for source in mapping if source.note] + table.notices
+    return plan
+
+
+def _stored() -> dict[str, State]:
+    rows = Employee.objects.values_list("employee_id", "extra", *FIELDS, "manager__employee_id")
+    states = {
+        employee_id: State(dict(zip((*FIELDS, "manager"), values, strict=True)), extra, {})
+        for employee_id, extra, *values in rows.iterator()
+    }
+    balances = LeaveBalance.objects.values_list("employee__employee_id", "leave_type__key", "amount")
+    for employee_id, key, amount in balances.iterator():
+        if employee_id in states:
+            states[employee_id].balances[key] = amount
+    return states
+
+
+def _distinct(table: Table, layout: Layout, reader: RecordReader) -> dict[str, Record]:
+    records: dict[str, Record] = {}
+    for record in reader:
+        first = records.setdefault(record.employee_id, record)
+        if first is record:
+            continue
+        if first != record:
+            cause = f"{quoted(record.employee_id)} is also in row {first.row}, with other values"
+            raise table.refusal(record.row, layout.fields["employee_id"].column, cause)
+        table.note(f"Row {record.row} repeats row {first.row}, and was skipped.")
+    if not records and table.headers[:1] != ["employee_id"]:
+        raise Refusal(f"{table.name} has headers but no employees.")
+    return records
+
+
+def _check_newcomers(table: Table, layout: Layout, records: dict[str, Record], stored: dict[str, State]) -> None:
+    column = layout.fields["employee_id"].column
+    absent = {(loose_id(key), fold(state.values["name"])): key for key, state in stored.items() if key not in records}
+    for employee_id, record in records.items():
+        if employee_id in stored:
+            continue
+        if "name" not in record.values:
+            cause = f'{quoted(employee_id)} is new, and no column is a name; name it with --column "HEADER=name"'
+            raise table.refusal(record.row, column, cause)
+        if absent and (twin := absent.get((loose_id(employee_id), fold(record.values["name"])))):
+            cause = f"{quoted(employee_id)} has the name of employee {quoted(twin)}; did a spreadsheet change the id?"
+            raise table.refusal(record.row, column, cause)
+
+
+def _check_units(table: Table, layout: Layout, records: dict[str, Record], stored: dict[str, State]) -> None:
+    """A unit belongs to the column, so it can change only when every balance in it is replaced."""
+    units = dict(Column.objects.values_list("key", "unit"))
+    for leave in layout.leave:
+        key, unit = leave.column.key, leave.column.unit
+        if units.get(key, unit) != unit and any(key in stored[other].balances for other in stored.keys() - records):
+            cause = f"this is in {unit}, but employees who are not in the file have it stored in {units[key]}"
+            raise table.refusal(table.header_row, leave.source.column, cause)
+
+
+def _merged(before: State | None, record: Record) -> State:
+    before = before or State(_BLANK, {}, {})
+    return State(
+        before.values | record.values,
+        {key: text for key, text in (before.extra | record.extra).items() if text},
+        {key: amount for key, amount in (before.balances | record.balances).items() if amount is not None},
+    )
+
+
+def _link_managers(table: Table, layout: Layout, records: dict[str, Record], states: dict[str, State]) -> list[str]:
+    """Set the manager in each state, and return a sentence for each one that could not be linked."""
+    if not layout.fields.keys() & {*MANAGER_FIELDS, "unlinked_manager"}:
+        return []
+    people = People((key, state.values["name"], state.values["email"]) for key, state in states.items())
+    problems = []
+    for employee_id, record in records.items():
+        if record.manager is None:
+            continue
+        source, text = record.manager
+        found = people.find(text) if text and source != "unlinked_manager" else []
+        if found == [employee_id]:
+            table.note(f"Row {record.row}: {quoted(employee_id)} reports to themselves, which was read as no manager.")
+            found, text = [], ""
+        linked = len(found) == 1
+        states[employee_id].values.update(
+            manager=found[0] if linked else None, unlinked_manager="" if linked else text[:254].rstrip()
+        )
+        if text and not linked:
+            cause = f"fits {len(found)} employees" if found else "is not an employee"
+            place = table.place(record.row, layout.fields[source].column)
+            problems.append(f"{place}: the manager {quoted(text)} {cause}, so nobody was linked.")
+    if cycle := find_cycle({key: state.values["manager"] for key, state in states.items()}):
+        names = [*cycle[:8], *["…"] * (len(cycle) > 8), cycle[0]]
+        cause = f"the reporting line is a loop ({' → '.join(names)})"
+        for record in (records[key] for key in cycle if key in records):
+            if record.manager:
+                raise table.refusal(record.row, layout.fields[record.manager[0]].column, cause)
+        raise Refusal(f"Among the stored employees, {cause}; include one of them in {table.name} to correct it.")
+    return problems
+
+
+def _logins(records: dict[str, Record], states: dict[str, State]) -> dict[str, User]:
+    free: dict[str, list[User]] = {}
+    for user in User.objects.filter(employee__isnull=True):
+        for address in {user.email.casefold(), user.username.casefold()} - {""}:
+            free.setdefault(address, []).append(user)
+    owners: dict[int, list[tuple[str, User]]] = {}
+    for employee_id, state in states.items():
+        if len(users := free.get(state.values["email"].casefold(), [])) == 1:
+            owners.setdefault(users[0].pk, []).append((employee_id, users[0]))
+    offers = dict(pairs[0] for pairs in owners.values() if len(pairs) == 1 and pairs[0][0] in records)
+    signed_up = Employee.objects.filter(user__isnull=False).values_list("employee_id", flat=True) if offers else []
+    return {employee_id: offers[employee_id] for employee_id in offers.keys() - set(signed_up)}

@@ -1,0 +1,61 @@
+"""Find the person whom a cell refers to. Nothing is matched loosely, because a link grants access."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from hrassist.tables.headers import fold
+
+_NAME_AND_KEY = re.compile(r"([^(\[<]*)[(\[<]([^()\[\]<>]+)[)\]>]")
+
+
+def loose_id(employee_id: str) -> str:
+    """An id without what a spreadsheet or a typist changes: leading zeros, a trailing ".0", and case."""
+    return number[1] if (number := re.fullmatch(r"0*(\d{1,64}?)(?:\.0+)?", employee_id)) else employee_id.casefold()
+
+
+class People:
+    def __init__(self, people: Iterable[tuple[str, str, str]]) -> None:
+        """Each person is an id, a name and an email."""
+        self._ids: set[str] = set()
+        self._by_loose_id: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_email: dict[str, list[str]] = defaultdict(list)
+        for employee_id, name, email in people:
+            self._ids.add(employee_id)
+            self._by_loose_id[loose_id(employee_id)].append(employee_id)
+            self._by_name[fold(name)].append(employee_id)
+            self._by_email[email.casefold()].append(employee_id)
+
+    def find(self, text: str) -> list[str]:
+        """The ids of everyone who fits an id, an email, a full name, or "Name (id)"."""
+        if found := self._by_key(text) or self._named(text):
+            return found
+        if both := _NAME_AND_KEY.fullmatch(text):
+            keyed, named = self._by_key(both[2].strip()), self._named(both[1])
+            return keyed if not named or set(keyed) <= set(named) else []
+        return []
+
+    def _by_key(self, text: str) -> list[str]:
+        if text in self._ids:
+            return [text]
+        return self._by_email.get(text.casefold(), []) if "@" in text else self._by_loose_id.get(loose_id(text), [])
+
+    def _named(self, text: str) -> list[str]:
+        last, comma, first = text.partition(",")
+        return self._by_name.get(fold(text)) or (self._by_name.get(fold(f"{first} {last}"), []) if comma else [])
+
+
+def find_cycle(manager_of: Mapping[str, str | None]) -> list[str]:
+    """The ids on one reporting loop, or none."""
+    cleared: set[str] = set()
+    for start in manager_of:
+        path: dict[str, None] = {}
+        person: str | None = start
+        while person is not None and person not in cleared:
+            if person in path:
+                return list(path)[list(path).index(person) :]
+            path[person] = None
+            person = manager_of.get(person)
+        cleared.update(path)
+    return []

@@ -1,0 +1,119 @@
+"""Preview and apply an employee file."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from hrassist import generations
+from hrassist.accounts.models import User
+from hrassist.audit.services import record
+from hrassist.employees.importing import mapping
+from hrassist.employees.importing.plan import FIELDS, Plan, make_plan
+from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.errors import Refusal
+from hrassist.tables.conventions import Hints
+from hrassist.tables.delimited import read_table
+
+T = TypeVar("T")
+
+_BATCH = 900  # below the oldest SQLite's limit on variables in a query
+_AUDITED_IDS = 1000
+
+
+def import_employees(
+    data: bytes,
+    name: str,
+    *,
+    actor: User | None,
+    hints: Hints | None = None,
+    corrections: Mapping[str, str] | None = None,
+    link_logins: bool = False,
+    dry_run: bool = False,
+) -> Plan:
+    """Create and update employees, all or nothing. An `actor` of None is the command line or a scheduled job."""
+    if actor is not None and not actor.is_hr:
+        raise Refusal("Only HR can import employees.")
+    table = read_table(data, name, mapping.recognise)
+    sources = mapping.propose(table, corrections)
+    if dry_run:
+        return make_plan(table, sources, hints or Hints())
+    with transaction.atomic():
+        # First, because it locks a row: a second import then plans against this one's result.
+        generations.advance(generations.EMPLOYEES)
+        plan = make_plan(table, sources, hints or Hints())
+        _apply(plan, actor, link_logins)
+    return plan
+
+
+def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
+    Column.objects.bulk_create(
+        plan.columns, update_conflicts=True, unique_fields=["key"], update_fields=["label", "kind", "unit"]
+    )
+    _save_employees(plan)
+    pks = dict(Employee.objects.values_list("employee_id", "pk"))
+    _save_managers(plan, pks)
+    _save_balances(plan, pks)
+    for employee_id, user in plan.logins.items() if link_logins else ():
+        Employee.objects.filter(pk=pks[employee_id]).update(user=user)
+        record("employees.login_linked", actor=actor, subject=user, employee_id=employee_id)
+    record(
+        "employees.imported",
+        actor=actor,
+        file=plan.file,
+        created=len(plan.created),
+        updated=len(plan.updated),
+        unchanged=len(plan.unchanged),
+        changed_fields=Counter(key for change in plan.updated for key in change.differences()),
+        updated_ids=[change.employee_id for change in plan.updated[:_AUDITED_IDS]],
+    )
+
+
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
+
+
+def _save_employees(plan: Plan) -> None:
+    now = timezone.now()
+    for changes in _batches(plan.created + plan.updated):
+        employees = [
+            Employee(
+                employee_id=change.employee_id,
+                extra=change.after.extra,
+                imported_at=now,
+                **{name: change.after.values[name] for name in FIELDS},
+            )
+            for change in changes
+        ]
+        fields = [*FIELDS, "extra", "imported_at"]
+        Employee.objects.bulk_create(
+            employees, update_conflicts=True, unique_fields=["employee_id"], update_fields=fields
+        )
+    for ids in _batches(plan.unchanged):
+        Employee.objects.filter(employee_id__in=ids).update(imported_at=now)
+
+
+def _save_managers(plan: Plan, pks: dict[str, int]) -> None:
+    links = [
+        (pks.get(change.after.values["manager"]), pks[change.employee_id])
+        for change in plan.created + plan.updated
+        if change.after.values["manager"] != (change.before.values["manager"] if change.before else None)
+    ]
+    # bulk_update builds one CASE branch per row, which is many times slower.
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {Employee._meta.db_table} SET manager_id = %s WHERE id = %s", links)
+
+
+def _save_balances(plan: Plan, pks: dict[str, int]) -> None:
+    types = dict(Column.objects.values_list("key", "pk"))
+    replaced = [change for change in plan.updated if change.before and change.before.balances != change.after.balances]
+    for changes in _batches(replaced):
+        LeaveBalance.objects.filter(employee__in=[pks[change.employee_id] for change in changes]).delete()
+    for changes in _batches(plan.created + replaced):
+        LeaveBalance.objects.bulk_create(
+            LeaveBalance(employee_id=pks[change.employee_id], leave_type_id=types[key], amount=amount)
+            for change in changes
+            for key, amount in change.after.balances.items()
+        )

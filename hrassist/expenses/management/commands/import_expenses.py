@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from hrassist.expenses.services import import_expenses
+from hrassist.tables import options as table_options
+from hrassist.tables.cells import quoted
+from hrassist.tables.delimited import read_file
+from hrassist.tables.numbers import plain
+
+SHOWN_NOTICES = 50
+
+
+class Command(BaseCommand):
+    help = "Add expenses from a CSV or TSV file. Importing a file twice adds nothing."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        table_options.add_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        plan = import_expenses(
+            read_file(options["file"]),
+            options["file"].name,
+            actor=None,
+            hints=table_options.hints(options),
+            corrections=table_options.corrections(options),
+            dry_run=options["dry_run"],
+        )
+        for notice in plan.notices[:SHOWN_NOTICES]:
+            self.stderr.write(notice, self.style.WARNING)
+        if len(plan.notices) > SHOWN_NOTICES:
+            self.stderr.write(f"… and {len(plan.notices) - SHOWN_NOTICES:,} more.", self.style.WARNING)
+        totals = ", ".join(f"{plain(total)} {currency}" for currency, total in sorted(plan.totals.items()))
+        summary = f"{plan.added:,} added{f' ({totals})' if totals else ''}, {plan.known:,} already stored"
+        if options["dry_run"]:
+            self.stdout.write("Columns:")
+            for field, header in plan.headers.items():
+                self.stdout.write(f"  {quoted(header)} → {field}")
+            self.stdout.write(f"Dry run, nothing was saved. Expenses would be: {summary}.")
+        else:
+            self.stdout.write(f"Expenses: {summary}.")

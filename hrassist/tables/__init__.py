@@ -1,0 +1,1 @@
+"""Reading and writing tables as people save them. Nothing here touches the database."""

@@ -1,0 +1,29 @@
+"""Read amounts with their currency."""
+
+from decimal import Decimal
+from functools import lru_cache
+
+from hrassist.tables import currencies, numbers
+from hrassist.tables.cells import has_value, quoted
+from hrassist.tables.conventions import Conventions
+from hrassist.tables.table import Table
+
+_resolve = lru_cache(maxsize=1024)(currencies.resolve)
+
+
+class MoneyColumn:
+    """The currency can stand in the cell, in a column of its own or in the header."""
+
+    def __init__(self, table: Table, conventions: Conventions, column: int, currency_column: int | None) -> None:
+        self._table, self._column, self._currency_column = table, column, currency_column
+        self._mark = conventions.decimal_mark(column, money=True)
+        self._in_header = currencies.in_header(table.headers[column])
+
+    def read(self, cells: list[str], fallback: str) -> tuple[Decimal, str]:
+        value, label = numbers.parse(cells[self._column], self._mark)
+        beside = "" if self._currency_column is None else cells[self._currency_column]
+        code, assumed = _resolve((label, beside if has_value(beside) else "", self._in_header), fallback)
+        if assumed:
+            header = quoted(self._table.headers[self._column])
+            self._table.note(f"The currency symbol in {header} was read as {code}; --currency says otherwise.")
+        return value, code

@@ -1,0 +1,49 @@
+"""The command-line options that every import shares."""
+
+from argparse import ArgumentParser
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from hrassist.errors import Refusal
+from hrassist.tables.cells import quoted
+from hrassist.tables.conventions import Hints
+from hrassist.tables.currencies import checked_code
+from hrassist.tables.headers import fold
+from hrassist.tables.table import Table
+
+_MARKS = {"point": ".", "comma": ","}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a CSV or TSV file")
+    parser.add_argument("--currency", default="", metavar="CODE", help="applies where the file names no currency")
+    parser.add_argument("--date-order", choices=["dmy", "mdy"], help="applies where every date reads both ways")
+    parser.add_argument("--decimal-mark", choices=_MARKS, help="applies where every number reads both ways")
+    parser.add_argument(
+        "--column", action="append", default=[], metavar="HEADER=FIELD", help="say what a column holds; repeatable"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="print what would change, and change nothing")
+
+
+def hints(options: Mapping[str, Any]) -> Hints:
+    mark = _MARKS.get(options["decimal_mark"], "")
+    return Hints(checked_code(options["currency"]), options["date_order"] or "", mark)
+
+
+def corrections(options: Mapping[str, Any]) -> dict[str, str]:
+    pairs = [text.rpartition("=") for text in options["column"]]
+    if not all(header and field for header, _, field in pairs):
+        raise Refusal('--column takes a header and a field, as in --column "Badge=employee_id".')
+    return {header.strip(): field.strip() for header, _, field in pairs}
+
+
+def by_column(table: Table, corrections: Mapping[str, str], fields: Collection[str]) -> dict[int, str]:
+    """Corrections by column number instead of header, checked against the table and the known fields."""
+    headers = [fold(header) for header in table.headers]
+    for header, field in corrections.items():
+        if fold(header) not in headers:
+            raise Refusal(f"{table.name} has no column {quoted(header)}.")
+        if field not in fields:
+            raise Refusal(f"{quoted(field)} is not a field; choose from {', '.join(fields)}.")
+    return {headers.index(fold(header)): field for header, field in corrections.items()}

@@ -1,0 +1,115 @@
+"""Find the table among a file's rows: below any titles, and without empty rows, totals and footers."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from hrassist.errors import Refusal
+from hrassist.tables.cells import has_value, quoted
+
+MAX_COLUMNS = 500
+MAX_TITLE_ROWS = 50
+MAX_HEADER_CHARACTERS = 180
+SAMPLE_ROWS = 1000
+
+Row = tuple[int, list[str]]  # the row's number as a spreadsheet shows it, and its cells
+Recogniser = Callable[[str], str | None]  # the field that a header names, if any
+
+_TOTAL = re.compile(
+    r"(?:(?:grand|sub|report|overall)[ -]?)?(?:totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|count|average)"
+    r"(?:\s*[:(].*|\s+(?:of|for|employees|records|rows|amount|\d).*)?",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"(?:[A-Z]{3})?[^\w/]*[\d.,'’\s]*[^\w/]*(?:[A-Z]{3}|employees|rows|records)?")
+_FOOTER = re.compile(
+    r"#\s|[-=*_]{3}|\W*(?:generated|exported|printed|created|report|end of|page|source|notes?|confidential)\b"
+    r"|\W*\d+ (?:rows?|records?|employees?)\b",
+    re.IGNORECASE,
+)
+
+
+def find_header(rows: list[Row], recognise: Recogniser) -> tuple[int, int]:
+    """The index of the row that names most fields, and how many it names."""
+    scores = [len(set(_fields(cells, recognise)) - {None}) for _, cells in rows]
+    best = scores.index(max(scores))
+    if best and _same_fields(rows[best - 1][1], rows[best][1], recognise):
+        return best - 1, scores[best]
+    return best, scores[best]
+
+
+def _fields(cells: list[str], recognise: Recogniser) -> list[str | None]:
+    return [recognise(cell) if 0 < len(cell) <= MAX_HEADER_CHARACTERS else None for cell in cells[:MAX_COLUMNS]]
+
+
+def _same_fields(upper: list[str], lower: list[str], recognise: Recogniser) -> bool:
+    """Whether both rows are headers, as when keys stand above labels."""
+    pairs = [pair for pair in zip(_fields(upper, recognise), _fields(lower, recognise), strict=False) if pair[0]]
+    return sum(above == below for above, below in pairs) >= max(2, len(pairs) / 2 + 0.5)
+
+
+class Table:
+    """Headers and rows of text. `source` yields the file's rows that are not empty, afresh on each call."""
+
+    def __init__(
+        self, name: str, source: Callable[[], Iterator[Row]], recognise: Recogniser, separator: str = ""
+    ) -> None:
+        self.name, self.separator, self._source = name, separator, source
+        self._notices: dict[str, None] = {}
+        top = list(islice(source(), MAX_TITLE_ROWS + 2))
+        if not top:
+            raise Refusal(f"{name} is empty.")
+        index, _ = find_header(top, recognise)
+        self.header_row, self._header_cells = top[index]
+        labelled = index + 1 < len(top) and _same_fields(top[index][1], top[index + 1][1], recognise)
+        self._skip = index + 1 + labelled
+        self.headers = [" ".join(cell.split()) for cell in self._header_cells]
+        if len(self.headers) > MAX_COLUMNS:
+            raise self.refusal(self.header_row, None, f"there are more than {MAX_COLUMNS} columns")
+        if any(len(header) > MAX_HEADER_CHARACTERS for header in self.headers):
+            raise self.refusal(self.header_row, None, f"a header is longer than {MAX_HEADER_CHARACTERS} characters")
+
+    @property
+    def notices(self) -> list[str]:
+        """What reading has skipped or assumed so far."""
+        return list(self._notices)
+
+    def note(self, notice: str) -> None:
+        self._notices[notice] = None
+
+    def rows(self) -> Iterator[Row]:
+        """The data rows, each as wide as the header."""
+        width = len(self.headers)
+        for number, cells in islice(self._source(), self._skip, None):
+            first = cells[0] or next(cell for cell in cells if cell)
+            if cells == self._header_cells:
+                continue
+            if _is_total(first, cells) or (_FOOTER.match(first) and sum(map(bool, cells)) == 1):
+                self.note(f"Row {number} ({quoted(first)}) is a total or a note, and was skipped.")
+                continue
+            if len(cells) != width:
+                if any(cells[width:]):
+                    cause = f"there are {len(cells)} cells under {width} headers; is a separator missing its quotes?"
+                    raise self.refusal(number, None, cause)
+                cells = cells[:width] + [""] * (width - len(cells))
+            yield number, cells
+
+    def samples(self) -> list[list[str]]:
+        """Each column's values in the first rows."""
+        rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
+        return [[row[index] for row in rows if has_value(row[index])] for index in range(len(self.headers))]
+
+    def place(self, row: int, column: int | None) -> str:
+        if column is None:
+            return f"{self.name}, row {row}"
+        return f"{self.name}, row {row}, column {quoted(self.headers[column]) if self.headers[column] else column + 1}"
+
+    def refusal(self, row: int, column: int | None, cause: str) -> Refusal:
+        return Refusal(f"{self.place(row, column)}: {cause}{'' if cause.endswith('?') else '.'}")
+
+
+def _is_total(first: str, cells: list[str]) -> bool:
+    """A label followed only by figures. A purchase from a merchant called Total has a date, so it stays."""
+    return bool(_TOTAL.fullmatch(first)) and all(
+        cell == first or (len(cell) < 40 and _FIGURE.fullmatch(cell) and not re.fullmatch(r"\d\d?\.\d\d?\.\d+", cell))
+        for cell in cells
+    )
