@@ -1,0 +1,72 @@
+"""An answer's Markdown as HTML.
+
+Answers hold text from documents and language models, so raw HTML, images and links are all off.
+The only links are the citation marks, and those lead only to this site.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+from agents.models import Run
+
+CITATION_MARK = re.compile(r"\[([1-9][0-9]{0,2})\]")
+MULTIPLICATION = re.compile(r"(?<=[0-9)])\*(?=[0-9(])")
+
+
+def render_answer(run: Run) -> SafeString:
+    """Safe HTML with no inline style. `[1]` becomes a link to the first of the run's citations."""
+    env = {"citations": run.citations}
+    tokens = _markdown.parse(run.answer, env)
+    for token in tokens:
+        # Column alignment arrives as a style attribute, which a content security policy refuses.
+        if style := token.attrs.pop("style", None):
+            token.attrs["class"] = str(style).replace("text-align:", "align-")
+    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env))
+
+
+def citation_url(citation: Mapping[str, Any]) -> str:
+    """The citation's address if it is on this site, otherwise empty."""
+    url = str(citation.get("url") or "")
+    return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else ""
+
+
+def _citation_mark(state: StateInline, silent: bool) -> bool:
+    match = CITATION_MARK.match(state.src, state.pos, state.posMax)
+    if not match or (number := int(match[1])) > len(state.env["citations"]):
+        return False
+    citation = state.env["citations"][number - 1]
+    if not (url := citation_url(citation)):
+        return False
+    if not silent:
+        label = _("Source %(number)d: %(document)s") % {"number": number, "document": citation.get("document", "")}
+        link = format_html('<a class="cite" href="{}" aria-label="{}">{}</a>', url, label, number)
+        state.push("html_inline", "", 0).content = link
+    state.pos = match.end()
+    return True
+
+
+def _multiplication_sign(state: StateInline, silent: bool) -> bool:
+    """Markdown would read 2*3*4 as an emphasised 3, and show it as 234."""
+    if not MULTIPLICATION.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "*"
+    state.pos += 1
+    return True
+
+
+_markdown = MarkdownIt("zero", {"breaks": True}).enable(
+    ["list", "blockquote", "table", "heading", "fence", "emphasis", "backticks", "newline", "escape", "entity"]
+)
+_markdown.inline.ruler.before("emphasis", "citation_mark", _citation_mark)
+_markdown.inline.ruler.before("emphasis", "multiplication_sign", _multiplication_sign)
+_markdown.add_render_rule("table_open", lambda *arguments: '<div class="table"><table>')
+_markdown.add_render_rule("table_close", lambda *arguments: "</table></div>")

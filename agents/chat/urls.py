@@ -1,0 +1,10 @@
+from django.urls import path
+
+from agents.chat import views
+
+urlpatterns = [
+    path("", views.chat, name="chat"),
+    path("chat/<uuid:pk>/", views.chat, name="chat-conversation"),
+    path("chat/runs/<uuid:pk>/", views.turn, name="chat-turn"),
+    path("chat/runs/<uuid:pk>/feedback/", views.feedback, name="chat-feedback"),
+]

@@ -1,0 +1,56 @@
+"""Questions to start with, drawn from what this company has loaded and this person may see."""
+
+from itertools import zip_longest
+
+from django.utils.translation import gettext as _
+
+from hrassist.employees.access import Viewer
+from policies.models import Chunk, Document, Version
+
+MOST = 6
+# Enough to choose among, whatever the size of the library.
+PASSAGES_CONSIDERED = 300
+
+
+def for_viewer(viewer: Viewer) -> list[str]:
+    """Takes from each kind in turn, so that the first few show the range of what can be asked."""
+    kinds = [_about_own_record(viewer), _about_policies(viewer), _about_team(viewer)]
+    questions = [question for row in zip_longest(*kinds) for question in row if question]
+    return list(dict.fromkeys(questions))[:MOST]
+
+
+def _about_own_record(viewer: Viewer) -> list[str]:
+    if not (employee := viewer.employee):
+        return []
+    labels = employee.balances.order_by("leave_type_id").values_list("leave_type__label", flat=True)[:1]
+    questions = [_("How much %(leave)s do I have left?") % {"leave": label} for label in labels]
+    if employee.manager_id:
+        questions.append(_("Who is my manager?"))
+    return questions
+
+
+def _about_team(viewer: Viewer) -> list[str]:
+    return [_("Who reports to me?")] if viewer.employee and viewer.employee.reports.exists() else []
+
+
+def _about_policies(viewer: Viewer) -> list[str]:
+    """One section of each document first, then a second of each, and so on."""
+    chunks = Chunk.objects.filter(
+        version__document__in=Document.objects.visible_to(viewer), version__status=Version.Status.READY
+    ).order_by("position", "version_id")
+    by_document: dict[str, list[str]] = {}
+    for title, headings in chunks.values_list("version__document__title", "headings")[:PASSAGES_CONSIDERED]:
+        # The outermost heading that will do: an inner one ("Your entitlement") leans on those above it.
+        if topic := next(filter(None, (_topic(heading) for heading in headings if heading != title)), ""):
+            by_document.setdefault(title, []).append(topic)
+    topics = [topic for row in zip_longest(*by_document.values()) for topic in row if topic]
+    return [_("What is the policy on %(topic)s?") % {"topic": topic} for topic in topics]
+
+
+def _topic(heading: str) -> str:
+    """The heading as it would stand in a sentence. One word ("Scope") or a whole sentence makes a poor question."""
+    words = heading.lstrip("0123456789.) ").rstrip(":.").split()
+    if not 2 <= len(words) <= 5 or heading.endswith("?"):
+        return ""
+    shouted = heading.isupper()
+    return " ".join(word.lower() if shouted or word.istitle() else word for word in words)

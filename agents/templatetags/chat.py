@@ -1,0 +1,77 @@
+"""What the chat templates need beyond a run's own fields."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import template
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
+from django.utils.formats import number_format
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agents.chat.rendering import citation_url, render_answer
+from agents.models import Conversation, Step
+
+CONVERSATIONS_PER_PAGE = 20
+
+# Any other agent is shown under its own name.
+AGENT_NAMES = {
+    "screen": gettext_lazy("Safety check"),
+    "director": gettext_lazy("Planner"),
+    "policy": gettext_lazy("Policy search"),
+    "records": gettext_lazy("Employee records"),
+    "calculator": gettext_lazy("Calculator"),
+    "validator": gettext_lazy("Fact check"),
+}
+
+register = template.Library()
+register.filter(render_answer)
+register.filter(citation_url)
+
+
+@register.simple_tag
+def earlier_conversations(request: HttpRequest) -> Page[Conversation]:
+    own = Conversation.objects.filter(user__pk=request.user.pk).exclude(title="").order_by("-updated_at", "pk")
+    return Paginator(own, CONVERSATIONS_PER_PAGE).get_page(request.GET.get("history"))
+
+
+@register.filter
+def in_words(name: str) -> str:
+    return capfirst(name.replace("_", " "))
+
+
+@register.filter
+def agent_name(agent: str) -> str:
+    return str(AGENT_NAMES.get(agent) or in_words(agent))
+
+
+@register.filter
+def plain_input(value: Any) -> str:
+    """An action's input without JSON's punctuation, and without the arguments that were left empty."""
+    if isinstance(value, dict):
+        given = {name: text for name, item in value.items() if (text := plain_input(item))}
+        return "; ".join(f"{name.replace('_', ' ')}: {text}" for name, text in given.items())
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(plain_input, value)))
+    if isinstance(value, bool):
+        return _("yes") if value else _("no")
+    return "" if value is None else str(value)
+
+
+@register.filter
+def duration(ms: int) -> str:
+    return _("%d ms") % ms if ms < 1000 else _("%s s") % number_format(round(ms / 1000, 1), 1)
+
+
+@register.filter
+def total_ms(steps: Iterable[Step]) -> int:
+    return sum(step.ms for step in steps)
+
+
+@register.filter
+def section_within(citation: dict[str, Any]) -> str:
+    """The cited section, less a first heading that only repeats the document's title."""
+    headings = (citation.get("section") or "").split(" › ")
+    return " › ".join(headings[1:] if headings[0] == citation.get("document") else headings)

@@ -1,0 +1,168 @@
+// Sends the chat's forms without a page load and shows steps as they are stored.
+// The server renders every turn; the event stream only says when to ask for it again.
+
+const thread = document.getElementById("thread");
+const composer = document.getElementById("composer");
+const box = document.getElementById("text");
+const sendButton = document.getElementById("send");
+const problem = document.getElementById("problem");
+const announcer = document.getElementById("announcer");
+const words = composer.dataset;
+const clock = new Intl.DateTimeFormat(document.documentElement.lang, {
+  day: "numeric", month: "short", hour: "numeric", minute: "2-digit",
+});
+
+function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content.firstElementChild;
+}
+
+// Resolves to a response the server meant, or fails with a sentence to show.
+async function request(url, options) {
+  const response = await fetch(url, { redirect: "manual", ...options }).catch(() => {
+    throw new Error(words.offline);
+  });
+  if (response.ok) return response;
+  if (response.type === "opaqueredirect" || response.status === 403) throw new Error(words.signedOut);
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.error ?? words.failed);
+}
+
+async function post(form, button) {
+  const body = new URLSearchParams(new FormData(form, button));
+  const response = await request(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
+  return response.json();
+}
+
+function announce(turn) {
+  announcer.textContent = [...turn.querySelectorAll("[data-announce]")].map((part) => part.innerText).join(" ");
+}
+
+function showLocalTime(turn) {
+  const time = turn.querySelector(".byline time");
+  time.textContent = clock.format(new Date(time.dateTime));
+}
+
+function setUp(turn) {
+  showLocalTime(turn);
+  const steps = turn.querySelector(".steps");
+  const isUnderAnswer = steps.offsetLeft === turn.querySelector(".reply").offsetLeft;
+  if (isUnderAnswer) steps.open = false;
+  if (turn.dataset.events) follow(turn);
+}
+
+// Only adds what is new, so focus, scrolling and an opened panel are left alone.
+function update(turn, fresh) {
+  const list = turn.querySelector(".steps ol");
+  const arrived = [...fresh.querySelectorAll(".step")].slice(list.children.length);
+  if (arrived.length) {
+    list.append(...arrived);
+    list.scrollTop = list.scrollHeight;
+    turn.querySelector(".tally").replaceWith(fresh.querySelector(".tally"));
+    turn.querySelector(".working").textContent = `${arrived.at(-1).querySelector("strong").textContent}…`;
+  }
+  if (fresh.dataset.events) return;
+  delete turn.dataset.events;
+  turn.querySelector(".reply").replaceWith(fresh.querySelector(".reply"));
+  list.scrollTop = 0;
+  showLocalTime(turn);
+  announce(turn);
+  if (turn === thread.lastElementChild) turn.scrollIntoView();
+}
+
+function follow(turn, pause = 1000) {
+  const events = new EventSource(turn.dataset.events);
+  let loading = false;
+  let stale = false;
+  let dropped = false;
+
+  async function refresh() {
+    stale = true;
+    if (loading) return;
+    loading = true;
+    try {
+      while (stale && turn.dataset.events) {
+        stale = false;
+        update(turn, parse(await (await request(turn.dataset.url)).text()));
+      }
+      if (problem.textContent === words.reconnecting) problem.textContent = "";
+      if (!turn.dataset.events) events.close();
+    } catch (error) {
+      problem.textContent = error.message === words.signedOut ? error.message : words.reconnecting;
+      reconnect();
+    } finally {
+      loading = false;
+    }
+  }
+
+  function reconnect() {
+    events.close();
+    if (dropped) return;
+    dropped = true;
+    setTimeout(() => turn.dataset.events && follow(turn, Math.min(pause * 2, 10000)), pause);
+  }
+
+  events.addEventListener("step", refresh);
+  events.addEventListener("answer", () => {
+    events.close();
+    refresh();
+  });
+  events.addEventListener("error", () => {
+    // The browser resumes a broken stream from its last event, but gives up on an error status.
+    if (events.readyState === EventSource.CLOSED) reconnect();
+    refresh();
+  });
+}
+
+async function send(form, button) {
+  if (sendButton.ariaDisabled === "true") return;
+  sendButton.ariaDisabled = "true";
+  const typed = box.value;
+  try {
+    const sent = await post(form, button);
+    // Whatever was typed while the message was on its way stays in the box.
+    if (form === composer && box.value.startsWith(typed)) box.value = box.value.slice(typed.length);
+    box.ariaInvalid = null;
+    composer.action = sent.url;
+    composer.elements.form_id.value = sent.form_id;
+    document.title = `${sent.title} · HR Assist`;
+    document.getElementById("history").innerHTML = sent.history;
+    thread.querySelector(".welcome")?.remove();
+    const turn = parse(sent.turn);
+    history.replaceState(null, "", sent.url);
+    document.getElementById(turn.id)?.remove();
+    thread.append(turn);
+    setUp(turn);
+    announce(turn);
+    turn.scrollIntoView();
+    if (matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });
+  } catch (error) {
+    if (form === composer) box.ariaInvalid = "true";
+    throw error;
+  } finally {
+    sendButton.ariaDisabled = null;
+  }
+}
+
+async function rate(form, button) {
+  const { feedback } = await post(form, button);
+  for (const thumb of form.querySelectorAll("button")) thumb.ariaPressed = String(thumb.value === feedback);
+}
+
+document.getElementById("main").addEventListener("submit", (event) => {
+  event.preventDefault();
+  problem.textContent = "";
+  const handle = event.target.matches(".feedback") ? rate : send;
+  handle(event.target, event.submitter).catch((error) => (problem.textContent = error.message));
+});
+
+box.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  composer.requestSubmit();
+});
+
+thread.querySelectorAll(".turn").forEach(setUp);
+if (!location.hash) thread.querySelector(".turn:last-child")?.scrollIntoView();
+if (matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });

@@ -1,0 +1,23 @@
+from agents.suggestions import for_viewer
+from hrassist.accounts.models import User
+from hrassist.employees.access import Viewer
+
+
+def test_suggestions_use_the_companys_leave_types_and_ready_sections(cast, make_chunk):
+    make_chunk("In the shed.", "2.1 Bicycle Parking")
+    make_chunk("Everyone.", "Scope")
+    make_chunk("In the yard.", "Scooter parking", status="replaced")
+    assert set(for_viewer(Viewer.of(cast.employee.user))) == {
+        "How much annual leave do I have left?",
+        "What is the policy on bicycle parking?",
+        "Who is my manager?",
+    }
+
+
+def test_only_a_manager_is_offered_a_team_question(cast):
+    assert "Who reports to me?" in for_viewer(Viewer.of(cast.manager.user))
+    assert "Who reports to me?" not in for_viewer(Viewer.of(cast.colleague.user))
+
+
+def test_nothing_is_suggested_without_a_record_or_documents(db):
+    assert for_viewer(Viewer.of(User.objects.create(username="root"))) == []
