@@ -12,13 +12,14 @@ for variable in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_W
 
 CHAT_QUEUE = "chat"
 INDEXING_QUEUE = "indexing"
+INDEXING_TASKS = "policies.tasks."
 
 
 def create_app() -> Celery:
     # Without the Django fix-up, which reconnects to the database around every task.
     created = Celery("hrassist", fixups=[], set_as_current=False)
     created.conf.update(
-        broker_url=settings.REDIS_URL or "memory://",
+        broker_url=settings.REDIS_URL or "memory://localhost/",
         # The in-memory transport otherwise looks for work once a second.
         broker_transport_options=(
             {"global_keyprefix": "hrassist:", "socket_connect_timeout": 3}
@@ -27,7 +28,7 @@ def create_app() -> Celery:
         ),
         broker_connection_max_retries=None,
         task_default_queue=CHAT_QUEUE,
-        task_routes={"policies.tasks.*": {"queue": INDEXING_QUEUE}},
+        task_routes={f"{INDEXING_TASKS}*": {"queue": INDEXING_QUEUE}},
         task_ignore_result=True,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,

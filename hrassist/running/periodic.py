@@ -9,17 +9,16 @@ from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
+from hrassist.celery import INDEXING_TASKS
 from hrassist.running import database, failures, leases
 
 logger = logging.getLogger(__name__)
 
 
 class Schedule:
-    """Jobs are called here and not queued, so a full queue neither delays them nor fills with copies."""
-
     def __init__(self, holder: uuid.UUID) -> None:
         self._holder = holder
-        self._jobs = {name: import_string(name) for name in settings.PERIODIC_TASK_SECONDS}
+        self._jobs = {name: _job(name, seconds) for name, seconds in settings.PERIODIC_TASK_SECONDS.items()}
         self._due_at = dict.fromkeys(self._jobs, float("-inf"))
 
     def run_due(self, now_seconds: float) -> None:
@@ -27,6 +26,14 @@ class Schedule:
             if self._due_at[name] <= now_seconds and leases.hold("periodic-jobs", self._holder):
                 self._due_at[name] = now_seconds + settings.PERIODIC_TASK_SECONDS[name]
                 attempt(name, job)
+
+
+def _job(name: str, seconds: float) -> Callable[[], object]:
+    """Indexing is slow, so it is queued. Other jobs are called directly, so that a full queue cannot delay them."""
+    task = import_string(name)
+    if name.startswith(INDEXING_TASKS):
+        return lambda: task.apply_async(expires=seconds)
+    return task
 
 
 def attempt(name: str, job: Callable[[], object]) -> None:

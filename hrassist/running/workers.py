@@ -11,6 +11,7 @@ from typing import Any
 
 from celery import Celery
 from celery.signals import task_postrun
+from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.db import DatabaseError
 from django.utils.module_loading import import_string
@@ -22,6 +23,7 @@ from hrassist.running import database, leases, periodic
 START_SECONDS = 60
 STOP_SECONDS = 20
 HEARTBEAT_SECONDS = 5
+POLL_SECONDS = 0.05
 
 
 def warm_up() -> None:
@@ -37,8 +39,8 @@ def working() -> Iterator[Callable[[], bool]]:
     schedule = periodic.Schedule(holder)
     # A Celery app consumes one selection of queues, so indexing needs an app of its own.
     consumers = [
-        _Consumer(celery.app, celery.CHAT_QUEUE, settings.WORKER_THREADS),
-        _Consumer(celery.create_app(), celery.INDEXING_QUEUE, 1),
+        _Worker(celery.app, celery.CHAT_QUEUE, settings.WORKER_THREADS),
+        _Worker(celery.create_app(), celery.INDEXING_QUEUE, 1),
     ]
     stop = threading.Event()
     timers: list[threading.Thread] = []
@@ -53,13 +55,24 @@ def working() -> Iterator[Callable[[], bool]]:
         yield lambda: all(thread.is_alive() for thread in (*consumers, *timers))
 
 
-class _Consumer(threading.Thread):
+class _PromptConsumer(Consumer):
+    """With no room for another task, Celery's blocking loop sleeps two seconds on Redis, however soon room is made."""
+
+    def connect(self) -> Any:
+        connection = super().connect()
+        drain = connection.drain_events
+        connection.drain_events = lambda timeout=None: drain(timeout=POLL_SECONDS)
+        return connection
+
+
+class _Worker(threading.Thread):
     def __init__(self, app: Celery, queue: str, threads: int) -> None:
         super().__init__(name=queue, daemon=True)
         self._ready = threading.Event()
         self.controller = app.WorkController(
             hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
             queues=[queue],
+            consumer_cls=_PromptConsumer,
             pool_cls="threads",
             concurrency=threads,
             # Celery's event loop is one per process, and there are two consumers.
@@ -79,7 +92,7 @@ class _Consumer(threading.Thread):
             raise Refusal(f"The {self.name} worker did not start within {START_SECONDS} seconds.")
 
 
-def _stop(consumers: list[_Consumer], timers: list[threading.Thread], stop: threading.Event, holder: uuid.UUID) -> None:
+def _stop(consumers: list[_Worker], timers: list[threading.Thread], stop: threading.Event, holder: uuid.UUID) -> None:
     """Let running tasks finish. Waiting ones are dropped, and queued again from the database."""
     stop.set()
     stoppers = [threading.Thread(target=each.controller.stop, daemon=True) for each in consumers if each.is_alive()]

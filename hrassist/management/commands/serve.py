@@ -47,12 +47,10 @@ class Command(BaseCommand):
         self.check()
         if demo:
             loading.refuse_real_data()
+            if not loading.is_loaded():
+                _say("Loading the demo company.")
+                loading.load()
         workers.warm_up()
-        if demo and not loading.is_loaded():
-            _say("Loading the demo company.")
-            loading.load()
-            # Once more, for what is built from the documents and records.
-            workers.warm_up()
         settings.SERVING_DEMO = demo
 
     def _admit(self, host: str, listener: socket.socket) -> str:
