@@ -18,7 +18,7 @@ _TWO_LETTER_WORDS = (
     "ad ah am an as at be by do dr eg eh ex go ha he hi hm hr id ie if im in is it kg km me mr ms my no of oh ok on "
     "or pc pm re so to tv ty uh um up ur us vs we ya yo"
 )
-_SHORTHAND = "asap btw etc fyi hrs ive mrs pls plz thx"
+_SHORTHAND = "app asap bot btw cant dont etc faq fyi hrs ive mrs pdf pls plz thx url"
 
 _PART = re.compile(r"[^\W\d_]+(?:['’]s)?|&")
 _SHORT_IN_BRACKETS = re.compile(r"\((?:the |or )?[\"“]?([A-Z][A-Za-z]{0,4}[A-Z])s?[\"”]?\)")
@@ -41,9 +41,7 @@ class Glossary:
         self.short_words.update(word for word in set(words(everything)) if len(word) <= MAX_LETTERS + 1)
         for short, meaning in _definitions(everything):
             self.defined[short.lower()][meaning] += 1
-        for term in (*headings, *_capitalised_terms(text)):
-            first, _, rest = term.partition(" ")
-            term = rest if first.lower() in _ARTICLES else term
+        for term in (*map(_without_article, headings), *_capitalised_terms(text)):
             if all(character.isalpha() or character in " -&'’" for character in term):
                 for short in _initials(_PART.findall(term)):
                     self.guessed[short][term] += 1
@@ -97,9 +95,13 @@ def _capitalised_terms(text: str) -> Iterator[str]:
     for match in _CAPITALISED.finditer(text):
         terms = [match[0], *_JOINER.split(match[0])]
         if not text[max(0, match.start() - 2) : match.start()].strip(" \n.!?:-"):
-            first, _, rest = match[0].partition(" ")
-            terms += [] if first.lower() in _ARTICLES else [rest]
-        yield from dict.fromkeys(terms)
+            terms.append(match[0].partition(" ")[2])
+        yield from dict.fromkeys(map(_without_article, terms))
+
+
+def _without_article(term: str) -> str:
+    first, _, rest = term.partition(" ")
+    return rest if first.lower() in _ARTICLES else term
 
 
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
