@@ -9,7 +9,7 @@ from policies.models import Chunk, Document, Version
 
 MOST = 6
 # Enough to choose among, whatever the size of the library.
-PASSAGES_CONSIDERED = 300
+PASSAGES_READ = 300
 
 
 def for_viewer(viewer: Viewer) -> list[str]:
@@ -39,10 +39,10 @@ def _about_policies(viewer: Viewer) -> list[str]:
         version__document__in=Document.objects.visible_to(viewer), version__status=Version.Status.READY
     ).order_by("position", "version_id")
     by_document: dict[str, list[str]] = {}
-    for title, headings in chunks.values_list("version__document__title", "headings")[:PASSAGES_CONSIDERED]:
-        # The outermost heading that will do: an inner one ("Your entitlement") leans on those above it.
-        if topic := next(filter(None, (_topic(heading) for heading in headings if heading != title)), ""):
-            by_document.setdefault(title, []).append(topic)
+    for title, headings, text in chunks.values_list("version__document__title", "headings", "text")[:PASSAGES_READ]:
+        # A heading that its own text repeats names a subject; one like "Before you go" does not.
+        subjects = (topic for topic in map(_topic, headings) if topic and topic.casefold() in text.casefold())
+        by_document.setdefault(title, []).extend(subjects)
     topics = [topic for row in zip_longest(*by_document.values()) for topic in row if topic]
     return [_("What is the policy on %(topic)s?") % {"topic": topic} for topic in topics]
 

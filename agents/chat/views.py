@@ -96,7 +96,7 @@ def _page(
         "conversation": conversation,
         "runs": runs,
         # Reloading a refused form would lose what was typed.
-        "reload": not error and any(not run.is_finished for run in runs),
+        "awaited": None if error else next((run for run in runs if not run.is_finished), None),
         "suggestions": [] if runs else suggestions.for_viewer(Viewer.of(cast(User, request.user))),
         "keyword_only": search.is_keyword_only(),
         "form_id": secrets.token_hex(16),

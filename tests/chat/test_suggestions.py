@@ -4,9 +4,10 @@ from hrassist.employees.access import Viewer
 
 
 def test_suggestions_use_the_companys_leave_types_and_ready_sections(cast, make_chunk):
-    make_chunk("In the shed.", "2.1 Bicycle Parking")
-    make_chunk("Everyone.", "Scope")
-    make_chunk("In the yard.", "Scooter parking", status="replaced")
+    make_chunk("Bicycle parking is in the shed.", "2.1 Bicycle Parking")
+    make_chunk("The scope is everyone.", "Scope")
+    make_chunk("Lock up.", "Before you go")
+    make_chunk("Scooter parking is in the yard.", "Scooter parking", status="replaced")
     assert set(for_viewer(Viewer.of(cast.employee.user))) == {
         "How much annual leave do I have left?",
         "What is the policy on bicycle parking?",
