@@ -11,6 +11,7 @@ from typing import Any
 
 from celery import Celery
 from celery.signals import task_postrun
+from celery.worker import state
 from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.db import DatabaseError
@@ -69,7 +70,7 @@ class _Worker(threading.Thread):
     def __init__(self, app: Celery, queue: str, threads: int) -> None:
         super().__init__(name=queue, daemon=True)
         self._ready = threading.Event()
-        self.controller = app.WorkController(
+        self._controller = app.WorkController(
             hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
             queues=[queue],
             consumer_cls=_PromptConsumer,
@@ -84,7 +85,7 @@ class _Worker(threading.Thread):
         )
 
     def run(self) -> None:
-        self.controller.start()
+        self._controller.start()
 
     def start_and_wait(self) -> None:
         self.start()
@@ -95,11 +96,10 @@ class _Worker(threading.Thread):
 def _stop(consumers: list[_Worker], timers: list[threading.Thread], stop: threading.Event, holder: uuid.UUID) -> None:
     """Let running tasks finish. Waiting ones are dropped, and queued again from the database."""
     stop.set()
-    stoppers = [threading.Thread(target=each.controller.stop, daemon=True) for each in consumers if each.is_alive()]
-    for thread in stoppers:
-        thread.start()
+    # The exit code. Each consumer sees it and stops itself; closing its connection from here would race its reads.
+    state.should_stop = 0
     deadline = time.monotonic() + STOP_SECONDS
-    for thread in (*timers, *stoppers):
+    for thread in filter(threading.Thread.is_alive, (*timers, *consumers)):
         thread.join(max(0, deadline - time.monotonic()))
     with suppress(DatabaseError):
         leases.give_up(holder)
