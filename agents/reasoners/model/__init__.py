@@ -1,0 +1,1 @@
+"""The reasoner that lets a language model choose each step through tool calls."""

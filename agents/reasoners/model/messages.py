@@ -1,0 +1,104 @@
+"""The messages for a model call, rebuilt from stored runs and steps."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from importlib import resources
+from itertools import groupby
+from string import Template
+from typing import Any
+
+from django.utils import timezone
+
+from agents.loop.answer import MARK
+from agents.loop.scratchpad import ANSWER, Scratchpad
+from agents.models import Outcome, Step
+from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
+from agents.tools import registry
+from hrassist.employees.access import Viewer
+from hrassist.employees.fields import Field, fields
+from hrassist.employees.models import Employee
+
+Message = dict[str, Any]
+
+
+def build(pad: Scratchpad) -> list[Message]:
+    return [
+        {"role": "system", "content": _system(pad.viewer)},
+        *_history(pad),
+        {"role": "user", "content": pad.run.text},
+        *_work(pad),
+    ]
+
+
+def own_steps(pad: Scratchpad) -> list[Step]:
+    """The steps that this reasoner decided. Those that came from one reply share a `turn`."""
+    return [step for step in pad.steps if "turn" in step.data["memo"]]
+
+
+@cache
+def _prompt(name: str) -> Template:
+    return Template(resources.files("agents.reasoners.model").joinpath("prompts", f"{name}.md").read_text("utf-8"))
+
+
+def _system(viewer: Viewer) -> str:
+    """What changes least comes first, for providers that cache a prompt's beginning."""
+    personas = "\n".join(f"- {agent.name}: {agent.persona}" for agent in registry.AGENTS)
+    context = _prompt("context").substitute(
+        fields=", ".join(map(_field, fields().values())),
+        today=f"{timezone.localdate():%A %Y-%m-%d}",
+        asker=_asker(viewer),
+    )
+    return f"{_prompt('system').substitute(personas=personas)}\n{context}"
+
+
+def _field(field: Field) -> str:
+    says_more = field.header and field.header.lower().replace(" ", "_") != field.key
+    return f"{field.key} ({_json(field.header)})" if says_more else field.key
+
+
+def _asker(viewer: Viewer) -> str:
+    if (employee := viewer.employee) is None:
+        return _json({"has_record": False, "is_hr": viewer.is_hr})
+    is_manager = Employee.objects.filter(manager=employee).exists()
+    return _json({"name": employee.name, "id": employee.employee_id, "is_hr": viewer.is_hr, "is_manager": is_manager})
+
+
+def _history(pad: Scratchpad) -> Iterator[Message]:
+    for run in pad.earlier_runs:
+        # What the screen kept from the model must not reach it a turn later.
+        if run.outcome != Outcome.ESCALATED:
+            yield {"role": "user", "content": run.text}
+            # Its marks would point at this run's sources.
+            yield {"role": "assistant", "content": MARK.sub("", run.answer)}
+
+
+def _work(pad: Scratchpad) -> Iterator[Message]:
+    for _, turn in groupby(own_steps(pad), key=lambda step: step.data["memo"]["turn"]):
+        steps = list(turn)
+        yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in steps]}
+        for step in steps:
+            yield {"role": "tool", "tool_call_id": _call_id(step), "content": _observation(step)}
+
+
+def _call(step: Step) -> dict[str, Any]:
+    name, arguments = step.action, step.action_input
+    if step.action == ANSWER:
+        name, arguments = FINAL_ANSWER, {"text": step.data["draft"], **arguments}
+    function = {"name": name, "arguments": _json({THOUGHT: step.thought, **arguments})}
+    return {"id": _call_id(step), "type": "function", "function": function}
+
+
+def _call_id(step: Step) -> str:
+    """Our own, because some servers send none or repeat one. Nine letters and digits suit the strictest."""
+    return f"call{step.number:05}"
+
+
+def _observation(step: Step) -> str:
+    if step.action != ANSWER:
+        return step.observation
+    return _prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in step.data["problems"]))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,54 @@
+"""The tools as a model sees them. They are sent with every call, so they are kept short."""
+
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+from agents.models import Outcome
+from agents.tools import registry
+
+THOUGHT = "thought"
+FINAL_ANSWER = "final_answer"
+# Limits are still enforced when a tool is called, and Azure rejects some of them in a schema.
+OMITTED = {"title", "default", "pattern", "maxLength", "minLength", "maxItems", "minItems", "$defs"}
+
+
+class FinalAnswer(BaseModel):
+    text: str
+    outcome: Outcome = Outcome.ANSWERED
+
+
+def tool_schemas() -> list[dict[str, Any]]:
+    tools = [_function(tool.name, tool.description, tool.arguments) for tool in registry.tools().values()]
+    return [*tools, _function(FINAL_ANSWER, "Reply to the employee. Call it alone, and last.", FinalAnswer)]
+
+
+@cache
+def _function(name: str, description: str, arguments: type[BaseModel]) -> dict[str, Any]:
+    schema = arguments.model_json_schema()
+    parameters = compact(schema, schema.get("$defs", {}))
+    # First, so that the model gives its reason before it chooses the arguments.
+    parameters["properties"] = {THOUGHT: {"type": "string"}, **parameters["properties"]}
+    parameters["required"] = [THOUGHT, *parameters.get("required", [])]
+    function = {"name": name, "description": " ".join(description.split()), "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """The schema with references inlined, and "X or null" as X, since an optional argument can be left out."""
+    schema = dict(schema)
+    if reference := schema.pop("$ref", None):
+        return compact(definitions[reference.rpartition("/")[2]] | schema, definitions)
+    if options := [option for option in schema.pop("anyOf", []) if option != {"type": "null"}]:
+        if len(options) == 1:
+            return compact(options[0] | schema, definitions)
+        schema["anyOf"] = [compact(option, definitions) for option in options]
+    if schema.get("additionalProperties") is False:
+        del schema["additionalProperties"]
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            schema[key] = compact(schema[key], definitions)
+    if "properties" in schema:
+        schema["properties"] = {name: compact(item, definitions) for name, item in schema["properties"].items()}
+    return {key: value for key, value in schema.items() if key not in OMITTED}
