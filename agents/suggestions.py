@@ -5,7 +5,7 @@ from itertools import zip_longest
 from django.utils.translation import gettext as _
 
 from hrassist.employees.access import Viewer
-from policies.models import Chunk, Document, Version
+from policies.models import Chunk, Document, Rule, Version
 
 MOST = 6
 # Enough to choose among, whatever the size of the library.
@@ -14,7 +14,7 @@ PASSAGES_READ = 300
 
 def for_viewer(viewer: Viewer) -> list[str]:
     """Takes from each kind in turn, so that the first few show the range of what can be asked."""
-    kinds = [_about_own_record(viewer), _about_policies(viewer), _about_team(viewer)]
+    kinds = [_about_own_record(viewer), _about_policies(viewer), _about_team(viewer), _about_rules(viewer)]
     questions = [question for row in zip_longest(*kinds) for question in row if question]
     return list(dict.fromkeys(questions))[:MOST]
 
@@ -31,6 +31,14 @@ def _about_own_record(viewer: Viewer) -> list[str]:
 
 def _about_team(viewer: Viewer) -> list[str]:
     return [_("Who reports to me?")] if viewer.employee and viewer.employee.reports.exists() else []
+
+
+def _about_rules(viewer: Viewer) -> list[str]:
+    if not viewer.employee:
+        return []
+    titles = Rule.objects.visible_to(viewer).order_by("-is_approved", "pk").values_list("title", flat=True)[:MOST]
+    topics = list(filter(None, map(_topic, titles)))
+    return [_("How much would I get for %(topic)s?") % {"topic": topic} for topic in topics[:2]]
 
 
 def _about_policies(viewer: Viewer) -> list[str]:

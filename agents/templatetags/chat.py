@@ -1,7 +1,7 @@
 """What the chat templates need beyond a run's own fields."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django import template
 from django.core.paginator import Page, Paginator
@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from agents.chat.rendering import citation_url, render_answer
 from agents.models import Conversation, Step
+from hrassist.accounts.models import User
 
 CONVERSATIONS_PER_PAGE = 20
 
@@ -33,7 +34,7 @@ register.filter(citation_url)
 
 @register.simple_tag
 def earlier_conversations(request: HttpRequest) -> Page[Conversation]:
-    own = Conversation.objects.filter(user__pk=request.user.pk).exclude(title="").order_by("-updated_at", "pk")
+    own = cast(User, request.user).conversations.exclude(title="").order_by("-updated_at", "pk")
     return Paginator(own, CONVERSATIONS_PER_PAGE).get_page(request.GET.get("history"))
 
 

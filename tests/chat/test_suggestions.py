@@ -1,6 +1,7 @@
 from agents.suggestions import for_viewer
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
+from policies.models import Rule
 
 
 def test_suggestions_use_the_companys_leave_types_and_ready_sections(cast, make_chunk):
@@ -22,3 +23,10 @@ def test_only_a_manager_is_offered_a_team_question(cast):
 
 def test_nothing_is_suggested_without_a_record_or_documents(db):
     assert for_viewer(Viewer.of(User.objects.create(username="root"))) == []
+
+
+def test_only_rules_of_current_documents_are_suggested(cast, make_chunk):
+    Rule.objects.create(chunk=make_chunk("A tenth of pay."), title="Standby Duty")
+    Rule.objects.create(chunk=make_chunk("A fifth of pay.", status="replaced"), title="Night Duty")
+    about_duty = [text for text in for_viewer(Viewer.of(cast.employee.user)) if "duty" in text]
+    assert about_duty == ["How much would I get for standby duty?"]
