@@ -1,5 +1,72 @@
-"""The admin's look and navigation."""
+"""The admin's look and navigation. Settings import this module, so it names models and views only by string."""
 
 from typing import Any
 
-UNFOLD: dict[str, Any] = {"SITE_TITLE": "HR Assist", "SITE_HEADER": "HR Assist"}
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+# Each page as its title, its icon and its model.
+SECTIONS = [
+    (
+        _("Review"),
+        [(_("Transcripts"), "forum", "agents.run"), (_("Audit trail"), "history", "audit.auditentry")],
+    ),
+    (
+        _("What the assistant knows"),
+        [
+            (_("Policy documents"), "description", "policies.document"),
+            (_("Employees"), "group", "employees.employee"),
+            (_("Expenses"), "receipt_long", "expenses.expense"),
+        ],
+    ),
+    (_("Administration"), [(_("Accounts"), "key", "accounts.user")]),
+]
+
+# Teal. Buttons are white on 600, so 600 is dark enough for a contrast of 4.5 to 1.
+PRIMARY = {
+    "50": "#f0fdfa",
+    "100": "#ccfbf1",
+    "200": "#99f6e4",
+    "300": "#5eead4",
+    "400": "#2dd4bf",
+    "500": "#14b8a6",
+    "600": "#0f766e",
+    "700": "#115e59",
+    "800": "#134e4a",
+    "900": "#0b3d3a",
+    "950": "#042f2e",
+}
+
+
+def navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    """The sidebar, with only the pages that this person may open."""
+    home = reverse("admin:index")
+    groups: list[dict[str, Any]] = [
+        {"items": [{"title": _("Home"), "icon": "home", "link": home, "active": request.path == home}]}
+    ]
+    for heading, pages in SECTIONS:
+        items = []
+        for title, icon, model in pages:
+            app_label, model_name = model.split(".")
+            if request.user.has_perm(f"{app_label}.view_{model_name}"):
+                link = reverse(f"admin:{app_label}_{model_name}_changelist")
+                items.append({"title": title, "icon": icon, "link": link, "active": request.path.startswith(link)})
+        groups.append({"title": heading, "items": items})
+    return groups
+
+
+UNFOLD: dict[str, Any] = {
+    "SITE_TITLE": "HR Assist",
+    "SITE_HEADER": "HR Assist",
+    "SITE_SYMBOL": "forum",
+    "SITE_URL": "/",
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("hrassist/logo.svg")}],
+    "BORDER_RADIUS": "8px",
+    "COLORS": {"primary": PRIMARY},
+    "STYLES": [lambda request: static("hrassist/admin.css")],
+    "SCRIPTS": [lambda request: static("hrassist/admin.js")],
+    "DASHBOARD_CALLBACK": "agents.admin.home.home_context",
+    "SIDEBAR": {"navigation": navigation},
+}

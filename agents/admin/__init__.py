@@ -1,0 +1,3 @@
+from agents.admin import transcripts
+
+__all__ = ["transcripts"]

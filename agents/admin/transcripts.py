@@ -1,0 +1,137 @@
+"""Transcripts: a list with one row for each question, and the conversation around a question as a timeline."""
+
+import json
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext_lazy as _
+
+from agents.chat.rendering import render_answer
+from agents.models import Outcome, Run, Step
+from hrassist.accounts.models import User
+from hrassist.admin.base import HrAdmin, actor, badge
+from hrassist.admin.filters import choice_filter, date_filters
+from hrassist.audit import services as audit
+
+QUESTIONS_PER_PAGE = 20
+TONES: dict[str, str] = {
+    Outcome.ANSWERED: "good",
+    Outcome.NOT_FOUND: "warn",
+    Outcome.DENIED: "info",
+    Outcome.ESCALATED: "bad",
+    Run.Status.FAILED: "bad",
+    Run.Feedback.UP: "good",
+    Run.Feedback.DOWN: "bad",
+}
+
+
+def reviewable_by(user: User) -> QuerySet[Run]:
+    """The runs that this person may review. Every list, count and transcript starts here."""
+    return Run.objects.select_related("conversation__user") if user.is_hr else Run.objects.none()
+
+
+def preview(run: Run) -> str:
+    """The question as lists show it. A matter referred to a person is read only by opening it, which is logged."""
+    if run.outcome == Outcome.ESCALATED:
+        return str(_("Personal matter: open to read"))
+    return Truncator(" ".join(run.text.split())).chars(110)
+
+
+def outcome_badge(run: Run) -> str:
+    if run.status == Run.Status.DONE and run.outcome:
+        return badge(run.get_outcome_display(), TONES.get(run.outcome, ""))
+    return badge(run.get_status_display(), TONES.get(run.status, ""))
+
+
+def feedback_badge(run: Run) -> str:
+    return badge(run.get_feedback_display(), TONES[run.feedback]) if run.feedback else ""
+
+
+@admin.register(Run)
+class TranscriptAdmin(HrAdmin):
+    heading = _("Transcripts")
+    introduction = _("Every question put to the assistant. Opening a transcript is recorded in the audit trail.")
+    empty_text = _("Nobody has asked a question yet.")
+
+    list_display = ["question", "person", "result", "rating", "created_at"]
+    list_display_links = None
+    list_filter = [
+        choice_filter("outcome", _("Outcome"), Outcome.choices),
+        choice_filter("feedback", _("Feedback"), Run.Feedback.choices),
+        choice_filter("reasoner", _("Reasoner"), Run.Reasoner.choices),
+        choice_filter("status", _("Status"), Run.Status.choices),
+        *date_filters("created_at"),
+    ]
+    search_fields = [
+        "text",
+        "answer",
+        "conversation__user__name",
+        "conversation__user__email",
+        "=conversation__user__username",
+    ]
+    search_help_text = _("Question, answer or person")
+    ordering = ["-created_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return reviewable_by(actor(request))
+
+    @admin.display(description=_("Question"))
+    def question(self, run: Run) -> str:
+        link = f"{self.url('change', run.pk)}#run-{run.pk}"
+        return format_html('<a class="hr-link hr-wrap" href="{}">{}</a>', link, preview(run))
+
+    @admin.display(description=_("Asked by"))
+    def person(self, run: Run) -> str:
+        return str(run.conversation.user)
+
+    @admin.display(description=_("Outcome"), ordering="outcome")
+    def result(self, run: Run) -> str:
+        return outcome_badge(run)
+
+    @admin.display(description=_("Feedback"), ordering="feedback")
+    def rating(self, run: Run) -> str:
+        return feedback_badge(run)
+
+    def detail(self, request: HttpRequest, run: Run) -> HttpResponse:
+        conversation = run.conversation
+        runs = self.get_queryset(request).filter(conversation=conversation).order_by("created_at", "pk")
+        number = request.GET.get("page") or runs.filter(created_at__lt=run.created_at).count() // QUESTIONS_PER_PAGE + 1
+        steps = Prefetch("steps", Step.objects.defer("data"))
+        page = Paginator(runs.prefetch_related(steps), QUESTIONS_PER_PAGE).get_page(number)
+        audit.record(
+            "transcript.opened", actor=actor(request), subject=conversation, run_id=run.pk, asker=str(conversation.user)
+        )
+        return self.page(
+            request,
+            "transcript",
+            str(conversation.user),
+            conversation=conversation,
+            employee=getattr(conversation.user, "employee", None),
+            page=page,
+            turns=[_turn(each) for each in page],
+        )
+
+
+def _turn(run: Run) -> dict[str, Any]:
+    steps = list(run.steps.all())
+    return {
+        "run": run,
+        "outcome": outcome_badge(run),
+        "feedback": feedback_badge(run),
+        "answer": render_answer(run) if run.answer else "",
+        "seconds": (run.finished_at - run.created_at).total_seconds() if run.finished_at else None,
+        "tokens": sum(step.input_tokens + step.output_tokens for step in steps),
+        "steps": [
+            {
+                "step": step,
+                "action": capfirst(step.action.replace("_", " ")),
+                "input": json.dumps(step.action_input, indent=2, ensure_ascii=False) if step.action_input else "",
+            }
+            for step in steps
+        ],
+    }

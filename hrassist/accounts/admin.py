@@ -1,0 +1,157 @@
+"""Accounts, and the account actions that the employee pages share."""
+
+from collections.abc import Sequence
+
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from hrassist.accounts import services
+from hrassist.accounts.models import Role, User
+from hrassist.admin.base import HrAdmin, View, actor, badge
+from hrassist.admin.filters import choice_filter
+from hrassist.employees.models import Employee
+from hrassist.errors import Refusal
+
+MAX_PEOPLE_AT_ONCE = 500
+Person = User | Employee
+
+
+def sign_in_badge(user: User | None) -> str:
+    if user is not None and not user.is_active:
+        return badge(_("Switched off"), "bad")
+    if user is not None and user.last_login:
+        return badge(_("Has signed in"), "good")
+    if user is not None and user.password and user.has_usable_password():
+        return badge(_("Password set"), "info")
+    return badge(_("No password yet"))
+
+
+def role_badges(user: User | None) -> str:
+    grants = sorted(user.role_grants.all(), key=str) if user else []
+    return format_html_join(" ", "{}", [(badge(str(grant), "info"),) for grant in grants])
+
+
+def _account(person: Person) -> User:
+    return person if isinstance(person, User) else services.account_for(person)
+
+
+def _chosen(people: Sequence[Person] | QuerySet[Person]) -> list[Person]:
+    chosen = list(people[: MAX_PEOPLE_AT_ONCE + 1])
+    if len(chosen) > MAX_PEOPLE_AT_ONCE:
+        raise Refusal(_("Choose at most %d people at a time.") % MAX_PEOPLE_AT_ONCE)
+    return chosen
+
+
+class PeopleAdmin(HrAdmin):
+    """A list of people, each of whom has an account or can be given one."""
+
+    def routes(self) -> list[tuple[str, View, str]]:
+        return [
+            ("<object_id>/password-link/", require_POST(self.password_link), "password_link"),
+            ("<object_id>/role/", require_POST(self.role), "role"),
+        ]
+
+    def has_roles_permission(self, request: HttpRequest) -> bool:
+        return Role.ADMINISTRATOR in actor(request).roles
+
+    def access_card(self, request: HttpRequest, person: Person, roles: Sequence[Role]) -> dict[str, object]:
+        """What "admin/hr/access.html" shows. `roles` are those it offers to give or take."""
+        user = person if isinstance(person, User) else person.user
+        held = {grant.role for grant in user.role_grants.all()} if user else set()
+        offered = roles if self.has_roles_permission(request) else []
+        return {
+            "user": user,
+            "state": sign_in_badge(user),
+            "badges": role_badges(user),
+            "roles": [{"value": role.value, "label": role.label, "held": role in held} for role in offered],
+            "link_url": self.url("password_link", person.pk),
+            "role_url": self.url("role", person.pk),
+        }
+
+    def password_link(self, request: HttpRequest, person: Person) -> HttpResponse:
+        return self.issue_links(request, [person]) or redirect(self.url("change", person.pk))
+
+    def role(self, request: HttpRequest, person: Person) -> HttpResponse:
+        give = "give" in request.POST
+        self.change_role(request, [person], request.POST.get("give" if give else "take", ""), give=give)
+        return self.way_out(request) or redirect(self.url("change", person.pk))
+
+    def way_out(self, request: HttpRequest) -> HttpResponse | None:
+        """Where to send someone who has just taken away the role that let them open this page."""
+        request.user = User.objects.get(pk=actor(request).pk)
+        if self.has_view_permission(request):
+            return None
+        return redirect("admin:index" if request.user.is_staff else "/")
+
+    @admin.action(description=_("Issue set-password links"))
+    def issue_links(self, request: HttpRequest, people: Sequence[Person] | QuerySet[Person]) -> HttpResponse | None:
+        """The links go straight into the response: a redirect would have to keep them in a cookie or the session."""
+        links = []
+        try:
+            with transaction.atomic():
+                for person in _chosen(people):
+                    user = _account(person)
+                    try:
+                        path = services.issue_password_link(user, actor=actor(request))
+                    except Refusal as refusal:
+                        raise Refusal(f"{user}: {refusal}") from None
+                    links.append({"user": user, "url": request.build_absolute_uri(path)})
+        except Refusal as refusal:
+            messages.error(request, f"{refusal} {_('No link was issued.')}")
+            return None
+        days = services.PASSWORD_LINK_LIFETIME.days
+        return self.page(request, "password_links", _("Set-password links"), links=links, days=days)
+
+    def change_role(
+        self, request: HttpRequest, people: Sequence[Person] | QuerySet[Person], role: str, *, give: bool
+    ) -> None:
+        change = services.grant_role if give else services.revoke_role
+        try:
+            with transaction.atomic():
+                chosen = _chosen(people)
+                for person in chosen:
+                    change(_account(person), role, actor=actor(request))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return
+        text = _("Gave the %(role)s role to %(who)s.") if give else _("Took the %(role)s role from %(who)s.")
+        who = str(chosen[0]) if len(chosen) == 1 else _("%d people") % len(chosen)
+        messages.success(request, text % {"role": Role(role).label, "who": who})
+
+
+@admin.register(User)
+class AccountAdmin(PeopleAdmin):
+    heading = _("Accounts")
+    introduction = _("Who can sign in, and with which role. An employee gets an account with their first link or role.")
+    empty_text = _("There are no accounts yet.")
+
+    list_display = ["person", "username", "email", "role_list", "state"]
+    list_filter = [choice_filter("role_grants__role", _("Role"), Role.choices)]
+    search_fields = ["name", "username", "email"]
+    search_help_text = _("Name, username or email")
+    ordering = ["name"]
+    actions = ["issue_links"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return User.objects.prefetch_related("role_grants")
+
+    @admin.display(description=_("Name"), ordering="name")
+    def person(self, user: User) -> str:
+        return str(user)
+
+    @admin.display(description=_("Roles"))
+    def role_list(self, user: User) -> str:
+        return role_badges(user)
+
+    @admin.display(description=_("Sign-in"))
+    def state(self, user: User) -> str:
+        return sign_in_badge(user)
+
+    def detail(self, request: HttpRequest, user: User) -> HttpResponse:
+        return self.page(request, "account", str(user), access=self.access_card(request, user, list(Role)))

@@ -1,0 +1,1 @@
+"""What every admin page shares: the site, the base class, filters and uploads."""

@@ -1,0 +1,3 @@
+from hrassist.audit.admin import trail
+
+__all__ = ["trail"]

@@ -1,0 +1,86 @@
+"""Audit entries in words. An event that is not listed here still reads plainly, from its name."""
+
+import json
+from typing import Any
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from hrassist.accounts.models import Role
+from hrassist.audit.models import AuditEntry
+
+# Each event's name in the filter, and its sentence, filled in from the entry's details.
+EVENTS = {
+    "account.created": (_("Account created"), _("An account was created for %(subject)s.")),
+    "account.signed_in": (_("Signed in"), _("%(actor)s signed in.")),
+    "sign_in.refused": (_("Sign-in refused"), _("A sign-in from %(address)s was refused.")),
+    "first_administrator_link.issued": (
+        _("Set-up link issued"),
+        _("A link for creating the first administrator was issued."),
+    ),
+    "first_administrator.created": (_("First administrator created"), _("%(subject)s became the first administrator.")),
+    "password_link.issued": (_("Set-password link issued"), _("%(actor)s issued a set-password link for %(subject)s.")),
+    "password.set": (_("Password set"), _("%(subject)s set a new password.")),
+    "role.granted": (_("Role given"), _("%(actor)s gave the %(role)s role to %(subject)s.")),
+    "role.revoked": (_("Role taken away"), _("%(actor)s took the %(role)s role from %(subject)s.")),
+    "token.created": (_("API token created"), _("%(actor)s created an API token for %(subject)s.")),
+    "token.revoked": (_("API token revoked"), _("%(actor)s revoked an API token of %(subject)s.")),
+    "policies.version_added": (_("Document uploaded"), _("%(actor)s uploaded %(filename)s.")),
+    "policies.version_published": (_("Document ready"), _("The assistant now answers from “%(subject)s”.")),
+    "policies.version_failed": (_("Document failed"), _("“%(subject)s” could not be indexed: %(cause)s")),
+    "policies.version_overtaken": (
+        _("Document version skipped"),
+        _("A version of “%(subject)s” was skipped, because a newer one was ready first."),
+    ),
+    "policies.document_deleted": (_("Document deleted"), _("%(actor)s deleted the document “%(subject)s”.")),
+    "employees.imported": (
+        _("Employees imported"),
+        _("%(actor)s imported employees from %(file)s: %(created)s new, %(updated)s updated, %(unchanged)s unchanged."),
+    ),
+    "employees.exported": (_("Employees exported"), _("%(actor)s exported every employee record.")),
+    "employees.login_linked": (
+        _("Account linked"),
+        _("%(actor)s linked the account of %(subject)s to employee %(employee_id)s."),
+    ),
+    "expenses.imported": (_("Expenses imported"), _("%(actor)s imported expenses from %(file)s: %(added)s new.")),
+    "records.read": (
+        _("Records read"),
+        _("The assistant read other people’s records for %(actor)s (people: %(people)s)."),
+    ),
+    "access.refused": (_("Access refused"), _("The assistant refused to show %(actor)s other people’s %(data)s.")),
+    "transcript.opened": (_("Transcript opened"), _("%(actor)s opened a transcript of %(asker)s.")),
+}
+
+
+def event_name(event: str) -> str:
+    return str(EVENTS[event][0]) if event in EVENTS else _words(event)
+
+
+def sentence(entry: AuditEntry) -> str:
+    if not hasattr(entry, "content"):
+        return _("%s. The details were erased.") % event_name(entry.event)
+    details = {"actor": _("The system"), **entry.content.details}
+    if details.get("role") in Role.values:
+        details["role"] = Role(details["role"]).label
+    try:
+        return str(EVENTS[entry.event][1]) % details
+    except KeyError:
+        text = _("%(actor)s: %(name)s (%(subject)s).") if "subject" in details else _("%(actor)s: %(name)s.")
+        return text % {**details, "name": event_name(entry.event)}
+
+
+def facts(entry: AuditEntry) -> list[tuple[str, str]]:
+    """Everything that the entry holds, as labels and text."""
+    details = entry.content.details if hasattr(entry, "content") else {}
+    labels = {"actor": _("Who"), "subject": _("About")}
+    return [(str(labels.get(key) or _words(key)), _text(value)) for key, value in details.items()]
+
+
+def _words(name: str) -> str:
+    return str(capfirst(name.replace(".", " ").replace("_", " ")))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,3 @@
+from hrassist.employees.admin import records
+
+__all__ = ["records"]

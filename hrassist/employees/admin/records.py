@@ -1,0 +1,104 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from hrassist.accounts.admin import PeopleAdmin, role_badges, sign_in_badge
+from hrassist.accounts.models import Role
+from hrassist.admin.base import View, actor, figure, viewer
+from hrassist.admin.filters import choice_filter
+from hrassist.admin.uploads import MEGABYTE
+from hrassist.employees.access import Level
+from hrassist.employees.admin.upload import MAX_UPLOAD_BYTES, ImportForm
+from hrassist.employees.models import Column, Employee
+
+RECORD_FIELDS = [
+    "employee_id",
+    "position",
+    "unit",
+    "email",
+    "location",
+    "time_zone",
+    "status",
+    "grade",
+    "hire_date",
+    "confirmation_date",
+]
+
+
+@admin.register(Employee)
+class EmployeeAdmin(PeopleAdmin):
+    heading = _("Employees")
+    introduction = _("Records as they were last imported. Tick people to issue their set-password links.")
+    empty_text = _("There are no employees yet. Import a CSV file from your HR system to begin.")
+    list_button = (_("Import employees"), "import")
+
+    list_display = ["name", "employee_id", "position", "unit", "location", "access"]
+    list_filter = [
+        choice_filter("unit", _("Unit")),
+        choice_filter("location", _("Location")),
+        choice_filter("status", _("Status")),
+        choice_filter("user__role_grants__role", _("Role"), Role.choices),
+    ]
+    search_fields = ["name", "employee_id", "email", "position", "unit"]
+    search_help_text = _("Name, id, email or position")
+    ordering = ["name"]
+    actions = ["issue_links", "give_hr_role", "take_hr_role"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Employee]:
+        employees = Employee.objects.visible_to(viewer(request), Level.PRIVATE)
+        return employees.select_related("user").prefetch_related("user__role_grants")
+
+    def routes(self) -> list[tuple[str, View, str]]:
+        return [("import/", self.import_file, "import"), *super().routes()]
+
+    @admin.display(description=_("Sign-in"))
+    def access(self, employee: Employee) -> str:
+        return format_html("<div>{} {}</div>", sign_in_badge(employee.user), role_badges(employee.user))
+
+    @admin.action(description=_("Give the HR role"), permissions=["roles"])
+    def give_hr_role(self, request: HttpRequest, employees: QuerySet[Employee]) -> None:
+        self.change_role(request, employees, Role.HR, give=True)
+
+    @admin.action(description=_("Take away the HR role"), permissions=["roles"])
+    def take_hr_role(self, request: HttpRequest, employees: QuerySet[Employee]) -> HttpResponse | None:
+        self.change_role(request, employees, Role.HR, give=False)
+        return self.way_out(request)
+
+    def detail(self, request: HttpRequest, employee: Employee) -> HttpResponse:
+        record = [(self.opts.get_field(name).verbose_name, getattr(employee, name)) for name in RECORD_FIELDS]
+        labels = dict(Column.objects.filter(key__in=list(employee.extra)).values_list("key", "label"))
+        balances = employee.balances.select_related("leave_type").order_by("leave_type__label")
+        return self.page(
+            request,
+            "employee",
+            employee.name,
+            employee=employee,
+            record=[*record, (_("Manager"), self._manager(employee)), (_("Pay"), _pay(employee))],
+            balances=[
+                (each.leave_type.label, f"{figure(each.amount)} {each.leave_type.get_unit_display()}")
+                for each in balances
+            ],
+            own_columns=sorted((labels.get(key, key), value) for key, value in employee.extra.items()),
+            access=self.access_card(request, employee, [Role.HR]),
+        )
+
+    def _manager(self, employee: Employee) -> str:
+        if manager := employee.manager:
+            return format_html('<a class="hr-link" href="{}">{}</a>', self.url("change", manager.pk), manager.name)
+        if employee.unlinked_manager:
+            return _("%s (not matched to one employee)") % employee.unlinked_manager
+        return ""
+
+    def import_file(self, request: HttpRequest) -> HttpResponse:
+        form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+        result = form.submit(actor=actor(request), dry_run="check" in request.POST) if form.is_valid() else None
+        limit = MAX_UPLOAD_BYTES // MEGABYTE
+        return self.page(request, "employee_import", _("Import employees"), form=form, result=result, limit=limit)
+
+
+def _pay(employee: Employee) -> str:
+    if employee.pay is None:
+        return ""
+    return f"{figure(employee.pay, 2)} {employee.pay_currency} {employee.get_pay_period_display()}".strip()

@@ -1,0 +1,40 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from hrassist.admin.base import HrAdmin, figure, viewer
+from hrassist.admin.filters import choice_filter, date_filters
+from hrassist.expenses.models import Expense
+
+
+@admin.register(Expense)
+class ExpenseAdmin(HrAdmin):
+    heading = _("Expenses")
+    introduction = _("Expenses as they were imported. They cannot be changed here.")
+    empty_text = _("There are no expenses yet. Whoever runs HR Assist can load them with “hrassist import_expenses”.")
+
+    list_display = ["person", "date", "merchant", "category", "total"]
+    list_display_links = None
+    list_filter = [
+        choice_filter("category", _("Category")),
+        choice_filter("currency", _("Currency")),
+        *date_filters("date"),
+    ]
+    search_fields = ["employee__name", "=employee__employee_id", "merchant", "category"]
+    search_help_text = _("Employee, merchant or category")
+    ordering = ["-date"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Expense]:
+        return Expense.objects.visible_to(viewer(request)).select_related("employee")
+
+    @admin.display(description=_("Employee"), ordering="employee__name")
+    def person(self, expense: Expense) -> str:
+        link = reverse("admin:employees_employee_change", args=[expense.employee_id])
+        return format_html('<a class="hr-link" href="{}">{}</a>', link, expense.employee.name)
+
+    @admin.display(description=_("Amount"), ordering="amount")
+    def total(self, expense: Expense) -> str:
+        return f"{figure(expense.amount, 2)} {expense.currency}"

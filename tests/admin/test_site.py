@@ -1,0 +1,145 @@
+import re
+from datetime import date
+
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.urls import reverse
+
+from hrassist.accounts.models import Role, RoleGrant, User
+from hrassist.audit import services as audit
+from hrassist.employees.models import Employee
+from hrassist.expenses.models import Expense
+from policies.models import Document, Version
+
+
+@pytest.fixture
+def add_rows(make_run):
+    """Adds one row to every list, and returns them by model."""
+
+    def add(number):
+        user = User.objects.create(username=f"N{number}", name=f"<script>n{number}</script>")
+        RoleGrant.objects.create(user=user, role=Role.HR)
+        person = Employee.objects.create(employee_id=user.username, name=user.name, user=user, unit=user.name)
+        document = Document.objects.create(source=f"{number}.md", title=user.name)
+        Version.objects.create(document=document, filename=user.name, status="failed", note=user.name)
+        run = make_run(user.name, user=user, answer=user.name, citations=[{"document": user.name, "quote": user.name}])
+        expense = Expense.objects.create(
+            employee=person, date=date(2026, 3, 1), merchant=user.name, amount=5, currency="EUR", fingerprint=number
+        )
+        entry = audit.record("role.granted", actor=user, subject=user, role="hr", run_id=run.pk)
+        return {type(row): row for row in (user, person, document, run, expense, entry)}
+
+    return add
+
+
+@pytest.fixture
+def routes(add_rows):
+    """Every address of every registered model, by app."""
+    rows = add_rows(0)
+    return [
+        (model._meta.app_label, reverse(f"admin:{url.name}", args=[rows[model].pk] * len(url.pattern.converters)))
+        for model, pages in admin.site._registry.items()
+        for url in pages.get_urls()
+    ]
+
+
+def test_a_visitor_is_sent_to_the_one_sign_in_page(client, routes):
+    for url in ["/admin/", *(url for _, url in routes)]:
+        response = client.get(url, follow=True)
+        assert response.request["PATH_INFO"] == reverse("sign-in"), url
+        assert response.wsgi_request.GET["next"] == url
+
+
+def test_employees_and_managers_are_refused_everywhere(cast, signed_in, routes):
+    for person in (cast.employee, cast.manager):
+        client = signed_in(person.user)
+        for url in ["/admin/", *(url for _, url in routes)]:
+            assert (client.get(url).status_code, client.post(url).status_code) == (403, 403), url
+
+
+def test_hr_and_administrators_each_keep_to_their_own_pages(hr, administrator, signed_in, routes):
+    administrator.role_grants.filter(role=Role.HR).delete()
+    accounts_only = signed_in(administrator)
+    for app, url in routes:
+        assert (hr.get(url).status_code == 403) == (app == "accounts"), url
+        assert (accounts_only.get(url).status_code == 403) == (app != "accounts"), url
+    assert "Transcripts</span>" in hr.get("/admin/").text
+    assert "Accounts</span>" not in hr.get("/admin/").text
+    assert "Transcripts</span>" not in accounts_only.get("/admin/").text
+    assert "n0" not in accounts_only.get("/admin/").text
+
+
+def test_pages_keep_text_as_text_and_name_no_other_host(administrator, signed_in, routes):
+    client = signed_in(administrator)
+    for url in ["/admin/", *(url for _, url in routes)]:
+        html = client.get(url).text
+        assert "<script>n0" not in html, url
+        assert not re.search(r'(src|href|action)="(https?:)?//', html), url
+
+
+def test_every_list_costs_the_same_queries_for_two_rows_as_for_twenty(
+    administrator, signed_in, add_rows, count_queries
+):
+    client = signed_in(administrator)
+    lists = [reverse("admin:index"), *(pages.url("changelist") for pages in admin.site._registry.values())]
+    for number in range(2):
+        add_rows(number)
+    few = {url: count_queries(client, url) for url in lists}
+    for number in range(2, 20):
+        add_rows(number)
+    assert {url: count_queries(client, url) for url in lists} == few
+
+
+def test_no_list_offers_or_accepts_bulk_deletion(administrator, signed_in, add_rows):
+    client = signed_in(administrator)
+    for model, row in add_rows(0).items():
+        url = admin.site.get_model_admin(model).url("changelist")
+        assert "delete_selected" not in client.get(url).text
+        client.post(url, {"action": "delete_selected", "_selected_action": row.pk, "post": "yes"})
+        assert model.objects.filter(pk=row.pk).exists()
+
+
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("/admin/agents/run/not-an-id/", 404),
+        ("/admin/employees/employee/99999999999999999999999/", 404),
+        ("/admin/agents/run/?from=yesterday", 302),
+        ("/admin/agents/run/?from=0001-01-01&to=9999-12-31", 200),
+        ("/admin/agents/run/?outcome=%00", 400),
+        ("/admin/employees/employee/?user__password__startswith=m", 400),
+    ],
+)
+def test_a_mistyped_address_is_no_server_error(hr, url, status):
+    assert hr.get(url).status_code == status
+
+
+def test_groups_are_not_offered():
+    assert not admin.site.is_registered(Group)
+
+
+def test_a_new_installation_is_told_what_to_do_first(administrator, signed_in):
+    client = signed_in(administrator)
+
+    def tasks():
+        return [task["title"] for task in client.get("/admin/").context["tasks"]]
+
+    assert tasks() == ["Upload your policies", "Import your employees"]
+    document = Document.objects.create(source="a.md", title="A")
+    Version.objects.create(document=document, status="failed")
+    person = Employee.objects.create(employee_id="1", name="Ana")
+    assert tasks() == ["1 document could not be read", "Invite the first employees"]
+    Version.objects.create(document=document, status="ready")
+    person.user = administrator
+    person.save()
+    assert tasks() == []
+
+
+def test_each_figure_on_the_home_page_opens_the_questions_it_counts(hr, make_run):
+    make_run(feedback="down")
+    make_run(outcome="not_found")
+    make_run(created_at="2001-01-01T00:00Z")
+    figures = hr.get("/admin/").context["figures"]
+    assert [figure["count"] for figure in figures] == [2, 1, 1, 1, 0, 0]
+    assert [hr.get(figure["url"]).context["cl"].result_count for figure in figures] == [2, 1, 1, 1, 0, 0]
