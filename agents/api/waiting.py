@@ -6,7 +6,7 @@ DRF's views are synchronous. They check the request and return at once; the wait
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from typing import Any
@@ -39,7 +39,7 @@ class RunResponse(Response):
         self.wait_seconds = 0 if run.is_finished else wait_seconds
 
 
-def may_wait(view: Callable[..., HttpResponseBase]) -> Callable[..., Awaitable[HttpResponseBase]]:
+def may_wait(view: Callable[..., HttpResponseBase]) -> Callable[..., Coroutine[Any, Any, HttpResponseBase]]:
     @wraps(view)
     async def waiting_view(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
         response = await sync_to_async(view)(request, **kwargs)

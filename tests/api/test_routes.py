@@ -11,6 +11,7 @@ from rest_framework.test import APIClient
 
 from agents.models import Conversation, Run
 from hrassist.accounts.models import User
+from policies.services import PolicyFile, import_files
 
 CONVERSATIONS = "/api/v1/conversations/"
 
@@ -190,3 +191,12 @@ def test_the_schema_is_valid_and_covers_every_route(db, client, tmp_path):
         "runs/{id}/feedback/",
         "policies/search/",
     }
+
+
+def test_search_returns_the_best_passages_first(api):
+    text = b"# Site guide\n\n## Bicycles\n\nUse the shed.\n\n## Lunch\n\nThe canteen serves lunch at noon.\n"
+    import_files([PolicyFile("site.md", "site.md", text)], actor=None)
+    (hit,) = api.get("/api/v1/policies/search/", {"q": "When does the canteen serve lunch?", "k": 1}).json()["results"]
+    assert (hit["document"], hit["passage"]) == ("Site guide", "The canteen serves lunch at noon.")
+    assert hit["section"].endswith("Lunch")
+    assert isinstance(hit["score"], float)

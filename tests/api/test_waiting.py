@@ -7,13 +7,13 @@ import threading
 import pytest
 import redis
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from django.db import connections
 from django.db.backends.signals import connection_created
 
 from agents import notify
 from agents.api import waiting
 from agents.models import Run
+from hrassist.asgi import application
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -37,7 +37,7 @@ class Get:
             "query_string": query.encode(),
             "headers": [(name.encode(), value.encode()) for name, value in headers.items()],
         }
-        self.task = asyncio.create_task(get_asgi_application()(scope, self.incoming.get, self.send))
+        self.task = asyncio.create_task(application(scope, self.incoming.get, self.send))
 
     async def send(self, message):
         self.body += message.get("body", b"").decode()
