@@ -11,7 +11,9 @@ from agents.tools import registry
 THOUGHT = "thought"
 FINAL_ANSWER = "final_answer"
 # Limits are still enforced when a tool is called, and Azure rejects some of them in a schema.
-OMITTED = {"title", "default", "pattern", "maxLength", "minLength", "maxItems", "minItems", "$defs"}
+LIMITS = {"pattern", "maxLength", "minLength", "maxItems", "minItems"}
+BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+OMITTED = {"title", "default", "$defs", *LIMITS, *BOUNDS}
 
 
 class FinalAnswer(BaseModel):
