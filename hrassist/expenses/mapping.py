@@ -26,9 +26,10 @@ _NAMES = {
     "amount": "amount, transaction amount, total amount, gross amount, amount spent, claim amount, amount claimed,"
     " amount paid, total, cost, total cost, gross, spend, spent, value, sum, price, charge, betrag, montant, importe,"
     " monto, valor, importo, bedrag",
-    "currency": "currency, transaction currency, currency iso, wahrung, waehrung, devise, moneda, moeda, valuta",
+    "currency": "currency, transaction currency, currency code, currency iso,"
+    " wahrung, waehrung, devise, moneda, moeda, valuta",
 }
-_VOCABULARY = Vocabulary(_NAMES, qualifiers="expense transaction spend claim purchase name code")
+_VOCABULARY = Vocabulary(_NAMES, qualifiers="expense transaction spend claim purchase name")
 
 
 def _match(header: str) -> tuple[str, int] | None:

@@ -51,7 +51,7 @@ def read_rows(table: Table, at: dict[str, int], hints: Hints) -> Iterator[Expens
             merchant = _text(cells[column := at["merchant"]]) if "merchant" in at else ""
             category = _text(cells[column := at["category"]]) if "category" in at else ""
             column = at["amount"]
-            amount, currency = money.read(cells, hints.currency)
+            amount, currency = money.read(row, cells, hints.currency)
             amount = numbers.fitted(amount, 15, 3)
             if not currency:
                 raise BadValue("has no currency; add a currency column or --currency")

@@ -1,6 +1,7 @@
 """ISO currency codes from codes, symbols and English names."""
 
 import re
+import unicodedata
 from functools import cache
 
 from babel import Locale
@@ -47,7 +48,7 @@ def checked_code(text: str) -> str:
 
 
 def is_currency(text: str) -> bool:
-    key = text.lower().strip(". ")
+    key = unicodedata.normalize("NFKC", text).lower().strip(". ")
     return key in _names() or key in _SHARED
 
 
@@ -63,15 +64,13 @@ def in_header(header: str) -> str:
 
 def resolve(written: tuple[str, ...], fallback: str) -> tuple[str, bool]:
     """The code that everything written about an amount agrees on, else the fallback, and whether it was assumed."""
-    keys = [key for text in written if (key := text.lower().strip(". "))]
-    if keys and (pair := re.fullmatch(r"(\$|€|£) ([a-z]{3})", keys[0])):
-        keys[:1] = pair.groups()
-    if unknown := [key for key in keys if not is_currency(key)]:
-        raise BadValue(f"has {quoted(unknown[0].upper())} for a currency, which is not one")
+    keys = [key for text in written if (key := unicodedata.normalize("NFKC", text).lower().strip(". "))]
+    if not all(map(is_currency, keys)):
+        raise BadValue("is not a currency such as EUR or USD")
     codes = {_names()[key] for key in keys if key not in _SHARED}
     shared = [_SHARED[key] for key in keys if key in _SHARED]
     if len(codes) > 1 or any(code not in users for code in codes for _, users in shared):
-        raise BadValue(f"is given in two currencies ({' and '.join(sorted(filter(None, set(written))))})")
+        raise BadValue(f"is given in two currencies ({' and '.join(sorted(set(keys))).upper()})")
     if codes:
         return codes.pop(), False
     if not shared or (fallback and fallback in shared[0][1]):

@@ -18,7 +18,7 @@ from hrassist.text_files import decode
 MAX_FILE_BYTES = 250_000_000
 SEPARATORS = ",;\t|"
 
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\x01-\x08\x0e-\x1f\x7f]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\x01-\x08\x0e-\x1f\x7f]")
 # Decoded text never holds a zero, so this row comes back by itself unless an open quote swallowed it.
 _END = "\x00"
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import combinations
 
 _ABBREVIATIONS = {
     "number": "no nr num nbr nummer numero",
@@ -30,6 +31,7 @@ _EXPANDED = {short: word for word, shorts in _ABBREVIATIONS.items() for short in
 _FILLERS = {"of", "the", "in", "s", "de", "d", "du", "del"}
 _FORMAT_HINT = re.compile(r"[(\[]\s*(?:[dmy]{1,4}[-/. ]?){3}\s*[)\]]|\((?:required|optional)\)|\*", re.IGNORECASE)
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_MAX_QUALIFIERS = 3
 _ACRONYMS = {"pto", "toil", "rtt", "ctc", "fte", "id", "hr", "fmla", "rdo"}
 
 
@@ -83,9 +85,11 @@ class Vocabulary:
 
     def match(self, parts: list[str]) -> tuple[str, int] | None:
         """The field that the words name and their rank, where lower is better."""
-        bare = [part for part in parts if part not in self._qualifiers]
-        for penalty, candidate in enumerate((parts, bare)):
-            for form in ("".join(candidate), " ".join(sorted(set(candidate)))):
-                if entry := self._entries.get(form):
-                    return entry[0], 2 * entry[1] + penalty
+        optional = sorted(self._qualifiers.intersection(parts))
+        for count in range(min(len(optional), _MAX_QUALIFIERS) + 1):
+            for dropped in combinations(optional, count):
+                kept = [part for part in parts if part not in dropped]
+                for form in ("".join(kept), " ".join(sorted(set(kept)))):
+                    if entry := self._entries.get(form):
+                        return entry[0], 2 * entry[1] + bool(dropped)
         return None

@@ -4,10 +4,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 from hrassist.tables import currencies, numbers
-from hrassist.tables.cells import has_value, quoted
+from hrassist.tables.cells import BadValue, has_value, quoted
 from hrassist.tables.conventions import Conventions
 from hrassist.tables.table import Table
 
+_is_currency = lru_cache(maxsize=1024)(currencies.is_currency)
 _resolve = lru_cache(maxsize=1024)(currencies.resolve)
 
 
@@ -19,10 +20,15 @@ class MoneyColumn:
         self._mark = conventions.decimal_mark(column, money=True)
         self._in_header = currencies.in_header(table.headers[column])
 
-    def read(self, cells: list[str], fallback: str) -> tuple[Decimal, str]:
+    def read(self, row: int, cells: list[str], fallback: str) -> tuple[Decimal, str]:
         value, label = numbers.parse(cells[self._column], self._mark)
         beside = "" if self._currency_column is None else cells[self._currency_column]
-        code, assumed = _resolve((label, beside if has_value(beside) else "", self._in_header), fallback)
+        beside = beside if has_value(beside) else ""
+        if beside and not _is_currency(beside):
+            raise self._table.refusal(row, self._currency_column, f"{quoted(beside)} is not a currency such as EUR")
+        if not all(map(_is_currency, label.split())):
+            raise BadValue("is not an amount of money")
+        code, assumed = _resolve((*label.split(), beside, self._in_header), fallback)
         if assumed:
             header = quoted(self._table.headers[self._column])
             self._table.note(f"The currency symbol in {header} was read as {code}; --currency says otherwise.")

@@ -1,6 +1,7 @@
 """Exact decimals from cells such as "1,234.50", "4.250,75 €" and "(12.00)"."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ _MAX_CHARACTERS = 60
 _WHOLE = re.compile(r"-?[0-9]{1,30}")
 _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][+-]?[0-9]{1,2}")
 _PARTS = re.compile(r"(?P<before>\D*?)(?P<digits>(?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,'’\s]*[0-9])?)(?P<after>\D*)")
+_FULL_WIDTH = re.compile("[０-９]")
 _SPACING = re.compile(r"['’\s]")
 _TWO_WAYS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 # Groups of three, or of two above the thousands as in India.
@@ -21,8 +23,14 @@ class Number(NamedTuple):
     label: str  # what stood beside the digits: a currency, a unit or nothing
 
 
+def _narrowed(cell: str) -> str:
+    """Full-width digits as ordinary ones."""
+    return cell if cell.isascii() or not _FULL_WIDTH.search(cell) else unicodedata.normalize("NFKC", cell)
+
+
 def mark_clue(cell: str) -> str:
     """The decimal mark that the cell proves, "?." or "?," if that mark could also group thousands, or nothing."""
+    cell = _narrowed(cell)
     if ("." not in cell and "," not in cell) or len(cell) > _MAX_CHARACTERS:
         return ""
     if not (parts := _PARTS.fullmatch(cell)):
@@ -38,9 +46,10 @@ def mark_clue(cell: str) -> str:
 
 
 def parse(cell: str, mark: str) -> Number:
+    cell = _narrowed(cell)
     if _WHOLE.fullmatch(cell):
         return Number(Decimal(cell), "")
-    if len(cell) > _MAX_CHARACTERS:
+    if len(cell) > _MAX_CHARACTERS or cell.startswith("#"):
         raise BadValue("is not a number")
     if _SCIENTIFIC.fullmatch(cell):
         return Number(Decimal(cell.replace(",", ".")), "")

@@ -22,7 +22,7 @@ _TOTAL = re.compile(
 )
 _FIGURE = re.compile(r"(?:[A-Z]{3})?[^\w/]*[\d.,'’\s]*[^\w/]*(?:[A-Z]{3}|employees|rows|records)?")
 _FOOTER = re.compile(
-    r"#\s|[-=*_]{3}|\W*(?:generated|exported|printed|created|report|end of|page|source|notes?|confidential)\b"
+    r"#\s|[-=*_`]{3}|\W*(?:generated|exported|printed|created|report|end of|page|source|notes?|confidential)\b"
     r"|\W*\d+ (?:rows?|records?|employees?)\b",
     re.IGNORECASE,
 )

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from zoneinfo import available_timezones
 
+from hrassist.employees.importing.leave_headers import UNITS
 from hrassist.employees.importing.vocabulary import period_of
-from hrassist.tables import currencies, numbers
+from hrassist.tables import currencies, dates, numbers
 from hrassist.tables.cells import BadValue
 from hrassist.tables.headers import fold, words
 
@@ -23,6 +24,7 @@ _SENSITIVE_HEADER = re.compile(
     r"|medication\w*|blood\w*|disabilit\w+|disabled|allerg\w+|diagnos\w+|illness\w*|pregnan\w+|vaccin\w+|kranken\w+"
     r"|sick\w*( leave)? (reason|notes?))\b"
 )
+_PAY_RANGE = re.compile(r"(?:\d[,. ]?\d{3}|\dk) ?(?:-|–|to) ?\W?\d+(?:[,. ]?\d{3}|k)|[$€£₱₹¥] ?\d", re.IGNORECASE)
 _SENSITIVE_VALUE = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?|\d{3}-\d\d-\d{4}")
 
 
@@ -45,14 +47,14 @@ def is_time_zone(values: list[str]) -> bool:
 
 
 def is_figures(values: list[str]) -> bool:
+    if _most(values, dates.is_date):
+        return False
     return not values or any(re.match(r"\W*\d|(?i:unlimited)", value) for value in values)
 
 
 def fits(field: str, values: list[str]) -> bool:
     """Whether the values could belong to the field. A few bad cells pass, so that their rows are refused by name."""
-    if not values:
-        return True
-    if field == "employee_id":
+    if not values or field == "employee_id":
         return True
     if field in ("email", "manager_email"):
         return _most(values, lambda value: "@" in value)
@@ -64,12 +66,16 @@ def fits(field: str, values: list[str]) -> bool:
         return False
     if field in ("pay", "hire_date", "confirmation_date") or "manager" in field:
         return True
+    if field == "unit" and all(value.lower() in UNITS for value in values):
+        return False
     if field == "position" and _most(values, lambda value: fold(value).rstrip(".") in _SALUTATIONS):
         return False
     return not _most(values, _could_be_pay if field != "grade" else lambda value: _could_be_pay(value, above=999))
 
 
 def _could_be_pay(cell: str, above: int = -1) -> bool:
+    if _PAY_RANGE.search(cell[:100]):
+        return True
     try:
         value, label = numbers.parse(cell, "," if numbers.mark_clue(cell) in (",", "?.") else ".")
     except BadValue:

@@ -1,5 +1,6 @@
 """Recognise the headers of leave columns."""
 
+import re
 from dataclasses import dataclass
 
 from hrassist.tables.headers import spelled, spoken, words
@@ -21,10 +22,11 @@ _ROLES = {
 _ROLE_OF = {word: role for role, names in _ROLES.items() for word in names.split()}
 _NOT_A_BALANCE = (
     "date start end from until since last next previous year yearly month monthly per rate accrual max maximum cap"
-    " limit pay paid_out payout value cost amount liability salary bonus loading cash encashment type status reason"
+    " limit pay payout value cost amount liability salary bonus loading cash encashment type status reason"
     " policy plan scheme code id number approver manager calendar group eligible note notes on percent diagnosis"
 )
-_NOISE = {"current", "as", "at", "ytd", "and"}
+_NOISE = {"current", "ytd", "and"}
+_AS_OF = re.compile(r"\bas (?:of|at|on)\b[^()]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class LeaveHeader:
 
 
 def parse(header: str) -> LeaveHeader | None:
+    header = _AS_OF.sub(" ", header)
     pairs = [(part, "".join(words(part))) for part in spelled(header)]
     tokens = {token for _, token in pairs}
     unit = next((token for _, token in reversed(pairs) if token in UNITS), "")

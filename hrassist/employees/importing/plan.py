@@ -9,7 +9,7 @@ from hrassist.employees.importing.columns import Layout, describe
 from hrassist.employees.importing.mapping import Source
 from hrassist.employees.importing.records import Record, RecordReader
 from hrassist.employees.importing.references import People, find_cycle, loose_id
-from hrassist.employees.importing.vocabulary import MANAGER_FIELDS
+from hrassist.employees.importing.vocabulary import EXPORTED, MANAGER_FIELDS
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.errors import Refusal
 from hrassist.tables.cells import quoted
@@ -105,7 +105,7 @@ def _distinct(table: Table, layout: Layout, reader: RecordReader) -> dict[str, R
             cause = f"{quoted(record.employee_id)} is also in row {first.row}, with other values"
             raise table.refusal(record.row, layout.fields["employee_id"].column, cause)
         table.note(f"Row {record.row} repeats row {first.row}, and was skipped.")
-    if not records and table.headers[:1] != ["employee_id"]:
+    if not records and table.headers[: len(EXPORTED)] != EXPORTED:
         raise Refusal(f"{table.name} has headers but no employees.")
     return records
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from hrassist.employees.importing import vocabulary
 from hrassist.employees.importing.columns import DATE_FIELDS, Described, Layout
+from hrassist.employees.importing.references import FORMATTED_NUMBER
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.tables import currencies, dates, numbers
@@ -81,6 +82,8 @@ class RecordReader:
         if not has_text(cells[at["employee_id"]]):
             raise self._table.refusal(row, at["employee_id"], "the employee id is empty")
         employee_id = read(at["employee_id"], _employee_id)
+        if FORMATTED_NUMBER.fullmatch(employee_id):
+            self._table.note("Some ids look like formatted numbers (12,345 or 12345.0); they were kept as written.")
         values = {name: read(at[name], convert) for name, convert in self._simple.items()}
         if parts := [at[name] for name in ("name", "first_name", "last_name") if name in at]:
             if not (name := _joined(cells, parts)):
@@ -89,7 +92,7 @@ class RecordReader:
         if "pay_currency" in at and not ("pay" in at and has_value(cells[at["pay"]])):
             values["pay_currency"] = read(at["pay_currency"], self._currency)
         if "pay" in at:
-            values |= read(at["pay"], lambda cell: self._pay_values(employee_id, cell, cells))
+            values |= read(at["pay"], lambda cell: self._pay_values(row, employee_id, cell, cells))
         extra = {own.column.key: read(own.source.column, partial(_own, own)) for own in self._layout.own}
         balances = {}
         for leave in self._layout.leave:
@@ -103,10 +106,12 @@ class RecordReader:
     def _currency(self, cell: str) -> str:
         return currencies.resolve((cell,), self._hints.currency)[0] if has_value(cell) else ""
 
-    def _pay_values(self, employee_id: str, cell: str, cells: list[str]) -> dict[str, Any]:
+    def _pay_values(self, row: int, employee_id: str, cell: str, cells: list[str]) -> dict[str, Any]:
         if self._pay is None or not has_value(cell):
             return {"pay": None}
-        amount, currency = self._pay.read(cells, self._hints.currency or self._stored_currencies.get(employee_id, ""))
+        amount, currency = self._pay.read(
+            row, cells, self._hints.currency or self._stored_currencies.get(employee_id, "")
+        )
         if amount < 0:
             raise BadValue("is negative")
         if not currency:

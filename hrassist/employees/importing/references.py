@@ -6,12 +6,16 @@ from collections.abc import Iterable, Mapping
 
 from hrassist.tables.headers import fold
 
+FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+)|(\d+)[.,]00?")
+
 _NAME_AND_KEY = re.compile(r"([^(\[<]*)[(\[<]([^()\[\]<>]+)[)\]>]")
 
 
 def loose_id(employee_id: str) -> str:
-    """An id without what a spreadsheet or a typist changes: leading zeros, a trailing ".0", and case."""
-    return number[1] if (number := re.fullmatch(r"0*(\d{1,64}?)(?:\.0+)?", employee_id)) else employee_id.casefold()
+    """An id without what a spreadsheet or a typist changes: leading zeros, number formats, and case."""
+    if number := FORMATTED_NUMBER.fullmatch(employee_id):
+        employee_id = number[2] or re.sub(r"\D", "", number[1])
+    return employee_id.lstrip("0") if employee_id.isdigit() else employee_id.casefold()
 
 
 class People:

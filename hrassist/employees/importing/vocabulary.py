@@ -10,7 +10,6 @@ EXPORTED = [
     *("employee_id", "name", "email", "position", "unit", "location", "time_zone", "grade", "status"),
     *("hire_date", "confirmation_date", "manager_id", "unlinked_manager", "pay", "pay_currency", "pay_period"),
 ]
-# In the order they are tried for a row.
 MANAGER_FIELDS = ["manager_id", "manager_email", "manager", "manager_first_name", "manager_last_name"]
 
 _MANAGERS = (
@@ -81,13 +80,13 @@ NAMES = {
     " bruttogehalt, lohn, salaire, salaire base, salario, salario base, sueldo, stipendio, salaris, compensation,"
     " compensation rate, remuneration, ctc",
     "pay_currency": "pay currency, salary currency, base pay currency, pay rate currency, compensation currency,"
-    " currency, waers, wahrung, devise, moneda, moeda, valuta",
+    " currency, currency code, pay currency code, salary currency code, waers, wahrung, devise, moneda, moeda, valuta",
     "pay_period": "pay period, pay per, paid per, pay rate per, pay basis, salary basis, salary period, salary"
     " interval, pay interval, rate type, pay unit, rate unit, pay rate period, per, salary frequency, compensation"
     " frequency, base pay frequency, rate frequency, pay frequency, frequency, period, gehaltsintervall",
 }
 _VOCABULARY = Vocabulary(
-    NAMES, qualifiers="employee staff worker current primary legal work description name code amount gross brut bruto"
+    NAMES, qualifiers="employee staff worker current primary legal work description name amount gross brut bruto"
 )
 
 _PERIODS = {
