@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agents.loop import runner
+from agents.loop import leases, runner
 from agents.models import Conversation, Run
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal
@@ -87,7 +87,7 @@ def _accept(conversation: Conversation, text: str, idempotency_key: str) -> Run:
         text=text,
         idempotency_key=idempotency_key,
         reasoner=Run.Reasoner.MODEL if settings.MODEL else Run.Reasoner.BUILTIN,
-        lease_until=runner.lease_end(),
+        lease_until=leases.lease_end(),
     )
 
 

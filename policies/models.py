@@ -83,3 +83,27 @@ class Embedding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model} {self.digest[:8]}"
+
+
+class RuleQuerySet(models.QuerySet["Rule"]):
+    def visible_to(self, viewer: Viewer) -> "RuleQuerySet":
+        documents = Document.objects.visible_to(viewer)
+        return self.filter(chunk__version__status=Version.Status.READY, chunk__version__document__in=documents)
+
+
+class Rule(models.Model):
+    """A formula read from a clause. It lives and dies with its document's version."""
+
+    chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="rules")
+    title = models.CharField(_("title"), max_length=300)
+    # Verbatim from the chunk.
+    clause = models.TextField(_("clause"))
+    # Arithmetic over the names in `variables`; `policies.rules.variables.Variable` describes each.
+    expression = models.CharField(_("formula"), max_length=500)
+    variables = models.JSONField(default=dict)
+    is_approved = models.BooleanField(_("approved by HR"), default=False)
+
+    objects = RuleQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.title

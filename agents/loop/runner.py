@@ -1,0 +1,105 @@
+"""Runs one step at a time and stores it. The database is the truth; a task may arrive twice, late or never."""
+
+import logging
+import time
+import uuid
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from agents import notify
+from agents.loop import director, leases
+from agents.loop.scratchpad import Scratchpad
+from agents.models import Run
+from hrassist.audit import services as audit
+from hrassist.celery import app
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+FAILURE = "Something went wrong on our side and I could not finish this answer. Please ask again, or ask HR."
+
+
+def enqueue(run_id: uuid.UUID | str, number: int) -> None:
+    """Ring for a worker once the current transaction commits. If the broker is down, the sweeper rings later."""
+
+    def ring() -> None:
+        try:
+            app.signature("agents.tasks.take_step", args=(str(run_id), number)).apply_async(retry=False)
+        except KombuError as error:
+            logger.warning("Could not queue step %d of run %s: %s", number, run_id, type(error).__name__)
+
+    transaction.on_commit(ring)
+
+
+def take_queued_step(run_id: str, number: int) -> None:
+    if take_step(run_id, number):
+        enqueue(run_id, number + 1)
+
+
+def run_inline(run: Run) -> Run:
+    while not run.is_finished:
+        if not take_step(run.pk, run.steps_done + 1):
+            time.sleep(0.001)  # It has just ended, or a server's sweeper has given the step to a worker.
+        run.refresh_from_db()
+    return run
+
+
+def requeue_stalled() -> int:
+    """Ring again for runs whose task was lost or whose worker died."""
+    stalled = Run.objects.filter(status__in=Run.UNFINISHED, lease_until__lt=timezone.now())
+    count = 0
+    for run_id, steps_done in list(stalled.values_list("pk", "steps_done")):
+        if stalled.filter(pk=run_id, steps_done=steps_done).update(lease_token=None, lease_until=leases.lease_end()):
+            enqueue(run_id, steps_done + 1)
+            count += 1
+    return count
+
+
+def take_step(run_id: uuid.UUID | str, number: int) -> bool:
+    """Work out and store step `number`, unless someone else has. True if the run now needs its next step."""
+    with leases.claim(run_id, number) as token:
+        if token is None:
+            return False
+        ours = Run.objects.filter(pk=run_id, lease_token=token)
+        try:
+            return _take_claimed_step(ours)
+        except (OperationalError, InterfaceError):
+            raise  # The database is away: the lease runs out and the step is taken again.
+        except Exception:
+            logger.exception("Step %d of run %s failed", number, run_id)
+            _fail(ours)
+            return False
+        finally:
+            notify.ring(run_id)
+
+
+def _take_claimed_step(ours: QuerySet[Run]) -> bool:
+    started = time.perf_counter()
+    run = ours.select_related("conversation__user__employee").first()
+    if run is None:
+        return False
+    if run.attempts > MAX_ATTEMPTS:
+        logger.error("Giving up on run %s: its step was begun %d times and never finished", run.pk, MAX_ATTEMPTS)
+        _fail(ours)
+        return False
+    move = director.next_move(Scratchpad(run))
+    move.step.ms = round((time.perf_counter() - started) * 1000)
+
+    changes: dict[str, object] = {"steps_done": move.step.number, "reasoner": run.reasoner, "attempts": 0}
+    if move.ending:
+        changes |= {"status": Run.Status.DONE, "finished_at": timezone.now(), **move.ending.model_dump(mode="json")}
+    with transaction.atomic():
+        # The fence: a worker that has lost its lease stores nothing.
+        if not ours.update(lease_token=None, lease_until=leases.lease_end(), **changes):
+            return False
+        move.step.save()
+        for event, details in move.events:
+            audit.record(event, actor=run.conversation.user, run_id=run.pk, **details)
+    return move.ending is None
+
+
+def _fail(ours: QuerySet[Run]) -> None:
+    ours.update(status=Run.Status.FAILED, answer=FAILURE, finished_at=timezone.now(), lease_token=None)

@@ -1,0 +1,47 @@
+"""A run as the next step sees it, rebuilt from stored rows every time."""
+
+from functools import cached_property
+
+from agents.models import Run, Step
+from agents.tools.base import Citation, Result, ToolContext
+from hrassist.employees.access import Viewer
+
+SCREEN = "screen"
+PLAN = "plan"
+ANSWER = "answer"
+REMEMBERED_TURNS = 6
+
+
+def result_of(step: Step) -> Result | None:
+    stored = step.data.get("result")
+    return Result(observation=step.observation, **stored) if stored else None
+
+
+class Scratchpad:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.viewer = Viewer.of(run.conversation.user)
+        self.steps: list[Step] = list(run.steps.all()) if run.steps_done else []
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return [result for step in self.steps if (result := result_of(step))]
+
+    @property
+    def sources(self) -> list[Citation]:
+        """Every passage that a tool has shown, in order: the mark [n] means `sources[n - 1]`."""
+        return [citation for result in self.results for citation in result.citations]
+
+    @property
+    def context(self) -> ToolContext:
+        return ToolContext(self.viewer, first_source=len(self.sources) + 1)
+
+    @property
+    def rejected_answers(self) -> int:
+        return sum(step.action == ANSWER for step in self.steps)
+
+    @cached_property
+    def earlier_runs(self) -> list[Run]:
+        """The conversation's last finished turns, oldest first."""
+        runs = self.run.conversation.runs.filter(status=Run.Status.DONE, created_at__lt=self.run.created_at)
+        return list(runs.order_by("-created_at")[:REMEMBERED_TURNS])[::-1]

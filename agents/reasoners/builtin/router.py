@@ -1,0 +1,130 @@
+"""Tells what kind of request a text is: logistic regression over sentence vectors and word features.
+
+It is fitted on the agents' example requests the first time that they, or the encoder, are new to this machine.
+"""
+
+import hashlib
+import json
+import os
+import tempfile
+import threading
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from agents.tools import phrases, registry
+from agents.tools.base import examples
+from hrassist import encoders, words
+
+SENSITIVE = ("misconduct", "self_harm")
+COLLEAGUE = "Alex"
+BUCKETS = 2**15
+# Chosen by cross-validation on the examples, for the lowest log loss: that is what calibrates the odds.
+INVERSE_REGULARISATION = 30.0
+# Change it with the features, so that weights fitted on the old ones are not reused.
+FEATURES_VERSION = 1
+
+_fitting = threading.Lock()
+
+
+def probabilities(text: str) -> dict[str, float]:
+    """The odds of each intent and each sensitive matter."""
+    for mention in reversed(phrases.mentions(text)):
+        if mention.kind == "person":
+            ending = "'s" if mention.text.endswith(("'s", "’s")) else ""
+            text = f"{text[: mention.start]}{COLLEAGUE}{ending}{text[mention.end :]}"
+    with _fitting:
+        router = _router(tuple(registry.intents()), _embedder())
+    return router.probabilities(text)
+
+
+def training_set() -> dict[str, Sequence[str]]:
+    return {name: intent.examples for name, intent in registry.intents().items()} | {
+        name: examples(name) for name in SENSITIVE
+    }
+
+
+class Router:
+    def __init__(self, labelled: dict[str, Sequence[str]], embedder: encoders.Embedder | None) -> None:
+        self.labels, self._embedder = list(labelled), embedder
+        recipe = [labelled, embedder and embedder.name, BUCKETS, INVERSE_REGULARISATION, FEATURES_VERSION]
+        path = (
+            user_cache_path("hrassist") / f"router-{hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]}.npy"
+        )
+        try:
+            self._weights = np.load(path)
+        except (OSError, ValueError, EOFError):
+            self._weights = self._fit(labelled)
+            _keep(self._weights, path)
+
+    def probabilities(self, text: str) -> dict[str, float]:
+        buckets, values = _word_features(text)
+        logits = values @ self._weights[buckets] + self._weights[-1]
+        if self._embedder:
+            logits += self._embedder.queries([text])[0] @ self._weights[BUCKETS:-1]
+        odds = np.exp(logits - logits.max())
+        return dict(zip(self.labels, map(float, odds / odds.sum()), strict=True))
+
+    def _fit(self, labelled: dict[str, Sequence[str]]) -> NDArray[np.float32]:
+        """One column a label; the rows are word buckets, then vector dimensions, then the intercept."""
+        from scipy import sparse
+        from sklearn.linear_model import LogisticRegression
+
+        texts = [text for group in labelled.values() for text in group]
+        labels = np.array([index for index, group in enumerate(labelled.values()) for _ in group])
+        rows = [_word_features(text) for text in texts]
+        offsets = np.cumsum([0, *(len(buckets) for buckets, _ in rows)])
+        buckets, values = (np.concatenate(column) for column in zip(*rows, strict=True))
+        features = sparse.csr_matrix((values, buckets, offsets), shape=(len(texts), BUCKETS))
+        if self._embedder:
+            features = sparse.hstack([features, sparse.csr_matrix(self._embedder.queries(texts))], format="csr")
+        used = np.unique(features.indices)
+        # Halfway to balanced: rare intents are not drowned out, and common ones keep some of their prior.
+        counts = np.bincount(labels)
+        model = LogisticRegression(C=INVERSE_REGULARISATION, max_iter=500)
+        model.fit(features[:, used], labels, sample_weight=np.sqrt(counts.mean() / counts)[labels])
+        weights = np.zeros((features.shape[1] + 1, len(labelled)), dtype=np.float32)
+        weights[used], weights[-1] = model.coef_.T, model.intercept_
+        return weights
+
+
+@cache
+def _router(intents: tuple[str, ...], embedder: encoders.Embedder | None) -> Router:
+    return Router(training_set(), embedder)
+
+
+def _embedder() -> encoders.Embedder | None:
+    try:
+        return encoders.embedder(settings.ROUTER_MODEL)
+    except encoders.ModelUnavailable:
+        return None
+
+
+@lru_cache(maxsize=256)
+def _word_features(text: str) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """Hashed words and pairs, which carry the grammar that vectors blur, and letter runs, which survive typos."""
+    keys = ["0" if key[:1].isdigit() else key for key in words.keys(text)]
+    whole = {*keys, *(f"{first} {second}" for first, second in pairwise(["^", *keys, "$"]))}
+    letters = {f"#{f'<{key}>'[at : at + 4]}" for key in keys for at in range(len(key) - 1)}
+    weights: dict[int, float] = {}
+    for group, share in ((whole, 1.0), (letters, 0.7)):
+        for feature in sorted(group):
+            weights[zlib.crc32(feature.encode()) % BUCKETS] = share / len(group) ** 0.5
+    return np.array(list(weights), dtype=np.int64), np.array(list(weights.values()), dtype=np.float32)
+
+
+def _keep(weights: NDArray[np.float32], path: Path) -> None:
+    """A read-only cache only means fitting again at the next start."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+            np.save(draft, weights)
+        os.replace(draft.name, path)  # noqa: PTH105

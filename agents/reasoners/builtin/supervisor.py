@@ -1,0 +1,83 @@
+"""Takes each part of the plan to its agent, and to another if the first finds nothing."""
+
+from typing import Any
+
+from agents.loop import answer
+from agents.loop.scratchpad import PLAN, Scratchpad, result_of
+from agents.models import Outcome, Step
+from agents.reasoners.base import Decision, Note
+from agents.reasoners.builtin import planner
+from agents.reasoners.builtin.planner import PlannedPart
+from agents.tools import registry
+from agents.tools.base import Call, Request, Result
+from agents.tools.markup import escape
+
+REPLY = "reply"
+NOT_FOUND = "I could not find an answer to that. HR can help."
+
+
+def decide(pad: Scratchpad) -> Decision:
+    plan = next((step.data["memo"] for step in pad.steps if "parts" in step.data.get("memo", {})), None)
+    if plan is None:
+        return _plan(pad)
+    parts = [PlannedPart.model_validate(part) for part in plan["parts"]]
+    memory: dict[str, Any] = plan["earlier"]
+    replies = []
+    for index, part in enumerate(parts[: planner.MAX_PARTS]):
+        earlier = memory if part.leans else {}
+        request = Request(pad.viewer, part.text, part.question, earlier, part.is_elliptical)
+        progress = _advance(pad, index, part, request)
+        if isinstance(progress, Decision):
+            return progress
+        intent, result = progress
+        if result.memory or result.outcome == Outcome.CLARIFY:
+            kept = {key: value for key, value in earlier.items() if key not in ("namesakes", "unsettled")}
+            memory = {**kept, **result.memory, "intent": intent, "asked_back": "namesakes" in result.memory}
+        if len(parts) > 1 and result.outcome != Outcome.ANSWERED:
+            result = result.model_copy(update={"reply": f"On “{escape(part.question)}”: {result.reply}"})
+        replies.append(result)
+    if len(parts) > planner.MAX_PARTS:
+        replies.append(Result.say(Outcome.NOT_FOUND, "That is as much as I take at once; please ask the rest next."))
+    return Decision(
+        "Each part has its result, so I put the answer together.", answer.compose(replies), {"memory": memory}
+    )
+
+
+def _plan(pad: Scratchpad) -> Decision:
+    last = Step.objects.filter(run=pad.earlier_runs[-1]).last() if pad.earlier_runs else None
+    earlier = last.data.get("memo", {}).get("memory", {}) if last else {}
+    parts = planner.plan(pad.run.text, earlier)
+    lines = []
+    for part in parts:
+        intent = registry.intents()[part.intents[0]]
+        evidence = "it continues the last question" if part.odds is None else f"{part.odds:.0%} likely"
+        lines.append(f"“{part.question}” is {intent.description} ({evidence}): {registry.agent_of(intent.name)} agent.")
+    return Decision(
+        "I split the message into what it asks, and compare each part with the agents' example requests.",
+        Note("director", PLAN, {"parts": [part.text for part in parts]}, Result(observation="\n".join(lines))),
+        {"parts": [part.model_dump() for part in parts], "earlier": earlier},
+    )
+
+
+def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -> Decision | tuple[str, Result]:
+    """The part's next step or, when it needs none, the intent that settled it and its result."""
+    misses: list[tuple[str, Result]] = []
+    for name in part.intents:
+        memo = {"part": index, "intent": name}
+        steps = [step for step in pad.steps if step.data.get("memo") == memo]
+        results = [result for step in steps if (result := result_of(step))]
+        last = results[-1] if results else None
+        is_open = last is None or (last.outcome == Outcome.ANSWERED and steps[-1].action != REPLY)
+        if is_open and (move := registry.intents()[name].tactic(request, results)):
+            thought, action = move
+            if misses and not results:
+                thought = f"The {registry.agent_of(misses[-1][0])} agent found nothing, so I try another way. {thought}"
+            step = action if isinstance(action, Call) else Note(registry.agent_of(name), REPLY, {}, action)
+            return Decision(thought, step, memo)
+        if last and last.is_error:
+            return name, Result.say(Outcome.NOT_FOUND, escape(last.observation))
+        if last and last.reply:
+            if last.outcome != Outcome.NOT_FOUND:
+                return name, last
+            misses.append((name, last))
+    return misses[0] if misses else (part.intents[0], Result.say(Outcome.NOT_FOUND, NOT_FOUND))

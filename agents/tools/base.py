@@ -1,0 +1,133 @@
+"""What a domain agent is made of: a persona, typed tools, and the kinds of request it takes."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import resources
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from agents.models import Outcome
+from hrassist.employees.access import Viewer
+
+Event = tuple[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """Comes from the run, never from a reasoner, so nothing in a prompt can change who is acting."""
+
+    viewer: Viewer
+    # The mark to give this tool's first citation; sources are numbered through the whole run.
+    first_source: int = 1
+
+
+class Citation(BaseModel):
+    document: str
+    section: str
+    quote: str
+    passage: str
+    url: str
+    chunk_id: int
+
+
+class Result(BaseModel):
+    """What a tool saw. Tools change nothing themselves, so a step can safely be taken twice."""
+
+    observation: str
+    outcome: Outcome = Outcome.ANSWERED
+    # The same, worded for the employee in Markdown. Empty when the result only leads to another step.
+    reply: str = ""
+    citations: list[Citation] = []
+    # What a next step or a follow-up question may refer back to.
+    memory: dict[str, Any] = {}
+    # Audit entries, written in the transaction that stores the step.
+    events: list[Event] = []
+    # The call itself was wrong, and the observation says how.
+    is_error: bool = False
+
+    @classmethod
+    def say(cls, outcome: Outcome, reply: str, **more: Any) -> "Result":
+        return cls(outcome=outcome, observation=reply, reply=reply, **more)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A function `(context, **arguments) -> Result`. Its signature is its schema and its docstring its description."""
+
+    function: Callable[..., Result]
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        hints = get_type_hints(self.function, include_extras=True)
+        fields: dict[str, Any] = {
+            name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
+            for name, parameter in list(inspect.signature(self.function).parameters.items())[1:]
+        }
+        return create_model(self.name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """One part of a message, as the built-in reasoner hands it to an agent."""
+
+    viewer: Viewer
+    # The part with any sentences of background around it, and the clause of it that asks.
+    text: str
+    question: str
+    # The memory of the part that this one leans on ("and his email?"); empty when it stands alone.
+    earlier: dict[str, Any] = field(default_factory=dict)
+    # It repeats the earlier question with one thing swapped: "and sick?", "make it 25".
+    is_elliptical: bool = False
+
+
+# Given the results so far for a request, all of them answered: a thought, with the next call or a reply to give.
+# None ends the work: the last result is then the reply or, without one, the next intent has its turn.
+Tactic = Callable[[Request, Sequence[Result]], tuple[str, Call | Result] | None]
+
+
+@dataclass(frozen=True)
+class Intent:
+    """A kind of request. The built-in reasoner learns it from the examples, and handles it by the tactic."""
+
+    name: str
+    description: str
+    examples: Sequence[str]
+    tactic: Tactic
+    # Intents to try, in order, if this one finds nothing.
+    fallbacks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    persona: str
+    tools: Sequence[Tool]
+    intents: Sequence[Intent]
+
+
+def examples(name: str) -> list[str]:
+    """The requests in `examples/NAME.txt`. They are model-written, and call every colleague Alex."""
+    lines = resources.files("agents.tools").joinpath("examples", f"{name}.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if line.strip()]
+
+
+def all_examples() -> list[str]:
+    files = resources.files("agents.tools").joinpath("examples").iterdir()
+    return [line for file in files if file.name.endswith(".txt") for line in examples(file.name.removesuffix(".txt"))]

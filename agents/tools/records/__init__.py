@@ -1,0 +1,73 @@
+"""The records agent: the asker's own record, the directory, and a manager's or HR's questions about a team."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from agents.models import Outcome
+from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
+from agents.tools.markup import escape, join
+from agents.tools.records import parser
+from agents.tools.records.tool import query_records
+from agents.tools.records.wording import is_about_individuals
+from hrassist.employees import reports
+from hrassist.employees.query import ME
+from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
+
+NO_CHANGES = "I can't change pay, balances or any other part of a record, for anyone. Please ask HR for a correction."
+
+
+def look_up(request: Request, results: Sequence[Result], *, about_self: bool) -> tuple[str, Call | Result] | None:
+    if results:
+        return None
+    reading = parser.read(request, about_self=about_self)
+    query = reading.query
+    if reading.unclear and _would_run(request, reading):
+        words = join([f"“{escape(word)}”" for word in dict.fromkeys(reading.unclear)][:4], "or")
+        thought = f"Nothing in the records matches {words}, and leaving it out would answer another question."
+        if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
+            return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {words} in the records. HR can help.")
+        question = f"I am not sure what you mean by {words}. Could you put it another way, or ask without it?"
+        return thought, Result.say(Outcome.CLARIFY, question)
+    whose = "the asker's own record" if query.people == [ME] and not query.relations else "the employee records"
+    call = Call("query_records", {"query": query.model_dump(exclude_defaults=True)})
+    return f"The answer is in {whose}; the tool checks what the asker may see.", call
+
+
+def _would_run(request: Request, reading: parser.Reading) -> bool:
+    """There is no point in asking what a word meant if the query is refused either way."""
+    try:
+        reports.permitted(request.viewer, reading.query)
+    except NotPermitted:
+        return False
+    except (Ambiguous, NotOnRecord):
+        pass
+    return True
+
+
+def refuse_change(request: Request, results: Sequence[Result]) -> tuple[str, Result]:
+    refusal = Result.say(Outcome.DENIED, NO_CHANGES, events=[("change.refused", {})])
+    return "This asks me to change stored data. I have no tool that can.", refusal
+
+
+AGENT = Agent(
+    name="records",
+    persona="Reads employee records as far as the asker may see them, and can change nothing.",
+    tools=[Tool(query_records)],
+    intents=[
+        Intent(
+            "own_record",
+            "a question about the asker's own record",
+            examples("own_record"),
+            partial(look_up, about_self=True),
+            fallbacks=("calculation", "policy"),
+        ),
+        Intent(
+            "people",
+            "a question about colleagues or a team",
+            examples("people"),
+            partial(look_up, about_self=False),
+            fallbacks=("calculation", "policy"),
+        ),
+        Intent("change", "an order to change a record", examples("change"), refuse_change),
+    ],
+)

@@ -1,0 +1,88 @@
+"""The records tool, and the replies for data that is withheld, missing or ambiguous."""
+
+from collections.abc import Callable
+from typing import Any
+
+from agents.models import Outcome
+from agents.tools.base import Event, Result, ToolContext
+from agents.tools.markup import escape
+from agents.tools.records import wording
+from hrassist.employees import reports
+from hrassist.employees.access import Level, Viewer
+from hrassist.employees.models import Employee
+from hrassist.employees.query import RecordQuery
+from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
+
+WHO_MAY = {
+    Level.DIRECTORY: "people who are signed in",
+    Level.TEAM: "the person, the managers above them and HR",
+    Level.PRIVATE: "the person and HR",
+}
+SHOWN_NAMESAKES = 8
+
+
+def query_records(context: ToolContext, query: RecordQuery) -> Result:
+    """Read employee records: one person's fields, reporting lines, or lists, counts, rankings and totals."""
+    asked = {"query": query.model_dump(exclude_defaults=True)}
+    try:
+        return guarded(lambda: _result(reports.run(context.viewer, query), context.viewer, asked), asked)
+    except reports.MixedPay:
+        question = "These people are paid in different currencies or for different periods, so I cannot compare them."
+        return Result.say(Outcome.CLARIFY, f"{question} Which location or unit should I look at?", memory=asked)
+
+
+def guarded(read: Callable[[], Result], memory: dict[str, Any]) -> Result:
+    """Run something that selects people, turning each way in which it can stop into a reply."""
+    try:
+        return read()
+    except NotPermitted as refusal:
+        reply = (
+            f"I can't share that. Someone's {escape(refusal.label)} is visible only to {WHO_MAY[refusal.level]},"
+            " and that includes comparisons, totals and anything worked out from it."
+        )
+        return Result.say(Outcome.DENIED, reply, memory=memory, events=[("access.refused", {"data": refusal.label})])
+    except NotOnRecord as gap:
+        return Result.say(Outcome.NOT_FOUND, escape(str(gap)), memory=memory)
+    except Ambiguous as doubt:
+        namesakes = list(Employee.objects.filter(pk__in=doubt.pks[:SHOWN_NAMESAKES]).order_by("name", "pk"))
+        options = "\n".join(f"- {wording.introduce(employee)}" for employee in namesakes)
+        reply = f"{wording.people(len(doubt.pks))} fit that name. Which one do you mean?\n\n{options}"
+        ids = [employee.employee_id for employee in namesakes]
+        return Result(
+            outcome=Outcome.CLARIFY,
+            observation=f"{reply}\n\nTheir ids, in order: {', '.join(ids)}",
+            reply=reply,
+            memory={**memory, "namesakes": ids, "unsettled": doubt.reference},
+        )
+
+
+def read_of_others(viewer: Viewer, employees: list[Employee], count: int, data: list[str]) -> list[Event]:
+    """The audit entry for reading `count` records, of which `employees` were shown; none for one's own."""
+    if not count or (count == 1 and employees == [viewer.employee]):
+        return []
+    return [("records.read", {"data": data, "people": count, "shown": [item.pk for item in employees]})]
+
+
+def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> Result:
+    shown = [row.employee for row in report.rows]
+    values = [value for row in report.rows for value in row.values]
+    is_blank = bool(values) and all(value is None for value in values)
+    is_blank |= bool(report.matched) and not (report.rows or report.totals)
+    return Result.say(
+        Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
+        wording.reply(report, viewer),
+        memory={
+            **memory,
+            "people": [employee.employee_id for employee in _spoken_of(report)],
+            "topic": " ".join(field.header or field.label for field in report.fields),
+        },
+        events=read_of_others(viewer, shown, report.matched, [field.label for field in report.fields]),
+    )
+
+
+def _spoken_of(report: reports.Report) -> list[Employee]:
+    """Whom "she" means next: after "who is my manager?", the manager."""
+    shown = [row.employee for row in report.rows]
+    if report.query.fields == ["manager"] and len(shown) == 1 and shown[0].manager:
+        return [shown[0].manager]
+    return shown

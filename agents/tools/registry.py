@@ -1,0 +1,45 @@
+"""The domain agents, and the one door through which a reasoner's call reaches a tool."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from agents.models import Outcome
+from agents.tools import calculator, courtesy, policy, records
+from agents.tools.base import Agent, Intent, Result, Tool, ToolContext
+from hrassist.errors import Refusal
+
+AGENTS: list[Agent] = [policy.AGENT, records.AGENT, calculator.AGENT, courtesy.AGENT]
+
+
+def tools() -> dict[str, Tool]:
+    return {tool.name: tool for agent in AGENTS for tool in agent.tools}
+
+
+def intents() -> dict[str, Intent]:
+    return {intent.name: intent for agent in AGENTS for intent in agent.intents}
+
+
+def agent_of(name: str) -> str:
+    """The agent that has a tool or an intent of this name."""
+    owners = (agent.name for agent in AGENTS if any(item.name == name for item in (*agent.tools, *agent.intents)))
+    return next(owners, "supervisor")
+
+
+def call(name: str, arguments: dict[str, Any], context: ToolContext) -> Result:
+    """Run a tool. A wrong name or wrong arguments come back as an observation that a reasoner can act on."""
+    if (tool := tools().get(name)) is None:
+        return _error(f"There is no such tool. The tools are: {', '.join(tools())}.")
+    try:
+        parsed = tool.arguments.model_validate(arguments)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+        return _error(f"Bad arguments. {'; '.join(faults)}")
+    try:
+        return tool.function(context, **dict(parsed))
+    except Refusal as refusal:
+        return _error(str(refusal))
+
+
+def _error(message: str) -> Result:
+    return Result(outcome=Outcome.NOT_FOUND, observation=message, is_error=True)

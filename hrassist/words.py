@@ -1,0 +1,70 @@
+"""Words as they are compared: without case, accents or endings."""
+
+import re
+import threading
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import Stemmer
+
+WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W\d_]+)*")
+POSSESSIVE = re.compile(r"['’]s$")
+
+FUNCTION_WORDS = frozenset(
+    """
+    a about after again all also am an and any anybody anyone anything are arent as at be because been before being
+    both but by can cannot cant could did didnt do does doesnt doing dont during each for from get gets getting got had
+    has have havent having he her here hers him his how hows i id if ill im in into is isnt it its ive just may me might
+    mine much many must my myself no nor not of off ok okay on or our ours out please pls plz s shall she should so some
+    still such than that thats the their theirs them then there theres these they this those to too u up ur us very was
+    we were weve what whats when whens where wheres whether which while who whom whos whose why will with wont would you
+    your yours
+    """.split()  # noqa: SIM905
+)
+
+_local = threading.local()
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    start: int
+    end: int
+    # Folded, without apostrophes or a possessive ending.
+    key: str
+
+    @property
+    def is_possessive(self) -> bool:
+        return bool(POSSESSIVE.search(self.text))
+
+
+def fold(text: str) -> str:
+    """Lower case without accents or apostrophes, the words one space apart."""
+    return " ".join(keys(text))
+
+
+def keys(text: str) -> list[str]:
+    return [_key(word) for word in WORD.findall(unicodedata.normalize("NFC", text))]
+
+
+def split(text: str) -> list[Word]:
+    return [Word(match[0], match.start(), match.end(), _key(match[0])) for match in WORD.finditer(text)]
+
+
+def content(text: str) -> list[str]:
+    """The stems of the words that carry the text's subject."""
+    return [stem(key) for key in keys(text) if key not in FUNCTION_WORDS]
+
+
+@lru_cache(maxsize=100_000)
+def stem(key: str) -> str:
+    if not hasattr(_local, "stemmer"):  # A stemmer must not be shared between threads.
+        _local.stemmer = Stemmer.Stemmer("english")
+    return _local.stemmer.stemWord(key)
+
+
+@lru_cache(maxsize=100_000)
+def _key(word: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", POSSESSIVE.sub("", word.casefold()))
+    return "".join(char for char in decomposed if not unicodedata.combining(char) and char not in "'’")
