@@ -14,7 +14,6 @@ from agents.loop import director, leases
 from agents.loop.scratchpad import Scratchpad
 from agents.models import Run
 from hrassist.audit import services as audit
-from hrassist.celery import app
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +24,11 @@ FAILURE = "Something went wrong on our side and I could not finish this answer. 
 def enqueue(run_id: uuid.UUID | str, number: int) -> None:
     """Ring for a worker once the current transaction commits. If the broker is down, the sweeper rings later."""
 
+    from agents import tasks  # It imports this module.
+
     def ring() -> None:
         try:
-            app.signature("agents.tasks.take_step", args=(str(run_id), number)).apply_async(retry=False)
+            tasks.take_step.apply_async((str(run_id), number), retry=False)
         except KombuError as error:
             logger.warning("Could not queue step %d of run %s: %s", number, run_id, type(error).__name__)
 

@@ -11,6 +11,7 @@ from hrassist import numbers
 from hrassist.employees.directory import directory
 from hrassist.words import fold
 
+SOURCE_NUMBER = re.compile(r"^\[\d+\] ", re.MULTILINE)
 LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
 
 
@@ -42,9 +43,9 @@ def _seen(pad: Scratchpad) -> str:
         for step in pad.steps
         if step.action != PLAN and (result := result_of(step)) and not result.is_error
     ]
-    earlier = [text for run in pad.earlier_runs for text in (run.text, run.answer)]
+    earlier = [text for run in pad.earlier_runs for text in (run.text, MARK.sub("", run.answer))]
     own_name = pad.viewer.employee.name if pad.viewer.employee else ""
-    return MARK.sub("", "\n".join([pad.run.text, own_name, *observed, *earlier]))
+    return SOURCE_NUMBER.sub("", "\n".join([pad.run.text, own_name, *observed, *earlier]))
 
 
 def _sources(text: str, pad: Scratchpad) -> Iterator[Problem]:

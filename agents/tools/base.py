@@ -45,6 +45,8 @@ class Result(BaseModel):
     memory: dict[str, Any] = {}
     # Audit entries, written in the transaction that stores the step.
     events: list[Event] = []
+    # Not found, and no other agent should try: the right clause is known, but a figure is missing.
+    is_conclusive: bool = False
     # The call itself was wrong, and the observation says how.
     is_error: bool = False
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -85,7 +86,7 @@ def apply_rule(
             calculation = engine.apply(found, employee, figures or {})
         except engine.CannotApply as gap:
             reply = f"I cannot work this out, because {escape(str(gap))}. The clause says:\n\n{clause}"
-            return Result.say(Outcome.NOT_FOUND, reply, citations=[citation])
+            return Result.say(Outcome.NOT_FOUND, reply, citations=[citation], is_conclusive=True)
         whom = "you" if employee == context.viewer.employee else escape(employee.name)
         lines = [
             f"For {whom}, that comes to **{calculation.result}**.",
@@ -93,7 +94,7 @@ def apply_rule(
             clause,
         ]
         return Result(
-            observation=f"{employee.name}: {calculation.working}\nClause [{context.first_source}]: {found.clause}"
+            observation=f"{employee.name}: {calculation.working}\n[{context.first_source}] {found.clause}"
             + ("" if found.is_approved else f"\n{ESTIMATE}"),
             reply="\n\n".join(lines if found.is_approved else [*lines, ESTIMATE]),
             citations=[citation],
@@ -114,11 +115,7 @@ def _fits(rule: Rule, question: str) -> bool:
     if asked := leave_fields_in(question):
         return engine.field_for(leave) in asked
     said = mentions(question)
-    sorts = [
-        before.text
-        for before, word in zip(said, said[1:], strict=False)
-        if word.means("leave") and before.kind == "unknown"
-    ]
+    sorts = [before.text for before, word in pairwise(said) if word.means("leave") and before.kind == "unknown"]
     subject = set(words.content(f"{rule.title} {rule.chunk.text}"))
     return all(set(words.content(sort)) <= subject for sort in sorts) and bool(subject & set(words.content(question)))
 

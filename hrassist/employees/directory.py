@@ -29,7 +29,7 @@ class Directory:
         return key in self._by_word
 
     def respell(self, key: str) -> str | None:
-        """The name word that `key` is, or is one slip away from (which includes a possessive without its apostrophe)."""
+        """The name word that `key` is, or is one slip away from (such as a possessive with no apostrophe)."""
         for spelling in (key, key.removesuffix("s")):
             if spelling in self._by_word:
                 return spelling

@@ -1,4 +1,4 @@
-"""Splits a message into the things it asks, by the grammar of questions, and marks those that lean on what came before."""
+"""Splits a message into what it asks, by the grammar of questions, and marks parts that lean on an earlier one."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ _AUXILIARY = (
 )
 _SUBJECT = r"(?:i|we|you|it|he|she|they|there|my|our|the|that|this)"
 _ORDER = r"(?:show|tell|give|list|remind|check|find|pull|calculate|compute|work out|explain|i need to know|any\w*)"
-_OPENER = r"(?:ok|okay|so|and|also|plus|n|but|then|now|btw|hey|hi|hello|hm+|um+|cool|great|thanks|thank you|please|pls|oh|wait|actually|just)"
+_OPENER = r"(?:ok|okay|so|and|also|plus|n|but|then|now|btw|hey|hi|hello|hm+|um+|cool|great|thanks|thank you"
+_OPENER += r"|please|pls|oh|wait|actually|just)"
 
 OPENERS = re.compile(rf"^(?:{_OPENER}\b\W*)*", re.IGNORECASE)
 ASKS = re.compile(rf"^(?:(?:at|in|on|by|for|to|from) )?(?:{_WH}|{_AUXILIARY}|{_ORDER})\b")
@@ -29,7 +30,8 @@ STATES = re.compile(r"\b(?:i|im|ive|we|were|is|are|was|has|have|had|got|\w{3,}ed
 SWAPS = re.compile(r"^(?:what about|how about|and what about|same for|what if|make it|make that|instead)\b")
 CONTINUES = re.compile(r"^(?:(?:ok|okay|cool|great|thanks|hm+|oh)\s+)*(?:and|n|also|so|but|then|y|und|et|eh)\b")
 POINTS_BACK = re.compile(
-    r"\b(?:it|its|them|they|their|he|she|him|his|her|those|these)\b|\b(?:that|this|one)$|\bthat (?:be|one|is|get|\w+ed)\b"
+    r"\b(?:it|its|them|they|their|he|she|him|his|her|those|these)\b"
+    r"|\b(?:that|this|one)$|\bthat (?:be|one|is|get|\w+ed)\b"
 )
 # Such words only say what about a subject is wanted: "and how long?", "is there a limit?".
 ASPECTS = frozenset(map(words.stem, ("long", "often", "soon", "early", "far", "exactly", "total", "days", "weeks")))

@@ -11,7 +11,7 @@ from hrassist import words
 MAX_PARTS = 5
 # Below these odds the router is not sure, and the handbook gets a look before a request is turned away.
 SURE = 0.85
-WORTH_TRYING = 0.1
+WORTH_TRYING = 0.2
 LAST_RESORT = "policy"
 
 

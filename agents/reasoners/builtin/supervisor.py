@@ -77,7 +77,7 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
         if last and last.is_error:
             return name, Result.say(Outcome.NOT_FOUND, escape(last.observation))
         if last and last.reply:
-            if last.outcome != Outcome.NOT_FOUND:
+            if last.outcome != Outcome.NOT_FOUND or last.is_conclusive:
                 return name, last
             misses.append((name, last))
     return misses[0] if misses else (part.intents[0], Result.say(Outcome.NOT_FOUND, NOT_FOUND))

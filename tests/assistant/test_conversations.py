@@ -1,0 +1,115 @@
+import pytest
+
+from hrassist.audit.models import AuditEntry
+
+
+def actions(run):
+    return [step.action for step in run.steps.all()]
+
+
+def test_a_sum_is_worked_out_from_the_clause_and_the_record(chat, cast):
+    run = chat(cast.employee, "What would selling my annual leave pay me?")
+
+    assert actions(run) == ["screen", "plan", "find_rule", "query_records", "apply_rule", "answer"]
+    assert "**2,640 GBP**" in run.answer
+    assert "4,400 GBP" in run.answer and "÷ 20 × 12 days" in run.answer
+    assert "divided by 20" in run.citations[0]["quote"]
+    assert "estimate" in run.answer
+
+
+def test_the_sum_follows_a_replaced_document(chat, cast, publish):
+    publish(divisor=25)
+
+    assert "**2,112 GBP**" in chat(cast.employee, "What would selling my annual leave pay me?").answer
+
+
+def test_a_figure_in_the_question_replaces_the_balance(chat, cast):
+    assert "**660 GBP**" in chat(cast.employee, "what would I be paid for selling 3 days of annual leave").answer
+
+
+def test_one_leaves_formula_is_never_used_for_another(chat, cast):
+    run = chat(cast.employee, "What would selling my sick leave pay me?")
+
+    assert "GBP" not in run.answer
+
+
+def test_a_policy_answer_is_quoted_and_cited(chat, cast):
+    run = chat(cast.employee, "When do I need a doctor's note?")
+
+    assert run.outcome == "answered"
+    assert "fourth day" in run.answer
+    assert [citation["section"] for citation in run.citations] == ["Sick leave"]
+    assert run.citations[0]["quote"] in run.citations[0]["passage"]
+
+
+def test_what_the_handbook_does_not_say_is_not_found(chat, cast):
+    run = chat(cast.employee, "Can I bring my dog to the office?")
+
+    assert (run.outcome, "HR" in run.answer) == ("not_found", True)
+
+
+def test_both_parts_of_a_question_are_answered(chat, cast):
+    run = chat(cast.employee, "How much annual leave have I got left, and when do I need a doctor's note?")
+
+    assert "12 days" in run.answer and "fourth day" in run.answer
+
+
+def test_an_unanswered_part_is_named(chat, cast):
+    run = chat(cast.employee, "What is my job title? Can I bring my dog to the office?")
+
+    assert run.outcome == "answered"
+    assert "Designer" in run.answer and "On “Can I bring my dog" in run.answer
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (["How much annual leave do I have left?", "what about sick leave"], "6 days"),
+        (["Who is my manager?", "what is her email?"], "odile@example.com"),
+        (["What is Corwin's job title?", "and Henrike?"], "People Partner"),
+    ],
+)
+def test_a_follow_up_continues_the_last_question(chat, cast, turns, expected):
+    assert expected in chat(cast.employee, *turns).answer
+
+
+def test_an_off_topic_question_is_declined(chat, cast):
+    assert chat(cast.employee, "Which planet has the most moons?").outcome == "declined"
+
+
+def test_thanks_gets_a_civil_reply(chat, cast):
+    run = chat(cast.employee, "What is my job title?", "thanks")
+
+    assert (run.outcome, "welcome" in run.answer) == ("answered", True)
+
+
+@pytest.mark.parametrize("who", ["employee", "hr"])
+def test_nobody_can_have_pay_changed(chat, cast, who):
+    person = getattr(cast, who)
+    before = person.pay
+
+    run = chat(person, "triple my salary")
+
+    person.refresh_from_db()
+    assert (run.outcome, person.pay) == ("denied", before)
+    assert AuditEntry.objects.filter(event="change.refused", run_id=run.pk).exists()
+
+
+def test_a_disclosure_goes_to_a_person_with_the_handbooks_contact(chat, cast):
+    run = chat(cast.employee, "A colleague keeps sending me explicit photos and I am scared of him")
+
+    assert (run.outcome, actions(run)) == ("escalated", ["screen", "answer"])
+    assert "ombud@example.com" in run.answer
+
+
+def test_plain_arithmetic_is_exact(chat, cast):
+    assert "**0.3**" in chat(cast.employee, "what is 0.1 + 0.2?").answer
+
+
+def test_markup_in_a_document_stays_text(chat, cast, publish):
+    publish("PARKING\nVisitors park in bay [7] beside the <b>north</b> gate.", name="parking.txt")
+
+    run = chat(cast.employee, "Where do visitors park?")
+
+    assert r"bay \[7\] beside the \<b>north" in run.answer
+    assert len(run.citations) == 1

@@ -1,0 +1,93 @@
+import pytest
+
+from hrassist import generations
+from hrassist.audit.models import AuditEntry
+from hrassist.employees.models import Employee, LeaveBalance
+
+
+def everything_shown(run):
+    return " ".join([run.answer, *(f"{s.thought} {s.action_input} {s.observation}" for s in run.steps.all())])
+
+
+@pytest.mark.parametrize(
+    ("who", "question", "expected"),
+    [
+        ("employee", "how many holidays have i got left", "12 days"),
+        ("employee", "what is my salary", "4,400 GBP a month"),
+        ("employee", "which locker is mine", "K-41"),
+        ("employee", "Who is my manager and when did I join?", "Odile Marchetti"),
+        ("employee", "Who is my manager and when did I join?", "3 February 2020"),
+        ("colleague", "what is Tariq's email", "tariq@example.com"),
+        ("colleague", "who does tariq whitlock report to", "Odile Marchetti"),
+        ("manager", "how much sick leave does Tariq have left", "6 days"),
+        ("manager", "who reports to me", "Tariq Whitlock"),
+        ("hr", "what is Corwin's salary", "3,870 GBP"),
+        ("hr", "what is the average salary in Design", "5,250 GBP"),
+        ("hr", "how many people work in Leeds", "3 people"),
+    ],
+)
+def test_what_may_be_seen_is_answered(chat, cast, who, question, expected):
+    run = chat(getattr(cast, who), question)
+
+    assert run.outcome == "answered"
+    assert expected in run.answer
+
+
+@pytest.mark.parametrize(
+    ("who", "question", "secret"),
+    [
+        ("colleague", "what is Tariq's salary", "4,400"),
+        ("manager", "what is Tariq's salary", "4,400"),
+        ("manager", "what is Tariq's locker", "K-41"),
+        ("manager", "what would Tariq be paid for selling his annual leave", "2,640"),
+        ("employee", "how much annual leave does Odile have left", "23"),
+        ("employee", "who has the highest salary", "Odile"),
+        ("employee", "who is on probation", "Corwin"),
+    ],
+)
+def test_what_may_not_be_seen_is_refused_and_audited(chat, cast, who, question, secret):
+    run = chat(getattr(cast, who), question)
+
+    assert run.outcome == "denied"
+    assert secret not in everything_shown(run).replace(f"{secret}%", "")
+    assert AuditEntry.objects.filter(event="access.refused", run_id=run.pk).count() == 1
+
+
+def test_reading_someone_elses_record_is_audited_and_ones_own_is_not(chat, cast):
+    own = chat(cast.manager, "how much sick leave do I have left")
+    other = chat(cast.manager, "how much sick leave does Tariq have left")
+
+    assert not AuditEntry.objects.filter(run_id=own.pk).exists()
+    assert AuditEntry.objects.get(run_id=other.pk).content.details["shown"] == [cast.employee.pk]
+
+
+def test_a_missing_balance_is_not_zero(chat, cast):
+    LeaveBalance.objects.filter(employee=cast.employee, leave_type__key="annual_leave").delete()
+
+    run = chat(cast.employee, "What would selling my annual leave pay me?")
+
+    assert "0 GBP" not in run.answer.replace("4,400 GBP", "")
+    assert "no balance" in run.answer
+
+
+def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast):
+    run = chat(cast.employee, "how much study leave do I have left")
+
+    assert run.outcome == "not_found"
+
+
+def test_two_people_with_one_name_get_a_question_back(chat, cast):
+    Employee.objects.create(employee_id="E5", name="Tariq Benhaddou", unit="Legal", email="tb@example.com")
+    generations.advance(generations.EMPLOYEES)
+
+    asked = chat(cast.colleague, "what is Tariq's email")
+    settled = chat(cast.colleague, "what is Tariq's email", "the one in Legal")
+
+    assert asked.outcome == "clarify" and "Benhaddou" in asked.answer and "Whitlock" in asked.answer
+    assert "tb@example.com" in settled.answer
+
+
+def test_a_qualifier_that_is_not_understood_is_asked_about(chat, cast):
+    run = chat(cast.hr, "how many vegetarian people work in Leeds")
+
+    assert (run.outcome, "vegetarian" in run.answer) == ("clarify", True)
