@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -39,6 +39,7 @@ def read_table(data: bytes, name: str, recognise: Recogniser) -> Table:
         raise Refusal(f"{name} is a workbook or an archive; save the sheet as CSV.")
     text = decode(data, name)
     content = _INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\xa0", " ")).encode()
+    recognise = cache(recognise)
     separator = max(SEPARATORS, key=lambda candidate: _fit(content, name, candidate, recognise))
     return Table(name, partial(_rows, content, name, separator), recognise, separator)
 

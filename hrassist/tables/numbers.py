@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hrassist.tables.cells import BadValue
 
 _MAX_CHARACTERS = 60
-_WHOLE = re.compile(r"-?[0-9]{1,30}")
+_PLAIN = {mark: re.compile(rf"-?[0-9]{{1,30}}(?:[{mark}][0-9]{{1,20}})?") for mark in ".,"}
 _SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][+-]?[0-9]{1,2}")
 _PARTS = re.compile(r"(?P<before>\D*?)(?P<digits>(?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,'’\s]*[0-9])?)(?P<after>\D*)")
 _FULL_WIDTH = re.compile("[０-９]")
@@ -47,8 +47,8 @@ def mark_clue(cell: str) -> str:
 
 def parse(cell: str, mark: str) -> Number:
     cell = _narrowed(cell)
-    if _WHOLE.fullmatch(cell):
-        return Number(Decimal(cell), "")
+    if _PLAIN[mark].fullmatch(cell):
+        return Number(Decimal(cell.replace(",", ".")), "")
     if len(cell) > _MAX_CHARACTERS or cell.startswith("#"):
         raise BadValue("is not a number")
     if _SCIENTIFIC.fullmatch(cell):

@@ -1,10 +1,11 @@
 """Preview and apply an employee file."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 from django.utils import timezone
 
 from hrassist import generations
@@ -77,20 +78,22 @@ def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
 
 def _save_employees(plan: Plan) -> None:
     now = timezone.now()
-    for changes in _batches(plan.created + plan.updated):
-        employees = [
-            Employee(
-                employee_id=change.employee_id,
-                extra=change.after.extra,
-                imported_at=now,
-                **{name: change.after.values[name] for name in FIELDS},
-            )
-            for change in changes
-        ]
-        fields = [*FIELDS, "extra", "imported_at"]
-        Employee.objects.bulk_create(
-            employees, update_conflicts=True, unique_fields=["employee_id"], update_fields=fields
-        )
+    database = connections[Employee.objects.db]
+    written = ["employee_id", "extra", *FIELDS]
+    others = [field for field in Employee._meta.concrete_fields if field.name not in written and not field.primary_key]
+    blank = Employee(imported_at=now)
+    defaults = [field.get_db_prep_save(getattr(blank, field.attname), database) for field in others]
+    as_json = partial(Employee._meta.get_field("extra").get_db_prep_save, connection=database)
+    columns = [*written, *(field.attname for field in others)]
+    updates = ", ".join(f"{name} = excluded.{name}" for name in ("extra", "imported_at", *FIELDS))
+    _execute_many(
+        f"INSERT INTO {Employee._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+        f" ON CONFLICT (employee_id) DO UPDATE SET {updates}",
+        (
+            [change.employee_id, as_json(change.after.extra), *map(change.after.values.get, FIELDS), *defaults]
+            for change in plan.created + plan.updated
+        ),
+    )
     for ids in _batches(plan.unchanged):
         Employee.objects.filter(employee_id__in=ids).update(imported_at=now)
 
@@ -101,9 +104,7 @@ def _save_managers(plan: Plan, pks: dict[str, int]) -> None:
         for change in plan.created + plan.updated
         if change.after.values["manager"] != (change.before.values["manager"] if change.before else None)
     ]
-    # bulk_update builds one CASE branch per row, which is many times slower.
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {Employee._meta.db_table} SET manager_id = %s WHERE id = %s", links)
+    _execute_many(f"UPDATE {Employee._meta.db_table} SET manager_id = %s WHERE id = %s", links)
 
 
 def _save_balances(plan: Plan, pks: dict[str, int]) -> None:
@@ -111,9 +112,17 @@ def _save_balances(plan: Plan, pks: dict[str, int]) -> None:
     replaced = [change for change in plan.updated if change.before and change.before.balances != change.after.balances]
     for changes in _batches(replaced):
         LeaveBalance.objects.filter(employee__in=[pks[change.employee_id] for change in changes]).delete()
-    for changes in _batches(plan.created + replaced):
-        LeaveBalance.objects.bulk_create(
-            LeaveBalance(employee_id=pks[change.employee_id], leave_type_id=types[key], amount=amount)
-            for change in changes
+    _execute_many(
+        f"INSERT INTO {LeaveBalance._meta.db_table} (employee_id, leave_type_id, amount) VALUES (%s, %s, %s)",
+        (
+            (pks[change.employee_id], types[key], amount)
+            for change in plan.created + replaced
             for key, amount in change.after.balances.items()
-        )
+        ),
+    )
+
+
+def _execute_many(sql: str, rows: Iterable[Sequence[Any]]) -> None:
+    """The ORM's bulk methods compile every value, which took half of a large import's time."""
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, rows)  # type: ignore[arg-type]
