@@ -36,7 +36,9 @@ def _about_team(viewer: Viewer) -> list[str]:
 def _about_rules(viewer: Viewer) -> list[str]:
     if not viewer.employee:
         return []
-    titles = Rule.objects.visible_to(viewer).order_by("-is_approved", "pk").values_list("title", flat=True)[:MOST]
+    # A formula over pay alone usually defines a rate, and its heading names something else.
+    rules = Rule.objects.visible_to(viewer).filter(variables__has_key="leave")
+    titles = rules.order_by("-is_approved", "pk").values_list("title", flat=True)[:MOST]
     topics = list(filter(None, map(_topic, titles)))
     return [_("How much would I get for %(topic)s?") % {"topic": topic} for topic in topics[:2]]
 

@@ -22,8 +22,10 @@ def intents() -> dict[str, Intent]:
 
 def agent_of(name: str) -> str:
     """The agent that has a tool or an intent of this name."""
-    owners = (agent.name for agent in AGENTS if any(item.name == name for item in (*agent.tools, *agent.intents)))
-    return next(owners, "supervisor")
+    for agent in AGENTS:
+        if any(tool.name == name for tool in agent.tools) or any(intent.name == name for intent in agent.intents):
+            return agent.name
+    return "supervisor"
 
 
 def call(name: str, arguments: dict[str, Any], context: ToolContext) -> Result:

@@ -9,7 +9,7 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 from django.db.models import CharField, F
-from django.db.models.expressions import Combinable
+from django.db.models import Value as Constant
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 from django.utils import timezone
@@ -90,7 +90,7 @@ def value_of(employee: Employee, wanted: Field) -> Value:
     return _typed(wanted, stored.get())
 
 
-def _exact(wanted: Field) -> Combinable:
+def _exact(wanted: Field) -> Any:
     return Cast(KeyTextTransform(wanted.key, "extra"), CharField()) if wanted.is_company_column else expression(wanted)
 
 
@@ -130,9 +130,9 @@ def _rows(report: Report) -> list[Row]:
     ]
 
 
-def _grouped(report: Report) -> EmployeeQuerySet:
+def _grouped(report: Report) -> Any:
     key = report.query.group_by
-    return report.selection.employees.annotate(group=_exact(field_named(key)) if key else Cast(None, CharField()))
+    return report.selection.employees.annotate(group=_exact(field_named(key)) if key else Constant(""))
 
 
 def _counts(report: Report) -> list[Total]:

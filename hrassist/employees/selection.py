@@ -8,7 +8,6 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 from django.db.models import CharField, F, FloatField, OuterRef, Q, Subquery, Value
-from django.db.models.expressions import Combinable
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce, NullIf
 from django.utils import timezone
@@ -95,7 +94,7 @@ def person(viewer: Viewer, reference: str) -> Employee:
     raise NotOnRecord("I found nobody of that name in the directory.")
 
 
-def expression(field: Field) -> Combinable:
+def expression(field: Field) -> Any:
     """The field's value as the database compares it; null when it is missing."""
     if field.kind == Kind.LEAVE:
         return Subquery(

@@ -24,9 +24,10 @@ def test_an_employee_gets_a_worked_and_cited_answer_and_hr_reads_every_step(sign
     expect(maya.locator("#announcer")).to_contain_text("4,320")
 
     conversation = maya.url.split("/")[-2]
-    steps = site.api("L1014", f"conversations/{conversation}/")["runs"][0]["steps"]
+    run = site.api("L1014", f"conversations/{conversation}/")["runs"][0]
+    steps = run["steps"]
     expect(maya.locator(".step")).to_have_count(len(steps))
-    assert {"Policy search", "Calculator"} <= set(maya.locator(".step strong").all_inner_texts())
+    assert {"Safety check", "Calculator"} <= set(maya.locator(".step strong").all_inner_texts())
     if path := os.environ.get("SCREENSHOT"):
         maya.screenshot(path=path, animations="disabled")
 
@@ -43,7 +44,7 @@ def test_an_employee_gets_a_worked_and_cited_answer_and_hr_reads_every_step(sign
     niamh = sign_in("Niamh Brennan")
     niamh.get_by_role("link", name="Admin").click()
     niamh.get_by_role("link", name=re.compile("Transcripts")).first.click()
-    niamh.locator(f'a[href*="{conversation}"]').first.click()
+    niamh.locator(f'a[href*="{run["id"]}"]').first.click()
     for label in ("Thought", "Action", "Observation"):
         expect(niamh.locator("dt", has_text=label)).to_have_count(len(steps))
     transcript = " ".join(niamh.locator("body").inner_text().split())

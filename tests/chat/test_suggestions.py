@@ -26,7 +26,9 @@ def test_nothing_is_suggested_without_a_record_or_documents(db):
 
 
 def test_only_rules_of_current_documents_are_suggested(cast, make_chunk):
-    Rule.objects.create(chunk=make_chunk("A tenth of pay."), title="Standby Duty")
-    Rule.objects.create(chunk=make_chunk("A fifth of pay.", status="replaced"), title="Night Duty")
+    Rule.objects.create(chunk=make_chunk("A tenth of pay."), title="Standby Duty", variables={"leave": {}})
+    Rule.objects.create(
+        chunk=make_chunk("A fifth of pay.", status="replaced"), title="Night Duty", variables={"leave": {}}
+    )
     about_duty = [text for text in for_viewer(Viewer.of(cast.employee.user)) if "duty" in text]
     assert about_duty == ["How much would I get for standby duty?"]

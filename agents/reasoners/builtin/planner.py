@@ -40,7 +40,8 @@ def plan(message: str, earlier: dict[str, Any]) -> list[PlannedPart]:
 
 def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
     known = registry.intents()
-    odds = {name: value for name, value in router.probabilities(part.text).items() if name in known}
+    text = router.with_pronouns_as_names(part.text) if part.leans and previous_intent else part.text
+    odds = {name: value for name, value in router.probabilities(text).items() if name in known}
     best = max(odds, key=lambda name: odds[name])
     confidence: float | None = odds[best] / sum(odds.values())
     is_social = best in ("greeting", "thanks") and odds[best] > 0.5

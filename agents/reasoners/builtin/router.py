@@ -6,6 +6,7 @@ It is fitted on the agents' example requests the first time that they, or the en
 import hashlib
 import json
 import os
+import re
 import tempfile
 import threading
 import zlib
@@ -44,6 +45,12 @@ def probabilities(text: str) -> dict[str, float]:
     with _fitting:
         router = _router(tuple(registry.intents()), _embedder())
     return router.probabilities(text)
+
+
+def with_pronouns_as_names(text: str) -> str:
+    """For a follow-up, where "her email" is about a colleague just as "Ana's email" is."""
+    text = re.sub(r"\b(?:his|her)\b(?= \w)", f"{COLLEAGUE}'s", text, flags=re.IGNORECASE)
+    return re.sub(r"\b(?:he|she|him|her)\b", COLLEAGUE, text, flags=re.IGNORECASE)
 
 
 def training_set() -> dict[str, Sequence[str]]:
