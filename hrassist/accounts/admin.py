@@ -115,14 +115,15 @@ class PeopleAdmin(HrAdmin):
         try:
             with transaction.atomic():
                 chosen = _chosen(people)
-                for person in chosen:
-                    change(_account(person), role, actor=actor(request))
+                cleared = [person for person in chosen if change(_account(person), role, actor=actor(request))]
         except Refusal as refusal:
             messages.error(request, str(refusal))
             return
         text = _("Gave the %(role)s role to %(who)s.") if give else _("Took the %(role)s role from %(who)s.")
         who = str(chosen[0]) if len(chosen) == 1 else _("%d people") % len(chosen)
         messages.success(request, text % {"role": Role(role).label, "who": who})
+        for person in cleared:
+            messages.warning(request, services.PASSWORD_CLEARED % {"who": person})
 
 
 @admin.register(User)

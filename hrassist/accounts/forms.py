@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.cache import cache
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.accounts.models import User
 from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
@@ -15,12 +16,25 @@ MAX_SIGN_IN_ATTEMPTS = 10
 SIGN_IN_WINDOW_MINUTES = 5
 
 
+def _count_attempt(key: str) -> None:
+    cache.add(key, 0, SIGN_IN_WINDOW_MINUTES * 60)
+    try:
+        attempts = cache.incr(key)
+    except ValueError:  # The window ended between the two calls.
+        attempts = 1
+    if attempts > MAX_SIGN_IN_ATTEMPTS:
+        raise forms.ValidationError(
+            _("Too many attempts; try again in %(minutes)d minutes."),
+            code="too_many",
+            params={"minutes": SIGN_IN_WINDOW_MINUTES},
+        )
+
+
 class SignInForm(AuthenticationForm):
     username = UsernameField(label=_("Employee id or work email"), widget=forms.TextInput(attrs={"autofocus": True}))
     error_messages = {
         **AuthenticationForm.error_messages,
         "invalid_login": _("That id or email and that password do not match."),
-        "too_many": _("Too many attempts; try again in %(minutes)d minutes."),
     }
 
     def clean(self) -> dict[str, Any]:
@@ -30,15 +44,7 @@ class SignInForm(AuthenticationForm):
         address = self.request.META.get("REMOTE_ADDR", "") if self.request else ""
         name = self.cleaned_data["username"].upper().casefold()
         key = "sign-in:" + hashlib.sha256(f"{address} {name}".encode(errors="replace")).hexdigest()
-        cache.add(key, 0, SIGN_IN_WINDOW_MINUTES * 60)
-        try:
-            attempts = cache.incr(key)
-        except ValueError:  # The window ended between the two calls.
-            attempts = 1
-        if attempts > MAX_SIGN_IN_ATTEMPTS:
-            raise forms.ValidationError(
-                self.error_messages["too_many"], code="too_many", params={"minutes": SIGN_IN_WINDOW_MINUTES}
-            )
+        _count_attempt(key)
         cleaned = super().clean()
         cache.delete(key)
         return cleaned
@@ -64,6 +70,26 @@ class NewPasswordForm(forms.Form):
         if again != self.cleaned_data.get("new_password1", again):
             raise forms.ValidationError(_("The two passwords differ."))
         return again
+
+
+class ChangePasswordForm(NewPasswordForm):
+    current_password = forms.CharField(
+        label=_("Current password"),
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
+    )
+
+    field_order = ["current_password"]
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            _count_attempt(f"change-password:{self.user.pk}")
+        return self.cleaned_data
 
 
 class FirstAdministratorForm(NewPasswordForm):

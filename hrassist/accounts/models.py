@@ -18,6 +18,8 @@ class User(AbstractBaseUser):
     name = models.CharField(_("name"), max_length=200, blank=True)
     email = models.EmailField(_("email"), blank=True)
     is_active = models.BooleanField(_("may sign in"), default=True)
+    # Whoever issued the link could have used it, and then changed the password as well, so a change keeps this.
+    password_via_hr = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from hrassist.accounts.models import ApiToken, PasswordLink, Role, RoleGrant, User
 from hrassist.audit import services as audit
@@ -18,6 +19,9 @@ from hrassist.errors import Refusal
 
 PASSWORD_LINK_LIFETIME = timedelta(days=3)
 FIRST_ADMINISTRATOR_LINK_LIFETIME = timedelta(days=1)
+PASSWORD_CLEARED = gettext_lazy(
+    "The password of %(who)s was cleared, because it came from a link that HR issued. Issue a new set-password link."
+)
 
 
 class LinkExpired(Refusal):
@@ -48,11 +52,20 @@ def account_for(employee: Employee) -> User:
 
 
 @transaction.atomic
-def grant_role(user: User, role: str, *, actor: User | None) -> None:
+def grant_role(user: User, role: str, *, actor: User | None) -> bool:
+    """True if this cleared the user's password: HR must not become an administrator through someone else's login."""
     _check_role_change(role, actor)
+    stored = _locked(user)
     if RoleGrant.objects.get_or_create(user=user, role=role)[1]:
         audit.record("role.granted", actor=actor, subject=user, role=role)
     _forget_roles(user)
+    if role != Role.ADMINISTRATOR or not stored.password_via_hr:
+        return False
+    user.set_unusable_password()
+    user.password_via_hr = False
+    user.save(update_fields=["password", "password_via_hr"])
+    audit.record("password.cleared", actor=actor, subject=user)
+    return True
 
 
 @transaction.atomic
@@ -138,13 +151,28 @@ def open_first_administrator_link(secret: str) -> None:
 @transaction.atomic
 def set_password(secret: str, password: str) -> User:
     """Use up the link. The new password ends the user's other sessions."""
+    _locked(open_password_link(secret))
+    # Again under the lock, in case a promotion came in between.
     user = open_password_link(secret)
-    if not _live_links(secret).delete()[0]:
+    link = _live_links(secret).first()
+    if link is None or not link.delete()[0]:
         raise LinkExpired
     user.set_password(password)
-    user.save(update_fields=["password"])
+    user.password_via_hr = not _administers(link.issued_by)
+    user.save(update_fields=["password", "password_via_hr"])
     audit.record("password.set", actor=user, subject=user)
     return user
+
+
+@transaction.atomic
+def change_password(user: User, current: str, password: str) -> None:
+    """Ends the user's other sessions and cancels their unused link."""
+    if not _locked(user).check_password(current):
+        raise Refusal(_("That is not your current password."))
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    user.password_links.all().delete()
+    audit.record("password.changed", actor=user, subject=user)
 
 
 @transaction.atomic
@@ -160,12 +188,17 @@ def create_first_administrator(
     if User.objects.filter(username__iexact=username).exclude(pk=user.pk).exists():
         raise Refusal(_("The username “%s” is taken.") % username)
     user.username, user.name, user.is_active = username, name, True
+    user.password_via_hr = False
     user.set_password(password)
     user.save()
     audit.record("first_administrator.created", actor=user, subject=user)
     for role in (Role.HR, Role.ADMINISTRATOR):
         grant_role(user, role, actor=None)
     return user
+
+
+def _locked(user: User) -> User:
+    return User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
 def _free_username(wanted: str) -> str:

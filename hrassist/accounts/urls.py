@@ -8,6 +8,7 @@ urlpatterns = [
     path("sign-in/", views.SignInView.as_view(), name="sign-in"),
     path("sign-in/demo/", views.demo_sign_in, name="demo-sign-in"),
     path("sign-out/", LogoutView.as_view(next_page="sign-in"), name="sign-out"),
+    path("change-password/", views.change_password, name="change-password"),
     path("set-password/<str:secret>/", views.set_password, name="set-password"),
     path("set-up/<str:secret>/", views.first_administrator, name="first-administrator"),
     # The admin's own form would be a second door, without the attempt limit or the audit entry.

@@ -1,20 +1,23 @@
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
-from django.contrib.auth import login
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from hrassist import demo
 from hrassist.accounts import services
-from hrassist.accounts.forms import FirstAdministratorForm, NewPasswordForm, SignInForm
+from hrassist.accounts.forms import ChangePasswordForm, FirstAdministratorForm, NewPasswordForm, SignInForm
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.employees.lookup import find_employee
@@ -98,6 +101,25 @@ def first_administrator(request: HttpRequest, secret: str) -> HttpResponse:
     except Refusal as refusal:
         form.add_error("username", str(refusal))
     return render(request, "accounts/first_administrator.html", {"form": form, "account": None})
+
+
+@sensitive_post_parameters()
+@never_cache
+@login_required
+def change_password(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    form = ChangePasswordForm(user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            services.change_password(user, form.cleaned_data["current_password"], form.cleaned_data["new_password1"])
+        except Refusal as refusal:
+            form.add_error("current_password", str(refusal))
+        else:
+            update_session_auth_hash(request, user)
+            messages.success(request, _("Your password was changed, and you were signed out everywhere else."))
+            return redirect(settings.LOGIN_REDIRECT_URL)
+    status = 429 if form.has_error("__all__", "too_many") else 200
+    return render(request, "accounts/change_password.html", {"form": form}, status=status)
 
 
 def _expired(request: HttpRequest) -> HttpResponse:

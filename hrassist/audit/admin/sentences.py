@@ -21,6 +21,8 @@ EVENTS = {
     "first_administrator.created": (_("First administrator created"), _("%(subject)s became the first administrator.")),
     "password_link.issued": (_("Set-password link issued"), _("%(actor)s issued a set-password link for %(subject)s.")),
     "password.set": (_("Password set"), _("%(subject)s set a new password.")),
+    "password.changed": (_("Password changed"), _("%(subject)s changed their password.")),
+    "password.cleared": (_("Password cleared"), _("%(subject)s needs a new password as administrator.")),
     "role.granted": (_("Role given"), _("%(actor)s gave the %(role)s role to %(subject)s.")),
     "role.revoked": (_("Role taken away"), _("%(actor)s took the %(role)s role from %(subject)s.")),
     "token.created": (_("API token created"), _("%(actor)s created an API token for %(subject)s.")),

@@ -18,5 +18,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, employee_id: str, role: str, **options: Any) -> None:
         with transaction.atomic():
             employee = find_employee(employee_id)
-            services.grant_role(services.account_for(employee), role, actor=None)
+            cleared = services.grant_role(services.account_for(employee), role, actor=None)
         self.stdout.write(f"{employee} has the {Role(role).label} role.")
+        if cleared:
+            self.stdout.write(services.PASSWORD_CLEARED % {"who": employee})
