@@ -13,6 +13,7 @@ from agents.tools import policy
 from agents.tools.base import Agent, Call, Citation, Intent, Request, Result, Tool, ToolContext, examples
 from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, mentions, spelled_out
+from agents.tools.records.subjects import SubjectReader
 from agents.tools.records.tool import guarded, read_of_others
 from hrassist import numbers, words
 from hrassist.arithmetic import Expression
@@ -30,6 +31,8 @@ SPOKEN = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*
 SPOKEN_OPERATOR = re.compile(rf"(?<=[\d%)])\s*({'|'.join(SPOKEN)})\s*(?=[\d(])", re.IGNORECASE)
 # Every rule gives a sum of money, which answers no question about a count, a rate or a length of time.
 NOT_AN_AMOUNT = re.compile(r"\bhow many (?:of|days|hours)\b|\brate\b|\b(?:weeks|months|years)\b", re.IGNORECASE)
+SHARE = re.compile(r"\b(?:half|third|quarter|all but|except|some|part of)\b|%", re.IGNORECASE)
+MAX_STATED = 1000
 SUM = re.compile(r"[-(\d][\d\s.,%()+\-*/^×÷]*")
 
 Figure = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=6)]
@@ -144,7 +147,7 @@ def plain_sum(text: str) -> str | None:
     return sums[0][0].strip(" .,") if sum(not word.means("filler", "me") for word in rest) <= 1 else None
 
 
-def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
     if not results:
         if expression := plain_sum(request.question):
             return "This is plain arithmetic.", Call("calculate", {"expression": expression})
@@ -154,13 +157,18 @@ def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call] | 
         )
     if "rule" not in results[0].memory or len(results) > 2:
         return None
-    phrases, rule = Phrases(request), results[0].memory
-    person = next((mention.name for mention in (*phrases, *phrases.background) if mention.kind == "person"), ME)
+    phrases, rule, subject = Phrases(request), results[0].memory, Subject()
+    SubjectReader(request, phrases, subject).read()
+    stated = [mention for mention in (*phrases, *phrases.background) if mention.kind == "number"]
+    if subject.relations or len(subject.people) > 1:
+        return "It is not clear whose sum this is.", Result.say(Outcome.CLARIFY, "Whose is it? Give me one name.")
+    if len(stated) > 1 or SHARE.search(request.text) or any(Decimal(item.name) > MAX_STATED for item in stated):
+        return "I cannot tell the quantity.", Result.say(Outcome.CLARIFY, "For exactly how many days or hours?")
+    person = subject.people[0] if subject.people else ME
     if len(results) == 1:
         query = {"people": [person], "fields": rule["fields"]}
         return "The formula needs figures from the record.", Call("query_records", {"query": query})
-    stated = [mention.name for mention in (*phrases, *phrases.background) if mention.kind == "number"]
-    figures = {"leave": stated[0]} if len(stated) == 1 and "leave" in rule["names"] else {}
+    figures = {"leave": stated[0].name} if stated and "leave" in rule["names"] else {}
     call = Call("apply_rule", {"rule": rule["rule"], "person": person, "figures": figures})
     return "I have the formula and its figures, so I calculate.", call
 

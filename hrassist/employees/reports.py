@@ -120,8 +120,9 @@ def _rows(report: Report) -> list[Row]:
         last = getattr(found[query.limit - 1], "rank", None)
         tied = [other for other in found[query.limit :] if query.order_by and getattr(other, "rank", None) == last]
         found = found[: query.limit] + tied
-    if query.relations[-1:] == ["chain"] and not query.order_by:
-        found.sort(key=lambda employee: -len(managers_above(employee)))
+    if query.relations == ["chain"] and not query.order_by:
+        line = [above.pk for anchor in report.selection.anchors for above in managers_above(anchor)]
+        found.sort(key=lambda employee: line.index(employee.pk) if employee.pk in line else -1)
     return [
         Row(
             employee, [_typed(item, getattr(employee, name)) for item, name in zip(report.fields, columns, strict=True)]

@@ -72,9 +72,11 @@ def _pay(variable: Variable, employee: Employee) -> tuple[Fraction, str]:
 def _leave(variable: Variable, employee: Employee, given: Decimal | None) -> tuple[Fraction, str]:
     field = field_for(variable)
     unit = variable.unit or (field.unit if field else "days")
-    if given is not None:
-        return Fraction(given), numbers.quantity(given, unit)
     balance = value_of(employee, field) if field else None
+    if given is not None:
+        if field and field.unit == unit and isinstance(balance, Decimal) and given > balance:
+            raise CannotApply(f"the balance is only {numbers.quantity(balance, unit)}")
+        return Fraction(given), numbers.quantity(given, unit)
     if field is None or not isinstance(balance, Decimal):
         raise CannotApply("the record holds no balance for this leave")
     if field.unit != unit:

@@ -113,3 +113,21 @@ def test_markup_in_a_document_stays_text(chat, cast, publish):
 
     assert r"bay \[7\] beside the \<b>north" in run.answer
     assert len(run.citations) == 1
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What would I be paid for selling my annual leave in 2031?",
+        "What would I be paid for selling half my annual leave?",
+        "What would I be paid for selling all but 5 days of my annual leave?",
+        "What would I be paid for selling 500 days of annual leave?",
+        "What would my manager be paid for selling her annual leave?",
+    ],
+)
+def test_a_sum_that_is_not_understood_gives_no_amount(chat, cast, question):
+    assert "GBP" not in chat(cast.employee, question).answer
+
+
+def test_a_sum_that_cannot_be_done_names_the_cause(chat, cast):
+    assert "divides by zero" in chat(cast.employee, "What is 5 / 0?").answer

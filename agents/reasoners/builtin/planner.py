@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.reasoners.builtin import parts, router
-from agents.tools import registry
+from agents.tools import calculator, registry
 from hrassist import words
 
 MAX_PARTS = 5
@@ -42,6 +42,8 @@ def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
     known = registry.intents()
     text = router.with_pronouns_as_names(part.text) if part.leans and previous_intent else part.text
     odds = {name: value for name, value in router.probabilities(text).items() if name in known}
+    if calculator.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
+        odds = dict.fromkeys(odds, 0.0) | {"calculation": 1.0}
     best = max(odds, key=lambda name: odds[name])
     confidence: float | None = odds[best] / sum(odds.values())
     is_social = best in ("greeting", "thanks") and odds[best] > 0.5

@@ -11,7 +11,7 @@ from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
 from hrassist.employees.query import RecordQuery
-from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
+from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted, field_named
 
 WHO_MAY = {
     Level.DIRECTORY: "people who are signed in",
@@ -66,6 +66,8 @@ def read_of_others(viewer: Viewer, employees: list[Employee], count: int, data: 
 def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> Result:
     shown = [row.employee for row in report.rows]
     values = [value for row in report.rows for value in row.values]
+    query = report.query
+    touched = dict.fromkeys([*query.fields, query.group_by, query.order_by, *(item.field for item in query.where)])
     is_blank = bool(values) and all(value is None for value in values)
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
     return Result.say(
@@ -76,7 +78,7 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
             "people": [employee.employee_id for employee in _spoken_of(report)],
             "topic": " ".join(field.header or field.label for field in report.fields),
         },
-        events=read_of_others(viewer, shown, report.matched, [field.label for field in report.fields]),
+        events=read_of_others(viewer, shown, report.matched, [field_named(key).label for key in touched if key]),
     )
 
 
