@@ -32,6 +32,7 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 PATIENCE_SECONDS = 300
 
 needs_postgresql = pytest.mark.skipif(not DATABASE_URL, reason="needs DATABASE_URL")
+sqlite_only = pytest.mark.skipif(bool(DATABASE_URL), reason="would repeat the run without DATABASE_URL")
 needs_redis = pytest.mark.skipif(not (DATABASE_URL and REDIS_URL), reason="needs DATABASE_URL and REDIS_URL")
 
 _without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from tests.processes import DATABASE_URL, HRASSIST, closed_port, installation, needs_postgresql
+from tests.processes import DATABASE_URL, HRASSIST, closed_port, installation, needs_postgresql, sqlite_only
 
 
-@pytest.fixture
+@pytest.fixture(params=[pytest.param("sqlite", marks=sqlite_only)])
 def fresh():
     with installation(DATABASE_URL="", REDIS_URL="") as empty:
         yield empty

@@ -1,6 +1,6 @@
 import re
 
-from tests.processes import closed_port, installation, needs_redis, served
+from tests.processes import closed_port, installation, needs_redis, served, sqlite_only
 
 BALANCE = "how many annual leave days have I got left?"
 
@@ -15,6 +15,7 @@ def test_a_first_start_prints_the_link_that_creates_an_administrator():
         assert "Traceback" not in site.server.output
 
 
+@sqlite_only
 def test_without_a_network_it_starts_on_keyword_search_and_says_so(tmp_path):
     with closed_port() as port:
         empty_cache = dict.fromkeys(["HF_HOME", "HF_HUB_CACHE", "HF_ASSETS_CACHE"], str(tmp_path))
@@ -25,6 +26,7 @@ def test_without_a_network_it_starts_on_keyword_search_and_says_so(tmp_path):
             assert "18" in site.ask("L1014", BALANCE)["answer"]
 
 
+@sqlite_only
 def test_the_demo_keeps_to_a_folder_of_its_own_and_is_refused_once_that_holds_real_data(tmp_path):
     home = {"HRASSIST_DATA_DIR": "", "HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     with installation(DATABASE_URL="", REDIS_URL="", **home) as site:
