@@ -3,10 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
-from policies.readers import Block, Kind, Reading
+from policies.readers import Block, Kind, Link, Reading
 from policies.readers.blocks import labelled
 
 TARGET_CHARACTERS = 900
@@ -16,6 +17,7 @@ MAX_CHARACTERS = 1500
 MAX_LEAD_IN_CHARACTERS = 280
 MAX_HEADING_CHARACTERS = 300
 
+_SAFE_URL = re.compile(r"(?:https?://|mailto:)[^\s\x00-\x1f]{1,2000}", re.IGNORECASE)
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.) (?=[^a-z\d])|(?<=[.!?][\"”’)]) |(?<=[。！？])")
 
 
@@ -23,6 +25,16 @@ _SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.) (?=[^a-z\d])|(?<=[.!?][
 class Passage:
     headings: tuple[str, ...]
     text: str
+    # The page of the first line.
+    page: int | None = None
+    # One for each line of `text`.
+    line_pages: tuple[int | None, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+class _Line(NamedTuple):
+    text: str
+    block: Block
 
 
 def embedded_text(title: str, headings: Sequence[str], text: str) -> str:
@@ -34,11 +46,28 @@ def digest(text: str) -> str:
 
 
 def split(reading: Reading) -> list[Passage]:
-    return [
-        Passage(headings, text)
-        for (_, headings), group in groupby(_under_headings(reading.blocks), key=lambda placed: placed[0])
-        for text in _split_section([block for _, block in group])
-    ]
+    passages: list[Passage] = []
+    closing: dict[tuple[str, ...], Block] = {}
+    for (_, headings), group in groupby(_under_headings(reading.blocks), key=lambda placed: placed[0]):
+        blocks = [block for _, block in group]
+        closing[headings] = blocks[-1]
+        above = closing.get(headings[:-1])
+        if above and above.kind == Kind.PARAGRAPH and all(block.kind == Kind.ROW for block in blocks):
+            # A table alone under a subheading is introduced by the section that holds it.
+            blocks.insert(0, replace(above, text=_lead_in(above.text), links=()))
+        passages += [_passage(headings, lines) for lines in _split_section(blocks)]
+    return passages
+
+
+def _passage(headings: tuple[str, ...], lines: list[_Line]) -> Passage:
+    links = dict.fromkeys(
+        link
+        for text, block in lines
+        for link in block.links
+        if _SAFE_URL.fullmatch(link.url) and link.text and link.text in text
+    )
+    pages = tuple(line.block.page for line in lines)
+    return Passage(headings, "\n".join(line.text for line in lines), pages[0], pages, tuple(links))
 
 
 def _under_headings(blocks: list[Block]) -> Iterator[tuple[tuple[int, tuple[str, ...]], Block]]:
@@ -54,51 +83,51 @@ def _under_headings(blocks: list[Block]) -> Iterator[tuple[tuple[int, tuple[str,
                 section += 1
                 continue
             # A heading over nothing may be a statement in large type, which would otherwise be lost.
-            block = Block(Kind.PARAGRAPH, block.text)
+            block = replace(block, kind=Kind.PARAGRAPH, level=0)
         yield (section, tuple(heading.text for heading in path)), block
 
 
-def _split_section(blocks: list[Block]) -> Iterator[str]:
-    whole = "\n".join(map(_line, blocks))
-    if len(whole) <= WHOLE_SECTION_CHARACTERS:
+def _split_section(blocks: list[Block]) -> Iterator[list[_Line]]:
+    whole = [_Line(f"- {block.text}" if block.kind == Kind.ITEM else block.text, block) for block in blocks]
+    if _size(whole) - 1 <= WHOLE_SECTION_CHARACTERS:
         yield whole
         return
-    lines: list[str] = []
+    lines: list[_Line] = []
     size = 0
     for line, lead_ins in _lines_with_lead_ins(blocks):
-        if lines and size + len(line) > TARGET_CHARACTERS:
+        if lines and size + len(line.text) > TARGET_CHARACTERS:
             # A lead-in moves on with its list instead of dangling at the end.
             while lines and lines[-1] in lead_ins:
                 lines.pop()
             if lines:
-                yield "\n".join(lines)
+                yield lines
             lines = list(lead_ins)
-            size = sum(len(lead_in) + 1 for lead_in in lines)
+            size = _size(lines)
         lines.append(line)
-        size += len(line) + 1
-    yield "\n".join(lines)
+        size += len(line.text) + 1
+    yield lines
 
 
-def _line(block: Block) -> str:
-    return f"- {block.text}" if block.kind == Kind.ITEM else block.text
+def _size(lines: list[_Line]) -> int:
+    return sum(len(line.text) + 1 for line in lines)
 
 
-def _lines_with_lead_ins(blocks: list[Block]) -> Iterator[tuple[str, list[str]]]:
+def _lines_with_lead_ins(blocks: list[Block]) -> Iterator[tuple[_Line, list[_Line]]]:
     """Lines within the target, each with what introduces it: the paragraph above its list, and its parent item."""
-    introduction: list[str] = []
-    parents: list[tuple[int, str]] = []
+    introduction: list[_Line] = []
+    parents: list[_Line] = []
     for block in blocks:
         if block.kind == Kind.PARAGRAPH:
-            yield from ((piece, []) for piece in _pieces(block.text, TARGET_CHARACTERS))
-            introduction, parents = [_lead_in(block.text)], []
+            yield from ((_Line(piece, block), []) for piece in _pieces(block.text, TARGET_CHARACTERS))
+            introduction, parents = [_Line(_lead_in(block.text), block)], []
         elif block.kind == Kind.ROW:
-            yield from ((piece, introduction) for piece in _row_pieces(block))
+            yield from ((_Line(piece, block), introduction) for piece in _row_pieces(block))
         else:
-            while parents and parents[-1][0] >= block.level:
+            while parents and parents[-1].block.level >= block.level:
                 parents.pop()
-            lead_ins = introduction + [text for _, text in parents[-1:]]
-            yield from ((f"- {piece}", lead_ins) for piece in _pieces(block.text, TARGET_CHARACTERS))
-            parents.append((block.level, f"- {_lead_in(block.text)}"))
+            lead_ins = introduction + parents[-1:]
+            yield from ((_Line(f"- {piece}", block), lead_ins) for piece in _pieces(block.text, TARGET_CHARACTERS))
+            parents.append(_Line(f"- {_lead_in(block.text)}", block))
 
 
 def _lead_in(text: str) -> str:
