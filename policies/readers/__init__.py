@@ -12,7 +12,8 @@ __all__ = ["MAX_FILE_BYTES", "READERS", "Block", "Kind", "Link", "Reading", "che
 
 MAX_FILE_BYTES = 25 * 1024 * 1024
 
-READERS: dict[str, Callable[[bytes, str], list[Block]]] = {
+# A reader with warnings returns a Reading, whose title may be left empty.
+READERS: dict[str, Callable[[bytes, str], list[Block] | Reading]] = {
     ".txt": text.read,
     ".md": markdown.read,
     ".markdown": markdown.read,
@@ -35,7 +36,10 @@ def check(data: bytes, filename: str) -> None:
 
 def read(data: bytes, filename: str) -> Reading:
     check(data, filename)
-    blocks = [block for block in READERS[PurePath(filename).suffix.lower()](data, filename) if block.text]
+    found = READERS[PurePath(filename).suffix.lower()](data, filename)
+    reading = found if isinstance(found, Reading) else Reading("", found)
+    blocks = [block for block in reading.blocks if block.text]
     if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
         raise Refusal(f"{filename} has no text to answer from.")
-    return Reading(*find_title(blocks, filename))
+    title, blocks = (reading.title, blocks) if reading.title else find_title(blocks, filename)
+    return Reading(title, blocks, reading.warnings)

@@ -39,6 +39,8 @@ class Block:
 class Reading:
     title: str
     blocks: list[Block]
+    # Whole sentences for HR about parts of the file that could not be read.
+    warnings: tuple[str, ...] = ()
 
 
 def one_line(text: str) -> str:
