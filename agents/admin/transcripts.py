@@ -5,14 +5,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from agents.chat.rendering import render_answer
-from agents.models import Outcome, Run, Step
+from agents.chat.rendering import plain_observation, render_answer
+from agents.models import Outcome, Run
 from hrassist.accounts.models import User
 from hrassist.admin.base import HrAdmin, actor, badge
 from hrassist.admin.filters import choice_filter, date_filters
@@ -101,8 +101,7 @@ class TranscriptAdmin(HrAdmin):
         conversation = run.conversation
         runs = self.get_queryset(request).filter(conversation=conversation).order_by("created_at", "pk")
         number = request.GET.get("page") or runs.filter(created_at__lt=run.created_at).count() // QUESTIONS_PER_PAGE + 1
-        steps = Prefetch("steps", Step.objects.defer("data"))
-        page = Paginator(runs.prefetch_related(steps), QUESTIONS_PER_PAGE).get_page(number)
+        page = Paginator(runs.prefetch_related("steps"), QUESTIONS_PER_PAGE).get_page(number)
         audit.record(
             "transcript.opened", actor=actor(request), subject=conversation, run_id=run.pk, asker=str(conversation.user)
         )
@@ -129,6 +128,7 @@ def _turn(run: Run) -> dict[str, Any]:
         "steps": [
             {
                 "step": step,
+                "observation": plain_observation(step),
                 "action": capfirst(step.action.replace("_", " ")),
                 "input": json.dumps(step.action_input, indent=2, ensure_ascii=False) if step.action_input else "",
             }

@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.chat.rendering import citation_url, render_answer
+from agents.chat.rendering import citation_url, plain_observation, render_answer
 from agents.models import Conversation, Step
 from hrassist.accounts.models import User
 
@@ -24,12 +24,14 @@ AGENT_NAMES = {
     "policy": gettext_lazy("Policy search"),
     "records": gettext_lazy("Employee records"),
     "calculator": gettext_lazy("Calculator"),
+    "errands": gettext_lazy("HR services"),
     "validator": gettext_lazy("Fact check"),
 }
 
 register = template.Library()
 register.filter(render_answer)
 register.filter(citation_url)
+register.filter(plain_observation)
 
 
 @register.simple_tag

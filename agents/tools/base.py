@@ -41,6 +41,8 @@ class Result(BaseModel):
     # The same, worded for the employee in Markdown. Empty when the result only leads to another step.
     reply: str = ""
     citations: list[Citation] = []
+    # The addresses that the tool vouches for. No other Markdown link in an answer can be clicked.
+    links: list[str] = []
     # What a next step or a follow-up question may refer back to.
     memory: dict[str, Any] = {}
     # Audit entries, written in the transaction that stores the step.

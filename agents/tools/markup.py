@@ -11,6 +11,12 @@ def escape(text: str) -> str:
     return SPECIAL.sub(lambda match: "\\" + match[0], " ".join(text.split()))
 
 
+def link(text: str, url: str) -> str:
+    """It can be clicked only if `url` is also in the result's `links`."""
+    destination = re.sub(r"[\\()\[\]<>|]|&(?=#?\w+;)", lambda match: "\\" + match[0], url)
+    return f"[{escape(text)}](<{destination}>)" if " " in url else f"[{escape(text)}]({destination})"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [" | ".join(map(escape, row)) for row in (header, *rows)]
     lines.insert(1, " | ".join("---" for _ in header))
