@@ -1,0 +1,139 @@
+"""Search for questions, or documents, that are not in English. An English-only reranker never sees such text."""
+
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrassist import encoders, languages
+from policies import embeddings
+from policies.search import vectors
+from policies.search.index import Index, current_index
+from policies.search.multilingual import bridge, filipino, foreign, models
+from policies.search.multilingual.foreign import Window
+
+__all__ = ["applies", "embed_waiting", "rank"]
+
+RERANKED = 14
+PAIR_TOKENS = 192
+QUESTION_CHARACTERS = 600
+# Passages embedded while someone waits, and by each run of the background job.
+EMBEDDED_PER_QUESTION, EMBEDDED_PER_JOB = 24, 200
+# What a foreign passage needs to take an English question off the English path.
+RIVAL_SIMILARITY, RIVAL_LEAD, RIVALS = 0.35, 1.0, 4
+# Logistic weights for the reranker's logit, the similarity and 1, fitted on tests/quality/multilingual_cases.jsonl.
+WEIGHTS = (0.6, 5.0, -1.5)
+
+
+@dataclass(frozen=True)
+class _Question:
+    # In English if it was asked in Filipino.
+    text: str
+    asked: str
+    is_english: bool
+    vector: NDArray[np.float32]
+
+
+def applies(index: Index, question: str, allowed: NDArray[np.bool_]) -> bool:
+    """Whether the question is not English, or the documents that could answer it are not."""
+    if languages.detect(question) != languages.ENGLISH:
+        return True
+    is_foreign = foreign.of(index).mask[allowed]
+    if not is_foreign.any():
+        return False
+    try:
+        return bool(is_foreign.all()) or _foreign_passage_wins(index, _read(question), allowed)
+    except encoders.ModelUnavailable:
+        return False
+
+
+def rank(index: Index, question: str, allowed: NDArray[np.bool_], limit: int) -> list[tuple[int, int, float]]:
+    """Row, window number and the probability that the window answers, best first. Empty without the models."""
+    if not allowed.any():
+        return []
+    try:
+        asked = _read(question)
+        found = _interleave(_foreign_windows(index, asked, allowed), _english_windows(index, asked, allowed))[:RERANKED]
+        confidences = _confidence(_evidence(index, asked, found))
+    except encoders.ModelUnavailable:
+        return []
+    return [(*found[at], float(confidences[at])) for at in np.argsort(-confidences, kind="stable")[:limit]]
+
+
+def embed_waiting() -> int:
+    """Embed some foreign passages ahead of the first question. An English library loads no model for this."""
+    try:
+        return foreign.of(current_index()).embed(EMBEDDED_PER_JOB)
+    except encoders.ModelUnavailable:
+        return 0
+
+
+def _read(question: str) -> _Question:
+    question = question[-QUESTION_CHARACTERS:]
+    language = languages.detect(question)
+    text = filipino.to_english(question) if language == languages.FILIPINO else question
+    is_english = language in (languages.ENGLISH, languages.FILIPINO)
+    return _Question(text, question, is_english, models.embedder().queries([text])[0])
+
+
+def _foreign_windows(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> list[Window]:
+    passages = foreign.of(index)
+    if not passages.mask[allowed].any():
+        return []
+    rows = passages.by_keyword(question.asked, allowed, RERANKED // 3)
+    passages.embed(EMBEDDED_PER_QUESTION, first=tuple(rows))
+    by_keyword = passages.nearest(question.vector, _only(rows, allowed), RERANKED // 2)
+    return _interleave(list(passages.nearest(question.vector, allowed, RERANKED)), list(by_keyword))
+
+
+def _english_windows(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> list[Window]:
+    allowed = allowed & ~foreign.of(index).mask
+    if not allowed.any() or (embedder := embeddings.embedder()) is None:
+        return []
+    if question.is_english:
+        vector, keywords = embedder.queries([question.text])[0], question.text
+    else:
+        way = bridge.between(models.embedder(), embedder)
+        # Names, numbers and abbreviations are the same in every language, and the bridge loses them.
+        vector = way.carry(question.vector)
+        keywords = " ".join([question.text, *way.nearest_terms(question.vector, 3)])
+    model = embeddings.active_model()
+    by_meaning = list(vectors.nearest(index, model, vector, allowed, RERANKED))
+    rows = list(index.keywords.best(keywords, allowed, RERANKED // 3))
+    by_keyword = list(vectors.nearest(index, model, vector, _only(rows, allowed), RERANKED // 2)) if rows else []
+    return _interleave(by_meaning, by_keyword)
+
+
+def _foreign_passage_wins(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> bool:
+    rivals = _foreign_windows(index, question, allowed)[:RIVALS]
+    if max(foreign.of(index).nearest(question.vector, allowed, 1).values(), default=0) < RIVAL_SIMILARITY:
+        return False
+    best = _confidence(_evidence(index, question, rivals)).max()
+    if best < 0.5:
+        return False
+    english = _english_windows(index, question, allowed)[: 2 * RIVALS]
+    runner_up = _confidence(_evidence(index, question, english)).max(initial=0)
+    return bool(best * (1 - runner_up) > np.exp(RIVAL_LEAD) * runner_up * (1 - best))
+
+
+def _evidence(index: Index, question: _Question, found: list[Window]) -> NDArray[np.float64]:
+    """A row for each window, in the order of WEIGHTS."""
+    texts = [foreign.window_texts(index.entries[row])[number] for row, number in found]
+    logits = models.reranker().scores(question.text, texts, PAIR_TOKENS)
+    similarities = models.embedder().passages(texts) @ question.vector
+    return np.column_stack([logits, similarities, np.ones(len(found))])
+
+
+def _confidence(evidence: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-(evidence @ WEIGHTS)))
+
+
+def _only(rows: list[int], allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    mask = np.zeros_like(allowed)
+    mask[rows] = allowed[rows]
+    return mask
+
+
+def _interleave(*rankings: list[Window]) -> list[Window]:
+    return list(dict.fromkeys(window for window in chain(*zip_longest(*rankings)) if window))

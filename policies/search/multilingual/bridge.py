@@ -1,0 +1,73 @@
+"""Carries a multilingual question vector into the space of the library's own model, so nothing is embedded twice.
+
+It is a ridge regression between the two models' vectors for the same English phrases, fitted on first need and kept.
+"""
+
+import threading
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from itertools import cycle
+
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from hrassist import encoders
+from policies.search.multilingual import arrays
+
+RIDGE = 0.3
+# Questions teach the map what "how long" and "who" mean, which bare terms cannot.
+FRAMES = (
+    "How many days of {} do I get?",
+    "How much does the company pay for {}?",
+    "When is the deadline for {}?",
+    "Who do I contact about {}?",
+    "Is {} allowed at work?",
+    "How long does {} last?",
+    "What is the limit on {}?",
+    "Do I need approval for {}?",
+    "How do I request {}?",
+    "What happens after {}?",
+    "Where can I find {}?",
+)
+
+_fitting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Bridge:
+    weights: NDArray[np.float32]
+    terms: list[str]
+    term_vectors: NDArray[np.float32]
+
+    def carry(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+        carried = vector @ self.weights
+        return np.asarray(carried / np.linalg.norm(carried), dtype=np.float32)
+
+    def nearest_terms(self, vector: NDArray[np.float32], limit: int) -> list[str]:
+        """English workplace terms for a keyword search."""
+        return [self.terms[at] for at in np.argsort(-(self.term_vectors @ vector))[:limit]]
+
+
+def between(source: encoders.Embedder, target: encoders.Embedder) -> Bridge:
+    with _fitting:
+        return _between(source, target)
+
+
+@cache
+def _between(source: encoders.Embedder, target: encoders.Embedder) -> Bridge:
+    thesaurus = resources.files("policies.search").joinpath("thesaurus.toml").read_text("utf-8")
+    topics = tomllib.loads(thesaurus)["topics"].values()
+    terms = list(dict.fromkeys(term for topic in topics for term in topic["terms"] if not term.isupper()))
+    # A topic's first cues are its everyday English ones.
+    phrases = [*terms, *(cue for topic in topics for cue in topic["cues"][:2])]
+    phrases += [frame.format(topic["terms"][0]) for topic, frame in zip(topics, cycle(FRAMES))]
+    path = user_cache_path("hrassist") / arrays.file_name("bridge", source.name, target.name, RIDGE, phrases)
+    if not (stored := arrays.read(path)):
+        known, wanted = source.passages(phrases), target.passages(phrases)
+        weights = np.linalg.solve(known.T @ known + RIDGE * np.eye(known.shape[1]), known.T @ wanted)
+        stored = {"weights": weights.astype(np.float32), "terms": known[: len(terms)]}
+        arrays.write(path, stored)
+    return Bridge(stored["weights"], terms, stored["terms"])
