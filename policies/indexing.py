@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 from django.db import models, transaction
+from django.db.models import Q
+from django.utils import timezone
 
 from hrassist import generations
 from hrassist.audit.services import record
 from policies import chunking, embeddings, readers, rules
-from policies.models import Chunk, Document, Version
+from policies.models import Chunk, Document, Version, VersionQuerySet
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
 
@@ -17,6 +20,7 @@ UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
 class Prepared:
     title: str
     passages: list[chunking.Passage]
+    warnings: tuple[str, ...] = ()
 
     def embedded_texts(self) -> list[str]:
         return [chunking.embedded_text(self.title, passage.headings, passage.text) for passage in self.passages]
@@ -24,7 +28,7 @@ class Prepared:
 
 def prepare(data: bytes, filename: str) -> Prepared:
     reading = readers.read(data, filename)
-    return Prepared(reading.title, chunking.split(reading))
+    return Prepared(reading.title, chunking.split(reading), tuple(reading.warnings))
 
 
 def embed(prepared: Prepared, on_batch: Callable[[], object] = lambda: None) -> None:
@@ -32,38 +36,75 @@ def embed(prepared: Prepared, on_batch: Callable[[], object] = lambda: None) -> 
 
 
 @transaction.atomic
-def publish(version: Version, prepared: Prepared, *, actor: models.Model | None = None) -> None:
-    """Make the version the one that answers. Does nothing if it was finished or deleted in the meantime."""
+def finish(version: Version, prepared: Prepared, *, actor: models.Model | None = None) -> None:
+    """Store the passages and publish, or keep a draft. Does nothing if it was finished or deleted in the meantime."""
     document = Document.objects.select_for_update().filter(pk=version.document_id).first()
     this = Version.objects.filter(pk=version.pk, status__in=UNFINISHED)
     if document is None or not this.exists():
         return
-    ready = document.versions.filter(status=Version.Status.READY)
-    if ready.filter(pk__gt=version.pk).exists():
+    if not version.keep_as_draft and rivals(document, version.effective_from).filter(pk__gt=version.pk).exists():
         this.update(status=Version.Status.REPLACED, note="A newer version was ready first.")
         record("policies.version_overtaken", actor=actor, subject=document, version=version.pk)
         return
-    replaced = list(ready.values_list("pk", flat=True))
-    ready.update(status=Version.Status.REPLACED)
-    this.update(status=Version.Status.READY, note="")
-    document.title = prepared.title
-    document.save(update_fields=["title"])
-    version.refresh_from_db()
-    digests = map(chunking.digest, prepared.embedded_texts())
-    Chunk.objects.bulk_create(
-        (
-            Chunk(version=version, position=position, headings=list(passage.headings), text=passage.text, digest=digest)
-            for position, (passage, digest) in enumerate(zip(prepared.passages, digests, strict=True))
-        ),
-        batch_size=500,
+    this.update(
+        status=Version.Status.DRAFT, title=prepared.title, note="\n".join(prepared.warnings), percent_indexed=100
     )
+    version.refresh_from_db()
+    _store_passages(version, prepared)
     rules.draft_rules(version)
+    if not version.keep_as_draft:
+        publish(document, version, actor=actor)
+        return
+    if not document.versions.published().exists():
+        Document.objects.filter(pk=document.pk).update(title=version.title)
+    record("policies.version_drafted", actor=actor, subject=document, version=version.pk)
+    generations.advance(generations.POLICIES)
+
+
+def publish(document: Document, version: Version, *, actor: models.Model | None) -> None:
+    """Call in a transaction that has locked the document."""
+    replaced = list(rivals(document, version.effective_from).values_list("pk", flat=True))
+    document.versions.filter(pk__in=replaced).update(status=Version.Status.REPLACED)
+    if not version.later_start or not document.versions.in_force().exists():
+        Document.objects.filter(pk=document.pk).update(title=version.title)
+    version.status = Version.Status.READY
+    version.save(update_fields=["status", "effective_from"])
     record(
         "policies.version_published",
         actor=actor,
         subject=document,
         version=version.pk,
         replaced=replaced,
-        passages=len(prepared.passages),
+        passages=version.chunks.count(),
+        effective_from=version.effective_from and version.effective_from.isoformat(),
     )
     generations.advance(generations.POLICIES)
+
+
+def same_period(start: date | None) -> Q:
+    """Versions that compete with one starting then. Correcting today's text leaves next year's in place."""
+    today = timezone.localdate()
+    if start and start > today:
+        return Q(effective_from=start)
+    return Q(effective_from=None) | Q(effective_from__lte=today)
+
+
+def rivals(document: Document, start: date | None) -> VersionQuerySet:
+    return Version.objects.filter(same_period(start), document=document, status=Version.Status.READY)
+
+
+def _store_passages(version: Version, prepared: Prepared) -> None:
+    chunks = (
+        Chunk(
+            version=version,
+            position=position,
+            headings=list(passage.headings),
+            text=passage.text,
+            digest=chunking.digest(embedded),
+            page=passage.page,
+            line_pages=list(passage.line_pages) if any(passage.line_pages) else [],
+            links=[list(link) for link in passage.links],
+        )
+        for position, (passage, embedded) in enumerate(zip(prepared.passages, prepared.embedded_texts(), strict=True))
+    )
+    Chunk.objects.bulk_create(chunks, batch_size=500)

@@ -1,16 +1,21 @@
+from datetime import date
+
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import VectorField
 
 from hrassist.employees.access import Viewer
+from policies.audiences import Addressed, AddressedQuerySet
 
 
-class DocumentQuerySet(models.QuerySet["Document"]):
-    def visible_to(self, viewer: Viewer) -> "DocumentQuerySet":
-        return self.all() if viewer.user.is_active else self.none()
+class DocumentQuerySet(AddressedQuerySet["Document"]):
+    pass
 
 
-class Document(models.Model):
+class Document(Addressed):
     # The path it was imported from, or the uploaded file's name. The same source again makes a new version.
     source = models.CharField(_("source"), max_length=1000, unique=True)
     title = models.CharField(_("title"), max_length=300)
@@ -25,12 +30,45 @@ class Document(models.Model):
         return self.title
 
 
+class VersionQuerySet(models.QuerySet["Version"]):
+    """A ready version gives way on the day its successor starts. That follows from the dates; no job marks it."""
+
+    def in_force(self, day: date | None = None) -> "VersionQuerySet":
+        """At most one version of each document."""
+        day = day or timezone.localdate()
+        return self.filter(_begun(day), ~_succeeded(day), status=Version.Status.READY)
+
+    def published(self) -> "VersionQuerySet":
+        """In force today, or yet to start."""
+        return self.filter(~_succeeded(timezone.localdate()), status=Version.Status.READY)
+
+    def searchable(self) -> "VersionQuerySet":
+        """What the search index holds. A `policies.scope.Scope` chooses among them."""
+        return self.published() | self.filter(status=Version.Status.DRAFT)
+
+    def readable_by(self, viewer: Viewer) -> "VersionQuerySet":
+        """HR also reads drafts and earlier versions."""
+        versions = self.filter(document__in=Document.objects.visible_to(viewer))
+        return versions if viewer.is_hr else versions.published()
+
+
+def _begun(day: date) -> Q:
+    return Q(effective_from=None) | Q(effective_from__lte=day)
+
+
+def _succeeded(day: date) -> Exists:
+    own_start = Coalesce(OuterRef("effective_from"), date.min, output_field=models.DateField())
+    successors = Version.objects.filter(document=OuterRef("document"), status=Version.Status.READY)
+    return Exists(successors.filter(effective_from__gt=own_start, effective_from__lte=day))
+
+
 class Version(models.Model):
-    """One file of a document. Only a ready version answers questions."""
+    """One file of a document. Only a ready version answers employees, and only in its period."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
         INDEXING = "indexing", _("Indexing")
+        DRAFT = "draft", _("Draft")
         READY = "ready", _("Ready")
         REPLACED = "replaced", _("Replaced")
         FAILED = "failed", _("Failed")
@@ -44,9 +82,30 @@ class Version(models.Model):
     created_at = models.DateTimeField(_("uploaded"), auto_now_add=True)
     # When the worker that is indexing it last showed signs of life.
     claimed_at = models.DateTimeField(null=True, blank=True, editable=False)
+    # The title its own text gives, which is embedded with each passage. Empty until it is indexed.
+    title = models.CharField(_("title"), max_length=300, blank=True, default="")
+    # Without a date, it is in force from the moment it is published.
+    effective_from = models.DateField(_("in force from"), null=True, blank=True)
+    keep_as_draft = models.BooleanField(default=False)
+    percent_indexed = models.PositiveSmallIntegerField(default=0)
+
+    objects = VersionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.filename
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or self.document.title
+
+    @property
+    def later_start(self) -> date | None:
+        """Its first day, if that is still to come."""
+        return self.effective_from if self.effective_from and self.effective_from > timezone.localdate() else None
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.filename.lower().endswith(".pdf")
 
 
 class Chunk(models.Model):
@@ -59,6 +118,11 @@ class Chunk(models.Model):
     text = models.TextField()
     # Of the text that is embedded; it finds the chunk's vector.
     digest = models.CharField(max_length=64, db_index=True)
+    # Where the file has pages: the one the passage starts on, and the one of each line of `text`.
+    page = models.PositiveIntegerField(null=True, blank=True)
+    line_pages = models.JSONField(default=list, blank=True)
+    # [text, url] pairs.
+    links = models.JSONField(default=list, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "position"], name="one_chunk_per_position")]
@@ -69,6 +133,11 @@ class Chunk(models.Model):
     @property
     def section(self) -> str:
         return " › ".join(self.headings)
+
+    def page_at(self, offset: int) -> int | None:
+        """The page that holds this character of `text`."""
+        line = self.text.count("\n", 0, max(offset, 0))
+        return (self.line_pages[line] if line < len(self.line_pages) else None) or self.page
 
 
 class Embedding(models.Model):
@@ -88,7 +157,7 @@ class Embedding(models.Model):
 class RuleQuerySet(models.QuerySet["Rule"]):
     def visible_to(self, viewer: Viewer) -> "RuleQuerySet":
         documents = Document.objects.visible_to(viewer)
-        return self.filter(chunk__version__status=Version.Status.READY, chunk__version__document__in=documents)
+        return self.filter(chunk__version__in=Version.objects.in_force().filter(document__in=documents))
 
 
 class Rule(models.Model):

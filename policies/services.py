@@ -82,7 +82,7 @@ def index_version(version_id: int) -> None:
     try:
         prepared = indexing.prepare(_stored_bytes(version), version.filename)
         indexing.embed(prepared, on_batch=lambda: this.update(claimed_at=timezone.now()))
-        indexing.publish(version, prepared)
+        indexing.finish(version, prepared)
     except Refusal as refusal:
         _fail(version, str(refusal))
     except Exception as error:
@@ -111,7 +111,7 @@ def import_files(
         with transaction.atomic():
             for file, prepared in changed:
                 versions.append(add_version(*file, actor=actor))
-                indexing.publish(versions[-1], prepared, actor=actor)
+                indexing.finish(versions[-1], prepared, actor=actor)
     except BaseException:
         for version in versions:
             version.file.delete(save=False)
