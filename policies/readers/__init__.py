@@ -4,8 +4,10 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from hrassist.errors import Refusal
-from policies.readers import markdown, text
+from policies.readers import html, markdown, pdf, text, word
 from policies.readers.blocks import Block, Kind, Link, Reading
+from policies.readers.contents import drop_contents
+from policies.readers.signatures import refuse_mislabelled
 from policies.readers.titles import find_title
 
 __all__ = ["MAX_FILE_BYTES", "READERS", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
@@ -14,9 +16,13 @@ MAX_FILE_BYTES = 25 * 1024 * 1024
 
 # A reader with warnings returns a Reading, whose title may be left empty.
 READERS: dict[str, Callable[[bytes, str], list[Block] | Reading]] = {
+    ".pdf": pdf.read,
     ".txt": text.read,
     ".md": markdown.read,
     ".markdown": markdown.read,
+    ".docx": word.read,
+    ".html": html.read,
+    ".htm": html.read,
 }
 
 
@@ -26,12 +32,15 @@ def is_supported(filename: str) -> bool:
 
 def check(data: bytes, filename: str) -> None:
     """Refuse what can be refused without reading the file."""
+    if PurePath(filename).suffix.lower() == ".doc":
+        raise Refusal(f"{filename} is in Word's old format; save it again as .docx.")
     if not is_supported(filename):
         raise Refusal(f"{filename} is not a supported kind of file; use one of {', '.join(READERS)}.")
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{filename} is larger than the limit of {MAX_FILE_BYTES // 1024**2} MB.")
     if not data.strip():
         raise Refusal(f"{filename} is empty.")
+    refuse_mislabelled(data, filename)
 
 
 def read(data: bytes, filename: str) -> Reading:
@@ -39,6 +48,7 @@ def read(data: bytes, filename: str) -> Reading:
     found = READERS[PurePath(filename).suffix.lower()](data, filename)
     reading = found if isinstance(found, Reading) else Reading("", found)
     blocks = [block for block in reading.blocks if block.text]
+    blocks = drop_contents(blocks)
     if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
         raise Refusal(f"{filename} has no text to answer from.")
     title, blocks = (reading.title, blocks) if reading.title else find_title(blocks, filename)

@@ -1,0 +1,90 @@
+"""PDF. A child process extracts positioned text; the structure is then inferred from where and how it is set."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from hrassist.errors import Refusal
+from policies.readers.blocks import Reading
+from policies.readers.pdf.columns import in_reading_order
+from policies.readers.pdf.furniture import drop_running_lines, without_contents, without_cover_boilerplate
+from policies.readers.pdf.lines import Page, body_size, page_from
+from policies.readers.pdf.structure import Bookmark, blocks_from_lines
+
+MEGABYTE = 1024**2
+LIMITS = {
+    "pages": 20_000,
+    "characters": 50_000_000,
+    "stream_bytes": 50 * MEGABYTE,
+    "unpacked_bytes": 500 * MEGABYTE,
+    "memory_bytes": 768 * MEGABYTE,
+    "page_seconds": 10,
+    "seconds": 600,
+}
+MAX_NAMED_RANGES = 20
+EXTRACTOR = Path(__file__).with_name("extract.py")
+
+_CAUSES = {
+    "encrypted": "is encrypted; upload a copy that opens without a password",
+    "damaged": "is damaged and cannot be read as a PDF",
+    "pages": "has more than the limit of {pages:,} pages",
+    "characters": "has more than the limit of {characters:,} characters",
+    "unpacked": "unpacks past the limit of {stream} MB for one part or {total} MB in all",
+    "stopped": "is damaged, or needs more time or memory to read than the limit allows",
+}
+
+
+def read(data: bytes, filename: str) -> Reading:
+    if b"%PDF-" not in data[:1024]:
+        raise Refusal(f"{filename} is not a PDF, although its name says so.")
+    pages: list[Page] = []
+    bookmarks: list[Bookmark] = []
+    scans: list[int] = []
+    for record in _extract(data, filename):
+        if "bookmark" in record:
+            bookmarks.append(Bookmark(record["bookmark"], record["page"], record["level"]))
+        else:
+            pages.append(page_from(record, len(pages) + 1))
+            scans += [len(pages)] if record["scan"] else []
+    size = body_size(line for page in pages for line in page.lines)
+    drop_running_lines(pages, size)
+    if scans and not any(page.lines for page in pages):
+        raise Refusal(f"{filename} is a scan, with pictures of text only; run text recognition (OCR) on it first.")
+    lines = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
+    return Reading("", blocks_from_lines(lines, bookmarks), _scan_warnings(scans, filename))
+
+
+def _extract(data: bytes, filename: str) -> Iterator[dict[str, Any]]:
+    command = [sys.executable, "-P", str(EXTRACTOR), json.dumps(LIMITS)]
+    with TemporaryFile() as output:
+        try:
+            subprocess.run(
+                command, input=data, stdout=output, stderr=subprocess.DEVNULL, timeout=LIMITS["seconds"], check=True
+            )
+        except subprocess.SubprocessError as error:
+            raise _refusal("stopped", filename) from error
+        output.seek(0)
+        for record in map(json.loads, output):
+            if "refused" in record:
+                raise _refusal(record["refused"], filename)
+            yield record
+
+
+def _refusal(cause: str, filename: str) -> Refusal:
+    stream, total = LIMITS["stream_bytes"] // MEGABYTE, LIMITS["unpacked_bytes"] // MEGABYTE
+    return Refusal(f"{filename} {_CAUSES[cause].format(stream=stream, total=total, **LIMITS)}.")
+
+
+def _scan_warnings(scans: list[int], filename: str) -> tuple[str, ...]:
+    if len(scans) <= 1:
+        return tuple(f"Page {page} of {filename} is a scan or a picture and was not read." for page in scans)
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(scans), key=lambda pair: pair[1] - pair[0])]
+    named = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:MAX_NAMED_RANGES])
+    if others := sum(map(len, runs[MAX_NAMED_RANGES:])):
+        named += f" and {others} more"
+    return (f"Pages {named} of {filename} are scans or pictures and were not read.",)
