@@ -11,12 +11,17 @@ from django.utils.translation import gettext_lazy as _
 SECTIONS = [
     (
         _("Review"),
-        [(_("Transcripts"), "forum", "agents.run"), (_("Audit trail"), "history", "audit.auditentry")],
+        [
+            (_("Transcripts"), "forum", "agents.run"),
+            (_("Sent forms"), "inbox", "errands.submission"),
+            (_("Audit trail"), "history", "audit.auditentry"),
+        ],
     ),
     (
         _("What the assistant knows"),
         [
             (_("Policy documents"), "description", "policies.document"),
+            (_("Services"), "link", "errands.service"),
             (_("Employees"), "group", "employees.employee"),
             (_("Expenses"), "receipt_long", "expenses.expense"),
         ],

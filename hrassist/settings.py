@@ -39,6 +39,7 @@ MODEL = env.text("HRASSIST_MODEL")
 MODEL_TIMEOUT_SECONDS = env.number("HRASSIST_MODEL_TIMEOUT_SECONDS", 30, minimum=0.1)
 EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+READER_MODEL = "deepset/tinyroberta-squad2"
 ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
@@ -49,7 +50,7 @@ STEP_LEASE_SECONDS = 20
 WORKER_THREADS = env.whole_number("HRASSIST_WORKER_THREADS", 8, minimum=1)
 
 # Named by string, because this package never imports the ones that build on it.
-WARM_UP = ["policies.search.warm_up", "agents.reasoners.builtin.warm_up"]
+WARM_UP = ["policies.search.warm_up", "policies.answers.warm_up", "agents.reasoners.builtin.warm_up"]
 PERIODIC_TASK_SECONDS = {
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,
@@ -111,6 +112,7 @@ INSTALLED_APPS = [
     "hrassist.employees",
     "hrassist.expenses",
     "policies",
+    "policies.errands",
     "agents",
     "unfold.apps.BasicAppConfig",
     "unfold.contrib.filters",

@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("hrassist.accounts.urls")),
     path("", include("agents.chat.urls")),
     path("policies/", include("policies.urls")),
+    path("services/", include("policies.errands.urls")),
     path("api/v1/", include("agents.api.urls")),
     path("admin/", admin.site.urls),
 ]

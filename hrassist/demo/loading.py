@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import tempfile
+import tomllib
 from pathlib import Path
 
 from django.apps import apps
@@ -11,6 +12,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from hrassist.accounts import services as accounts
 from hrassist.accounts.models import Role, User
@@ -60,6 +62,8 @@ def load() -> None:
             expenses.write(path, DATA / "merchants.csv", timezone.localdate())
             _import("import_expenses", path)
         _import("import_policies", DATA / "policies")
+        for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
+            import_string("policies.errands.services.add_service")(actor=None, **service)
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
         for role in (Role.HR, Role.ADMINISTRATOR):
             accounts.grant_role(account, role, actor=None)

@@ -8,11 +8,13 @@ from agents.models import Outcome, Step
 from agents.reasoners.base import Decision, Note
 from agents.reasoners.builtin import planner
 from agents.reasoners.builtin.planner import PlannedPart
-from agents.tools import registry
+from agents.tools import errands, registry
 from agents.tools.base import Call, Request, Result
+from agents.tools.errands import Errand
 from agents.tools.markup import escape
 
 REPLY = "reply"
+ERRAND = "errand"
 NOT_FOUND = "I could not find an answer to that. HR can help."
 
 
@@ -26,7 +28,8 @@ def decide(pad: Scratchpad) -> Decision:
     for index, part in enumerate(parts[: planner.MAX_PARTS]):
         earlier = memory if part.leans else {}
         request = Request(pad.viewer, part.text, part.question, earlier, part.is_elliptical)
-        progress = _advance(pad, index, part, request)
+        errand = Errand.model_validate(plan["errands"][index]) if plan.get("errands") else None
+        progress = _settle(pad, index, part, request, errand)
         if isinstance(progress, Decision):
             return progress
         intent, result = progress
@@ -47,16 +50,49 @@ def _plan(pad: Scratchpad) -> Decision:
     last = Step.objects.filter(run=pad.earlier_runs[-1]).last() if pad.earlier_runs else None
     earlier = last.data.get("memo", {}).get("memory", {}) if last else {}
     parts = planner.plan(pad.run.text, earlier)
+    readings = errands.read(pad.viewer, [(part.question, part.text) for part in parts[: planner.MAX_PARTS]])
+    clear = {index for index, errand in enumerate(readings) if errand.is_clear}
     lines = []
-    for part in parts:
+    for index, part in enumerate(parts):
+        if index in clear:
+            lines.append(f"“{part.question}” is one of the errands that HR lists: errands agent.")
+            continue
         intent = registry.intents()[part.intents[0]]
         evidence = "it continues the last question" if part.odds is None else f"{part.odds:.0%} likely"
         lines.append(f"“{part.question}” is {intent.description} ({evidence}): {registry.agent_of(intent.name)} agent.")
     return Decision(
         "I split the message into what it asks, and compare each part with the agents' example requests.",
         Note("director", PLAN, {"parts": [part.text for part in parts]}, Result(observation="\n".join(lines))),
-        {"parts": [part.model_dump() for part in parts], "earlier": earlier},
+        {
+            "parts": [part.model_dump() for part in parts],
+            "earlier": earlier,
+            "errands": [errand.model_dump() for errand in readings],
+        },
     )
+
+
+def _settle(
+    pad: Scratchpad, index: int, part: PlannedPart, request: Request, errand: Errand | None
+) -> Decision | tuple[str, Result]:
+    """As `_advance`, with HR's services first for a clear errand, and otherwise at a dead end."""
+    if errand is None:
+        return _advance(pad, index, part, request)
+    memo = {"part": index, "intent": ERRAND}
+    offer = next((result_of(step) for step in pad.steps if step.data.get("memo") == memo), None)
+    if errand.is_clear and offer is None:
+        return Decision("HR lists a service for exactly this, so I fetch it.", errand.call, memo)
+    if errand.is_clear and offer and offer.reply:
+        return ERRAND, offer
+    progress = _advance(pad, index, part, request)
+    if isinstance(progress, Decision):
+        return progress
+    intent, result = progress
+    if result.outcome != Outcome.NOT_FOUND and (intent, result.outcome) != ("change", Outcome.DENIED):
+        return progress
+    if offer is None:
+        return Decision("I cannot do this here, so I look for a service of HR's that can.", errand.call, memo)
+    # A likely service is a suggestion and not an answer, so the outcome stands.
+    return intent, result.model_copy(update={"reply": f"{result.reply}\n\n{offer.reply}".strip()})
 
 
 def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -> Decision | tuple[str, Result]:

@@ -35,6 +35,13 @@ EVENTS = {
         _("A version of “%(subject)s” was skipped, because a newer one was ready first."),
     ),
     "policies.document_deleted": (_("Document deleted"), _("%(actor)s deleted the document “%(subject)s”.")),
+    "errands.service_added": (_("Service added"), _("%(actor)s added the service “%(subject)s”.")),
+    "errands.service_changed": (_("Service changed"), _("%(actor)s changed the service “%(subject)s”.")),
+    "errands.service_deleted": (_("Service deleted"), _("%(actor)s deleted the service “%(subject)s”.")),
+    "errands.form_sent": (_("Form sent"), _("%(actor)s sent the form “%(subject)s”.")),
+    "errands.form_opened": (_("Form opened"), _("%(actor)s opened the form “%(subject)s” of %(sender)s.")),
+    "errands.form_done": (_("Form done"), _("%(actor)s marked the form “%(subject)s” of %(sender)s as done.")),
+    "errands.form_reopened": (_("Form reopened"), _("%(actor)s reopened the form “%(subject)s” of %(sender)s.")),
     "employees.imported": (
         _("Employees imported"),
         _("%(actor)s imported employees from %(file)s: %(created)s new, %(updated)s updated, %(unchanged)s unchanged."),
