@@ -3,10 +3,11 @@
 from itertools import pairwise
 
 from policies.readers.blocks import Block, table_row
-from policies.readers.markup import MAX_HEADER_CHARACTERS
 from policies.readers.pdf.lines import BULLET, Joiner, Line, Span
 
 MAX_COLUMNS = 60
+# Headers repeat on every row, so their length is bounded.
+MAX_HEADER_CHARACTERS = 200
 
 Columns = list[tuple[float, float]]
 
