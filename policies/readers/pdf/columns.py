@@ -18,7 +18,9 @@ def in_reading_order(pages: list[Page]) -> list[Line]:
     ordered: list[Line] = []
     for page in pages:
         if page.lines:
-            ordered += _order(page.lines, page, 0, usual[page.height], MAX_COLUMNS)
+            wrapped = [above.right for above, line in pairwise(page.lines) if line.text[0].islower()]
+            edge = max(wrapped) if len(wrapped) > 2 else usual[page.height]
+            ordered += _order(page.lines, page, 0, edge, MAX_COLUMNS)
     return ordered
 
 

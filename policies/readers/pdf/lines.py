@@ -5,14 +5,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
+
+from spellchecker import SpellChecker
 
 from policies.readers.blocks import Link, one_line
 from policies.readers.numbering import heading_text, split_number
 
 # Word sets its bullets in symbol fonts, which arrive as private-use characters.
 BULLET = re.compile(r"[•◦▪‣●○■□➢►✓\ue000-\uf8ff]\s*|[-*–·]\s+")
+_PREFIXES = {"co", "non", "pre", "re"}
 _CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {
     0xFFFE: "-",
     0x02: "-",
@@ -157,7 +161,10 @@ class Joiner:
             return False
         if start + end in self._words:
             return True
-        return start not in _COMPOUND_OPENINGS and not (start in self._words and end in self._words)
+        if start + end in self._english:
+            return True
+        return not all(half in self._words or half in self._english or half in _PREFIXES for half in (start, end))
 
-
-_COMPOUND_OPENINGS = {"non", "self", "well", "full", "part", "half", "long", "short", "third", "one", "two", "high"}
+    @cached_property
+    def _english(self) -> SpellChecker:
+        return SpellChecker()

@@ -10,6 +10,7 @@ from policies.readers.blocks import Block, Kind, Link
 from policies.readers.numbering import heading_text, split_number
 from policies.readers.pdf.lines import BULLET, Joiner, Line, body_size, comparable
 from policies.readers.pdf.tables import find_table, table_blocks
+from policies.readers.tables import Budget
 
 MAX_HEADING_CHARACTERS = 200
 MAX_BOLD_HEADING_CHARACTERS = 120
@@ -29,9 +30,9 @@ class _Paragraph:
     first: Line
 
 
-def blocks_from_lines(lines: list[Line], bookmarks: list[Bookmark]) -> list[Block]:
+def blocks_from_lines(lines: list[Line], bookmarks: list[Bookmark], filename: str) -> list[Block]:
     marked = {(mark.page, comparable(mark.title)): mark.level for mark in bookmarks}
-    paragraphs = _paragraphs(lines, marked)
+    paragraphs = _paragraphs(lines, marked, Budget(filename))
     levels = _heading_levels(paragraphs, marked, body_size(lines))
     blocks: list[Block] = []
     indents: list[float] = []
@@ -87,18 +88,20 @@ def _leading(lines: list[Line]) -> float:
     return max(ratios, key=ratios.__getitem__, default=1.25)
 
 
-def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int]) -> list[_Paragraph]:
+def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int], budget: Budget) -> list[_Paragraph]:
     leading, joiner = _leading(lines), Joiner(lines)
     paragraphs: list[_Paragraph] = []
     index = 0
     while index < len(lines):
         run, columns = find_table(lines, index, leading)
         if run:
-            paragraphs += [_Paragraph(row, run[0]) for row in table_blocks(run, columns, leading, joiner)]
+            paragraphs += [_Paragraph(row, run[0]) for row in table_blocks(run, columns, leading, joiner, budget)]
         else:
             run = [lines[index]]
             while (following := index + len(run)) < len(lines) and _continues(run, lines[following], leading):
                 is_marked = marked and (run[0].page, comparable(run[0].text)) in marked
+                if marked and (lines[following].page, comparable(lines[following].text)) in marked:
+                    is_marked = True
                 if (is_marked and not lines[following].text[0].islower()) or find_table(lines, following, leading)[0]:
                     break
                 run.append(lines[following])
@@ -134,8 +137,10 @@ def _continues(run: list[Line], line: Line, leading: float) -> bool:
         return bullet[0][0] in "-–" and is_full and not is_finished and not BULLET.match(run[0].text) and indent < 2
     if split_number(line.text)[0]:
         in_list = split_number(run[0].text)[0] and line.left < run[0].left + line.size * 0.8
+        if word[0] == "(" and abs(indent) < 1 and split_number(line.text)[1][0].islower():
+            return is_full and not in_list
         return is_full and not in_list and not above.text.endswith((*_SENTENCE_ENDS, ";")) and not line.bold
-    if word[0].islower() and not is_finished:
+    if word[0].islower() and (is_full or not is_finished):
         return True
     if line.gap is None:
         return is_full and not is_finished and line.bold == above.bold

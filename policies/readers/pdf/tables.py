@@ -1,13 +1,13 @@
 """Finds tables, ruled or not, from text that lines up in columns."""
 
+from dataclasses import replace
 from itertools import pairwise
 
-from policies.readers.blocks import Block, table_row
+from policies.readers import tables
+from policies.readers.blocks import Block, Kind
 from policies.readers.pdf.lines import BULLET, Joiner, Line, Span
 
 MAX_COLUMNS = 60
-# Headers repeat on every row, so their length is bounded.
-MAX_HEADER_CHARACTERS = 200
 
 Columns = list[tuple[float, float]]
 
@@ -15,7 +15,7 @@ Columns = list[tuple[float, float]]
 def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line], Columns]:
     """The lines and columns of the table that opens at `start`, if one does."""
     first = lines[start]
-    if not 1 < len(first.spans) <= MAX_COLUMNS:
+    if not 1 < len(first.spans) <= MAX_COLUMNS or _is_justified(first):
         return [], []
     columns = [(span.left, span.right) for span in first.spans]
     end = start + 1
@@ -40,6 +40,13 @@ def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line
     return (table, columns) if sum(len(line.spans) > 1 for line in table) > 1 else ([], [])
 
 
+def _is_justified(line: Line) -> bool:
+    """Words of different lengths with equal gaps between them were stretched to fill the line."""
+    gaps = [after.left - before.right for before, after in pairwise(line.spans)]
+    lengths = {len(span.text) for span in line.spans[:-1]}
+    return len(lengths) > 1 and max(gaps) - min(gaps) < 0.3 and line.right > line.edge - line.size
+
+
 def _widen(columns: Columns, spans: list[Span]) -> Columns:
     """The columns with these spans in them, or nothing if one runs across two."""
     widened = list(columns)
@@ -54,25 +61,49 @@ def _widen(columns: Columns, spans: list[Span]) -> Columns:
     return sorted(widened)
 
 
-def table_blocks(lines: list[Line], columns: Columns, leading: float, joiner: Joiner) -> list[Block]:
+def table_blocks(
+    lines: list[Line], columns: Columns, leading: float, joiner: Joiner, budget: tables.Budget
+) -> list[Block]:
     rows = _rows(lines, columns, leading)
     columns = _merge_offset_headers(columns, rows)
-    grid = []
+    grid: list[list[tables.Cell]] = []
+    pages: list[int] = []
+    # One rule under the first row, and none under the second, marks a header.
+    has_header = len(rows) > 2 and rows[1][0].rule_above and not rows[2][0].rule_above
     for row in rows:
-        cells: list[list[str]] = [[] for _ in columns]
+        spans: list[list[Span]] = [[] for _ in columns]
         for span in (span for line in row for span in line.spans):
-            index = max((i for i, (left, _) in enumerate(columns) if left <= span.left), default=0)
-            bullet = BULLET.match(span.text)
-            cells[index].append(span.text[bullet.end() if bullet else 0 :] or span.text)
-        grid.append([joiner.join(cell) for cell in cells])
-    headers = grid[0] if _has_headers(rows, grid) else []
-    blocks = []
-    for row, texts in zip(rows, grid, strict=True):
-        if texts != headers:
-            links = [link for line in row for span in line.spans for link in span.links]
-            block = table_row(headers, texts, links)
-            blocks.append(Block(block.kind, block.text, cells=block.cells, links=block.links, page=row[0].page))
-    return blocks
+            spans[max((i for i, (left, _) in enumerate(columns) if left <= span.left), default=0)].append(span)
+        cells = [_cell(part, row[0].page, joiner) for part in spans]
+        if grid and row[0].gap is None and [cell.text for cell in cells] == [cell.text for cell in grid[0]]:
+            has_header = True
+        else:
+            grid.append(cells)
+            pages.append(row[0].page)
+    for cell in grid[0]:
+        cell.is_header = has_header
+    # Header rows yield no block, so rows are matched to their pages from the end.
+    blocks = tables.table_blocks(grid, budget)[::-1]
+    return [replace(block, page=block.page or pages[max(0, len(pages) - 1 - i)]) for i, block in enumerate(blocks)][
+        ::-1
+    ]
+
+
+def _cell(spans: list[Span], page: int, joiner: Joiner) -> tables.Cell:
+    entries: list[tuple[Kind, list[str]]] = []
+    for span in spans:
+        if (bullet := BULLET.match(span.text)) and span.text[bullet.end() :]:
+            entries.append((Kind.ITEM, [span.text[bullet.end() :]]))
+        elif entries:
+            entries[-1][1].append(span.text)
+        else:
+            entries.append((Kind.PARAGRAPH, [span.text]))
+    links = tuple(link for span in spans for link in span.links)
+    blocks = [
+        Block(kind, joiner.join(texts), int(kind == Kind.ITEM), links=links, page=page) for kind, texts in entries
+    ]
+    is_bold = bool(spans) and all(span.bold for span in spans)
+    return tables.Cell(blocks, is_bold=is_bold, text=" ".join(block.text for block in blocks))
 
 
 def _merge_offset_headers(columns: Columns, rows: list[list[Line]]) -> Columns:
@@ -109,21 +140,3 @@ def _rows(lines: list[Line], columns: Columns, leading: float) -> list[list[Line
             rows.append([])
         rows[-1].append(line)
     return rows
-
-
-def _has_headers(rows: list[list[Line]], grid: list[list[str]]) -> bool:
-    head, body = grid[0], grid[1:]
-    if all(row == head for row in body) or max(map(len, head)) > MAX_HEADER_CHARACTERS:
-        return False
-    if all(line.bold for line in rows[0]) or head in body:
-        return True
-    if any(map(_has_figure, head)) or any(cell.endswith((":", ".")) for cell in head):
-        return False
-    if rows[1][0].rule_above and rows[2:] and not rows[2][0].rule_above:
-        return True
-    # Words over a column of figures.
-    return any(all(_has_figure(row[index][:4]) for row in body) for index in range(len(head)))
-
-
-def _has_figure(text: str) -> bool:
-    return any(map(str.isdigit, text))
