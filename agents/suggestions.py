@@ -38,6 +38,7 @@ def _about_rules(viewer: Viewer) -> list[str]:
         return []
     # A formula over pay alone usually defines a rate, and its heading names something else.
     rules = Rule.objects.visible_to(viewer).filter(variables__has_key="leave")
+    rules = rules.filter(chunk__version__document__in=Document.objects.applying_to(viewer))
     titles = rules.order_by("-is_approved", "pk").values_list("title", flat=True)[:MOST]
     topics = list(filter(None, map(_topic, titles)))
     return [_("How much would I get for %(topic)s?") % {"topic": topic} for topic in topics[:2]]
@@ -45,9 +46,8 @@ def _about_rules(viewer: Viewer) -> list[str]:
 
 def _about_policies(viewer: Viewer) -> list[str]:
     """One section of each document first, then a second of each, and so on."""
-    chunks = Chunk.objects.filter(
-        version__document__in=Document.objects.visible_to(viewer), version__status=Version.Status.READY
-    ).order_by("position", "version_id")
+    versions = Version.objects.in_force().filter(document__in=Document.objects.applying_to(viewer))
+    chunks = Chunk.objects.filter(version__in=versions).order_by("position", "version_id")
     by_document: dict[str, list[str]] = {}
     for title, headings, text in chunks.values_list("version__document__title", "headings", "text")[:PASSAGES_READ]:
         # A heading that its own text repeats names a subject; one like "Before you go" does not.

@@ -1,6 +1,6 @@
 """Finds the periods that an English sentence names: "last quarter", "since 3 March", "between May and July 2026".
 
-Quarters and halves are the calendar's, and weeks begin on Monday. A date that reads two ways (03/04/2026) is not guessed.
+Quarters and halves are the calendar's, and weeks begin on Monday. A date that reads two ways (03/04/2026) is skipped.
 """
 
 import re

@@ -1,26 +1,32 @@
+from datetime import date
 from typing import Any
 
-from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.admin.base import HrAdmin, View, actor, badge, viewer
 from hrassist.admin.filters import choice_filter
-from hrassist.admin.uploads import MEGABYTE, SeveralFilesField, SeveralFilesInput, read_upload
+from hrassist.admin.uploads import MEGABYTE, read_upload
 from hrassist.errors import Refusal
-from policies import readers, services
+from policies import answers, readers, scope, services
+from policies.forms import AudienceForm, QuestionForm, ReplaceForm, StartForm, UploadForm
 from policies.models import Document, Version
 
-ACCEPT = ",".join(readers.READERS)
+PASSAGES_PER_PAGE = 100
 TONES: dict[str, str] = {
     Version.Status.WAITING: "info",
     Version.Status.INDEXING: "info",
+    Version.Status.DRAFT: "warn",
     Version.Status.READY: "good",
     Version.Status.FAILED: "bad",
 }
@@ -34,25 +40,34 @@ def with_status(documents: QuerySet[Document]) -> QuerySet[Any]:
         status=Subquery(newest.values("status")),
         note=Subquery(newest.values("note")),
         filename=Subquery(newest.values("filename")),
+        starts=Subquery(newest.values("effective_from")),
+        percent=Subquery(newest.values("percent_indexed")),
         uploaded=Subquery(newest.values("created_at")),
     )
 
 
-def status_badge(status: str | None) -> str:
+def status_badge(status: str | None, starts: date | None, percent: int) -> str:
+    if status == Version.Status.READY and starts and starts > timezone.localdate():
+        return badge(_("Starts %s") % date_format(starts), "info")
+    if status == Version.Status.INDEXING and percent:
+        return badge(_("Indexing, %d%%") % percent, "info")
     return badge(Version.Status(status).label, TONES.get(status, "")) if status else ""
 
 
-class UploadForm(forms.Form):
-    documents = SeveralFilesField(
-        label=_("Files"),
-        widget=SeveralFilesInput({"accept": ACCEPT}),
-        allow_empty_file=True,
-        error_messages={"required": _("Choose at least one file.")},
-    )
+def _history(document: Document) -> list[dict[str, Any]]:
+    published = set(document.versions.published().values_list("pk", flat=True))
+    rows = []
+    for version in document.versions.annotate(passages=Count("chunks")).order_by("-pk"):
+        gave_way = version.status == Version.Status.READY and version.pk not in published
+        status = Version.Status.REPLACED if gave_way else version.status
+        label = status_badge(status, version.effective_from, version.percent_indexed)
+        rows.append({"version": version, "badge": label, "pending": status in PENDING})
+    return rows
 
 
-class ReplaceForm(forms.Form):
-    file = forms.FileField(label=_("New version"), widget=forms.FileInput({"accept": ACCEPT}), allow_empty_file=True)
+def _after_upload(request: HttpRequest, url: str) -> HttpResponse:
+    """The script that shows progress is told where to go; following a redirect, it would use up the messages."""
+    return JsonResponse({"next": url}) if "X-Upload-Progress" in request.headers else redirect(url)
 
 
 @admin.register(Document)
@@ -62,7 +77,7 @@ class DocumentAdmin(HrAdmin):
     empty_text = _("There are no documents yet. Upload your handbook or policies to begin.")
     list_button = (_("Upload documents"), "upload")
 
-    list_display = ["title", "file", "indexing", "last_upload"]
+    list_display = ["title", "file", "meant_for", "indexing", "last_upload"]
     list_filter = [choice_filter("status", _("Status"), [c for c in Version.Status.choices if c[0] != "replaced"])]
     search_fields = ["title", "source"]
     search_help_text = _("Title or file name")
@@ -72,7 +87,16 @@ class DocumentAdmin(HrAdmin):
         return with_status(Document.objects.visible_to(viewer(request)))
 
     def routes(self) -> list[tuple[str, View, str]]:
-        return [("upload/", self.upload, "upload"), ("<object_id>/delete/", self.delete, "delete")]
+        return [
+            ("upload/", self.upload, "upload"),
+            ("<object_id>/delete/", self.delete, "delete"),
+            ("<object_id>/audience/", self.audience, "audience"),
+            ("<object_id>/version/", self.version, "version"),
+        ]
+
+    @admin.display(description=_("Audience"))
+    def meant_for(self, document: Document) -> str:
+        return Truncator(str(document.audience)).chars(60)
 
     @admin.display(description=_("File"))
     def file(self, document: Any) -> str:
@@ -83,7 +107,7 @@ class DocumentAdmin(HrAdmin):
         return format_html(
             '<div{}>{}<span class="hr-quiet hr-wrap">{}</span></div>',
             " data-pending" if document.status in PENDING else "",
-            status_badge(document.status),
+            status_badge(document.status, document.starts, document.percent),
             Truncator(document.note or "").chars(160),
         )
 
@@ -93,15 +117,34 @@ class DocumentAdmin(HrAdmin):
 
     def upload(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-        if form.is_valid():
-            files = form.cleaned_data["documents"]
+        audience = AudienceForm(request.POST) if request.method == "POST" else AudienceForm()
+        if form.is_valid() and audience.is_valid():
+            files, chosen = form.cleaned_data["documents"], audience.audience()
             names = [file.name for file in files]
+            terms = services.Terms(
+                None if chosen.is_everyone else chosen, form.cleaned_data["effective_from"], form.cleaned_data["draft"]
+            )
             if twice := next((name for name in names if names.count(name) > 1), None):
                 form.add_error("documents", _("Two of the files are named %s; rename one.") % twice)
-            elif sum(self._store(request, file, self._source_for(request, file.name)) for file in files):
-                return redirect(self.url("changelist"))
-        limit = readers.MAX_FILE_BYTES // MEGABYTE
-        return self.page(request, "document_upload", _("Upload documents"), form=form, limit=limit)
+            else:
+                results = [self._store(request, file, self._source_for(request, file.name), terms) for file in files]
+                refusals = list(filter(None, results))
+                if len(refusals) < len(files):
+                    for refusal in refusals:
+                        messages.error(request, refusal)
+                    return _after_upload(request, self.url("changelist"))
+                # The form is shown again as it was filled in, so that a second try keeps its audience.
+                for refusal in refusals:
+                    form.add_error("documents", refusal)
+        return self.page(
+            request,
+            "document_upload",
+            _("Upload documents"),
+            form=form,
+            audience=audience,
+            limit=readers.MAX_FILE_BYTES // MEGABYTE,
+            most=settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        )
 
     def _source_for(self, request: HttpRequest, filename: str) -> str:
         """A name that the list shows replaces that document, even one that was first imported from a folder."""
@@ -112,19 +155,55 @@ class DocumentAdmin(HrAdmin):
     def detail(self, request: HttpRequest, document: Document) -> HttpResponse:
         form = ReplaceForm(request.POST, request.FILES) if request.method == "POST" else ReplaceForm()
         if form.is_valid():
-            self._store(request, form.cleaned_data["file"], document.source)
+            terms = services.Terms(None, form.cleaned_data["effective_from"], form.cleaned_data["draft"])
+            if not (refusal := self._store(request, form.cleaned_data["file"], document.source, terms)):
+                return _after_upload(request, self.url("change", document.pk))
+            form.add_error("file", refusal)
+        return self.page(request, "document", document.title, document=document, form=form, versions=_history(document))
+
+    def audience(self, request: HttpRequest, document: Document) -> HttpResponse:
+        form = AudienceForm(request.POST if request.method == "POST" else None, current=document.audience)
+        if form.is_valid():
+            services.set_audience(document, form.audience(), actor=actor(request))
+            messages.success(request, _("The audience is now: %s.") % form.audience())
             return redirect(self.url("change", document.pk))
-        versions = document.versions.annotate(passages=Count("chunks")).order_by("-pk")
+        return self.page(request, "document_audience", document.title, document=document, audience=form)
+
+    def version(self, request: HttpRequest, document: Document) -> HttpResponse:
+        """How the version `?id=` was split. One that is not in force yet can be tried, and published or discarded."""
+        row = next((row for row in _history(document) if str(row["version"].pk) == request.GET.get("id")), None)
+        if row is None:
+            raise Http404
+        version, action = row["version"], request.POST.get("action")
+        start = StartForm(
+            request.POST if action == "publish" else None, initial={"effective_from": version.effective_from}
+        )
+        question = QuestionForm(request.POST if action == "try" else None)
+        finding = None
+        try:
+            if start.is_valid():
+                services.publish_draft(version, start.cleaned_data["effective_from"], actor=actor(request))
+                messages.success(request, _("%s was published.") % version.filename)
+                return redirect(self.url("change", document.pk))
+            if action == "discard":
+                services.discard(version, actor=actor(request))
+                messages.success(request, _("%s was discarded.") % version.filename)
+                return redirect(self.url("changelist"))
+            if question.is_valid() and version.can_be_discarded:
+                person = viewer(request)
+                finding = answers.answer(person, question.cleaned_data["question"], scope.for_draft(person, version))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        passages = Paginator(version.chunks.order_by("position"), PASSAGES_PER_PAGE).get_page(request.GET.get("page"))
         return self.page(
             request,
-            "document",
-            document.title,
-            document=document,
-            form=form,
-            versions=[
-                {"version": each, "badge": status_badge(each.status), "pending": each.status in PENDING}
-                for each in versions
-            ],
+            "document_version",
+            version.shown_title,
+            **row,
+            start=start,
+            question=question,
+            finding=finding,
+            passages=passages,
         )
 
     def delete(self, request: HttpRequest, document: Document) -> HttpResponse:
@@ -134,12 +213,12 @@ class DocumentAdmin(HrAdmin):
         messages.success(request, _("“%s” was deleted.") % document.title)
         return redirect(self.url("changelist"))
 
-    def _store(self, request: HttpRequest, file: UploadedFile, source: str) -> bool:
+    def _store(self, request: HttpRequest, file: UploadedFile, source: str, terms: services.Terms) -> str:
+        """Returns the reason if the file is refused."""
         try:
             data = read_upload(file, readers.MAX_FILE_BYTES)
-            services.upload(source, str(file.name), data, actor=actor(request))
+            services.upload(source, str(file.name), data, actor=actor(request), terms=terms)
         except Refusal as refusal:
-            messages.error(request, str(refusal))
-            return False
+            return str(refusal)
         messages.success(request, _("%s was uploaded.") % file.name)
-        return True
+        return ""

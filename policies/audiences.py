@@ -72,7 +72,7 @@ def _cleaned(values: Iterable[str]) -> tuple[str, ...]:
         # Dropping an empty value instead could turn a restriction into "everyone".
         if not 0 < len(value) <= MAX_VALUE_CHARACTERS or re.search("[\x00-\x1f\ud800-\udfff]", value):
             raise Refusal(
-                f"{value[:60]!r} is not a location, unit or status: give 1 to {MAX_VALUE_CHARACTERS} characters of text."
+                f"{value[:60]!r} is not a location, unit or status: give 1 to {MAX_VALUE_CHARACTERS} characters."
             )
     return tuple(sorted(cleaned))
 
@@ -144,7 +144,7 @@ def _lists(part: str, value: str) -> Q:
 
 
 def _names(question: str, value: str) -> bool:
-    """ "Lyon" names "Lyon, France". A code such as IT or US counts only in capitals."""
+    """A part of the value will do, as "Lyon" for "Lyon, France". A code such as IT or US counts only in capitals."""
     names = filter(None, (name.strip() for name in value.split(",")))
     return any(
         re.search(rf"(?<!\w){re.escape(name)}s?(?!\w)", question, re.IGNORECASE if len(name) > 3 else 0)

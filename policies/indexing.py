@@ -14,6 +14,7 @@ from policies import chunking, embeddings, readers, rules
 from policies.models import Chunk, Document, Version, VersionQuerySet
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
+PASSAGES_PER_REPORT = 64
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,11 @@ def prepare(data: bytes, filename: str) -> Prepared:
     return Prepared(reading.title, chunking.split(reading), tuple(reading.warnings))
 
 
-def embed(prepared: Prepared, on_batch: Callable[[], object] = lambda: None) -> None:
-    embeddings.embed_new({chunking.digest(text): text for text in prepared.embedded_texts()}, on_batch)
+def embed(prepared: Prepared, on_progress: Callable[[int], object] = lambda percent: None) -> None:
+    texts = prepared.embedded_texts()
+    for start in range(0, len(texts), PASSAGES_PER_REPORT):
+        on_progress(100 * start // len(texts))
+        embeddings.embed_new({chunking.digest(text): text for text in texts[start : start + PASSAGES_PER_REPORT]})
 
 
 @transaction.atomic

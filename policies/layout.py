@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from policies.models import Chunk
 
 BULLET, BETWEEN_CELLS, AFTER_HEADER = "- ", " | ", ": "
+LINK_SCHEMES = ("https://", "http://", "mailto:")
 
 
 @dataclass
@@ -25,6 +26,9 @@ class Passage:
     headings: list[tuple[int, str]]
     blocks: list[Block]
     is_cited: bool
+    links: list[tuple[str, str]]
+    # Of the quote, where there is one.
+    page: int | None
 
 
 def lay_out(title: str, chunks: Iterable[Chunk], cited_pk: int | None, quote: range) -> Iterator[Passage]:
@@ -34,7 +38,9 @@ def lay_out(title: str, chunks: Iterable[Chunk], cited_pk: int | None, quote: ra
         path = chunk.headings[1:] if chunk.headings[:1] == [title] else chunk.headings
         begun = [(min(i + 2, 6), heading) for i, heading in enumerate(path) if path[: i + 1] != above[: i + 1]]
         is_cited = chunk.pk == cited_pk
-        yield Passage(begun, blocks(chunk.text, quote if is_cited else range(0)), is_cited)
+        marked = quote if is_cited else range(0)
+        links = [(text or url, url) for text, url in chunk.links if url.lower().startswith(LINK_SCHEMES)]
+        yield Passage(begun, blocks(chunk.text, marked), is_cited, links, chunk.page_at(marked.start))
         above = path
 
 

@@ -104,6 +104,10 @@ class Version(models.Model):
         return self.effective_from if self.effective_from and self.effective_from > timezone.localdate() else None
 
     @property
+    def can_be_discarded(self) -> bool:
+        return self.status == self.Status.DRAFT or (self.status == self.Status.READY and self.later_start is not None)
+
+    @property
     def is_pdf(self) -> bool:
         return self.filename.lower().endswith(".pdf")
 

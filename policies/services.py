@@ -4,7 +4,8 @@ import hashlib
 import logging
 import uuid
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from hrassist.accounts.models import User
 from hrassist.audit.services import record
 from hrassist.errors import Refusal
 from policies import embeddings, indexing, readers
+from policies.audiences import Audience
 from policies.models import Chunk, Document, Version
 from policies.readers.titles import title_from_filename
 
@@ -38,7 +40,19 @@ class PolicyFile(NamedTuple):
     data: bytes
 
 
-def add_version(source: str, filename: str, data: bytes, *, actor: User | None) -> Version:
+@dataclass(frozen=True)
+class Terms:
+    """How a file is to be published. Without an audience, a document keeps its own and a new one is for everyone."""
+
+    audience: Audience | None = None
+    effective_from: date | None = None
+    draft: bool = False
+
+
+AT_ONCE = Terms()
+
+
+def add_version(source: str, filename: str, data: bytes, *, actor: User | None, terms: Terms = AT_ONCE) -> Version:
     """Store a file as the waiting version of the document known by `source`."""
     _check(PolicyFile(source, filename, data))
     try:
@@ -50,22 +64,42 @@ def add_version(source: str, filename: str, data: bytes, *, actor: User | None) 
         raise Refusal(f"{filename} could not be stored: {error.strerror or error}.") from error
     try:
         with transaction.atomic():
-            document, _ = Document.objects.get_or_create(
-                source=source, defaults={"title": title_from_filename(filename)}
+            audience = terms.audience or Audience()
+            document, _ = Document.objects.select_for_update().get_or_create(
+                source=source, defaults={"title": title_from_filename(filename), **audience.as_fields()}
             )
-            version = document.versions.create(file=stored, filename=filename, checksum=_checksum(data))
-            record("policies.version_added", actor=actor, subject=document, version=version.pk, filename=filename)
+            if terms.audience not in (None, document.audience):
+                # Changing it here would show the present text to the people the new one is meant for.
+                raise Refusal(
+                    f"{filename} would replace “{document.title}”, which has another audience ({document.audience}); "
+                    "change the audience on that document's page first, or rename the file."
+                )
+            version = document.versions.create(
+                file=stored,
+                filename=filename,
+                checksum=_checksum(data),
+                effective_from=terms.effective_from,
+                keep_as_draft=terms.draft,
+            )
+            record(
+                "policies.version_added",
+                actor=actor,
+                subject=document,
+                version=version.pk,
+                filename=filename,
+                audience=str(document.audience),
+            )
     except BaseException:
         default_storage.delete(stored)
         raise
     return version
 
 
-def upload(source: str, filename: str, data: bytes, *, actor: User | None) -> Version:
+def upload(source: str, filename: str, data: bytes, *, actor: User | None, terms: Terms = AT_ONCE) -> Version:
     """Store a file and have a worker index it."""
     from policies import tasks
 
-    version = add_version(source, filename, data, actor=actor)
+    version = add_version(source, filename, data, actor=actor, terms=terms)
     # Robust, because a version that the broker never hears of is queued again by the periodic task.
     transaction.on_commit(lambda: tasks.index_version.delay(version.pk), robust=True)
     return version
@@ -81,7 +115,7 @@ def index_version(version_id: int) -> None:
         return
     try:
         prepared = indexing.prepare(_stored_bytes(version), version.filename)
-        indexing.embed(prepared, on_batch=lambda: this.update(claimed_at=timezone.now()))
+        indexing.embed(prepared, lambda percent: this.update(claimed_at=timezone.now(), percent_indexed=percent))
         indexing.finish(version, prepared)
     except Refusal as refusal:
         _fail(version, str(refusal))
@@ -97,26 +131,75 @@ def stalled_version_ids() -> list[int]:
 
 
 def import_files(
-    files: Sequence[PolicyFile], *, actor: User | None, progress: Callable[[str], object] = lambda filename: None
+    files: Sequence[PolicyFile],
+    *,
+    actor: User | None,
+    terms: Terms = AT_ONCE,
+    progress: Callable[[str], object] = lambda filename: None,
 ) -> list[Version]:
     """Make all the files searchable, or none. Returns the new versions; an unchanged file gets none."""
     for file in files:
         _check(file)
-    changed = [(file, indexing.prepare(file.data, file.source)) for file in files if not _is_current(file)]
+    held = [(file, _already_held(file, terms)) for file in files]
+    changed = [(file, indexing.prepare(file.data, file.source)) for file, version in held if version is None]
+    drafts = [version for _, version in held if version and version.status == Version.Status.DRAFT and not terms.draft]
     for file, prepared in changed:
         progress(file.filename)
         indexing.embed(prepared)
     versions: list[Version] = []
     try:
         with transaction.atomic():
+            for file in files:
+                if terms.audience and (document := Document.objects.filter(source=file.source).first()):
+                    set_audience(document, terms.audience, actor=actor)
+            for draft in drafts:
+                publish_draft(draft, draft.effective_from, actor=actor)
             for file, prepared in changed:
-                versions.append(add_version(*file, actor=actor))
+                versions.append(add_version(*file, actor=actor, terms=terms))
                 indexing.finish(versions[-1], prepared, actor=actor)
     except BaseException:
         for version in versions:
             version.file.delete(save=False)
         raise
-    return versions
+    return drafts + versions
+
+
+@transaction.atomic
+def set_audience(document: Document, audience: Audience, *, actor: User | None) -> None:
+    """Takes effect at once, for every version."""
+    locked = _locked(document.pk)
+    if locked.audience == audience:
+        return
+    Document.objects.filter(pk=locked.pk).update(**audience.as_fields())
+    record("policies.audience_changed", actor=actor, subject=locked, old=str(locked.audience), new=str(audience))
+    generations.advance(generations.POLICIES)
+
+
+@transaction.atomic
+def publish_draft(version: Version, effective_from: date | None, *, actor: User | None) -> None:
+    document = _locked(version.document_id)
+    if not document.versions.filter(pk=version.pk, status=Version.Status.DRAFT).exists():
+        raise Refusal(f"{version.filename} is not a draft, so it cannot be published.")
+    version.effective_from = effective_from
+    indexing.publish(document, version, actor=actor)
+
+
+@transaction.atomic
+def discard(version: Version, *, actor: User | None) -> None:
+    """Remove a draft, or a version that has not begun. A document goes with its last version."""
+    document = _locked(version.document_id)
+    stored = document.versions.filter(pk=version.pk).first()
+    if stored is None or not stored.can_be_discarded:
+        raise Refusal(f"{version.filename} cannot be discarded: it is neither a draft nor waiting for its first day.")
+    digests = list(stored.chunks.values_list("digest", flat=True))
+    record("policies.version_discarded", actor=actor, subject=document, version=stored.pk, filename=stored.filename)
+    if stored.file:
+        transaction.on_commit(partial(default_storage.delete, stored.file.name))
+    stored.delete()
+    embeddings.forget(digests)
+    generations.advance(generations.POLICIES)
+    if not document.versions.exists():
+        delete_document(document, actor=actor)
 
 
 @transaction.atomic
@@ -147,10 +230,21 @@ def _checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _is_current(file: PolicyFile) -> bool:
-    versions = Version.objects.filter(document__source=file.source).exclude(status=Version.Status.FAILED)
-    latest = versions.order_by("pk").values_list("status", "checksum").last()
-    return latest == (Version.Status.READY, _checksum(file.data))
+def _locked(document_id: int) -> Document:
+    if (document := Document.objects.select_for_update().filter(pk=document_id).first()) is None:
+        raise Refusal("The document has been deleted.")
+    return document
+
+
+def _already_held(file: PolicyFile, terms: Terms) -> Version | None:
+    """The version that is this very file. Any date will do if none is given, so a routine import moves no date."""
+    versions = Version.objects.filter(document__source=file.source)
+    if versions.filter(status__in=indexing.UNFINISHED).exists():
+        return None
+    same = versions.searchable().filter(checksum=_checksum(file.data))
+    if terms.effective_from:
+        same = same.filter(effective_from=terms.effective_from)
+    return same.order_by("pk").last()
 
 
 def _abandoned() -> Q:

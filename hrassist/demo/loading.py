@@ -30,6 +30,11 @@ IMPORTED = {
     "expenses.Expense": ["fingerprint"],
     "policies.Version": ["checksum"],
 }
+RESTRICTED = {
+    "berlin-supplement.md": "--location=Berlin",
+    "manager-guide.md": "--managers-only",
+    "salary-bands.md": "--hr-only",
+}
 
 
 def is_loaded() -> bool:
@@ -62,6 +67,8 @@ def load() -> None:
             expenses.write(path, DATA / "merchants.csv", timezone.localdate())
             _import("import_expenses", path)
         _import("import_policies", DATA / "policies")
+        for path in sorted(DATA.glob("restricted/*.md")):
+            _import("import_policies", path, RESTRICTED[path.name])
         for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
             import_string("policies.errands.services.add_service")(actor=None, **service)
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
@@ -70,8 +77,8 @@ def load() -> None:
         DemoLoad.objects.create(digests=_digests())
 
 
-def _import(command: str, path: Path) -> None:
-    call_command(command, str(path), stdout=io.StringIO())
+def _import(command: str, path: Path, *flags: str) -> None:
+    call_command(command, str(path), *flags, stdout=io.StringIO())
 
 
 def _digests() -> list[str]:

@@ -28,7 +28,13 @@ EVENTS = {
     "token.created": (_("API token created"), _("%(actor)s created an API token for %(subject)s.")),
     "token.revoked": (_("API token revoked"), _("%(actor)s revoked an API token of %(subject)s.")),
     "policies.version_added": (_("Document uploaded"), _("%(actor)s uploaded %(filename)s.")),
-    "policies.version_published": (_("Document ready"), _("The assistant now answers from “%(subject)s”.")),
+    "policies.version_published": (_("Document ready"), _("A version of “%(subject)s” was published.")),
+    "policies.version_drafted": (_("Draft ready"), _("A draft of “%(subject)s” is ready to try.")),
+    "policies.version_discarded": (_("Version discarded"), _("%(actor)s discarded %(filename)s.")),
+    "policies.audience_changed": (
+        _("Audience changed"),
+        _("%(actor)s changed the audience of “%(subject)s” from “%(old)s” to “%(new)s”."),
+    ),
     "policies.version_failed": (_("Document failed"), _("“%(subject)s” could not be indexed: %(cause)s")),
     "policies.version_overtaken": (
         _("Document version skipped"),

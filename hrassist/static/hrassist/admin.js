@@ -31,3 +31,27 @@ async function refreshStatus() {
 
 // The theme's script copies a chosen file's name into the nearest text field, which in our forms is another question.
 document.addEventListener("change", (event) => event.target.type === "file" && event.stopPropagation(), true);
+
+// A form with data-upload shows how much of its files has been sent.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.matches("[data-upload]")) return;
+  event.preventDefault();
+  const [bar, button, failed] = ["progress", "button", "[data-upload-failed]"].map((part) => form.querySelector(part));
+  const showBusy = (busy) => ([bar.hidden, button.disabled, failed.hidden] = [!busy, busy, busy]);
+  const request = new XMLHttpRequest();
+  request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
+  request.onloadend = () => {
+    if (request.getResponseHeader("Content-Type") === "application/json") {
+      location.assign(JSON.parse(request.responseText).next);
+      return;
+    }
+    const withErrors = new DOMParser().parseFromString(request.responseText, "text/html").querySelector("[data-upload]");
+    if (withErrors) form.replaceWith(withErrors);
+    else showBusy(false);
+  };
+  request.open("POST", form.action);
+  request.setRequestHeader("X-Upload-Progress", "1");
+  request.send(new FormData(form));
+  showBusy(true);
+});

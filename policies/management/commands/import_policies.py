@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from hrassist.errors import Refusal
 from policies import embeddings, readers, services
+from policies.audiences import Audience
 
 
 class Command(BaseCommand):
@@ -14,17 +16,33 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to read in full")
+        parser.add_argument("--effective", metavar="DATE", help="the first day it is in force, as YYYY-MM-DD")
+        parser.add_argument("--draft", action="store_true", help="index it for HR to try, without publishing it")
+        audience = parser.add_argument_group("audience", "Without any of these, a document keeps the audience it has.")
+        for flag in ("--location", "--unit", "--status"):
+            audience.add_argument(flag, action="append", metavar="NAME", help="as in the employee records; repeatable")
+        audience.add_argument("--managers-only", action="store_true", help="only people with direct reports")
+        audience.add_argument("--hr-only", action="store_true", help="only HR")
+        audience.add_argument("--everyone", action="store_true", help="lift every restriction")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
+            terms = services.Terms(_audience(options), _day(options["effective"]), options["draft"])
             files = self._read([Path(path) for path in options["paths"]])
-            versions = services.import_files(files, actor=None, progress=lambda name: self._say(f"Indexing {name}"))
+            versions = services.import_files(
+                files, actor=None, terms=terms, progress=lambda name: self._say(f"Indexing {name}")
+            )
+            for version in versions:
+                for warning in version.note.splitlines():
+                    self._say(warning if version.filename in warning else f"{version.filename}: {warning}")
+            for value in terms.audience.unknown_values() if terms.audience else ():
+                self._say(f"No employee's record says “{value}”; check the spelling.")
             embeddings.fill_missing()
             if embeddings.embedder() is None:
                 self._say("The embedding model is not available, so search uses keywords until it is.")
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
-        noun = "document" if len(versions) == 1 else "documents"
+        noun = ("draft" if terms.draft else "document") + ("" if len(versions) == 1 else "s")
         self.stdout.write(f"Imported {len(versions)} {noun}; {len(files) - len(versions)} unchanged.")
 
     def _say(self, message: str) -> None:
@@ -51,6 +69,21 @@ class Command(BaseCommand):
         if not supported:
             raise Refusal(f"{path} holds no supported files ({', '.join(readers.READERS)}).")
         return supported
+
+
+def _audience(options: dict[str, Any]) -> Audience | None:
+    locations, units, statuses = (tuple(options[name] or ()) for name in ("location", "unit", "status"))
+    audience = Audience(locations, units, statuses, options["managers_only"], options["hr_only"])
+    if options["everyone"] and not audience.is_everyone:
+        raise Refusal("--everyone cannot be combined with a narrower audience.")
+    return None if audience.is_everyone and not options["everyone"] else audience
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError:
+        raise Refusal(f"--effective takes a date written YYYY-MM-DD, not {text!r}.") from None
 
 
 def _walk(folder: Path) -> Iterator[Path]:
