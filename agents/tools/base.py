@@ -31,6 +31,8 @@ class Citation(BaseModel):
     passage: str
     url: str
     chunk_id: int
+    # Such as the day from which a version that is not yet in force applies.
+    note: str = ""
 
 
 class Result(BaseModel):
@@ -62,6 +64,8 @@ class Tool:
     """A function `(context, **arguments) -> Result`. Its signature is its schema and its docstring its description."""
 
     function: Callable[..., Result]
+    # False for a tool that makes up for something that a language model does by itself.
+    is_for_model: bool = True
 
     @property
     def name(self) -> str:

@@ -8,32 +8,28 @@ from pydantic import StringConstraints
 from agents.models import Outcome
 from agents.tools.base import Agent, Call, Citation, Intent, Request, Result, Tool, ToolContext, examples
 from agents.tools.markup import escape
-from policies import answers, search
-from policies.answers import Extract
+from hrassist import numbers
+from policies import answers, scope
+from policies.answers import Earlier, Extract, Finding
+from policies.models import Chunk
+from policies.search import Hit
 
-PASSAGES_SHOWN = 3
 NOT_FOUND = "I could not find that in the company's policies. HR can tell you."
+DISPUTED = "Two documents differ on this, so please ask HR which applies."
+MAX_LINKS = 2
 
 Question = Annotated[str, StringConstraints(max_length=4000)]
 
 
 def search_policies(context: ToolContext, question: Question) -> Result:
     """Search the company's policy documents. Returns the best passages, numbered for citing."""
-    hits = search.search(context.viewer, question, PASSAGES_SHOWN)
-    found = answers.extract(search.expand_query(context.viewer, question), hits)
-    shown = [found] if found else []
-    shown += [Extract(hit, 0, len(hit.passage)) for hit in hits if not found or hit != found.hit]
-    citations = [cite(extract) for extract in shown]
-    observation = list_sources(citations, context) or "No document matches."
-    if found is None:
-        return Result(outcome=Outcome.NOT_FOUND, observation=observation, reply=NOT_FOUND, citations=citations)
-    topic = found.hit.headings[-1] if found.hit.headings else found.hit.document
-    return Result(
-        observation=observation,
-        reply=f"{quoted(found.quote)} [{context.first_source}]",
-        citations=citations,
-        memory={"question": question, "topic": topic},
-    )
+    return _result(answers.answer(context.viewer, question), question, context)
+
+
+def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:
+    """Search the policy documents for a question that leans on the one before."""
+    finding = answers.answer(context.viewer, question, earlier=earlier)
+    return _result(finding, f"{earlier.question[-500:]} {question}", context)
 
 
 def cite(extract: Extract) -> Citation:
@@ -43,40 +39,99 @@ def cite(extract: Extract) -> Citation:
         section=hit.section,
         quote=extract.quote,
         passage=hit.passage,
-        url=hit.url.replace("#", f"&from={extract.start}&to={extract.end}#"),
+        url=scope.citation_url(hit.document_id, hit.chunk_id, extract.start, extract.end),
         chunk_id=hit.chunk_id,
+        note=f"applies from {numbers.day(hit.starts)}" if hit.starts else "",
     )
 
 
 def list_sources(citations: Sequence[Citation], context: ToolContext) -> str:
     return "\n\n".join(
-        f"[{number}] {' › '.join(filter(None, (citation.document, citation.section)))}\n{citation.passage}"
-        for number, citation in enumerate(citations, context.first_source)
+        f"[{number}] {' › '.join(filter(None, (item.document, item.section, item.note)))}\n{item.passage}"
+        for number, item in enumerate(citations, context.first_source)
     )
 
 
-def quoted(text: str) -> str:
-    return "\n".join(escape(line) for line in text.splitlines())
+def quoted(extract: Extract) -> str:
+    """As Markdown: list items stay a list, and a table row reads as a sentence."""
+    text = ""
+    for start, end in extract.spans:
+        passage = extract.hit.passage
+        opens_item = passage[:start].rpartition("\n")[2] == "- "
+        lines = ("- " * opens_item + passage[start:end]).split("\n")
+        for line in lines:
+            body = escape(line.removeprefix("- ").replace(" | ", "; "))
+            is_listed = line.startswith("- ") and (len(lines) > 1 or len(extract.spans) > 1)
+            text += f"\n- {body}" if is_listed else f"\n\n{body}"
+    return text.strip()
 
 
-def in_context(request: Request) -> str:
-    """The request as a question that stands alone."""
-    if request.is_elliptical and "question" in request.earlier:
-        return f"{request.text} {request.earlier['question']}"
-    return f"{request.earlier['topic']}: {request.text}" if request.earlier.get("topic") else request.text
+def _result(finding: Finding, question: str, context: ToolContext) -> Result:
+    quoted_chunks = {extract.hit.chunk_id for extract in finding.extracts}
+    unquoted = [Extract.whole(hit) for hit in finding.hits if hit.chunk_id not in quoted_chunks]
+    citations = [cite(extract) for extract in (*finding.extracts, *unquoted)]
+    observation = list_sources(citations, context) or "No document matches."
+    memory: dict[str, object] = {"question": question, "topic": "", "chunk": None}
+    if not finding.extracts:
+        reply = NOT_FOUND
+        if finding.hits and finding.confidence >= answers.NEAR_CONFIDENCE:
+            reply += f" The nearest section is “{_name(finding.hits[0])}” [{context.first_source}]."
+        return Result(outcome=Outcome.NOT_FOUND, observation=observation, reply=reply, citations=citations, memory=memory)
+
+    paragraphs = [DISPUTED] if finding.is_disputed else []
+    for place, extract in enumerate(finding.extracts):
+        hit, text = extract.hit, quoted(extract)
+        labels = [escape(hit.document)] if finding.is_disputed else [f"Also, under “{_name(hit)}”"] if place else []
+        labels += [f"**From {numbers.day(hit.starts)}**"] if hit.starts else []
+        opening = ", ".join(labels) + ":" if labels else ""
+        if finding.verdict is not None:
+            opening = f"{opening} {'Yes' if finding.verdict else 'No'}.".strip()
+        gap = "\n\n" if text.startswith("- ") else " "
+        paragraphs.append(f"{opening}{gap}{text} [{context.first_source + place}]".strip())
+    best = finding.extracts[0]
+    links = _links_in(best)
+    return Result(
+        observation=observation + "".join(f"\nLink: {text} {url}" for text, url in links),
+        reply="\n\n".join([*paragraphs, *(f"[{escape(text)}](<{url}>)" for text, url in links)]),
+        citations=citations,
+        links=[url for _, url in links],
+        memory=memory | {"topic": " ".join((best.hit.document, *best.hit.headings)[-1:]), "chunk": best.hit.chunk_id},
+    )
+
+
+def _name(hit: Hit) -> str:
+    return escape(hit.headings[-1] if hit.headings else hit.document)
+
+
+def _links_in(extract: Extract) -> list[list[str]]:
+    """The document's own links within the quoted words, where there is room: a form is often the whole answer."""
+    links = Chunk.objects.filter(pk=extract.hit.chunk_id).values_list("links", flat=True).first() or []
+    words = " ".join(extract.pieces)
+    inside = [[text, url] for text, url in links if text in words and not url.startswith("mailto:") and ">" not in url]
+    return [link for link in inside[:MAX_LINKS] if len(extract) + MAX_LINKS * len("".join(link)) < 700]
 
 
 def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
     if results:
         return None
-    call = Call("search_policies", {"question": in_context(request)})
-    return "I look for the clause that answers this, in the documents that the asker may read.", call
+    before = request.earlier
+    if not (before.get("question") or before.get("topic")):
+        call = Call("search_policies", {"question": request.text})
+        return "I look for the clause that answers this, in the documents that the asker may read.", call
+    earlier = {
+        "question": before.get("question") or before["topic"],
+        "topic": before.get("topic", ""),
+        "chunk_id": before.get("chunk"),
+        "is_repeated": request.is_elliptical,
+    }
+    call = Call("follow_up", {"question": request.text, "earlier": earlier})
+    return "This continues the last question, so I search with both, starting near the last answer.", call
 
 
 AGENT = Agent(
     name="policy",
     persona="Answers from the company's policy documents alone, and cites the clause.",
-    tools=[Tool(search_policies)],
+    tools=[Tool(search_policies), Tool(follow_up, is_for_model=False)],
     intents=[
         Intent("policy", "a policy question", examples("policy"), look_up, fallbacks=("own_record", "people")),
         Intent("eligibility", "a question of who qualifies", examples("eligibility"), look_up),

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from spellchecker import SpellChecker
-
-from policies.search.keywords import words
+from hrassist.words import keys
+from policies.search.dictionary import english
 
 MAX_LETTERS = 6
 
@@ -38,7 +37,7 @@ class Glossary:
 
     def learn(self, headings: Sequence[str], text: str) -> None:
         everything = "\n".join([*headings, text])
-        self.short_words.update(word for word in set(words(everything)) if len(word) <= MAX_LETTERS + 1)
+        self.short_words.update(word for word in set(keys(everything)) if len(word) <= MAX_LETTERS + 1)
         for short, meaning in _definitions(everything):
             self.defined[short.lower()][meaning] += 1
         for term in (*map(_without_article, headings), *_capitalised_terms(text)):
@@ -123,5 +122,5 @@ def _is_english(token: str) -> bool:
 
 @cache
 def short_english_words() -> frozenset[str]:
-    dictionary = (word for word in SpellChecker(language="en") if 2 < len(word) <= MAX_LETTERS + 1)
+    dictionary = (word for word in english() if 2 < len(word) <= MAX_LETTERS + 1)
     return frozenset((*_TWO_LETTER_WORDS.split(), *_SHORTHAND.split(), *dictionary))

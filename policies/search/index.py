@@ -1,6 +1,7 @@
 """This process's copy of every passage that answers, rebuilt when any process changes the documents."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrassist import generations
+from policies import windows
 from policies.chunking import embedded_text
 from policies.models import Chunk, Version
+from policies.search import thesaurus
 from policies.search.abbreviations import Glossary
+from policies.search.dictionary import english
 from policies.search.keywords import Keywords
 
 
@@ -34,20 +38,36 @@ class Index:
     """Rankers name a passage by its row in `entries`."""
 
     def __init__(self) -> None:
-        chunks = Chunk.objects.filter(version__status=Version.Status.READY).order_by("pk")
+        chunks = Chunk.objects.filter(version__in=Version.objects.searchable()).order_by("version_id", "position")
         columns = ("version__document_id", "version_id", "position", "version__document__title", "headings", "text")
         self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest")]
         self.keywords = Keywords(entry.full_text for entry in self.entries)
-        # By document, so that a viewer learns only from what they may read.
+        # By version, so that a viewer learns only from what they may read.
         self.glossaries: dict[int, Glossary] = defaultdict(Glossary)
         for entry in self.entries:
-            self.glossaries[entry.document_id].learn([entry.title, *entry.headings], entry.text)
-        self._document_ids = np.array([entry.document_id for entry in self.entries], dtype=np.int64)
+            self.glossaries[entry.version_id].learn([entry.title, *entry.headings], entry.text)
+        self._version_ids = np.array([entry.version_id for entry in self.entries], dtype=np.int64)
         # By model name; filled on first use, and only where the database cannot compare vectors itself.
         self.matrices: dict[str, tuple[NDArray[np.intp], NDArray[np.float32]]] = {}
 
-    def rows_of(self, document_ids: list[int]) -> NDArray[np.bool_]:
-        return np.isin(self._document_ids, document_ids)
+    def rows_of(self, version_ids: Sequence[int]) -> NDArray[np.bool_]:
+        return np.isin(self._version_ids, version_ids)
+
+    def glossaries_of(self, allowed: NDArray[np.bool_]) -> list[Glossary]:
+        return [self.glossaries[int(pk)] for pk in np.unique(self._version_ids[allowed])]
+
+    def windows(self, row: int) -> list[tuple[int, int]]:
+        return windows.split(self.entries[row].text)
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """What a typo may be mended to, the commonest first."""
+        known = self.keywords.vocabulary | (thesaurus.vocabulary() & english().keys())
+        return sorted((word for word in known if word.isalpha()), key=lambda word: (-english().get(word, 0), word))
+
+    @cached_property
+    def rows_by_chunk(self) -> dict[int, int]:
+        return {entry.chunk_id: row for row, entry in enumerate(self.entries)}
 
     @cached_property
     def rows_by_digest(self) -> dict[str, list[int]]:

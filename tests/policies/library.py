@@ -9,7 +9,7 @@ from hrassist import encoders
 from hrassist.employees.access import Viewer
 from policies import search, services
 from policies.models import DocumentQuerySet
-from policies.search.keywords import words
+from hrassist.words import keys as words
 
 
 class WordEncoders:

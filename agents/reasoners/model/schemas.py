@@ -22,7 +22,7 @@ class FinalAnswer(BaseModel):
 
 
 def tool_schemas() -> list[dict[str, Any]]:
-    tools = [_function(tool.name, tool.description, tool.arguments) for tool in registry.tools().values()]
+    tools = [_function(tool.name, tool.description, tool.arguments) for tool in registry.tools().values() if tool.is_for_model]
     return [*tools, _function(FINAL_ANSWER, "Reply to the employee. Call it alone, and last.", FinalAnswer)]
 
 

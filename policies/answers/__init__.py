@@ -1,0 +1,51 @@
+"""Answers a question from the documents: the sentences that settle it, or nothing."""
+
+from dataclasses import dataclass, field
+
+from hrassist.employees.access import Viewer
+from policies import search
+from policies.answers import confidence, followups, quoting, verdicts
+from policies.answers.followups import Earlier
+from policies.answers.quoting import Extract
+from policies.scope import Scope
+from policies.search import Hit
+
+__all__ = ["Earlier", "Extract", "Finding", "answer", "warm_up"]
+
+PASSAGES = 3
+# A wrong answer costs more than none, so the odds must be better than even.
+MIN_CONFIDENCE = 0.55
+# From here up, the best passage is worth naming as the nearest.
+NEAR_CONFIDENCE = 0.2
+
+
+@dataclass(frozen=True)
+class Finding:
+    # The best passages, whether or not they answer.
+    hits: list[Hit]
+    # Empty when nothing answers with confidence.
+    extracts: list[Extract] = field(default_factory=list)
+    confidence: float = 0.0
+    # Set only when the question asks yes or no and the clause settles it.
+    verdict: bool | None = None
+    # The extracts come from two documents that give different figures.
+    is_disputed: bool = False
+
+
+def answer(viewer: Viewer, question: str, scope: Scope | None = None, earlier: Earlier | None = None) -> Finding:
+    library = search.Library(viewer, f"{earlier.question} {question}" if earlier else question, scope)
+    found = followups.find(library, question, earlier) if earlier else library.find(question)
+    hits = found.hits(PASSAGES)
+    if not hits:
+        return Finding(hits)
+    odds = confidence.estimate(found)
+    if odds < MIN_CONFIDENCE:
+        return Finding(hits, confidence=odds)
+    if rival := verdicts.rival(found):
+        return Finding(hits, [quoting.quote(found, [match]) for match in (found.matches[0], rival)], odds, None, True)
+    extracts = quoting.extracts(found)
+    return Finding(hits, extracts, odds, None if found.is_foreign else verdicts.yes_or_no(found.query.text, extracts))
+
+
+def warm_up() -> None:
+    confidence.reader()

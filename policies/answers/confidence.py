@@ -1,0 +1,95 @@
+"""The odds that the best match really answers the question: a logistic regression over signs that it does not."""
+
+import math
+import re
+from functools import lru_cache
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from hrassist import encoders, words
+from hrassist.encoders.pool import spread
+from policies.search import Found, ranking, shapes, thesaurus
+from policies.search.dictionary import english
+
+# Fitted on the tuning handbooks that `docs/figures.md` names.
+INTERCEPT = 0.0
+WEIGHTS = {"logit": 0.2, "lead": 0.5, "topic_absent": -1.3, "span": 0.5, "unmatched": -0.3, "background": 1.2, "length": 0.6}
+# With keywords alone, a passage has to have nearly all of the question's words.
+KEYWORD_COVERAGE = (0.55, 0.85)
+
+LAST_CLAUSE = re.compile(r".*[.!,;]\s+(?=\S+\s+\S)", re.DOTALL)
+
+
+def reader() -> encoders.SpanReader | None:
+    try:
+        return encoders.span_reader(settings.READER_MODEL)
+    except encoders.ModelUnavailable:
+        return None
+
+
+def estimate(found: Found) -> float:
+    best = found.matches[0]
+    if found.is_foreign:
+        # That ranking's scores are odds already, calibrated for a threshold of one half.
+        return float(np.interp(best.score, (0, 0.5, 1), (0, 0.55, 1)))
+    if best.logit is None:
+        return float(np.interp(found.query.coverage(ranking.text_of(found.index, best)), KEYWORD_COVERAGE, (0, 1)))
+    evidence = INTERCEPT + sum(WEIGHTS.get(name, 0) * value for name, value in signs(found).items())
+    return 1 / (1 + math.exp(-evidence))
+
+
+def signs(found: Found) -> dict[str, float]:
+    query, best = found.query, found.matches[0]
+    window, passage = ranking.text_of(found.index, best), found.index.entries[best.row].full_text
+    runner_up = next((match.score for match in found.matches if match.row != best.row), best.score - 3)
+    asking = LAST_CLAUSE.sub("", query.text)
+    span_reader = reader()
+    span = span_reader.read(query.expanded, window.replace("\n", ". ", 1)).score if span_reader else -5
+    stemmed = thesaurus.stemmed(passage)
+    topics = [concept for concept in query.weights if concept.is_topic]
+    return {
+        "logit": (best.logit or 0) / 3,
+        "similarity": best.similarity * 10,
+        "lead": min(best.score - runner_up, 6) / 2,
+        "span": max(span, -12) / 5,
+        "topic_absent": any(concept in query.absent for concept in topics),
+        "topic_elsewhere": any(not concept.is_in(stemmed) for concept in topics),
+        "topic_found": any(concept.is_in(stemmed) for concept in topics),
+        "coverage": query.coverage(passage),
+        "unmatched": _unmatched(asking, passage),
+        "quantity_missing": shapes.has_wanted_figure(asking, window) is False,
+        # Background and length depress every model's score without making the match any worse.
+        "background": len(asking) < len(query.text),
+        "length": math.log(1 + len(query.weights)),
+    }
+
+
+def _unmatched(question: str, passage: str) -> float:
+    """How much of the question has nothing like it in the passage. This is what tells a near miss."""
+    stemmed = thesaurus.stemmed(passage)
+    covered = {stem for concept in thesaurus.concepts(question) if concept.is_in(stemmed) for stem in concept.said}
+    missing = [key for key in _content(question) if words.stem(key) not in covered][:20]
+    offered = _content(passage)
+    if not missing or not offered:
+        return 0.0
+    try:
+        nearness = (_vectors(missing) @ _vectors(offered).T).max(axis=1)
+    except encoders.ModelUnavailable:
+        nearness = np.full(len(missing), 0.5)
+    rarity = np.clip(14 - np.log([english().get(key, 0) + 300 for key in missing]), 0.3, 7) / 6
+    return float(rarity @ (1 - nearness))
+
+
+def _content(text: str) -> list[str]:
+    return [key for key in dict.fromkeys(words.keys(text)) if key.isalpha() and key not in words.FUNCTION_WORDS]
+
+
+def _vectors(keys: list[str]) -> NDArray[np.float32]:
+    return np.array(spread(lambda key: _vector(settings.ROUTER_MODEL, key), keys), dtype=np.float32)
+
+
+@lru_cache(maxsize=20_000)
+def _vector(model: str, key: str) -> NDArray[np.float16]:
+    return encoders.embedder(model).passages([key])[0].astype(np.float16)

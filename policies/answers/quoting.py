@@ -1,0 +1,136 @@
+"""Chooses the words to quote: the best window, less unrelated lines, plus what introduces or qualifies it."""
+
+import re
+from dataclasses import dataclass
+
+from policies import sentences
+from policies.chunking import embedded_text
+from policies.search import Found, Hit, ranking, shapes
+from policies.search.ranking import Match
+from policies.sentences import Sentence
+
+MAX_CHARACTERS = 720
+# How far behind the best another window may score and still be quoted: in the same passage, and elsewhere.
+SAME_PASSAGE_MARGIN = 3.5
+ELSEWHERE_MARGIN = 2.0
+LINE_MARGIN_LOGITS = 3.0
+
+QUALIFIES = re.compile(
+    r"(?:however|but|except|unless|only|otherwise|note|please note|exception|this (?:does not|doesn.t|only|excludes)"
+    r"|that said|provided|any excess)\b|.*\b(?:not eligible|ineligible|does not apply|excepted|exempt)\b",
+    re.IGNORECASE,
+)
+CONTINUES = re.compile(r"(?:this|that|these|those|it|they|such|however|but|otherwise|so|then)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Extract:
+    hit: Hit
+    # Stretches of the passage, in order.
+    spans: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def whole(cls, hit: Hit) -> "Extract":
+        return cls(hit, ((0, len(hit.passage)),))
+
+    @property
+    def pieces(self) -> list[str]:
+        return [self.hit.passage[start:end] for start, end in self.spans]
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
+    @property
+    def quote(self) -> str:
+        return self.hit.passage[self.start : self.end]
+
+    def __len__(self) -> int:
+        return sum(end - start for start, end in self.spans)
+
+
+def extracts(found: Found) -> list[Extract]:
+    best = found.matches[0]
+    others = [match for match in found.matches[1:] if match.logit is not None]
+    beside = [match for match in others if match.row == best.row and best.score - match.score < SAME_PASSAGE_MARGIN]
+    elsewhere = next((match for match in others if _is_worth_adding(found, match)), None)
+    if elsewhere and not (beside and beside[0].score > elsewhere.score):
+        first, second = quote(found, [best]), quote(found, [elsewhere])
+        if len(first) + len(second) <= MAX_CHARACTERS:
+            return [first, second]
+    return [quote(found, [best, *beside[:1]])]
+
+
+def quote(found: Found, matches: list[Match]) -> Extract:
+    """Matches in one passage, best first. The first is always quoted; the rest as far as there is room."""
+    hit = found.hit(matches[0])
+    every = sentences.split(hit.passage)
+    chosen: set[Sentence] = set()
+    for match in matches:
+        core = _best_lines(found, hit, [item for item in every if match.start <= item.start < match.end])
+        for group in (core, *([item] for item in _company(core, every, hit.passage))):
+            if not chosen or sum(len(item.text) + 3 for item in chosen.union(group)) <= MAX_CHARACTERS:
+                chosen.update(group)
+            elif group is core:
+                break
+    spans: list[tuple[int, int]] = []
+    for number, item in enumerate(every):
+        if item in chosen:
+            start = spans.pop()[0] if number and every[number - 1] in chosen else item.start
+            spans.append((start, item.end))
+    return Extract(hit, tuple(spans))
+
+
+def _is_worth_adding(found: Found, match: Match) -> bool:
+    """A close second that is as much about the question; a look-alike section on another subject is not."""
+    best = found.matches[0]
+    if match.row == best.row or best.score - match.score > ELSEWHERE_MARGIN:
+        return False
+    texts = [found.index.entries[item.row].text[item.start : item.end] for item in (match, best)]
+    coverage = [found.query.coverage(found.index.entries[item.row].full_text) for item in (match, best)]
+    return texts[0] != texts[1] and coverage[0] >= coverage[1] - 0.15
+
+
+def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence]:
+    """Of table rows or labelled clauses, which each stand alone, only those that answer."""
+    lines: dict[int, list[Sentence]] = {}
+    for sentence in window:
+        lines.setdefault(sentence.line, []).append(sentence)
+    texts = [hit.passage[line[0].start : line[-1].end] for line in lines.values()]
+    if len(lines) < 2 or found.is_foreign or not all(re.match(r"[^:.]{1,60}: ", text) for text in texts):
+        return window
+    coverage = [found.query.coverage(text) for text in texts]
+    scores = [8 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)]
+    if judge := ranking.reranker():
+        texts = [embedded_text(hit.document, hit.headings, text) for text in texts]
+        logits = judge.scores(found.query.expanded, texts, ranking.RERANKER_TOKENS)
+        scores = [score + float(logit) for score, logit in zip(scores, logits, strict=True)]
+    kept = [line for line, score in zip(lines.values(), scores, strict=True) if max(scores) - score < LINE_MARGIN_LOGITS]
+    return [sentence for line in kept for sentence in line]
+
+
+def _company(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
+    """Sentences without which the core would mislead or dangle, the most needed first."""
+
+    def is_item(sentence: Sentence) -> bool:
+        return passage.startswith("- ", passage.rfind("\n", 0, sentence.start) + 1)
+
+    before, after = every[: every.index(core[0])], every[every.index(core[-1]) + 1 :]
+    needed = [item for item in after[:3] if item.line <= core[-1].line + 1 and QUALIFIES.match(item.text)]
+    needed = [item for item in needed if item.line == core[-1].line or not is_item(item)]
+    if before and before[-1].line == core[0].line and CONTINUES.match(core[0].text):
+        needed.append(before[-1])
+    if is_item(core[0]) or sentences.is_table_row(core[0].text):
+        prose = [item for item in before if not is_item(item) and not sentences.is_table_row(item.text)]
+        needed += [item for item in prose[-1:] if item.text.endswith(":")]
+    # A list that the quote introduces, or stops in the middle of, is finished.
+    if core[-1].text.endswith(":") or (is_item(core[-1]) and any(item.text.endswith(":") for item in core)):
+        for item in after:
+            if not is_item(item) and not sentences.is_table_row(item.text):
+                break
+            needed.append(item)
+    return needed

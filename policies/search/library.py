@@ -1,0 +1,97 @@
+"""One viewer's part of the index, and what a search of it finds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from hrassist.employees.access import Viewer
+from hrassist.errors import Refusal
+from policies import scope as scopes
+from policies.readers.blocks import one_line
+from policies.search import multilingual, queries, ranking
+from policies.search.index import Index, current_index
+from policies.search.queries import Query
+from policies.search.ranking import Match
+
+MAX_QUERY_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Hit:
+    chunk_id: int
+    document_id: int
+    version_id: int
+    position: int
+    document: str
+    headings: tuple[str, ...]
+    passage: str
+    # Higher is better. Scores compare only within one search.
+    score: float
+    # Set when the passage is from a version that is not yet in force.
+    starts: date | None = None
+
+    @property
+    def section(self) -> str:
+        return " › ".join(self.headings)
+
+    @property
+    def url(self) -> str:
+        return scopes.citation_url(self.document_id, self.chunk_id)
+
+
+@dataclass(frozen=True)
+class Found:
+    index: Index
+    scope: scopes.Scope
+    query: Query
+    matches: list[Match]
+    # The multilingual models ranked it, and each score is the odds that the window answers.
+    is_foreign: bool = False
+
+    def hit(self, match: Match) -> Hit:
+        entry = self.index.entries[match.row]
+        return Hit(
+            chunk_id=entry.chunk_id,
+            document_id=entry.document_id,
+            version_id=entry.version_id,
+            position=entry.position,
+            document=entry.title,
+            headings=tuple(entry.headings),
+            passage=entry.text,
+            score=match.score,
+            starts=self.scope.starts.get(entry.version_id),
+        )
+
+    def hits(self, limit: int) -> list[Hit]:
+        """Passages, each ranked by its best window."""
+        best: dict[int, Match] = {}
+        for match in self.matches:
+            best.setdefault(match.row, match)
+        return [self.hit(match) for match in list(best.values())[:limit]]
+
+
+class Library:
+    """The passages that may answer this viewer, for the period that the question is about."""
+
+    def __init__(self, viewer: Viewer, question: str, scope: scopes.Scope | None = None) -> None:
+        if len(question) > MAX_QUERY_CHARACTERS:
+            raise Refusal(f"A search can be at most {MAX_QUERY_CHARACTERS:,} characters long.")
+        self.index = current_index()
+        self.scope = scope or scopes.for_question(viewer, question)
+        self.allowed = self.index.rows_of(self.scope.version_ids)
+
+    def find(self, question: str, favoured: Mapping[int, float] | None = None) -> Found:
+        index, allowed, question = self.index, self.allowed, one_line(question)
+        query = queries.prepare(question, index, allowed)
+        if not allowed.any() or not any(map(str.isalnum, question)):
+            return Found(index, self.scope, query, [])
+        if not multilingual.applies(index, question, allowed):
+            return Found(index, self.scope, query, ranking.rank(index, query, allowed, favoured))
+        if ranked := multilingual.rank(index, question, allowed, ranking.RERANKED):
+            matches = [Match(row, *index.windows(row)[number], odds) for row, number, odds in ranked]
+            return Found(index, self.scope, query, matches, is_foreign=True)
+        return Found(index, self.scope, query, ranking.by_keywords(index, query, allowed))
+
+    def row_of(self, chunk_id: int | None) -> int | None:
+        row = self.index.rows_by_chunk.get(chunk_id or 0)
+        return row if row is not None and self.allowed[row] else None
