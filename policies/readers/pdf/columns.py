@@ -32,7 +32,7 @@ def _order(lines: list[Line], page: Page, margin: float, edge: float, columns: i
         for span in line.spans
         if 0.25 < (span.left - left) / max(right - left, 1) < 0.75 and len(span.text) > 15
     )
-    for gutter in sorted(x - 3 for x, count in starts.most_common(3) if count > 1 and columns > 1):
+    for gutter in sorted(x - 3 for x, _ in starts.most_common(3) if columns > 1):
         runs = [list(run) for _, run in groupby(lines, key=lambda line: _crosses(line, gutter))]
         sides = [_sides(run, gutter, page) for run in runs]
         if any(sides):
