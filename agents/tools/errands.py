@@ -17,6 +17,8 @@ class Errand(BaseModel):
 
     request: str
     is_clear: bool
+    # Clearly asked for beside the part's question: "I need my payslip and how much leave is left?"
+    is_aside: bool = False
 
     @property
     def call(self) -> Call:
@@ -39,12 +41,18 @@ def read(viewer: Viewer, parts: Sequence[tuple[str, str]]) -> list[Errand]:
     """One for each part, given as its question and its whole text; none if the viewer has no services."""
     if not (entries := matching.offered_to(viewer)):
         return []
-    errands = []
-    for wordings in parts:
-        matches = {text: match for text in dict.fromkeys(wordings) if (match := matching.best(entries, text))}
-        text = max(matches, key=lambda text: (matches[text].is_clear, matches[text].score), default=wordings[0])
-        errands.append(Errand(request=text, is_clear=text in matches and matches[text].is_clear))
-    return errands
+    return [_read(entries, question, text) for question, text in parts]
+
+
+def _read(entries: Sequence[matching.Entry], question: str, text: str) -> Errand:
+    asked = matching.best(entries, question)
+    if asked and asked.is_clear:
+        return Errand(request=question, is_clear=True)
+    if text != question:
+        background = text.replace(question, "").strip()
+        if (aside := matching.best(entries, background)) and aside.is_clear:
+            return Errand(request=background, is_clear=False, is_aside=True)
+    return Errand(request=question if asked else text, is_clear=False)
 
 
 # No intents: the services are HR's own and change at any time, so the router cannot learn them from examples.

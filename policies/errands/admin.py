@@ -18,7 +18,7 @@ from policies.errands import services
 from policies.errands.models import Service, Submission
 
 
-class ServiceForm(forms.ModelForm):  # type: ignore[type-arg]
+class ServiceForm(forms.ModelForm):
     class Meta:
         model = Service
         fields = ["name", "description", "other_wordings", "link", "questions"]

@@ -12,11 +12,11 @@ from hrassist import encoders, generations, words
 from hrassist.employees.access import Viewer
 from policies.errands.models import SERVICES, Service
 
-# Cosine similarity to the nearest of a service's phrases. Checked on tests/errands/requests.toml.
+# Cosine similarity to a service's phrases. Checked on tests/errands/requests.toml.
 LIKELY = 0.62
 CLEAR = 0.7
 # Without a model: the share of words that a request and a phrase have in common.
-LIKELY_BY_WORDS = 0.66
+LIKELY_BY_WORDS = 0.7
 
 # Words that ask for a thing without saying which.
 ASKING = frozenset(
@@ -48,7 +48,10 @@ class Entry:
     def similarity(self, embedder: encoders.Embedder, vector: NDArray[np.float32]) -> float:
         if embedder not in self._vectors:
             self._vectors[embedder] = embedder.queries([*self.service.phrases, self.service.description])
-        return float((self._vectors[embedder] @ vector).max())
+        # A look-alike is near one phrase; the errand itself is also near what they all have in common.
+        vectors = self._vectors[embedder]
+        centre = vectors.mean(axis=0)
+        return float((vectors @ vector).max() + centre @ vector / np.linalg.norm(centre)) / 2
 
     def overlap(self, request: str) -> float:
         asked = _subject(request)

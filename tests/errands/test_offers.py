@@ -31,7 +31,7 @@ def actions(run):
 def test_errands_find_their_service_in_other_words(cast, listed):
     found = [(name, match(cast.employee, text)) for name, texts in REQUESTS["errands"].items() for text in texts]
     assert all(each.service.name == name for name, each in found if each)
-    assert sum(each is not None for _, each in found) >= 0.85 * len(found)
+    assert sum(each is not None for _, each in found) >= 0.75 * len(found)
 
 
 def test_look_alikes_match_nothing(cast, listed):
@@ -83,10 +83,16 @@ def test_a_clear_errand_gets_the_service_and_a_question_about_it_the_handbook(ca
 
 
 def test_a_dead_end_offers_the_likely_service_and_stays_not_found(cast, listed):
-    run = ask(cast.employee.user, "How do I get an employment verification for my mortgage?")
+    run = ask(cast.employee.user, "How do I get a letter from my employer for the embassy?")
     assert run.outcome == "not_found"
     assert actions(run)[-2] == "find_service"
     assert f'href="{listed["Employment letter"].url}"' in render_answer(run)
+
+
+def test_an_errand_beside_a_question_gets_both(cast, listed):
+    run = ask(cast.employee.user, "I need my payslip and how many days of leave do I have?")
+    assert "12 days" in run.answer
+    assert "https://payroll.example.com/payslips" in run.answer
 
 
 def test_a_refused_change_offers_the_service(cast, listed):

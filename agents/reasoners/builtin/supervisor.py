@@ -87,10 +87,13 @@ def _settle(
     if isinstance(progress, Decision):
         return progress
     intent, result = progress
-    if result.outcome != Outcome.NOT_FOUND and (intent, result.outcome) != ("change", Outcome.DENIED):
+    is_dead_end = result.outcome == Outcome.NOT_FOUND or (intent, result.outcome) == ("change", Outcome.DENIED)
+    if not is_dead_end and not errand.is_aside:
         return progress
     if offer is None:
-        return Decision("I cannot do this here, so I look for a service of HR's that can.", errand.call, memo)
+        return Decision(
+            "There is something I cannot do here, so I look for a service of HR's that can.", errand.call, memo
+        )
     # A likely service is a suggestion and not an answer, so the outcome stands.
     return intent, result.model_copy(update={"reply": f"{result.reply}\n\n{offer.reply}".strip()})
 
