@@ -50,7 +50,12 @@ STEP_LEASE_SECONDS = 20
 WORKER_THREADS = env.whole_number("HRASSIST_WORKER_THREADS", 8, minimum=1)
 
 # Named by string, because this package never imports the ones that build on it.
-WARM_UP = ["policies.search.warm_up", "policies.answers.warm_up", "agents.reasoners.builtin.warm_up"]
+WARM_UP = [
+    "policies.embeddings.announce",
+    "policies.search.warm_up",
+    "policies.answers.warm_up",
+    "agents.reasoners.builtin.warm_up",
+]
 PERIODIC_TASK_SECONDS = {
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,

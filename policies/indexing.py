@@ -33,10 +33,10 @@ def prepare(data: bytes, filename: str) -> Prepared:
 
 
 def embed(prepared: Prepared, on_progress: Callable[[int], object] = lambda percent: None) -> None:
-    texts = prepared.embedded_texts()
-    for start in range(0, len(texts), PASSAGES_PER_REPORT):
-        on_progress(100 * start // len(texts))
-        embeddings.embed_new({chunking.digest(text): text for text in texts[start : start + PASSAGES_PER_REPORT]})
+    sources = [embeddings.Source(prepared.title, passage.headings, passage.text) for passage in prepared.passages]
+    for start in range(0, len(sources), PASSAGES_PER_REPORT):
+        on_progress(100 * start // len(sources))
+        embeddings.embed_new(sources[start : start + PASSAGES_PER_REPORT])
 
 
 @transaction.atomic

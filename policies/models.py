@@ -5,10 +5,10 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from pgvector.django import VectorField
 
 from hrassist.employees.access import Viewer
 from policies.audiences import Addressed, AddressedQuerySet
+from policies.fields import HalfVectorField
 
 
 class DocumentQuerySet(AddressedQuerySet["Document"]):
@@ -148,11 +148,16 @@ class Embedding(models.Model):
     """Keyed by model and text, so unchanged text is embedded once and two models' vectors never meet."""
 
     model = models.CharField(max_length=300)
+    dimensions = models.PositiveSmallIntegerField()
     digest = models.CharField(max_length=64)
-    vector = VectorField()
+    # Its number in `policies.windows.split` of the chunk's text.
+    window = models.PositiveIntegerField()
+    vector = HalfVectorField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["model", "digest"], name="one_vector_per_model_and_text")]
+        constraints = [
+            models.UniqueConstraint(fields=["model", "dimensions", "digest", "window"], name="one_vector_per_window")
+        ]
 
     def __str__(self) -> str:
         return f"{self.model} {self.digest[:8]}"

@@ -49,11 +49,11 @@ def _request(messages: list[Any], tools: list[Any]) -> Reply:
             model=settings.MODEL, messages=messages, tools=tools
         )
     except openai.OpenAIError as error:
-        raise ModelFailure(_cause(error), Spend(model_calls=1)) from None
+        raise ModelFailure(cause(error), Spend(model_calls=1)) from None
     return replies.read(response.content)
 
 
-def _cause(error: openai.OpenAIError) -> str:
+def cause(error: openai.OpenAIError) -> str:
     if isinstance(error, openai.APITimeoutError):
         return "The model did not answer in time."
     if not isinstance(error, openai.APIStatusError):
