@@ -83,7 +83,7 @@ def test_a_clear_errand_gets_the_service_and_a_question_about_it_the_handbook(ca
 
 
 def test_a_dead_end_offers_the_likely_service_and_stays_not_found(cast, listed):
-    run = ask(cast.employee.user, "How do I get a letter from my employer for the embassy?")
+    run = ask(cast.employee.user, "the embassy asks for a letter from my employer")
     assert run.outcome == "not_found"
     assert actions(run)[-2] == "find_service"
     assert f'href="{listed["Employment letter"].url}"' in render_answer(run)
