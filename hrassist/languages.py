@@ -12,7 +12,7 @@ from hrassist.words import FUNCTION_WORDS
 
 ENGLISH, FILIPINO = "en", "tl"
 SAMPLE_CHARACTERS = 600
-# The detector's lead over English, in log odds, that a text without a single foreign function word needs.
+# The detector's lead over English, in log odds, that a text with few foreign words needs.
 CLEAR_LEAD = 6.0
 
 
@@ -42,6 +42,8 @@ _FOREIGN = _set(
     "quelles quels qui sont suis sur une vous da das dos em eu meu minha na nao os posso qual quando quanto quantos "
     "quem tenho um uma che chi della devo di gli mia mio quanti sono een heb het hoe hoeveel ik krijg mijn van voor "
     "wanneer wat czy ile jak jaki jest kiedy mam moge moj nie sie att det har hur jag och hvor hvad jeg ikke "
+    "nous avons sans moi votre notre nos cette pas ces wir unsere nach oder sich kein haben "
+    "tenemos nuestro nuestra temos nosso nossa voce welk welke zijn niet "
     "ada apa apakah bagaimana berapa bisa dan kapan saya untuk yang bir icin kac nasil nedir"
 )
 _ADDRESS = re.compile(r"\S*(?:@|://|www\.)\S*")
@@ -69,7 +71,7 @@ def detect(text: str) -> str:
         return FILIPINO
     if english > foreign and english >= len(keys) / 8:
         return ENGLISH
-    return _by_vocabulary(text, written, foreign) if not _is_tagged(keys, foreign) else FILIPINO
+    return FILIPINO if _is_tagged(keys, foreign) else _by_vocabulary(text, written, foreign)
 
 
 def _is_tagged(keys: list[str], foreign: int) -> bool:
@@ -86,15 +88,19 @@ def _by_vocabulary(text: str, written: list[str], foreign: int) -> str:
     known = len(rest) - len(unknown)
     # Capitalised words may be names: "Ana de la Cruz".
     uncapitalised = sum(word.islower() for word in strange)
+    accented = sum(word.islower() and not word.isascii() for word in written)
+    if len(written) > 1 and not foreign and all(word.istitle() for word in written):
+        return ENGLISH
     if foreign:
-        is_doubtful = bool(unknown) or foreign > known
-        is_doubtful &= uncapitalised + foreign + len(unknown) / 2 > known
+        is_doubtful = foreign + accented + uncapitalised + len(unknown) / 2 > known
     else:
-        is_doubtful = len(strange) > 2 * known or (uncapitalised > known and not text.isascii())
+        is_doubtful = len(strange) + 2 * accented > 2 * known + (known == 1)
     if not is_doubtful:
         return ENGLISH
     language, lead = _likeliest(text)
-    return language if foreign or lead >= CLEAR_LEAD else ENGLISH
+    if language == FILIPINO and not strange:
+        return ENGLISH
+    return language if lead >= CLEAR_LEAD or (foreign and foreign + len(strange) > 1) else ENGLISH
 
 
 def _likeliest(text: str) -> tuple[str, float]:
@@ -132,4 +138,6 @@ def english_words() -> frozenset[str]:
 def _detector() -> LanguageIdentifier:
     detector = LanguageIdentifier.from_model_file(MODEL_FILE)
     detector.set_languages(sorted(_LANGUAGES & set(detector.labels)))
-    return detector
+    # A copy without the other languages' tables, which are most of the model's memory.
+    tables = (detector.nb_ptc, detector.nb_pc, detector.nb_classes, detector.tk_nextmove, detector.tk_output)
+    return LanguageIdentifier(*tables, tk_row=detector.tk_row)

@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from policies import embeddings, services
+from policies.search import multilingual
 
 # Few enough to finish before the task is next due.
 VECTORS_PER_RUN = 1000
@@ -20,3 +21,4 @@ def requeue_stalled_versions() -> None:
 @shared_task
 def fill_missing_vectors() -> None:
     embeddings.fill_missing(VECTORS_PER_RUN)
+    multilingual.embed_waiting()

@@ -3,9 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from hrassist import words
+from hrassist import languages, words
 
 _WH = r"(?:what|whats|who|whos|whom|whose|when|whens|where|wheres|which|why|how|hows)"
+# Only words that cannot also open a subordinate clause, as "que" and "quando" do.
+_FOREIGN_WH = (
+    r"(?:cu[aá]nt[oa]s?|cu[aá]l(?:es)?|qui[eé]n(?:es)?|wie (?:viele?|lange?|hoch|oft)|wer|wann|combien|quel(?:le)?s?"
+    r"|quant[oaie]s?|qual|quais|quem|anong|ano ang|ilang?|magkano|sino ang|kailan|paano|gaano|saan)"
+)
 _AUXILIARY = (
     r"(?:am|is|are|was|were|do|does|did|can|could|may|must|should|shall|will|would|have|has|isnt|arent|dont|cant)"
 )
@@ -15,19 +20,21 @@ _OPENER = r"(?:ok|okay|so|and|also|plus|n|but|then|now|btw|hey|hi|hello|hm+|um+|
 _OPENER += r"|please|pls|oh|wait|actually|just)"
 
 OPENERS = re.compile(rf"^(?:{_OPENER}\b\W*)*", re.IGNORECASE)
-ASKS = re.compile(rf"^(?:(?:at|in|on|by|for|to|from) )?(?:{_WH}|{_AUXILIARY}|{_ORDER})\b")
+ASKS = re.compile(rf"^(?:(?:at|in|on|by|for|to|from) )?(?:{_WH}|{_FOREIGN_WH}|{_AUXILIARY}|{_ORDER})\b")
 # Between clauses: closing punctuation, a comma or dash, or a conjunction that another question follows.
 BREAK = re.compile(
-    rf"[?!]+\s*|(?<!\b\w)[.;:]\s+|\n+|,\s+|\s+[-–—]+\s+"
+    rf"[?!？！]+\s*|\s+(?=(?:y|und|et|e|at|tsaka)\s+¿?{_FOREIGN_WH}\b)|(?<!\b\w)[.;:]\s+|\n+|,\s+|\s+[-–—]+\s+"
     rf"|\s+(?=(?:and|also|plus|&)\s+(?:also\s+)?(?:{_WH}\b|{_AUXILIARY}\s+{_SUBJECT}\b|{_ORDER}\s+me\b))",
     re.IGNORECASE,
 )
+JOINS = re.compile(rf"^\W*(?:y|und|et|e|at|tsaka)\s+(?=¿?{_FOREIGN_WH}\b)", re.IGNORECASE)
 ADDS = re.compile(r"^(?:and|also|plus|&)\s", re.IGNORECASE)
 RESTRICTS = re.compile(
     r"^(?:and|or|plus|but|only|not|except|excluding|including|counting|without|with|in|for|from|by|who|that)\b"
 )
 STATES = re.compile(r"\b(?:i|im|ive|we|were|is|are|was|has|have|had|got|\w{3,}ed|\w{3,}ing)\b")
 SWAPS = re.compile(r"^(?:what about|how about|and what about|same for|what if|make it|make that|instead)\b")
+FOREIGN_SWAPS = re.compile(r"^(?:e|paano naman|pano naman)\b|\bnaman$|呢$")
 CONTINUES = re.compile(r"^(?:(?:ok|okay|cool|great|thanks|hm+|oh)\s+)*(?:and|n|also|so|but|then|y|und|et|eh)\b")
 POINTS_BACK = re.compile(
     r"\b(?:it|its|them|they|their|he|she|him|his|her|those|these)\b"
@@ -56,7 +63,7 @@ class _Clause:
 
     @property
     def core(self) -> str:
-        return words.fold(OPENERS.sub("", self.text))
+        return words.fold(JOINS.sub("", OPENERS.sub("", self.text)))
 
     @property
     def asks(self) -> bool:
@@ -83,7 +90,7 @@ def _clauses(message: str) -> list[_Clause]:
     clauses, start = [], 0
     for gap in [*BREAK.finditer(message), None]:
         end = gap.start() if gap else len(message)
-        closing = gap[0] if gap else "."
+        closing = gap[0].replace("？", "?").replace("！", "!") if gap else "."
         if words.keys(message[start:end]):
             marks = len(closing) - len(closing.lstrip("?"))
             clauses.append(_Clause(start, end + marks, message[start:end], closing[0] in "?!.\n", "?" in closing))
@@ -114,6 +121,11 @@ def _part(message: str, group: list[_Clause]) -> Part:
     has_background = any(words.content(clause.core) for clause in group[: first or 0])
     folded, core = words.fold(text), words.fold(OPENERS.sub("", text))
     continues = bool(CONTINUES.match(folded))
+    if languages.detect(text) != languages.ENGLISH:
+        # The English signs mislead here: Spanish "he" is no pronoun, and a Chinese sentence is one word.
+        is_brief = len(core.split()) <= 4 and len(core) <= 30
+        is_elliptical = first is None and is_brief and (continues or bool(FOREIGN_SWAPS.search(core)))
+        return Part(text, question, is_elliptical or (continues and is_brief), is_elliptical)
     is_elliptical = bool(SWAPS.match(core)) or (continues and first is None and bool(core))
     is_thin = len(set(words.content(core)) - ASPECTS) <= 1 and not re.search(r"\b(?:my|i)\b", core)
     leans = is_elliptical or (not has_background and (continues or is_thin or bool(POINTS_BACK.search(core))))

@@ -10,11 +10,13 @@ import re
 import tempfile
 import threading
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -23,17 +25,19 @@ from platformdirs import user_cache_path
 
 from agents.tools import phrases, registry
 from agents.tools.base import examples
-from hrassist import encoders, words
+from hrassist import encoders, languages, words
+from policies.search.multilingual import filipino
 
 SENSITIVE = ("misconduct", "self_harm")
 COLLEAGUE = "Alex"
 BUCKETS = 2**15
-# Chosen by cross-validation on the examples, for the lowest log loss: that is what calibrates the odds.
+# The lowest log loss in five-fold cross-validation on the examples (tests/quality/test_router_fit.py).
 INVERSE_REGULARISATION = 30.0
 # Change it with the features, so that weights fitted on the old ones are not reused.
 FEATURES_VERSION = 1
 
-_fitting = threading.Lock()
+# One for each encoder, so that English messages never wait for the multilingual fit.
+_fitting: defaultdict[encoders.Embedder | None, threading.Lock] = defaultdict(threading.Lock)
 
 
 def probabilities(text: str) -> dict[str, float]:
@@ -42,9 +46,18 @@ def probabilities(text: str) -> dict[str, float]:
         if mention.kind == "person":
             ending = "'s" if mention.text.endswith(("'s", "’s")) else ""
             text = f"{text[: mention.start]}{COLLEAGUE}{ending}{text[mention.end :]}"
-    with _fitting:
-        router = _router(tuple(registry.intents()), _embedder())
-    return router.probabilities(text)
+    language = languages.detect(text)
+    is_multilingual = language not in (languages.ENGLISH, languages.FILIPINO)
+    embedder = _embedder(settings.MULTILINGUAL_EMBEDDING_MODEL) if is_multilingual else None
+    embedder = embedder or _embedder(settings.ROUTER_MODEL)
+    with _fitting[embedder]:
+        router = _router(tuple(registry.intents()), embedder)
+    odds = router.probabilities(text)
+    if language != languages.FILIPINO:
+        return odds
+    # The examples know Filipino's small words, and the encoder knows the translation's meaning.
+    translated = router.probabilities(filipino.to_english(text))
+    return {name: (odds[name] + translated[name]) / 2 for name in odds}
 
 
 def with_pronouns_as_names(text: str) -> str:
@@ -69,7 +82,7 @@ class Router:
         try:
             self._weights = np.load(path)
         except (OSError, ValueError, EOFError):
-            self._weights = self._fit(labelled)
+            self._weights = fit(*features_of(labelled, embedder), INVERSE_REGULARISATION)
             _keep(self._weights, path)
 
     def probabilities(self, text: str) -> dict[str, float]:
@@ -80,27 +93,34 @@ class Router:
         odds = np.exp(logits - logits.max())
         return dict(zip(self.labels, map(float, odds / odds.sum()), strict=True))
 
-    def _fit(self, labelled: dict[str, Sequence[str]]) -> NDArray[np.float32]:
-        """One column a label; the rows are word buckets, then vector dimensions, then the intercept."""
-        from scipy import sparse
-        from sklearn.linear_model import LogisticRegression
 
-        texts = [text for group in labelled.values() for text in group]
-        labels = np.array([index for index, group in enumerate(labelled.values()) for _ in group])
-        rows = [_word_features(text) for text in texts]
-        offsets = np.cumsum([0, *(len(buckets) for buckets, _ in rows)])
-        buckets, values = (np.concatenate(column) for column in zip(*rows, strict=True))
-        features = sparse.csr_matrix((values, buckets, offsets), shape=(len(texts), BUCKETS))
-        if self._embedder:
-            features = sparse.hstack([features, sparse.csr_matrix(self._embedder.queries(texts))], format="csr")
-        used = np.unique(features.indices)
-        # Halfway to balanced: rare intents are not drowned out, and common ones keep some of their prior.
-        counts = np.bincount(labels)
-        model = LogisticRegression(C=INVERSE_REGULARISATION, max_iter=500)
-        model.fit(features[:, used], labels, sample_weight=np.sqrt(counts.mean() / counts)[labels])
-        weights = np.zeros((features.shape[1] + 1, len(labelled)), dtype=np.float32)
-        weights[used], weights[-1] = model.coef_.T, model.intercept_
-        return weights
+def features_of(labelled: dict[str, Sequence[str]], embedder: encoders.Embedder | None) -> tuple[Any, NDArray[np.intp]]:
+    """A sparse matrix with a row for each example, and the number of each row's label."""
+    from scipy import sparse
+
+    texts = [text for group in labelled.values() for text in group]
+    labels = np.array([index for index, group in enumerate(labelled.values()) for _ in group])
+    rows = [_word_features(text) for text in texts]
+    offsets = np.cumsum([0, *(len(buckets) for buckets, _ in rows)])
+    buckets, values = (np.concatenate(column) for column in zip(*rows, strict=True))
+    features = sparse.csr_matrix((values, buckets, offsets), shape=(len(texts), BUCKETS))
+    if embedder:
+        features = sparse.hstack([features, sparse.csr_matrix(embedder.queries(texts))], format="csr")
+    return features, labels
+
+
+def fit(features: Any, labels: NDArray[np.intp], inverse_regularisation: float) -> NDArray[np.float32]:
+    """One column a label; the rows are word buckets, then vector dimensions, then the intercept."""
+    from sklearn.linear_model import LogisticRegression
+
+    used = np.unique(features.indices)
+    # Halfway to balanced: rare intents are not drowned out, and common ones keep some of their prior.
+    counts = np.bincount(labels)
+    model = LogisticRegression(C=inverse_regularisation, max_iter=500)
+    model.fit(features[:, used], labels, sample_weight=np.sqrt(counts.mean() / counts)[labels])
+    weights = np.zeros((features.shape[1] + 1, len(counts)), dtype=np.float32)
+    weights[used], weights[-1] = model.coef_.T, model.intercept_
+    return weights
 
 
 @cache
@@ -108,9 +128,9 @@ def _router(intents: tuple[str, ...], embedder: encoders.Embedder | None) -> Rou
     return Router(training_set(), embedder)
 
 
-def _embedder() -> encoders.Embedder | None:
+def _embedder(name: str) -> encoders.Embedder | None:
     try:
-        return encoders.embedder(settings.ROUTER_MODEL)
+        return encoders.embedder(name)
     except encoders.ModelUnavailable:
         return None
 

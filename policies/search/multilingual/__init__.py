@@ -23,7 +23,7 @@ EMBEDDED_PER_QUESTION, EMBEDDED_PER_JOB = 24, 200
 # What a foreign passage needs to take an English question off the English path.
 RIVAL_SIMILARITY, RIVAL_LEAD, RIVALS = 0.35, 1.0, 4
 # Logistic weights for the reranker's logit, the similarity and 1, fitted on tests/quality/multilingual_cases.jsonl.
-WEIGHTS = (0.6, 5.0, -1.5)
+WEIGHTS = (0.54, 5.70, -1.28)
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,13 @@ def rank(index: Index, question: str, allowed: NDArray[np.bool_], limit: int) ->
 
 def embed_waiting() -> int:
     """Embed some foreign passages ahead of the first question. An English library loads no model for this."""
+    passages = foreign.of(current_index())
     try:
-        return foreign.of(current_index()).embed(EMBEDDED_PER_JOB)
+        added = passages.embed(EMBEDDED_PER_JOB)
     except encoders.ModelUnavailable:
-        return 0
+        added = 0
+    passages.save()
+    return added
 
 
 def _read(question: str) -> _Question:
@@ -89,8 +92,9 @@ def _foreign_windows(index: Index, question: _Question, allowed: NDArray[np.bool
 
 def _english_windows(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> list[Window]:
     allowed = allowed & ~foreign.of(index).mask
-    if not allowed.any() or (embedder := embeddings.embedder()) is None:
+    if not allowed.any() or (active := embeddings.active()) is None:
         return []
+    model, embedder = active
     if question.is_english:
         vector, keywords = embedder.queries([question.text])[0], question.text
     else:
@@ -98,7 +102,6 @@ def _english_windows(index: Index, question: _Question, allowed: NDArray[np.bool
         # Names, numbers and abbreviations are the same in every language, and the bridge loses them.
         vector = way.carry(question.vector)
         keywords = " ".join([question.text, *way.nearest_terms(question.vector, 3)])
-    model = embeddings.active_model()
     by_meaning = list(vectors.nearest(index, model, vector, allowed, RERANKED))
     rows = list(index.keywords.best(keywords, allowed, RERANKED // 3))
     by_keyword = list(vectors.nearest(index, model, vector, _only(rows, allowed), RERANKED // 2)) if rows else []

@@ -6,7 +6,6 @@ It is a ridge regression between the two models' vectors for the same English ph
 import threading
 import tomllib
 from dataclasses import dataclass
-from functools import cache
 from importlib import resources
 from itertools import cycle
 
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from hrassist import encoders
+from policies.embeddings import Embedder
 from policies.search.multilingual import arrays
 
 RIDGE = 0.3
@@ -34,6 +33,7 @@ FRAMES = (
 )
 
 _fitting = threading.Lock()
+_fitted: dict[tuple[str, str, int], "Bridge"] = {}
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,15 @@ class Bridge:
         return [self.terms[at] for at in np.argsort(-(self.term_vectors @ vector))[:limit]]
 
 
-def between(source: encoders.Embedder, target: encoders.Embedder) -> Bridge:
+def between(source: Embedder, target: Embedder) -> Bridge:
     with _fitting:
-        return _between(source, target)
+        key = (source.name, target.name, target.dimensions)
+        if key not in _fitted:
+            _fitted[key] = _between(source, target)
+        return _fitted[key]
 
 
-@cache
-def _between(source: encoders.Embedder, target: encoders.Embedder) -> Bridge:
+def _between(source: Embedder, target: Embedder) -> Bridge:
     thesaurus = resources.files("policies.search").joinpath("thesaurus.toml").read_text("utf-8")
     topics = tomllib.loads(thesaurus)["topics"].values()
     terms = list(dict.fromkeys(term for topic in topics for term in topic["terms"] if not term.isupper()))
@@ -65,7 +67,8 @@ def _between(source: encoders.Embedder, target: encoders.Embedder) -> Bridge:
     phrases = [*terms, *(cue for topic in topics for cue in topic["cues"][:2])]
     phrases += [frame.format(topic["terms"][0]) for topic, frame in zip(topics, cycle(FRAMES))]
     path = user_cache_path("hrassist") / arrays.file_name("bridge", source.name, target.name, RIDGE, phrases)
-    if not (stored := arrays.read(path)):
+    stored = arrays.read(path)
+    if not stored or stored["weights"].shape != (source.dimensions, target.dimensions):
         known, wanted = source.passages(phrases), target.passages(phrases)
         weights = np.linalg.solve(known.T @ known + RIDGE * np.eye(known.shape[1]), known.T @ wanted)
         stored = {"weights": weights.astype(np.float32), "terms": known[: len(terms)]}

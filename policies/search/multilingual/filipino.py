@@ -15,7 +15,7 @@ _PREFIX = re.compile(
 )
 _OWNERS = {"ko": "my", "kong": "my", "namin": "our", "naming": "our", "natin": "our", "nating": "our", "niya": "their"}
 _ARTICLES = ("ang", "ng", "sa", "yung", "na")
-_VERB = re.compile(r"[mn]a[kg]|ma(\w\w)\1|(\w[aeiou])\2|\w(?:in|um)[aeiou]|i\w+")
+_VERB = re.compile(r"na|ma[kg]|ma(\w\w)\1|(\w[aeiou])\2|\w(?:in|um)[aeiou]|i\w+")
 
 
 def to_english(text: str) -> str:
@@ -70,7 +70,7 @@ def _roots(key: str) -> Iterator[str]:
             plain = re.sub(r"^([^aeiou]?)(?:um|in)(?=[aeiou])", r"\1", bare)
             for stem in dict.fromkeys([bare, plain, re.sub(r"^([^aeiou]?[aeiou])\1", r"\1", plain)]):
                 cut = re.sub(r"h?[ai]n$", "", stem)
-                yield from (stem, cut, re.sub(r"u(?=[^aeiou]?$)", "o", cut), re.sub(r"r$", "d", cut))
+                yield from (stem, cut, re.sub(r"u(?=[^aeiou]?$)", "o", cut), re.sub(r"r$", "d", cut), f"{cut}i")
 
 
 @cache

@@ -60,6 +60,7 @@ class Passages:
         self._rows = [int(row) for row in np.flatnonzero(self.mask)]
         # By the passage's digest: one vector for each of its windows.
         self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._saved: set[str] = set()
         self._read_at: int | None = None
         self._lock = threading.Lock()
 
@@ -93,8 +94,14 @@ class Passages:
         groups = np.split(vectors, np.cumsum([len(group) for group in texts])[:-1])
         with self._lock:
             self._vectors |= {entry.digest: group for entry, group in zip(batch, groups, strict=True)}
-            self._write()
         return len(batch)
+
+    def save(self) -> None:
+        """Share the vectors with other processes, and drop those of passages that are gone."""
+        with self._lock:
+            self._read()
+            if self._saved != set(self._vectors):
+                self._write()
 
     @cached_property
     def _keywords(self) -> Keywords:
@@ -109,7 +116,7 @@ class Passages:
         return Path(settings.DATA_DIR) / "cache" / arrays.file_name("multilingual", *recipe)
 
     def _read(self) -> None:
-        """Take what another process has stored since, and drop the vectors of passages that are gone."""
+        """Take what another process has stored since."""
         changed_at = self._path.stat().st_mtime_ns if self._path.exists() else None
         if changed_at == self._read_at:
             return
@@ -121,11 +128,10 @@ class Passages:
         for digest, group in zip(stored["digests"].tolist(), groups, strict=True):
             if digest in current and len(group) == len(windows.split(current[digest].text)):
                 self._vectors[digest] = group
-        if not current.keys() >= set(stored["digests"].tolist()):
-            self._write()
+        self._saved = set(stored["digests"].tolist())
 
     def _write(self) -> None:
-        groups = list(self._vectors.values())
+        self._saved, groups = set(self._vectors), list(self._vectors.values())
         if not groups:
             arrays.write(self._path, {})
             return
