@@ -28,7 +28,8 @@ class AudienceForm(forms.Form):
 
     def __init__(self, *args: Any, current: Audience | None = None, **kwargs: Any) -> None:
         current = current or Audience()
-        super().__init__(*args, initial=current.as_json(), **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = current.as_json()
         for part in PARTS:
             # A value that nobody holds any more stays on offer, or saving the form would lift the restriction.
             values = sorted({*values_in_use(part), *getattr(current, part)}, key=str.lower)
@@ -59,11 +60,9 @@ class StartForm(forms.Form):
 
 
 class TimingForm(StartForm):
-    draft = forms.TypedChoiceField(
+    draft = forms.BooleanField(
         label=_("When it has been read"),
-        choices=[("", _("Publish now")), ("yes", _("Keep as draft"))],
-        coerce=bool,
-        empty_value=False,
+        widget=forms.Select(choices=[("", _("Publish now")), ("yes", _("Keep as draft"))]),
         required=False,
         help_text=_("You can try questions against a draft. Employees do not see it."),
     )

@@ -62,10 +62,10 @@ def test_a_citation_of_a_deleted_document_says_so(tariq, make_chunk):
     assert response.status_code == 404 and "has been deleted" in response.text
 
 
-def test_a_document_hidden_from_the_viewer_is_neither_listed_opened_nor_suggested(tariq, make_chunk, monkeypatch):
+def test_a_document_hidden_from_the_viewer_is_neither_listed_opened_nor_suggested(tariq, make_chunk):
     chunk = make_chunk("Bicycle parking is in the shed.", "Bicycle parking")
     assert "Office Guide" in tariq.get("/policies/").text and "bicycle parking" in tariq.get("/").text
-    monkeypatch.setattr(Document.objects, "visible_to", lambda viewer: Document.objects.none())
+    Document.objects.update(hr_only=True)
     assert "Office Guide" not in tariq.get("/policies/").text and "bicycle parking" not in tariq.get("/").text
     assert tariq.get(address(chunk)).status_code == 404
 

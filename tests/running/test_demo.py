@@ -20,7 +20,10 @@ def one_short_policy(tmp_path, monkeypatch):
     data = tmp_path / "data"
     (data / "policies").mkdir(parents=True)
     (data / "policies" / "desks.md").write_text("# Desks\n\nDesks are booked a day ahead.\n")
-    for name in ("employees.csv", "merchants.csv"):
+    (data / "restricted").mkdir()
+    for path in (loading.DATA / "restricted").iterdir():
+        (data / "restricted" / path.name).write_text(f"Notes on {path.stem}.\n")
+    for name in ("employees.csv", "merchants.csv", "services.toml"):
         (data / name).write_bytes((loading.DATA / name).read_bytes())
     monkeypatch.setattr(loading, "DATA", data)
 
@@ -39,6 +42,8 @@ def test_the_demo_loads_once_with_someone_in_hr():
     assert Employee.objects.get(employee_id="L1003").user.roles == {"hr", "administrator"}
     assert [person.employee_id for person in demo.people()] == ["L1014", "L1006", "L1003", "L1013", "L1016"]
     assert not demo.is_serving()
+    audiences = [str(document.audience) for document in Document.objects.order_by("source")]
+    assert audiences == ["Everyone", "Berlin", "Managers only", "HR only"]
 
 
 def test_an_interrupted_load_leaves_nothing_and_can_be_repeated(monkeypatch):
