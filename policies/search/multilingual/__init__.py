@@ -21,7 +21,7 @@ QUESTION_CHARACTERS = 600
 # Passages embedded while someone waits, and by each run of the background job.
 EMBEDDED_PER_QUESTION, EMBEDDED_PER_JOB = 24, 200
 # What a foreign passage needs to take an English question off the English path.
-RIVAL_SIMILARITY, RIVAL_LEAD, RIVALS = 0.35, 1.0, 4
+RIVAL_SIMILARITY, RIVAL_CONFIDENCE, RIVAL_LEAD, RIVALS = 0.35, 0.7, 1.5, 4
 # Logistic weights for the reranker's logit, the similarity and 1, fitted on tests/quality/multilingual_cases.jsonl.
 WEIGHTS = (0.54, 5.70, -1.28)
 
@@ -58,7 +58,9 @@ def rank(index: Index, question: str, allowed: NDArray[np.bool_], limit: int) ->
         confidences = _confidence(_evidence(index, asked, found))
     except encoders.ModelUnavailable:
         return []
-    return [(*found[at], float(confidences[at])) for at in np.argsort(-confidences, kind="stable")[:limit]]
+    return [
+        (found[at][0], found[at][1], float(confidences[at])) for at in np.argsort(-confidences, kind="stable")[:limit]
+    ]
 
 
 def embed_waiting() -> int:
@@ -113,7 +115,7 @@ def _foreign_passage_wins(index: Index, question: _Question, allowed: NDArray[np
     if max(foreign.of(index).nearest(question.vector, allowed, 1).values(), default=0) < RIVAL_SIMILARITY:
         return False
     best = _confidence(_evidence(index, question, rivals)).max()
-    if best < 0.5:
+    if best < RIVAL_CONFIDENCE:
         return False
     english = _english_windows(index, question, allowed)[: 2 * RIVALS]
     runner_up = _confidence(_evidence(index, question, english)).max(initial=0)
