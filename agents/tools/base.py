@@ -51,6 +51,8 @@ class Result(BaseModel):
     events: list[Event] = []
     # Not found, and no other agent should try: the right clause is known, but a figure is missing.
     is_conclusive: bool = False
+    # A refusal or a question back that should give way if another agent can answer.
+    is_tentative: bool = False
     # The call itself was wrong, and the observation says how.
     is_error: bool = False
 

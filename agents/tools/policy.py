@@ -7,7 +7,7 @@ from pydantic import StringConstraints
 
 from agents.models import Outcome
 from agents.tools.base import Agent, Call, Citation, Intent, Request, Result, Tool, ToolContext, examples
-from agents.tools.markup import escape
+from agents.tools.markup import escape, link
 from hrassist import numbers
 from policies import answers, scope
 from policies.answers import Earlier, Extract, Finding
@@ -76,7 +76,9 @@ def _result(finding: Finding, question: str, context: ToolContext) -> Result:
         reply = NOT_FOUND
         if finding.hits and finding.confidence >= answers.NEAR_CONFIDENCE:
             reply += f" The nearest section is “{_name(finding.hits[0])}” [{context.first_source}]."
-        return Result(outcome=Outcome.NOT_FOUND, observation=observation, reply=reply, citations=citations, memory=memory)
+        return Result(
+            outcome=Outcome.NOT_FOUND, observation=observation, reply=reply, citations=citations, memory=memory
+        )
 
     paragraphs = [DISPUTED] if finding.is_disputed else []
     for place, extract in enumerate(finding.extracts):
@@ -92,7 +94,7 @@ def _result(finding: Finding, question: str, context: ToolContext) -> Result:
     links = _links_in(best)
     return Result(
         observation=observation + "".join(f"\nLink: {text} {url}" for text, url in links),
-        reply="\n\n".join([*paragraphs, *(f"[{escape(text)}](<{url}>)" for text, url in links)]),
+        reply="\n\n".join([*paragraphs, *(link(text, url) for text, url in links)]),
         citations=citations,
         links=[url for _, url in links],
         memory=memory | {"topic": " ".join((best.hit.document, *best.hit.headings)[-1:]), "chunk": best.hit.chunk_id},
@@ -107,8 +109,8 @@ def _links_in(extract: Extract) -> list[list[str]]:
     """The document's own links within the quoted words, where there is room: a form is often the whole answer."""
     links = Chunk.objects.filter(pk=extract.hit.chunk_id).values_list("links", flat=True).first() or []
     words = " ".join(extract.pieces)
-    inside = [[text, url] for text, url in links if text in words and not url.startswith("mailto:") and ">" not in url]
-    return [link for link in inside[:MAX_LINKS] if len(extract) + MAX_LINKS * len("".join(link)) < 700]
+    inside = [[text, url] for text, url in links if text in words and not url.startswith("mailto:")]
+    return [item for item in inside[:MAX_LINKS] if len(extract) + MAX_LINKS * len("".join(item)) < 700]
 
 
 def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:

@@ -13,7 +13,7 @@ from policies.search import Hit
 __all__ = ["Earlier", "Extract", "Finding", "answer", "warm_up"]
 
 PASSAGES = 3
-# A wrong answer costs more than none, so the odds must be better than even.
+# The lowest threshold that keeps wrong answers under one in ten on the tuning handbooks.
 MIN_CONFIDENCE = 0.55
 # From here up, the best passage is worth naming as the nearest.
 NEAR_CONFIDENCE = 0.2

@@ -14,8 +14,17 @@ from policies.search import Found, ranking, shapes, thesaurus
 from policies.search.dictionary import english
 
 # Fitted on the tuning handbooks that `docs/figures.md` names.
-INTERCEPT = 0.0
-WEIGHTS = {"logit": 0.2, "lead": 0.5, "topic_absent": -1.3, "span": 0.5, "unmatched": -0.3, "background": 1.2, "length": 0.6}
+INTERCEPT = -0.76
+WEIGHTS = {
+    "lead": 0.71,
+    "span": 0.54,
+    "topic_absent": -0.74,
+    "topic_elsewhere": -0.36,
+    "unmatched": -0.99,
+    "quantity_missing": -1.24,
+    "background": 0.87,
+    "length": 0.74,
+}
 # With keywords alone, a passage has to have nearly all of the question's words.
 KEYWORD_COVERAGE = (0.55, 0.85)
 
@@ -32,11 +41,10 @@ def reader() -> encoders.SpanReader | None:
 def estimate(found: Found) -> float:
     best = found.matches[0]
     if found.is_foreign:
-        # That ranking's scores are odds already, calibrated for a threshold of one half.
-        return float(np.interp(best.score, (0, 0.5, 1), (0, 0.55, 1)))
+        return best.score
     if best.logit is None:
         return float(np.interp(found.query.coverage(ranking.text_of(found.index, best)), KEYWORD_COVERAGE, (0, 1)))
-    evidence = INTERCEPT + sum(WEIGHTS.get(name, 0) * value for name, value in signs(found).items())
+    evidence = INTERCEPT + sum(WEIGHTS[name] * value for name, value in signs(found).items())
     return 1 / (1 + math.exp(-evidence))
 
 
@@ -50,14 +58,10 @@ def signs(found: Found) -> dict[str, float]:
     stemmed = thesaurus.stemmed(passage)
     topics = [concept for concept in query.weights if concept.is_topic]
     return {
-        "logit": (best.logit or 0) / 3,
-        "similarity": best.similarity * 10,
         "lead": min(best.score - runner_up, 6) / 2,
         "span": max(span, -12) / 5,
         "topic_absent": any(concept in query.absent for concept in topics),
         "topic_elsewhere": any(not concept.is_in(stemmed) for concept in topics),
-        "topic_found": any(concept.is_in(stemmed) for concept in topics),
-        "coverage": query.coverage(passage),
         "unmatched": _unmatched(asking, passage),
         "quantity_missing": shapes.has_wanted_figure(asking, window) is False,
         # Background and length depress every model's score without making the match any worse.

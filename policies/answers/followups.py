@@ -25,11 +25,15 @@ def find(library: Library, question: str, earlier: Earlier) -> Found:
     question = OPENER.sub("", question) or question
     row = library.row_of(earlier.chunk_id)
     passage = thesaurus.stemmed(f"{earlier.question} {library.index.entries[row].full_text if row is not None else ''}")
-    new = [concept for concept in thesaurus.concepts(question) if not concept.is_in(thesaurus.stemmed(earlier.question))]
+    new = [
+        concept for concept in thesaurus.concepts(question) if not concept.is_in(thesaurus.stemmed(earlier.question))
+    ]
     if any(concept.is_topic and not concept.is_in(passage) for concept in new) and earlier.is_repeated:
         return library.find(f"{question} {_without_topics(earlier.question)}")
 
-    text = f"{question} {earlier.question}" if earlier.is_repeated else f"{earlier.topic or earlier.question}: {question}"
+    text = (
+        f"{question} {earlier.question}" if earlier.is_repeated else f"{earlier.topic or earlier.question}: {question}"
+    )
     found = library.find(text, _neighbours(library, row))
     if found.is_foreign or not new:
         return found
@@ -39,7 +43,9 @@ def find(library: Library, question: str, earlier: Earlier) -> Found:
         return sum(concept.is_in(stemmed) for concept in new) / len(new)
 
     read = [match for match in found.matches if match.logit is not None]
-    read = [replace(match, score=match.score + NEW_WORDS * novelty(match.start, match.end, match.row)) for match in read]
+    read = [
+        replace(match, score=match.score + NEW_WORDS * novelty(match.start, match.end, match.row)) for match in read
+    ]
     return replace(found, matches=sorted(read, key=lambda match: -match.score) + found.matches[len(read) :])
 
 
@@ -58,4 +64,8 @@ def _neighbours(library: Library, row: int | None) -> dict[int, float]:
 def _without_topics(question: str) -> str:
     """The earlier question's frame, for a new subject to go in."""
     topics = {stem for concept in thesaurus.concepts(question) if concept.is_topic for stem in concept.said}
-    return " ".join(word.text for word in words.split(question) if word.key in words.FUNCTION_WORDS or words.stem(word.key) not in topics)
+    return " ".join(
+        word.text
+        for word in words.split(question)
+        if word.key in words.FUNCTION_WORDS or words.stem(word.key) not in topics
+    )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from policies import sentences
 from policies.chunking import embedded_text
@@ -14,6 +15,7 @@ MAX_CHARACTERS = 720
 SAME_PASSAGE_MARGIN = 3.5
 ELSEWHERE_MARGIN = 2.0
 LINE_MARGIN_LOGITS = 3.0
+PARAGRAPH_MARGIN_LOGITS = 7.0
 
 QUALIFIES = re.compile(
     r"(?:however|but|except|unless|only|otherwise|note|please note|exception|this (?:does not|doesn.t|only|excludes)"
@@ -96,29 +98,34 @@ def _is_worth_adding(found: Found, match: Match) -> bool:
 
 
 def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence]:
-    """Of table rows or labelled clauses, which each stand alone, only those that answer."""
+    """Of table rows, labelled clauses or paragraphs, only those that answer. A list stays together."""
     lines: dict[int, list[Sentence]] = {}
     for sentence in window:
         lines.setdefault(sentence.line, []).append(sentence)
     texts = [hit.passage[line[0].start : line[-1].end] for line in lines.values()]
-    if len(lines) < 2 or found.is_foreign or not all(re.match(r"[^:.]{1,60}: ", text) for text in texts):
+    is_labelled = all(re.match(r"[^:.]{1,60}: ", text) for text in texts)
+    if len(lines) < 2 or found.is_foreign or (not is_labelled and any(_is_item(hit.passage, item) for item in window)):
         return window
+    margin = LINE_MARGIN_LOGITS if is_labelled else PARAGRAPH_MARGIN_LOGITS
     coverage = [found.query.coverage(text) for text in texts]
-    scores = [8 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)]
+    scores = [
+        8 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)
+    ]
     if judge := ranking.reranker():
         texts = [embedded_text(hit.document, hit.headings, text) for text in texts]
         logits = judge.scores(found.query.expanded, texts, ranking.RERANKER_TOKENS)
         scores = [score + float(logit) for score, logit in zip(scores, logits, strict=True)]
-    kept = [line for line, score in zip(lines.values(), scores, strict=True) if max(scores) - score < LINE_MARGIN_LOGITS]
+    kept = [line for line, score in zip(lines.values(), scores, strict=True) if max(scores) - score < margin]
     return [sentence for line in kept for sentence in line]
+
+
+def _is_item(passage: str, sentence: Sentence) -> bool:
+    return passage.startswith("- ", passage.rfind("\n", 0, sentence.start) + 1)
 
 
 def _company(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
     """Sentences without which the core would mislead or dangle, the most needed first."""
-
-    def is_item(sentence: Sentence) -> bool:
-        return passage.startswith("- ", passage.rfind("\n", 0, sentence.start) + 1)
-
+    is_item = partial(_is_item, passage)
     before, after = every[: every.index(core[0])], every[every.index(core[-1]) + 1 :]
     needed = [item for item in after[:3] if item.line <= core[-1].line + 1 and QUALIFIES.match(item.text)]
     needed = [item for item in needed if item.line == core[-1].line or not is_item(item)]

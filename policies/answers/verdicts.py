@@ -9,13 +9,22 @@ from policies.answers.quoting import Extract
 from policies.search import Found, thesaurus
 from policies.search.ranking import Match
 
-ASKS_PERMISSION = re.compile(r"\W*(?:can|may|could)\b|\W*(?:am|is|are)\b.*\b(?:allowed|permitted|eligible|entitled)\b", re.I)
-FORBIDS = re.compile(r"\b(?:cannot|can.t|may not|must not|not (?:be )?(?:allowed|permitted|eligible|entitled)|prohibited|forbidden)\b", re.I)
+ASKS_PERMISSION = re.compile(
+    r"\W*(?:can|may|could)\b|\W*(?:am|is|are)\b.*\b(?:allowed|permitted|eligible|entitled)\b", re.I
+)
+FORBIDS = re.compile(
+    r"\b(?:cannot|can.t|may not|must not|not (?:be )?(?:allowed|permitted|eligible|entitled)|prohibited|forbidden)\b",
+    re.I,
+)
 ALLOWS = re.compile(r"\b(?:can|may|(?:is|are) (?:allowed|permitted|eligible|entitled))\b", re.I)
 NEGATION = re.compile(r"\b(?:no|not|never|without|cannot|nor)\b|n['’]t\b", re.I)
 CONDITION = re.compile(r"\b(?:if|unless|except|only|provided|when|after|before|until|however|but|or)\b", re.I)
 # Words that neither narrow a clause nor a question.
-GENERAL = frozenset(words.content("employees staff workers people company allowed permitted eligible entitled prohibited forbidden unused take use"))
+GENERAL = frozenset(
+    words.content(
+        "employees staff workers people company allowed permitted eligible entitled prohibited forbidden unused take use"
+    )
+)
 UNIT = re.compile(r"\s*(?:\w+\s+)??(%|percent|(?:day|week|month|year|hour)(?=s?\b))", re.IGNORECASE)
 
 RIVAL_MARGIN = 5.0

@@ -44,6 +44,7 @@ def is_keyword_only() -> bool:
 
 def warm_up() -> str | None:
     """Load the models and the index ahead of the first question. Logs and returns a notice if a model is missing."""
+    embeddings.announce()
     has_embedder = embeddings.embedder() is not None
     index = current_index()
     if index.entries:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from django.db.models import Value
+from django.db.models.functions import Coalesce, NullIf
 from numpy.typing import NDArray
 
 from hrassist import generations
@@ -39,7 +41,8 @@ class Index:
 
     def __init__(self) -> None:
         chunks = Chunk.objects.filter(version__in=Version.objects.searchable()).order_by("version_id", "position")
-        columns = ("version__document_id", "version_id", "position", "version__document__title", "headings", "text")
+        title = Coalesce(NullIf("version__title", Value("")), "version__document__title")
+        columns = ("version__document_id", "version_id", "position", title, "headings", "text")
         self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest")]
         self.keywords = Keywords(entry.full_text for entry in self.entries)
         # By version, so that a viewer learns only from what they may read.

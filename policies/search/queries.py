@@ -66,7 +66,9 @@ def _count(phrase: Stems, index: Index, allowed: NDArray[np.bool_]) -> int:
     if len(phrase) == 1 or not len(rows):
         return len(rows)
     checked, wanted = rows[:ROWS_CHECKED], f" {' '.join(phrase)} "
-    return math.ceil(len(rows) * sum(wanted in thesaurus.stemmed(index.entries[row].full_text) for row in checked) / len(checked))
+    return math.ceil(
+        len(rows) * sum(wanted in thesaurus.stemmed(index.entries[row].full_text) for row in checked) / len(checked)
+    )
 
 
 def _respelled(text: str, index: Index, allowed: NDArray[np.bool_]) -> str:

@@ -10,8 +10,14 @@ _TIME = r"(?:minute|hour|day|week|month|quarter|year)s?\b"
 WANTED = [
     (re.compile(asks, re.IGNORECASE), re.compile(gives, re.IGNORECASE))
     for asks, gives in (
-        (r"\bhow often\b|\bhow many times\b", rf"#\W+times\b|\b(?:once|twice|(?:every|each|per) (?:\S+ )?{_TIME}|(?:dai|week|month|quarter|year|annual)ly)"),
-        (rf"\bhow (?:long|soon|early|fast|quickly|far (?:ahead|in))\b|\bhow many (?:\w+ )?{_TIME}", rf"(?:#|\ban?\b)\W+(?:\S+ ){{0,2}}{_TIME}|\bunlimited\b"),
+        (
+            r"\bhow often\b|\bhow many times\b",
+            rf"#\W+times\b|\b(?:once|twice|(?:every|each|per) (?:\S+ )?{_TIME}|(?:dai|week|month|quarter|year|annual)ly)",
+        ),
+        (
+            rf"\bhow (?:long|soon|early|fast|quickly|far (?:ahead|in))\b|\bhow many (?:\w+ )?{_TIME}",
+            rf"(?:#|\ban?\b)\W+(?:\S+ ){{0,2}}{_TIME}|\bunlimited\b",
+        ),
         (r"\bwhat (?:percent|share|portion)", r"#\s?(?:%|per ?cent)"),
         (r"\bhow (?:many|much|big)\b|\b(?:cap|limit|maximum|minimum)\b", r"#|\bunlimited\b"),
     )

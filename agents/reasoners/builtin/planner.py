@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from agents.reasoners.builtin import parts, router
 from agents.tools import calculator, registry
 from hrassist import words
+from policies.search import thesaurus
 
 MAX_PARTS = 5
 # Below these odds the router is not sure, and the handbook gets a look before a request is turned away.
@@ -44,6 +45,9 @@ def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
     odds = {name: value for name, value in router.probabilities(text).items() if name in known}
     if calculator.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
         odds = dict.fromkeys(odds, 0.0) | {"calculation": 1.0}
+    if odds["offtopic"] < 0.97 and any(concept.is_topic for concept in thesaurus.concepts(part.question)):
+        # It names a workplace subject, so the worst that it can be is not found.
+        odds |= {"offtopic": 0.0, LAST_RESORT: odds[LAST_RESORT] + odds["offtopic"]}
     best = max(odds, key=lambda name: odds[name])
     confidence: float | None = odds[best] / sum(odds.values())
     is_social = best in ("greeting", "thanks") and odds[best] > 0.5
@@ -54,8 +58,9 @@ def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
         order, confidence = [previous_intent], None
     elif best in ("offtopic", "greeting", "thanks") and (odds[best] < SURE or part.leans) and not is_social:
         runner_up = max(known[LAST_RESORT].fallbacks, key=lambda name: odds[name])
-        order = [*([runner_up] if odds[runner_up] > odds[LAST_RESORT] else []), LAST_RESORT, best]
+        order = [runner_up, LAST_RESORT] if odds[runner_up] > odds[LAST_RESORT] else [LAST_RESORT]
+        order += [best] if odds[best] > 0.6 and not part.leans else []
         confidence = odds[order[0]]
     fallbacks = [name for name in known[order[-1]].fallbacks if name == LAST_RESORT or odds[name] >= WORTH_TRYING]
-    order += sorted(fallbacks, key=lambda name: -odds[name])
+    order += sorted(set(fallbacks) - set(order), key=lambda name: -odds[name])
     return PlannedPart(**vars(part), intents=order, odds=confidence)

@@ -116,7 +116,12 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
         if last and last.is_error:
             return name, Result.say(Outcome.NOT_FOUND, escape(last.observation))
         if last and last.reply:
-            if last.outcome != Outcome.NOT_FOUND or last.is_conclusive:
+            if last.is_conclusive or not (last.outcome == Outcome.NOT_FOUND or last.is_tentative):
                 return name, last
             misses.append((name, last))
+    # A refusal or a question back stands. Otherwise, if the router was unsure, the handbook's silence says the most.
+    stands = [miss for miss in misses if miss[1].is_tentative]
+    if not stands and (part.odds or 1) < planner.SURE:
+        stands = [miss for miss in misses if miss[0] == planner.LAST_RESORT]
+    misses = stands or misses
     return misses[0] if misses else (part.intents[0], Result.say(Outcome.NOT_FOUND, NOT_FOUND))

@@ -7,11 +7,10 @@ from agents.models import Outcome
 from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
 from agents.tools.markup import escape, join
 from agents.tools.records import parser
-from agents.tools.records.tool import query_records
+from agents.tools.records.tool import guarded, query_records
 from agents.tools.records.wording import is_about_individuals
 from hrassist.employees import reports
-from hrassist.employees.query import ME
-from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
+from hrassist.employees.query import ME, RecordQuery
 
 NO_CHANGES = "I can't change pay, balances or any other part of a record, for anyone. Please ask HR for a correction."
 
@@ -21,27 +20,28 @@ def look_up(request: Request, results: Sequence[Result], *, about_self: bool) ->
         return None
     reading = parser.read(request, about_self=about_self)
     query = reading.query
-    if reading.unclear and _would_run(request, reading):
+    if reading.unclear:
+        # There is no point in asking what a word meant if the query is refused either way.
+        check = guarded(lambda: _permitted(request, query), {})
+        if check.outcome == Outcome.DENIED:
+            thought = "As I read it, this asks for data that the asker may not see."
+            return thought, check.model_copy(update={"is_tentative": not query.people})
         words = join([f"“{escape(word)}”" for word in dict.fromkeys(reading.unclear)][:4], "or")
         thought = f"Nothing in the records matches {words}, and leaving it out would answer another question."
         if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
             return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {words} in the records. HR can help.")
         question = f"I am not sure what you mean by {words}. Could you put it another way, or ask without it?"
-        return thought, Result.say(Outcome.CLARIFY, question)
+        return thought, Result.say(
+            Outcome.CLARIFY, question, is_tentative=not query.people and not request.viewer.is_hr
+        )
     whose = "the asker's own record" if query.people == [ME] and not query.relations else "the employee records"
     call = Call("query_records", {"query": query.model_dump(exclude_defaults=True)})
     return f"The answer is in {whose}; the tool checks what the asker may see.", call
 
 
-def _would_run(request: Request, reading: parser.Reading) -> bool:
-    """There is no point in asking what a word meant if the query is refused either way."""
-    try:
-        reports.permitted(request.viewer, reading.query)
-    except NotPermitted:
-        return False
-    except (Ambiguous, NotOnRecord):
-        pass
-    return True
+def _permitted(request: Request, query: RecordQuery) -> Result:
+    reports.permitted(request.viewer, query)
+    return Result(observation="Permitted.")
 
 
 def refuse_change(request: Request, results: Sequence[Result]) -> tuple[str, Result]:

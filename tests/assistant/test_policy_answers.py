@@ -1,0 +1,140 @@
+import io
+from datetime import date
+
+import docx
+import pytest
+from django.utils import timezone
+
+from hrassist import encoders
+from hrassist.employees.access import Viewer
+from policies import answers, search
+from policies.services import PolicyFile, Terms, import_files
+
+GUIDE = """# Office guide
+
+## Bereavement
+
+Employees are entitled to 4 days of bereavement leave on the death of a close relative.
+
+## Bicycles
+
+Bicycles may be stored in the basement. However, electric bicycles must be left outside.
+
+The showers are cleaned every morning, and towels are provided at reception for anyone who needs one during the week.
+
+## Visitors
+
+Employees may not lend their badges.
+
+## Referral award
+
+We pay a referral award of £900 when a person you recommended is hired.
+
+The award is paid 60 days after the person starts.
+
+## Claims
+
+Claim mileage on the [mileage form](https://forms.example.com/mileage).
+"""
+
+
+@pytest.fixture
+def ask(chat, cast, publish):
+    publish(GUIDE, name="guide.md")
+    return lambda *messages: chat(cast.employee, *messages)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "My grandmother passed away, how many days off can I take?",
+        "how many days of bereavment leave do we get",
+    ],
+)
+def test_everyday_words_and_typos_find_the_clause(ask, question):
+    assert "4 days" in ask(question).answer
+
+
+def test_the_companys_abbreviation_is_understood(ask):
+    assert "Up to 5 unused days" in ask("How much AL can I carry over?").answer
+
+
+def test_the_reply_has_the_exception_but_not_the_whole_section(ask):
+    answer = ask("Where can I store my bicycle?").answer
+
+    assert "basement" in answer and "electric bicycles must be left outside" in answer
+    assert "towels" not in answer
+
+
+def test_no_leads_only_when_the_clause_settles_it(ask):
+    assert ask("Can I lend my badge?").answer.startswith("No. ")
+    assert not ask("Can I store my bicycle in the basement?").answer.startswith(("Yes", "No."))
+
+
+@pytest.mark.parametrize("question", ["Is there a signing bonus?", "How much is the bicycle allowance?"])
+def test_a_near_miss_is_not_served_as_an_answer(ask, question):
+    run = ask(question)
+
+    assert (run.outcome, "HR" in run.answer) == ("not_found", True)
+
+
+def test_two_documents_that_disagree_are_both_shown(ask, publish):
+    publish(
+        "# Union agreement\n\n## Bereavement\n\nEmployees are entitled to 6 days of bereavement leave on the death of a close relative.",
+        "union.md",
+    )
+
+    run = ask("How many days of bereavement leave do I get?")
+
+    assert all(text in run.answer for text in ("differ", "4 days", "6 days"))
+    assert {citation["document"] for citation in run.citations} == {"Office guide", "Union agreement"}
+
+
+def test_a_follow_up_stays_on_its_subject(ask):
+    assert "60 days" in ask("How much is the referral award?", "When is it paid?").answer
+
+
+def test_a_link_in_the_quoted_clause_is_offered(ask):
+    assert "https://forms.example.com/mileage" in ask("How do I claim mileage?").answer
+
+
+def test_a_word_table_row_answers_by_itself(ask):
+    document = docx.Document()
+    document.add_heading("Leaving", 1)
+    table = document.add_table(0, 2)
+    for row in (("Grade", "Notice"), ("A", "4 weeks"), ("B", "6 weeks"), ("C", "9 weeks")):
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    document.save(file := io.BytesIO())
+    import_files([PolicyFile("leaving.docx", "leaving.docx", file.getvalue())], actor=None)
+
+    run = ask("Notice for grade B?")
+
+    assert "6 weeks" in run.answer and "4 weeks" not in run.answer
+    assert run.citations[0]["quote"] == "Grade: B | Notice: 6 weeks"
+
+
+def test_a_future_version_answers_only_for_its_period_and_says_when_it_starts(ask):
+    year = timezone.localdate().year + 1
+    changed = GUIDE.replace("4 days", "8 days").encode()
+    import_files(
+        [PolicyFile("guide.md", "guide.md", changed)], actor=None, terms=Terms(effective_from=date(year, 1, 1))
+    )
+
+    today, later = ask("How long is bereavement leave?"), ask(f"How long is bereavement leave in {year}?")
+
+    assert "4 days" in today.answer and "8 days" not in today.answer
+    assert "8 days" in later.answer and f"From 1 January {year}" in later.answer
+
+
+def test_without_models_only_a_close_match_of_words_answers(ask, cast, monkeypatch):
+    def missing(name):
+        raise encoders.ModelUnavailable(name)
+
+    for loader in ("embedder", "reranker", "span_reader"):
+        monkeypatch.setattr(encoders, loader, missing)
+    viewer = Viewer.of(cast.employee.user)
+
+    assert search.is_keyword_only()
+    assert "4 days" in answers.answer(viewer, "days of bereavement leave").extracts[0].quote
+    assert not answers.answer(viewer, "Is bicycle insurance subsidised?").extracts
