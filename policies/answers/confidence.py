@@ -25,6 +25,8 @@ WEIGHTS = {
     "background": 0.87,
     "length": 0.74,
 }
+# The multilingual odds were fitted on far fewer questions.
+FOREIGN_CAUTION = 0.05
 # With keywords alone, a passage has to have nearly all of the question's words.
 KEYWORD_COVERAGE = (0.55, 0.85)
 
@@ -41,7 +43,7 @@ def reader() -> encoders.SpanReader | None:
 def estimate(found: Found) -> float:
     best = found.matches[0]
     if found.is_foreign:
-        return best.score
+        return best.score - FOREIGN_CAUTION
     if best.logit is None:
         return float(np.interp(found.query.coverage(ranking.text_of(found.index, best)), KEYWORD_COVERAGE, (0, 1)))
     evidence = INTERCEPT + sum(WEIGHTS[name] * value for name, value in signs(found).items())

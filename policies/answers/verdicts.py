@@ -22,7 +22,8 @@ CONDITION = re.compile(r"\b(?:if|unless|except|only|provided|when|after|before|u
 # Words that neither narrow a clause nor a question.
 GENERAL = frozenset(
     words.content(
-        "employees staff workers people company allowed permitted eligible entitled prohibited forbidden unused take use"
+        "employees staff workers people company allowed permitted eligible entitled"
+        " prohibited forbidden unused take use"
     )
 )
 UNIT = re.compile(r"\s*(?:\w+\s+)??(%|percent|(?:day|week|month|year|hour)(?=s?\b))", re.IGNORECASE)

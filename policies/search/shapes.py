@@ -12,7 +12,8 @@ WANTED = [
     for asks, gives in (
         (
             r"\bhow often\b|\bhow many times\b",
-            rf"#\W+times\b|\b(?:once|twice|(?:every|each|per) (?:\S+ )?{_TIME}|(?:dai|week|month|quarter|year|annual)ly)",
+            rf"#\W+times\b|\b(?:once|twice|(?:every|each|per) (?:\S+ )?{_TIME}"
+            r"|(?:dai|week|month|quarter|year|annual)ly)",
         ),
         (
             rf"\bhow (?:long|soon|early|fast|quickly|far (?:ahead|in))\b|\bhow many (?:\w+ )?{_TIME}",

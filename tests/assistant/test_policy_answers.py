@@ -80,7 +80,8 @@ def test_a_near_miss_is_not_served_as_an_answer(ask, question):
 
 def test_two_documents_that_disagree_are_both_shown(ask, publish):
     publish(
-        "# Union agreement\n\n## Bereavement\n\nEmployees are entitled to 6 days of bereavement leave on the death of a close relative.",
+        "# Union agreement\n\n## Bereavement\n\n"
+        "Employees are entitled to 6 days of bereavement leave on the death of a close relative.",
         "union.md",
     )
 
