@@ -25,6 +25,7 @@ from tests.benchmarks import handbook
 from tests.benchmarks.scratch import print_table, start_django
 
 READER = "B1"
+BASELINE_WINDOWS = 1000
 
 
 def database(folder, cleanup, keep):
@@ -55,7 +56,7 @@ def run(site, *arguments):
 
 
 def bare_encoder(documents):
-    """The number of windows, and the seconds the loaded encoder takes for them."""
+    """The number of windows, and the seconds the loaded encoder takes for them, scaled up from a sample."""
     from django.conf import settings
 
     from policies import embeddings, indexing
@@ -70,9 +71,10 @@ def bare_encoder(documents):
             digests.append(source.digest)
     if len(set(digests)) < len(digests):
         raise SystemExit("The handbook repeats a passage, which would flatter the index time.")
+    sample = random.Random(0).sample(texts, min(len(texts), BASELINE_WINDOWS))
     started = time.perf_counter()
-    embedder.passages(texts)
-    return len(texts), time.perf_counter() - started
+    embedder.passages(sample)
+    return len(texts), (time.perf_counter() - started) * len(texts) / len(sample)
 
 
 def index(site, documents):
