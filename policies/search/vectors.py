@@ -93,7 +93,7 @@ class _Matrix:
         starts = counts.cumsum() - counts
         self._rows = np.repeat(np.arange(len(parts)), counts)
         self._windows = np.arange(len(self._rows)) - starts[self._rows]
-        # Single precision, because numpy multiplies halves some forty times more slowly.
+        # Single precision, because numpy multiplies halves far more slowly.
         self._vectors = np.empty((len(self._rows), dimensions), dtype=np.float32)
         self.by_digest: dict[str, NDArray[np.float32]] = {}
         for entry, part, start in zip(index.entries, parts, starts.tolist(), strict=True):
