@@ -38,8 +38,8 @@ class Command(BaseCommand):
             for value in terms.audience.unknown_values() if terms.audience else ():
                 self._say(f"No employee's record says “{value}”; check the spelling.")
             embeddings.fill_missing()
-            if embeddings.embedder() is None:
-                self._say("The embedding model is not available, so search uses keywords until it is.")
+            if notice := embeddings.notice():
+                self._say(notice)
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
         noun = ("draft" if terms.draft else "document") + ("" if len(versions) == 1 else "s")
