@@ -123,13 +123,13 @@ def _best_first(matches: Iterable[Match]) -> list[Match]:
 
 
 def _similarities(index: Index, query: Query, allowed: NDArray[np.bool_]) -> dict[tuple[int, int], float]:
-    if (embedder := embeddings.embedder()) is None:
+    if (model := embeddings.active()) is None:
         return {}
     try:
-        vector = embedder.queries(list(dict.fromkeys((query.text, query.expanded)))).mean(axis=0)
+        vector = model.embedder.queries(list(dict.fromkeys((query.text, query.expanded)))).mean(axis=0)
     except encoders.ModelUnavailable:
         return {}
-    return vectors.nearest(index, embeddings.active_model(), vector, allowed, CANDIDATES)
+    return vectors.nearest(index, model.name, vector, allowed, CANDIDATES)
 
 
 def _window_by_words(index: Index, query: Query, row: int) -> int:
