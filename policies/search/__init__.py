@@ -38,18 +38,17 @@ def expand_query(viewer: Viewer, text: str) -> str:
 
 
 def is_keyword_only() -> bool:
-    """True without the reranker: nothing could then judge a passage that shares no word with the question."""
-    return ranking.reranker() is None
+    """True without either model: a passage that shares no word with the question could not then be found."""
+    return ranking.reranker() is None or embeddings.embedder() is None
 
 
 def warm_up() -> str | None:
     """Load the models and the index ahead of the first question. Logs and returns a notice if a model is missing."""
     embeddings.announce()
-    has_embedder = embeddings.embedder() is not None
     index = current_index()
     if index.entries:
         ranking.warm_up(index)
-    if has_embedder and not is_keyword_only():
+    if not is_keyword_only():
         return None
     notice = "The search models could not be loaded, so policy search uses keywords until they can be."
     logger.warning(notice)

@@ -50,8 +50,6 @@ class Index:
         for entry in self.entries:
             self.glossaries[entry.version_id].learn([entry.title, *entry.headings], entry.text)
         self._version_ids = np.array([entry.version_id for entry in self.entries], dtype=np.int64)
-        # By model name; filled on first use, and only where the database cannot compare vectors itself.
-        self.matrices: dict[str, tuple[NDArray[np.intp], NDArray[np.float32]]] = {}
 
     def rows_of(self, version_ids: Sequence[int]) -> NDArray[np.bool_]:
         return np.isin(self._version_ids, version_ids)

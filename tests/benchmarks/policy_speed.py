@@ -91,7 +91,9 @@ def index(site, documents):
         (site.folder / "policies" / name).write_text(text, encoding="utf-8")
     (site.folder / "people.csv").write_text(f"employee_id,name\n{READER},Benchmark Reader\n")
     run(site, "import_employees", "people.csv")
+    before = sum(os.times()[2:4])
     measured = {"windows": windows, "bare": bare, "index": run(site, "import_policies", "policies")}
+    measured["cpu"] = sum(os.times()[2:4]) - before
     figures.write_text(json.dumps(measured))
     return measured | {"reused": False}
 
@@ -138,12 +140,14 @@ def report(results):
 
     for result in results:
         result["page"] = 1000 * result["index"] / result["pages"]
+        result["page_cpu"] = 1000 * result["cpu"] / result["pages"]
     rows = {
         "Windows": lambda r: f"{r['windows']:,}",
         "Bare encoder": lambda r: f"{r['bare']:.1f} s",
         "Index (x the bare encoder)": lambda r: f"{r['index']:.1f} s ({r['index'] / r['bare']:.2f}x)",
         "Index figures are from": lambda r: "an earlier run" if r["reused"] else "this run",
         "Index, a page (x the smallest)": lambda r: beside_smallest(r, "page", "{:.0f} ms"),
+        "Index, CPU a page (x the smallest)": lambda r: beside_smallest(r, "page_cpu", "{:.0f} ms"),
         "Server start (x the smallest)": lambda r: beside_smallest(r, "ready", "{:.1f} s"),
         "Answer p50 (x the smallest)": lambda r: beside_smallest(r, "p50", "{:.2f} s"),
         "Answer p95 (x the smallest)": lambda r: beside_smallest(r, "p95", "{:.2f} s"),
