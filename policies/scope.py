@@ -14,6 +14,7 @@ from policies.models import Document, DocumentQuerySet, Version
 
 # Days carried "into next year" are carried under today's rule.
 _DESTINATION = re.compile(r"\b(?:into|to|by)\s(?:the\s)?$", re.IGNORECASE)
+_PRESENT = re.compile(r"\b(?:now|today|currently|at present|at the moment)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,13 @@ def current(viewer: Viewer) -> Scope:
 def for_question(viewer: Viewer, question: str) -> Scope:
     """The versions in force at the time the question is about, of the documents that apply to the viewer."""
     return _in_force(Document.objects.applying_to(viewer, question), _day_asked_about(question))
+
+
+def for_follow_up(viewer: Viewer, question: str, earlier: str) -> Scope:
+    """A follow-up keeps the earlier question's period, unless it names one of its own."""
+    both = f"{earlier} {question}"
+    names_period = _PRESENT.search(question) or any(periods.find(question, timezone.localdate(), prefer="future"))
+    return _in_force(Document.objects.applying_to(viewer, both), _day_asked_about(question if names_period else both))
 
 
 def for_draft(viewer: Viewer, version: Version) -> Scope:

@@ -7,7 +7,7 @@ from policies import search
 from policies.answers import confidence, followups, quoting, verdicts
 from policies.answers.followups import Earlier
 from policies.answers.quoting import Extract
-from policies.scope import Scope
+from policies.scope import Scope, for_follow_up
 from policies.search import Hit
 
 __all__ = ["Earlier", "Extract", "Finding", "answer", "warm_up"]
@@ -33,6 +33,8 @@ class Finding:
 
 
 def answer(viewer: Viewer, question: str, scope: Scope | None = None, earlier: Earlier | None = None) -> Finding:
+    if earlier and scope is None:
+        scope = for_follow_up(viewer, question, earlier.question)
     library = search.Library(viewer, f"{earlier.question} {question}" if earlier else question, scope)
     found = followups.find(library, question, earlier) if earlier else library.find(question)
     hits = found.hits(PASSAGES)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from itertools import dropwhile, takewhile
 
 from policies import sentences
 from policies.chunking import embedded_text
@@ -18,7 +19,7 @@ LINE_MARGIN_LOGITS = 3.0
 PARAGRAPH_MARGIN_LOGITS = 7.0
 
 QUALIFIES = re.compile(
-    r"(?:however|but|except|unless|only|otherwise|note|please note|exception|this (?:does not|doesn.t|only|excludes)"
+    r"(?:however|but|except|unless|only|otherwise|note|please note|exceptions?|this (?:does not|doesn.t|only|excludes)"
     r"|that said|provided|any excess)\b|.*\b(?:not eligible|ineligible|does not apply|excepted|exempt)\b",
     re.IGNORECASE,
 )
@@ -74,7 +75,10 @@ def quote(found: Found, matches: list[Match]) -> Extract:
     chosen: set[Sentence] = set()
     for match in matches:
         core = _best_lines(found, hit, [item for item in every if match.start <= item.start < match.end])
-        for group in (core, *([item] for item in _company(core, every, hit.passage))):
+        company = _company(core, every, hit.passage)
+        # A rule is quoted with its exception or not at all, whatever the length.
+        core = [*core, *_exceptions(core, every, hit.passage)]
+        for group in (core, *([item] for item in company)):
             if not chosen or sum(len(item.text) + 3 for item in chosen.union(group)) <= MAX_CHARACTERS:
                 chosen.update(group)
             elif group is core:
@@ -123,12 +127,24 @@ def _is_item(passage: str, sentence: Sentence) -> bool:
     return passage.startswith("- ", passage.rfind("\n", 0, sentence.start) + 1)
 
 
+def _exceptions(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
+    """Qualifying sentences among the core, just after it or after the list it is in, with any list they introduce."""
+    is_item = partial(_is_item, passage)
+    first, last = every.index(core[0]), every.index(core[-1])
+    nearby = [item for item in every[first : last + 4] if item.line <= core[-1].line + 1]
+    nearby = [item for item in nearby if item.line == core[-1].line or not is_item(item)]
+    if is_item(core[-1]) or core[-1].text.endswith(":"):
+        nearby += list(dropwhile(is_item, every[last + 1 :]))[:1]
+    found = [item for item in nearby if QUALIFIES.match(item.text)]
+    lead_ins = [every.index(item) for item in found if item.text.endswith(":")]
+    return found + [item for at in lead_ins for item in takewhile(is_item, every[at + 1 :])]
+
+
 def _company(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
-    """Sentences without which the core would mislead or dangle, the most needed first."""
+    """Sentences without which the core would dangle, the most needed first."""
     is_item = partial(_is_item, passage)
     before, after = every[: every.index(core[0])], every[every.index(core[-1]) + 1 :]
-    needed = [item for item in after[:3] if item.line <= core[-1].line + 1 and QUALIFIES.match(item.text)]
-    needed = [item for item in needed if item.line == core[-1].line or not is_item(item)]
+    needed = []
     if before and before[-1].line == core[0].line and CONTINUES.match(core[0].text):
         needed.append(before[-1])
     if is_item(core[0]) or sentences.is_table_row(core[0].text):

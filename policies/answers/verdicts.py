@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hrassist import numbers, words
 from policies import sentences
-from policies.answers.quoting import Extract
+from policies.answers.quoting import QUALIFIES, Extract
 from policies.search import Found, thesaurus
 from policies.search.ranking import Match
 
@@ -18,7 +18,11 @@ FORBIDS = re.compile(
 )
 ALLOWS = re.compile(r"\b(?:can|may|(?:is|are) (?:allowed|permitted|eligible|entitled))\b", re.I)
 NEGATION = re.compile(r"\b(?:no|not|never|without|cannot|nor)\b|n['’]t\b", re.I)
-CONDITION = re.compile(r"\b(?:if|unless|except|only|provided|when|after|before|until|however|but|or)\b", re.I)
+CONDITION = re.compile(
+    r"\b(?:if|unless|except|only|provided|when|while|during|some|after|before|until|however|but|or)\b", re.I
+)
+COMPANY_ACTS = re.compile(r"\W*(?:(?:can|may|could|is) )?(?:the |my |our )?company\b", re.I)
+NAMES_EVERYONE = re.compile(r"(?:all )?(?:employees|staff|workers)\b", re.I)
 # Words that neither narrow a clause nor a question.
 GENERAL = frozenset(
     words.content(
@@ -26,6 +30,8 @@ GENERAL = frozenset(
         " prohibited forbidden unused take use"
     )
 )
+# Ways of granting something, which do not tell one rule from another.
+GRANTING = frozenset(words.content("receive given give granted grant provided offered allowed per every total"))
 UNIT = re.compile(r"\s*(?:\w+\s+)??(%|percent|(?:day|week|month|year|hour)(?=s?\b))", re.IGNORECASE)
 
 RIVAL_MARGIN = 5.0
@@ -39,9 +45,16 @@ def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
     quoted = [sentence.text for piece in extracts[0].pieces for sentence in sentences.split(piece)]
     if any(CONDITION.search(text) for text in (question, *quoted)):
         return None
+    hit = extracts[0].hit
+    if any(QUALIFIES.match(sentence.text) for sentence in sentences.split(hit.passage)):
+        return None
     verdicts = set()
     for text in quoted:
-        clause = re.sub(r"^[^:.]{1,40}: ", "", text)
+        label, clause = text.split(": ", 1) if re.match(r"[^:.]{1,40}: ", text) else ("", text)
+        # "You may ..." under the heading "Directors" speaks to them alone.
+        heading = "" if NAMES_EVERYONE.match(clause) else " ".join(hit.headings[-1:])
+        if not _says_the_same(f"{label} {heading}", question) or not _has_the_same_roles(question, clause):
+            continue
         if _says_the_same(question, clause) and _says_the_same(clause, question) and not numbers.find(clause):
             if len(NEGATION.findall(clause)) <= 1 and FORBIDS.search(clause):
                 verdicts.add(False)
@@ -53,6 +66,21 @@ def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
 def _says_the_same(text: str, other: str) -> bool:
     stemmed = thesaurus.stemmed(other)
     return all(concept.is_in(stemmed) or set(concept.said) <= GENERAL for concept in thesaurus.concepts(text))
+
+
+def _has_the_same_roles(question: str, clause: str) -> bool:
+    """Who does what to whom shows in the order of the words."""
+    asked, stated = (
+        [stem for stem in dict.fromkeys(words.content(text)) if stem not in GENERAL] for text in (question, clause)
+    )
+    is_in_order = [stem for stem in asked if stem in stated] == [stem for stem in stated if stem in asked]
+    return is_in_order and bool(COMPANY_ACTS.match(question)) == bool(COMPANY_ACTS.match(clause))
+
+
+def _is_one_rule(subject: set[str], other: set[str]) -> bool:
+    """With a word of its own on each side ("full-time", "part-time"), they are two rules."""
+    overlap = len(subject & other) / len(subject | other)
+    return overlap >= RIVAL_OVERLAP and not (subject - other - GRANTING and other - subject - GRANTING)
 
 
 def rival(found: Found) -> Match | None:
@@ -67,9 +95,9 @@ def rival(found: Found) -> Match | None:
             continue
         for subject, figures in _claims(entries[match.row].text[match.start : match.end]):
             for our_subject, our_figures in ours:
-                overlap = len(subject & our_subject) / len(subject | our_subject)
                 shared = figures.keys() & our_figures.keys()
-                if overlap >= RIVAL_OVERLAP and any(figures[unit].isdisjoint(our_figures[unit]) for unit in shared):
+                differs = any(figures[unit].isdisjoint(our_figures[unit]) for unit in shared)
+                if differs and _is_one_rule(subject, our_subject):
                     return match
     return None
 

@@ -1,0 +1,73 @@
+from datetime import date
+from types import SimpleNamespace
+
+import pytest
+from django.utils import timezone
+
+from hrassist.employees.access import Viewer
+from policies import scope
+from policies.answers import quoting, verdicts
+from policies.search import Hit
+from policies.search.ranking import Match
+
+
+def hit(passage, heading="Rules"):
+    return Hit(1, 1, 1, 0, "Guide", (heading,), passage, 0.0)
+
+
+@pytest.mark.parametrize(
+    ("question", "heading", "clause", "verdict"),
+    [
+        ("Can I borrow a bicycle?", "Bicycles", "You may borrow a bicycle.", True),
+        ("Can I lend my badge?", "Visitors", "Employees may not lend their badges.", False),
+        ("Can I borrow a bicycle?", "Directors", "You may borrow a bicycle.", None),
+        ("Can I borrow a bicycle?", "Bicycles", "Interns: You may not borrow a bicycle.", None),
+        ("Can I borrow a bicycle?", "Bicycles", "Some employees may borrow a bicycle.", None),
+        ("Can I inspect my manager's locker?", "Lockers", "Managers may inspect your locker.", None),
+        ("Can I inspect lockers?", "Lockers", "The company may inspect lockers.", None),
+    ],
+)
+def test_a_clause_about_someone_else_gives_no_verdict(question, heading, clause, verdict):
+    assert verdicts.yes_or_no(question, [quoting.Extract.whole(hit(clause, heading))]) is verdict
+
+
+@pytest.mark.parametrize(
+    ("other", "differs"),
+    [
+        ("Head porters are given 12 days of study leave.", True),
+        ("Night porters receive 12 days of study leave.", False),
+    ],
+)
+def test_rules_for_two_groups_do_not_disagree(other, differs):
+    texts = ["Head porters receive 9 days of study leave.", other]
+    entries = [SimpleNamespace(document_id=row, text=text, full_text=text) for row, text in enumerate(texts)]
+    found = SimpleNamespace(
+        index=SimpleNamespace(entries=entries),
+        matches=[Match(row, 0, len(text), 0.0) for row, text in enumerate(texts)],
+        query=SimpleNamespace(coverage=lambda text: 1.0),
+    )
+
+    assert (verdicts.rival(found) is not None) is differs
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " However, " + "in the very busiest weeks " * 30 + "tandems stay outside.",
+        "\nExceptions:\n- scooters\n- tandems",
+    ],
+)
+def test_an_exception_is_quoted_however_long_and_with_its_list(rest):
+    rule = "Bicycles go in the basement."
+    found = SimpleNamespace(hit=lambda match: hit(rule + rest))
+
+    assert "tandems" in " ".join(quoting.quote(found, [Match(0, 0, len(rule), 0.0)]).pieces)
+
+
+@pytest.mark.parametrize(("question", "is_later"), [("and now?", False), ("and this year?", False), ("why?", True)])
+def test_a_follow_up_that_names_its_own_period_leaves_the_earlier_one(cast, monkeypatch, question, is_later):
+    monkeypatch.setattr(scope, "_in_force", lambda documents, day: day)
+    today = timezone.localdate()
+    day = scope.for_follow_up(Viewer.of(cast.employee.user), question, f"Study leave in {today.year + 2}?")
+
+    assert day == (date(today.year + 2, 12, 31) if is_later else today)
