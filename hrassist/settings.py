@@ -43,6 +43,7 @@ READER_MODEL = "deepset/tinyroberta-squad2"
 ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+PREFETCH_MULTILINGUAL = env.flag("HRASSIST_PREFETCH_MULTILINGUAL")
 MESSAGES_PER_MINUTE = env.whole_number("HRASSIST_MESSAGES_PER_MINUTE", 20)
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_STEPS = 24

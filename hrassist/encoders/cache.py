@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -22,6 +23,13 @@ WORDS = "words.npy"
 WORD_SCALES = "word_scales.npy"
 
 WEIGHT_FILES = ("model.safetensors", "onnx/model.onnx", "model.onnx")
+
+UNREACHABLE = "the Hugging Face hub cannot be reached"
+# Tells the child process that the hub has only just failed to answer, so that each model does not wait for it in turn.
+SKIP_HUB = "_HRASSIST_SKIP_HUB"
+SKIP_HUB_SECONDS = 30
+# By hub address.
+_skip_hub_until: dict[str, float] = {}
 
 Task = Literal["embedding", "reranking", "span reading"]
 
@@ -93,9 +101,11 @@ def prepare(name: str) -> Path:
         return folder
     # -P keeps the working directory off the child's import path; ours is handed over instead.
     search_path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[2])])
+    hub = os.environ.get("HF_ENDPOINT", "")
+    skip = "1" if time.monotonic() < _skip_hub_until.get(hub, 0) else ""
     child = subprocess.run(
         [sys.executable, "-P", "-m", "hrassist.encoders.convert", name, str(folder)],
-        env={**os.environ, "PYTHONPATH": search_path, "HF_HUB_DISABLE_TELEMETRY": "1"},
+        env={**os.environ, "PYTHONPATH": search_path, "HF_HUB_DISABLE_TELEMETRY": "1", SKIP_HUB: skip},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         check=False,
@@ -106,4 +116,6 @@ def prepare(name: str) -> Path:
         failure = json.loads(child.stdout.splitlines()[-1])
     except (IndexError, ValueError):
         raise ModelUnavailable(f"Preparing the model {name} stopped with exit status {child.returncode}.") from None
+    if not skip and UNREACHABLE in failure["message"]:
+        _skip_hub_until[hub] = time.monotonic() + SKIP_HUB_SECONDS
     raise (UnsupportedModel if failure["unsupported"] else ModelUnavailable)(failure["message"])

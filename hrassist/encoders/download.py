@@ -17,7 +17,7 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import validate_repo_id
 
-from hrassist.encoders.cache import TOKENIZER, WEIGHT_FILES, local_folder
+from hrassist.encoders.cache import SKIP_HUB, TOKENIZER, UNREACHABLE, WEIGHT_FILES, local_folder
 from hrassist.encoders.errors import ModelUnavailable, UnsupportedModel
 
 PROBE_SECONDS = 4.0
@@ -63,7 +63,8 @@ def _obstacle(name: str) -> str | None:
     """
     if constants.HF_HUB_OFFLINE:
         return "HF_HUB_OFFLINE forbids downloading it"
-    unreachable = "the Hugging Face hub cannot be reached"
+    if os.environ.get(SKIP_HUB):
+        return UNREACHABLE
     answer: queue.SimpleQueue[str | None] = queue.SimpleQueue()
 
     def probe() -> None:
@@ -73,7 +74,7 @@ def _obstacle(name: str) -> str | None:
             status = error.response.status_code
             answer.put(f"the Hugging Face hub did not supply it (HTTP {status})")
         except Exception:  # Each transport and proxy fails with its own exception types.
-            answer.put(unreachable)
+            answer.put(UNREACHABLE)
         else:
             answer.put(None)
 
@@ -81,7 +82,7 @@ def _obstacle(name: str) -> str | None:
     try:
         return answer.get(timeout=PROBE_SECONDS)
     except queue.Empty:
-        return unreachable
+        return UNREACHABLE
 
 
 def _download(name: str) -> Path:

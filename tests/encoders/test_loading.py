@@ -37,6 +37,17 @@ def test_a_hub_that_never_answers_is_given_up_on(empty_cache):
         embedder("example/silent")
 
 
+def test_a_silent_hub_is_waited_for_once_and_not_for_each_model(empty_cache):
+    empty_cache.listen()
+    for name in ("example/first", "example/second"):
+        with pytest.raises(ModelUnavailable, match="cannot be reached"):
+            embedder(name)
+    empty_cache.setblocking(False)
+    empty_cache.accept()[0].close()
+    with pytest.raises(BlockingIOError):
+        empty_cache.accept()
+
+
 def test_a_converted_model_never_contacts_the_hub(tmp_path, empty_cache):
     put_in_hub_cache(tmp_path, "example/converted")
     cache.prepare("example/converted")

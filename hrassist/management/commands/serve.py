@@ -9,7 +9,7 @@ from django.db import connection
 
 from hrassist.accounts.services import first_administrator_link
 from hrassist.demo import loading
-from hrassist.running import broker, database, leases, lifetime, web, workers
+from hrassist.running import broker, database, leases, lifetime, prefetch, web, workers
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -38,6 +38,7 @@ class Command(BaseCommand):
                 stack.callback(server.stop)
             address = self._admit(host, listener)
             self._announce(address, demo, on_every_address=host in EVERY_ADDRESS, server=server)
+            prefetch.start()
             connection.close()
             lifetime.wait_while(*alive)
 
