@@ -21,10 +21,14 @@ class Level(IntEnum):
 
 
 def below(manager_pk: int) -> RawSQL:
-    """A subquery for everyone under a manager, at any depth. UNION ends the walk even if the lines form a loop."""
+    """A subquery for everyone under a manager, at any depth. UNION ends the walk even if the lines form a loop.
+
+    The walk stops at someone who has left: their reporting line is out of date, so it grants nobody access.
+    """
     return RawSQL(
-        "WITH RECURSIVE team(id) AS (SELECT id FROM employees_employee WHERE manager_id = %s"
-        " UNION SELECT e.id FROM employees_employee e JOIN team ON e.manager_id = team.id) SELECT id FROM team",
+        "WITH RECURSIVE team(id) AS (SELECT id FROM employees_employee WHERE manager_id = %s AND state <> 'left'"
+        " UNION SELECT e.id FROM employees_employee e JOIN team ON e.manager_id = team.id WHERE e.state <> 'left')"
+        " SELECT id FROM team",
         [manager_pk],
     )
 
@@ -49,9 +53,11 @@ class Viewer:
         nobody = Q(pk__in=[])
         if not self.user.is_active:
             return nobody
-        if level == Level.DIRECTORY or self.is_hr:
+        if self.is_hr:
             return ~nobody
-        if self.employee is None:
+        if level == Level.DIRECTORY:
+            return ~Q(state="left")
+        if self.employee is None or self.employee.state == "left":
             return nobody
         own = Q(pk=self.employee.pk)
         return own | Q(pk__in=below(self.employee.pk)) if level == Level.TEAM else own

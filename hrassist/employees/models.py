@@ -8,6 +8,11 @@ from hrassist.employees.access import Level, Viewer
 
 class EmployeeQuerySet(models.QuerySet["Employee"]):
     def visible_to(self, viewer: Viewer, level: Level) -> "EmployeeQuerySet":
+        """The people who work here, on leave or not, whose data of this level the viewer may see."""
+        return self.on_file_for(viewer, level).exclude(state=Employee.State.LEFT)
+
+    def on_file_for(self, viewer: Viewer, level: Level) -> "EmployeeQuerySet":
+        """As `visible_to`, and for HR also those who have left. For the admin and exports, never for answers."""
         return self.filter(viewer.may_see(level))
 
 
@@ -23,6 +28,11 @@ class Employee(models.Model):
         MONTH = "month", _("a month")
         YEAR = "year", _("a year")
 
+    class State(models.TextChoices):
+        ACTIVE = "active", _("active")
+        ON_LEAVE = "on_leave", _("on leave")
+        LEFT = "left", _("left")
+
     employee_id = models.CharField(_("employee id"), max_length=64, unique=True)
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     name = models.CharField(_("name"), max_length=200)
@@ -35,6 +45,11 @@ class Employee(models.Model):
     # What the file said when it matched nobody, or several people. It is shown, and grants no access.
     unlinked_manager = models.CharField(_("manager not found"), max_length=254, blank=True)
     status = models.CharField(_("employment status"), max_length=100, blank=True)
+    # Never directory data: colleagues must not learn who is on leave.
+    state = models.CharField(_("state"), max_length=8, choices=State, default=State.ACTIVE, db_default=State.ACTIVE)
+    # The file's own word for the state, such as "Inactive". `StatusWord` says what it means.
+    activity = models.CharField(_("status in the HR system"), max_length=100, blank=True, db_default="")
+    leaving_date = models.DateField(_("last day"), null=True, blank=True)
     grade = models.CharField(_("grade"), max_length=100, blank=True)
     hire_date = models.DateField(_("hire date"), null=True, blank=True)
     confirmation_date = models.DateField(_("end of probation"), null=True, blank=True)
@@ -52,6 +67,20 @@ class Employee(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.employee_id})"
+
+
+class StatusWord(models.Model):
+    """What a status in the company's files means. One without a state waits for HR and changes nobody's access."""
+
+    key = models.CharField(max_length=200, unique=True)
+    word = models.CharField(_("status in the file"), max_length=100)
+    state = models.CharField(_("means"), max_length=8, choices=Employee.State, blank=True)
+
+    class Meta:
+        verbose_name = _("status word")
+
+    def __str__(self) -> str:
+        return self.word
 
 
 class Column(models.Model):
