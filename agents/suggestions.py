@@ -39,7 +39,7 @@ def _about_rules(viewer: Viewer) -> list[str]:
     # A formula over pay alone usually defines a rate, and its heading names something else.
     rules = Rule.objects.visible_to(viewer).filter(variables__has_key="leave")
     rules = rules.filter(chunk__version__document__in=Document.objects.applying_to(viewer))
-    titles = rules.order_by("-is_approved", "pk").values_list("title", flat=True)[:MOST]
+    titles = rules.order_by("status", "pk").values_list("title", flat=True)[:MOST]
     topics = list(filter(None, map(_topic, titles)))
     return [_("How much would I get for %(topic)s?") % {"topic": topic} for topic in topics[:2]]
 

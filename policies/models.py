@@ -165,23 +165,55 @@ class Embedding(models.Model):
 
 class RuleQuerySet(models.QuerySet["Rule"]):
     def visible_to(self, viewer: Viewer) -> "RuleQuerySet":
-        documents = Document.objects.visible_to(viewer)
-        return self.filter(chunk__version__in=Version.objects.in_force().filter(document__in=documents))
+        """The rules that may answer this person: in force, readable, and not rejected."""
+        versions = Version.objects.in_force().filter(document__in=Document.objects.visible_to(viewer))
+        return self.filter(chunk__version__in=versions).exclude(status=Rule.Status.REJECTED)
+
+    def formulas(self) -> "RuleQuerySet":
+        return self.filter(kind=Rule.Kind.FORMULA)
 
 
 class Rule(models.Model):
-    """A formula read from a clause. It lives and dies with its document's version."""
+    """A formula or an eligibility test read from a clause. It lives and dies with its document's version."""
+
+    class Kind(models.TextChoices):
+        FORMULA = "formula", _("Formula")
+        ELIGIBILITY = "eligibility", _("Eligibility")
+
+    class Status(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+
+    class Unit(models.TextChoices):
+        MONEY = "money", _("money")
+        DAYS = "days", _("days")
+        HOURS = "hours", _("hours")
+        WEEKS = "weeks", _("weeks")
+        MONTHS = "months", _("months")
 
     chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="rules")
+    kind = models.CharField(_("kind"), max_length=12, choices=Kind, default=Kind.FORMULA)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.DRAFT)
     title = models.CharField(_("title"), max_length=300)
     # Verbatim from the chunk.
     clause = models.TextField(_("clause"))
     # Arithmetic over the names in `variables`; `policies.rules.variables.Variable` describes each.
-    expression = models.CharField(_("formula"), max_length=500)
-    variables = models.JSONField(default=dict)
-    is_approved = models.BooleanField(_("approved by HR"), default=False)
+    expression = models.CharField(_("formula"), max_length=500, blank=True)
+    variables = models.JSONField(default=dict, blank=True)
+    unit = models.CharField(_("result"), max_length=10, choices=Unit, default=Unit.MONEY, blank=True)
+    # The period that the result is for, such as "month". Empty for a single amount.
+    period = models.CharField(_("period"), max_length=12, blank=True, default="")
+    # The name by which other formulas use this one, such as "hourly_rate".
+    defines = models.CharField(_("defines"), max_length=60, blank=True, default="")
+    # Who it applies to; `policies.rules.conditions` describes each.
+    conditions = models.JSONField(default=list, blank=True)
 
     objects = RuleQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def is_approved(self) -> bool:
+        return self.status == self.Status.APPROVED

@@ -1,3 +1,5 @@
 from policies.rules.drafting import draft_rules
+from policies.rules.variables import standard_variables
+from policies.rules.wording import check, describe
 
-__all__ = ["draft_rules"]
+__all__ = ["check", "describe", "draft_rules", "standard_variables"]

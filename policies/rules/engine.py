@@ -43,7 +43,7 @@ def needs(rule: Rule) -> list[Field]:
     return list(filter(None, map(field_for, variables_of(rule).values())))
 
 
-def apply(rule: Rule, employee: Employee, figures: Mapping[str, Decimal]) -> Calculation:
+def apply(rule: Rule, employee: Employee, figures: Mapping[str, Decimal], viewer: object = None) -> Calculation:
     """`figures` stand in for leave balances: "if I sold ten days"."""
     values, shown = {}, {}
     for name, variable in variables_of(rule).items():
