@@ -16,6 +16,7 @@ WHOLE_SECTION_CHARACTERS = 1200
 MAX_CHARACTERS = 1500
 MAX_LEAD_IN_CHARACTERS = 280
 MAX_HEADING_CHARACTERS = 300
+MAX_ANNOUNCED_SECTIONS = 30
 
 _SAFE_URL = re.compile(r"(?:https?://|mailto:)[^\s\x00-\x1f]{1,2000}", re.IGNORECASE)
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.) (?=[^a-z\d])|(?<=[.!?][\"”’)]) |(?<=[。！？])")
@@ -48,15 +49,35 @@ def digest(text: str) -> str:
 def split(reading: Reading) -> list[Passage]:
     passages: list[Passage] = []
     closing: dict[tuple[str, ...], Block] = {}
-    for (_, headings), group in groupby(_under_headings(reading.blocks), key=lambda placed: placed[0]):
-        blocks = [block for _, block in group]
+    sections = [
+        (headings, [block for _, block in group])
+        for (_, headings), group in groupby(_under_headings(reading.blocks), key=lambda placed: placed[0])
+    ]
+    for at, (headings, blocks) in enumerate(sections):
         closing[headings] = blocks[-1]
         above = closing.get(headings[:-1])
         if above and above.kind == Kind.PARAGRAPH and all(block.kind == Kind.ROW for block in blocks):
             # A table alone under a subheading is introduced by the section that holds it.
             blocks.insert(0, replace(above, text=_lead_in(above.text), links=()))
+        if blocks[-1].kind == Kind.PARAGRAPH and blocks[-1].text.endswith(":"):
+            blocks += _announced(sections, at)
         passages += [_passage(headings, lines) for lines in _split_section(blocks)]
     return passages
+
+
+def _announced(sections: list[tuple[tuple[str, ...], list[Block]]], at: int) -> list[Block]:
+    """The subheadings after "We offer the following:", which are the list that it promises."""
+    above = sections[at][0]
+    names: dict[str, int | None] = {}
+    for headings, blocks in sections[at + 1 : at + 1 + MAX_ANNOUNCED_SECTIONS]:
+        if len(headings) <= len(above) or headings[: len(above)] != above:
+            break
+        names.setdefault(headings[len(above)], blocks[0].page)
+    else:
+        # A list that stops short would read as if it were complete.
+        if len(sections) > at + 1 + MAX_ANNOUNCED_SECTIONS:
+            return []
+    return [Block(Kind.ITEM, name, 1, page=page) for name, page in names.items()] if len(names) > 1 else []
 
 
 def _passage(headings: tuple[str, ...], lines: list[_Line]) -> Passage:

@@ -9,21 +9,18 @@ from hrassist.errors import Refusal
 from hrassist.text_files import decode
 from policies.readers.blocks import Block
 from policies.readers.markup import KNOWN_TAGS, blocks_from_html
+from policies.readers.static_sites import drop_template_tags, split_front_matter
 
 # A list takes two levels for each depth.
 MAX_NESTING = 40
 
-_FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*\n(?:#.*\n)*[\w-]+ ?[:=].*\n(?:.*\n){0,200}?(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
-)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)(?:[\s/][^<>]*)?>|<")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)|<!doctype[^<>]*>", re.DOTALL | re.I)
 
 
 def read(data: bytes, filename: str) -> list[Block]:
-    source = decode(data, filename).replace("\r\n", "\n")
-    if front_matter := _FRONT_MATTER.match(source):
-        source = source[front_matter.end() :]
+    title, source = split_front_matter(decode(data, filename))
+    source = drop_template_tags(source, title[0].text if title else "")
     # The parser silently drops whatever lies past its own limit, so ours comes first.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable(["table", "strikethrough"])
     tokens = parser.parse(source)
@@ -33,7 +30,7 @@ def read(data: bytes, filename: str) -> list[Block]:
         for part in (token, *(token.children or ())):
             if part.type in ("html_block", "html_inline"):
                 part.content = _TAG.sub(_keep_known_tag, _HIDDEN.sub("", part.content))
-    return blocks_from_html(parser.renderer.render(tokens, parser.options, {}))
+    return title + blocks_from_html(parser.renderer.render(tokens, parser.options, {}), filename)
 
 
 def _keep_known_tag(match: re.Match[str]) -> str:

@@ -1,15 +1,17 @@
 """Reduces HTML to blocks."""
 
+from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from policies.readers.blocks import Block, Kind, Link, one_line, table_row
+from hrassist.errors import Refusal
+from policies.readers.blocks import Block, Kind, Link, one_line
 from policies.readers.numbering import heading_text
+from policies.readers.tables import GUESSED_LEVEL, MAX_COLUMNS, Budget, Cell, place, table_blocks
 
 MAX_BOLD_HEADING_CHARACTERS = 120
-MAX_HEADER_CHARACTERS = 200
+MAX_TABLE_NESTING = 50
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BOLD_HEADING_LEVEL = 7
 _BOLD = {"b", "strong"}
 # Struck-out words are no longer policy, and would read as if they were once the line through them is gone.
 _STRUCK = {"s", "del", "strike"}
@@ -30,27 +32,46 @@ KNOWN_TAGS = {
 }
 
 
-def blocks_from_html(html: str) -> list[Block]:
-    parser = _Parser()
+def blocks_from_html(html: str, filename: str) -> list[Block]:
+    parser = _Parser(Budget(filename))
     parser.feed(html)
     parser.close()
-    parser.end_table()
+    while parser.tables:
+        parser.end_table()
     parser.end_block()
     return parser.blocks
 
 
+@dataclass
+class _Table:
+    """A table being read, and the blocks and list depth to return to after it."""
+
+    outer: list[Block]
+    depth: int
+    grid: list[list[Cell]] = field(default_factory=list)
+    # The last row that each merged cell reaches.
+    reach: dict[Cell, int] = field(default_factory=dict)
+    in_head: bool = False
+    cell: Cell | None = None
+
+
+def _span(setting: str | None) -> int:
+    return int(setting) or 1 if setting and setting.isdecimal() and len(setting) < 9 else 1
+
+
 class _Parser(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget) -> None:
         super().__init__()
         self.blocks: list[Block] = []
+        self.tables: list[_Table] = []
+        self._budget = budget
         self._text: list[tuple[str, bool]] = []
         self._links: list[Link] = []
         self._anchor: tuple[str, int] | None = None
         self._heading = self._depth = 0
         self._bold = self._struck = self._preformatted = False
-        self._headers: list[str] = []
-        self._has_rows = self._in_cell = self._all_headers = False
-        self._cells: list[str] = []
+        self._term = ""
+        self._in_definition = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "a":
@@ -58,10 +79,7 @@ class _Parser(HTMLParser):
         elif tag == "br":
             self.handle_data("\n")
         elif tag in ("td", "th"):
-            self._end_cell()
-            self.end_block()
-            self._all_headers = tag == "th" and (self._all_headers or not self._cells)
-            self._in_cell = True
+            self._start_cell(tag, dict(attrs))
         else:
             self._switch(tag, opening=True)
 
@@ -79,6 +97,8 @@ class _Parser(HTMLParser):
     def handle_data(self, data: str) -> None:
         if not self._struck:
             self._text.append((data, self._bold))
+            if self.tables and (cell := self.tables[-1].cell) and not (self._bold or self._heading) and data.strip():
+                cell.is_bold = False
 
     def _switch(self, tag: str, *, opening: bool) -> None:
         if tag in _BOLD:
@@ -86,13 +106,22 @@ class _Parser(HTMLParser):
         elif tag in _STRUCK:
             self._struck = opening
         elif tag == "table":
-            self.end_table()
-        elif tag == "tr":
+            self._start_table() if opening else self.end_table()
+        elif tag in ("thead", "tbody") and self.tables:
+            self.tables[-1].in_head = opening and tag == "thead"
+        elif tag == "tr" and self.tables:
             self._end_row()
-        elif tag in _BREAKS and self._in_cell:
-            self.handle_data(" ")
+            if opening:
+                self.tables[-1].grid.append([])
         elif tag in _BREAKS:
+            count = len(self.blocks)
             self.end_block()
+            if tag == "dt" and not opening and len(self.blocks) > count:
+                self._term = self.blocks[-1].text
+            elif tag in ("dl", "dt"):
+                self._term = ""
+            if tag in ("dl", "dt", "dd"):
+                self._in_definition = opening and tag == "dd"
             self._heading = _HEADINGS.get(tag, 0) if opening else 0
             self._preformatted = opening and tag == "pre"
             if tag in _LISTS:
@@ -116,49 +145,75 @@ class _Parser(HTMLParser):
             return
         links, self._links = tuple(self._links), []
         texts = [text for text, _ in lines]
-        if self._heading:
+        if self.tables and self.tables[-1].cell and not (self._heading or self._depth) and lines[0][1]:
+            # Bold type in a cell is a heading only if the table turns out to be a layout, so its text stays whole.
+            is_heading = len(texts) == 1 and texts[0] == heading_text(texts[0]) and reads_as_heading(texts[0])
+            kind, level = (Kind.HEADING, GUESSED_LEVEL) if is_heading else (Kind.PARAGRAPH, 0)
+            self.blocks.append(Block(kind, " ".join(texts), level, links=links))
+        elif self._in_definition and 0 < len(self._term) <= MAX_BOLD_HEADING_CHARACTERS:
+            if self.blocks and self.blocks[-1].text == self._term:
+                links = self.blocks.pop().links + links
+            gap = " " if self._term.endswith((":", "?")) else ": "
+            kind = Kind.ITEM if self._depth else Kind.PARAGRAPH
+            self.blocks.append(Block(kind, self._term + gap + " ".join(texts), self._depth, links=links))
+        elif self._heading:
             self.blocks.append(Block(Kind.HEADING, heading_text(" ".join(texts)), self._heading, links=links))
         elif self._depth:
             self.blocks.append(Block(Kind.ITEM, " ".join(texts), self._depth, links=links))
         elif self._preformatted:
             self.blocks += [Block(Kind.PARAGRAPH, text) for text in texts]
         else:
-            if lines[0][1] and _reads_as_heading(*texts[:2]):
-                self.blocks.append(Block(Kind.HEADING, heading_text(texts.pop(0)), _BOLD_HEADING_LEVEL))
+            if lines[0][1] and reads_as_heading(*texts[:2]):
+                self.blocks.append(Block(Kind.HEADING, heading_text(texts.pop(0)), GUESSED_LEVEL))
             if texts:
                 self.blocks.append(Block(Kind.PARAGRAPH, " ".join(texts), links=links))
 
+    def _start_table(self) -> None:
+        if len(self.tables) == MAX_TABLE_NESTING:
+            raise Refusal(f"{self._budget.filename} nests tables more than {MAX_TABLE_NESTING} deep.")
+        self.end_block()
+        self.tables.append(_Table(self.blocks, self._depth))
+        self._depth = 0
+
+    def _start_cell(self, tag: str, attributes: dict[str, str | None]) -> None:
+        self._end_cell()
+        if not self.tables:
+            return
+        table = self.tables[-1]
+        table.grid = table.grid or [[]]
+        self._continue_merged_cells(table)
+        table.cell = cell = Cell(is_header=tag == "th" or table.in_head, is_bold=True)
+        row = table.grid[-1]
+        # "colspan=100" is a common way to say "the whole row".
+        place(row, cell, max(1, min(_span(attributes.get("colspan")), MAX_COLUMNS - len(row))), self._budget)
+        table.reach[cell] = len(table.grid) + _span(attributes.get("rowspan")) - 1
+        self.blocks = cell.blocks
+
+    def _continue_merged_cells(self, table: _Table) -> None:
+        if len(table.grid) > 1:
+            above, row = table.grid[-2:]
+            while len(row) < len(above) and table.reach[above[len(row)]] >= len(table.grid):
+                place(row, above[len(row)], 1, self._budget)
+
     def _end_cell(self) -> None:
-        if self._in_cell:
-            self._cells.append(one_line(self._take_text()))
-            self._in_cell = False
+        self.end_block()
+        if self.tables:
+            table = self.tables[-1]
+            table.cell, self.blocks, self._depth, self._heading = None, table.outer, 0, 0
 
     def _end_row(self) -> None:
         self._end_cell()
-        cells, self._cells = self._cells, []
-        if not cells:
-            return
-        # Headers repeat on every row, so their length is bounded.
-        if self._all_headers and not self._has_rows and max(map(len, cells)) <= MAX_HEADER_CHARACTERS:
-            self._keep_unused_headers()
-            self._headers = cells
-        else:
-            self.blocks.append(table_row(self._headers, cells, self._links))
-            self._has_rows = True
-        self._links = []
-
-    def _keep_unused_headers(self) -> None:
-        if self._headers and not self._has_rows:
-            self.blocks.append(table_row([], self._headers))
+        self._continue_merged_cells(self.tables[-1])
 
     def end_table(self) -> None:
-        self._end_row()
-        self._keep_unused_headers()
-        self.end_block()
-        self._headers, self._has_rows = [], False
+        if self.tables:
+            self._end_row()
+            table = self.tables.pop()
+            self._depth = table.depth
+            self.blocks += table_blocks(table.grid, self._budget)
 
 
-def _reads_as_heading(line: str, following: str = "") -> bool:
+def reads_as_heading(line: str, following: str = "") -> bool:
     """A bold sentence is emphasis, and so are bold words that a wrapped sentence carries on from."""
     is_sentence = line.endswith((".", "!")) and len(line.split()) > 4
     return len(line) <= MAX_BOLD_HEADING_CHARACTERS and not is_sentence and not following[:1].islower()

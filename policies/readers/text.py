@@ -7,6 +7,7 @@ from hrassist.text_files import decode
 from policies.readers.blocks import Block, one_line, table_row
 from policies.readers.numbering import split_number
 from policies.readers.outline import BULLET, MAX_HEADING_CHARACTERS, Line, could_be_heading, infer_outline
+from policies.readers.static_sites import split_front_matter
 
 WRAP_WIDTHS = range(40, 133)
 MAX_INDENT = 40
@@ -16,8 +17,9 @@ _COLUMN_GAP = re.compile(r"\s{3,}")
 
 
 def read(data: bytes, filename: str) -> list[Block]:
-    raw = decode(data, filename).splitlines()
-    return infer_outline(_unwrap([line.rstrip() for line in raw], _table_rows(raw)))
+    title, source = split_front_matter(decode(data, filename))
+    raw = source.splitlines()
+    return title + infer_outline(_unwrap([line.rstrip() for line in raw], _table_rows(raw)))
 
 
 def _cells(line: str) -> list[str]:

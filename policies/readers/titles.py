@@ -14,6 +14,10 @@ def find_title(blocks: list[Block], filename: str) -> tuple[str, list[Block]]:
     headings = [(index, block) for index, block in enumerate(blocks) if block.kind == Kind.HEADING]
     if headings:
         index, first = headings[0]
+        if first.level == 0 and len(headings) > 1 and _letters(headings[1][1].text) == _letters(first.text):
+            # The declared title, repeated as the first heading.
+            repeat = headings.pop(1)[0]
+            blocks = blocks[:repeat] + blocks[repeat + 1 :]
         peers = [(at, block) for at, block in headings[1:] if block.level <= first.level]
         # Text may precede a title, but then only a first-level heading is taken for one.
         opens_document = index == 0 or (first.level == 1 and index <= 2)
@@ -22,7 +26,13 @@ def find_title(blocks: list[Block], filename: str) -> tuple[str, list[Block]]:
             return first.text, blocks[:index] + blocks[index + 1 :]
         if peers and (shared := _shared_opening([first.text, *(block.text for _, block in peers)])):
             return shared[:MAX_TITLE_CHARACTERS], blocks
+        if index == 0 and " " in first.text and _letters(first.text) in _letters(PurePath(filename).stem):
+            return first.text, blocks
     return title_from_filename(filename), blocks
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def title_from_filename(filename: str) -> str:

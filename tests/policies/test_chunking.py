@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from policies.chunking import MAX_CHARACTERS, TARGET_CHARACTERS, split
-from policies.readers import Block, Kind, Reading
+from policies.readers import Block, Kind, Link, Reading
 from policies.readers.blocks import table_row
 
 
@@ -64,3 +64,20 @@ def test_text_without_spaces_is_still_cut():
     parts = texts(Block(Kind.PARAGRAPH, "x" * 5000))
     assert "".join(parts) == "x" * 5000
     assert max(map(len, parts)) <= MAX_CHARACTERS
+
+
+def test_passages_know_their_pages_and_safe_links():
+    links = (Link("map", "https://example.org"), Link("map", "javascript:go()"), Link("map", "/map"))
+    blocks = [Block(Kind.PARAGRAPH, "See the map.", links=links, page=3), Block(Kind.PARAGRAPH, "Ride.", page=4)]
+    [passage] = split(Reading("Guide", blocks))
+    assert (passage.page, passage.line_pages, passage.links) == (3, (3, 4), links[:1])
+
+
+def test_a_table_alone_under_a_subheading_keeps_its_lead_in():
+    blocks = [Block(Kind.PARAGRAPH, "Daily fees:"), Block(Kind.HEADING, "Dock", 2), table_row(["Rack"], ["2"])]
+    assert texts(*blocks)[-1] == "Daily fees:\nRack: 2"
+
+
+def test_a_lead_in_to_subheadings_lists_them():
+    sections = [block for name in "AB" for block in (Block(Kind.HEADING, name, 2), Block(Kind.PARAGRAPH, "Open."))]
+    assert texts(Block(Kind.PARAGRAPH, "Our sheds are:"), *sections)[0] == "Our sheds are:\n- A\n- B"
