@@ -48,7 +48,7 @@ class Employee(models.Model):
     # Never directory data: colleagues must not learn who is on leave.
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.ACTIVE, db_default=State.ACTIVE)
     # The file's own word for the state, such as "Inactive". `StatusWord` says what it means.
-    activity = models.CharField(_("status in the HR system"), max_length=100, blank=True, db_default="")
+    activity = models.CharField(_("status in the HR system"), max_length=100, blank=True, default="", db_default="")
     leaving_date = models.DateField(_("last day"), null=True, blank=True)
     grade = models.CharField(_("grade"), max_length=100, blank=True)
     hire_date = models.DateField(_("hire date"), null=True, blank=True)
