@@ -122,6 +122,8 @@ class Intent:
     tactic: Tactic
     # Intents to try, in order, if this one finds nothing.
     fallbacks: tuple[str, ...] = ()
+    # A factor on the router's odds, from what the examples cannot know: this company's own columns, values and people.
+    evidence: Callable[[str], float] | None = None
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ def search_policies(context: ToolContext, question: Question) -> Result:
 def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:
     """Search the policy documents for a question that leans on the one before."""
     finding = answers.answer(context.viewer, question, earlier=earlier)
-    return _result(finding, f"{earlier.question[-500:]} {question}", context)
+    result = _result(finding, f"{earlier.question[-500:]} {question}", context)
+    result.memory["topic"] = result.memory["topic"] or earlier.topic
+    return result
 
 
 def cite(extract: Extract) -> Citation:

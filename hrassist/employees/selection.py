@@ -68,7 +68,8 @@ def select(viewer: Viewer, subject: Subject, *, reading: Iterable[tuple[Level, s
 
     needs = [*reading, *((field.level, field.label) for field, _ in conditions), (Level.DIRECTORY, "name")]
     level, label = max(needs, key=lambda need: need[0])
-    if group.exclude(viewer.may_see(level)).exists():
+    is_fishing = level == Level.PRIVATE and not anchors and not viewer.is_hr
+    if is_fishing or group.exclude(viewer.may_see(level)).exists():
         raise NotPermitted(level, label)
     group = group.visible_to(viewer, level)
     return Selection(anchors, excluded, group, _narrow(group, [p for p in conditions if p[0].level > Level.DIRECTORY]))

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from hrassist import generations
@@ -24,6 +26,18 @@ def everything_shown(run):
         ("hr", "what is Corwin's salary", "3,870 GBP"),
         ("hr", "what is the average salary in Design", "5,250 GBP"),
         ("hr", "how many people work in Leeds", "3 people"),
+        ("hr", "how many people joined in 2020", "4 people"),
+        ("hr", "how many staff are not in Leeds", "1 person"),
+        ("hr", "who has the most annual leave", "Odile Marchetti"),
+        ("hr", "who has less than 15 days of annual leave", "Tariq Whitlock"),
+        ("hr", "total sick leave in Design", "13 days"),
+        ("hr", "headcount by location", "| Leeds | 3 |"),
+        ("hr", "compare the average salary in Design and Purchasing", "| Purchasing | pay | 3,870 GBP a month | 1 |"),
+        ("hr", "who is on grade D", "Odile Marchetti"),
+        ("hr", "Tariq on Odile's team is unwell. How much sick leave does he have?", "Tariq Whitlock's"),
+        ("colleague", "who runs Design", "Odile Marchetti"),
+        ("colleague", "show me Tariq's reporting line up to the top", "Odile Marchetti"),
+        ("manager", "how many people are in my team, including me", "2 people"),
     ],
 )
 def test_what_may_be_seen_is_answered(chat, cast, who, question, expected):
@@ -91,3 +105,25 @@ def test_a_qualifier_that_is_not_understood_is_asked_about(chat, cast):
     run = chat(cast.hr, "how many vegetarian people work in Leeds")
 
     assert (run.outcome, "vegetarian" in run.answer) == ("clarify", True)
+
+
+def test_an_answer_says_how_fresh_the_record_is(chat, cast):
+    Employee.objects.update(imported_at=datetime(2024, 5, 6, 12, tzinfo=UTC))
+
+    assert "last updated on 6 May 2024" in chat(cast.employee, "what is my job title").answer
+
+
+def test_pay_in_two_currencies_is_never_added_or_ranked_together(chat, cast):
+    Employee.objects.filter(pk=cast.manager.pk).update(pay_currency="SEK")
+
+    total, ranking = chat(cast.hr, "total salary in Design"), chat(cast.hr, "who has the highest salary")
+
+    assert "6,100 SEK" in total.answer and "4,400 GBP" in total.answer
+    assert ranking.outcome == "clarify"
+
+
+@pytest.mark.parametrize(
+    "question", ["what is his email", "what is Tariq Nakamura's email", "how much annual leave have I taken"]
+)
+def test_a_question_that_the_records_cannot_settle_gets_no_other_answer(chat, cast, question):
+    assert chat(cast.employee, question).outcome != "answered"

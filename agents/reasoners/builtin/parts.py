@@ -15,7 +15,9 @@ _AUXILIARY = (
     r"(?:am|is|are|was|were|do|does|did|can|could|may|must|should|shall|will|would|have|has|isnt|arent|dont|cant)"
 )
 _SUBJECT = r"(?:i|we|you|it|he|she|they|there|my|our|the|that|this)"
-_ORDER = r"(?:show|tell|give|list|remind|check|find|pull|calculate|compute|work out|explain|i need to know|any\w*)"
+_ORDER = (
+    r"(?:show|tell|give|list|remind|check|find|pull|calculate|compute|work out|explain|i need to know|any\w*|need|name)"
+)
 _OPENER = r"(?:ok|okay|so|and|also|plus|n|but|then|now|btw|hey|hi|hello|hm+|um+|cool|great|thanks|thank you"
 _OPENER += r"|please|pls|oh|wait|actually|just)"
 
@@ -51,6 +53,10 @@ class Part:
     question: str
     leans: bool = False
     is_elliptical: bool = False
+
+    @property
+    def points_back(self) -> bool:
+        return bool(POINTS_BACK.search(words.fold(self.question)))
 
 
 @dataclass
@@ -99,13 +105,17 @@ def _clauses(message: str) -> list[_Clause]:
 
 
 def _opens_part(clause: _Clause, current: list[_Clause]) -> bool:
-    has_asked = any(other.asks for other in current) or (current[-1].has_question_mark and len(current) == 1)
+    has_asked = any(other.asks for other in current) or (
+        current[-1].has_question_mark and len(current) == 1 and not STATES.search(current[-1].core)
+    )
     if not clause.asks:
         return has_asked and current[-1].ends_sentence and bool(clause.core)
     if not set(words.content(clause.core)) - ASPECTS and not POINTS_BACK.search(clause.core):
         return False
     # "Holiday balance please, and who is my manager": the first clause is a request too, though it is no question.
     is_bare_request = bool(current[-1].core) and not any(STATES.search(other.core) for other in current)
+    if has_asked and re.fullmatch(r"(?:can|could|do|would) you \w+(?: me)?", current[-1].core):
+        return False  # "Can you help me? What is…"
     return has_asked or (is_bare_request and bool(ADDS.match(clause.text)))
 
 

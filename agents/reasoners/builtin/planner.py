@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.reasoners.builtin import parts, router
-from agents.tools import calculator, registry
-from hrassist import words
+from agents.tools import calculator, phrases, registry
+from hrassist import numbers, words
 from policies.search import thesaurus
 
 MAX_PARTS = 5
@@ -14,6 +14,7 @@ MAX_PARTS = 5
 SURE = 0.85
 WORTH_TRYING = 0.2
 LAST_RESORT = "policy"
+SOCIAL = ("greeting", "thanks")
 
 
 class PlannedPart(BaseModel):
@@ -36,31 +37,65 @@ def plan(message: str, earlier: dict[str, Any]) -> list[PlannedPart]:
         planned.append(_route(part, previous_intent))
         previous_intent = planned[-1].intents[0]
     # Beside a real question, a greeting or a stray remark needs no reply of its own.
-    return [part for part in planned if part.intents[-1] not in ("greeting", "thanks")] or planned[:1]
+    return [part for part in planned if part.intents[-1] not in SOCIAL] or planned[:1]
 
 
 def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
     known = registry.intents()
-    text = router.with_pronouns_as_names(part.text) if part.leans and previous_intent else part.text
-    odds = {name: value for name, value in router.probabilities(text).items() if name in known}
-    if calculator.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
-        odds = dict.fromkeys(odds, 0.0) | {"calculation": 1.0}
-    if odds["offtopic"] < 0.97 and any(concept.is_topic for concept in thesaurus.concepts(part.question)):
-        # It names a workplace subject, so the worst that it can be is not found.
-        odds |= {"offtopic": 0.0, LAST_RESORT: odds[LAST_RESORT] + odds["offtopic"]}
-    best = max(odds, key=lambda name: odds[name])
-    confidence: float | None = odds[best] / sum(odds.values())
-    is_social = best in ("greeting", "thanks") and odds[best] > 0.5
-    if previous_intent not in known or is_social:
+    if previous_intent not in known or _stands_alone(part):
         part.leans = part.is_elliptical = False
+    odds = _odds(part)
+    best = max(odds, key=lambda name: odds[name])
+    confidence: float | None = odds[best]
     order = [best]
-    if part.is_elliptical and previous_intent:
+    if best in SOCIAL and odds[best] > 0.5:
+        part.leans = part.is_elliptical = False
+    elif part.is_elliptical and previous_intent:
         order, confidence = [previous_intent], None
-    elif best in ("offtopic", "greeting", "thanks") and (odds[best] < SURE or part.leans) and not is_social:
+        # After "can I sell leave?", "what about ten days" asks for the sum.
+        if previous_intent in (LAST_RESORT, "eligibility") and odds["calculation"] > WORTH_TRYING:
+            order = ["calculation", previous_intent] if numbers.find(part.text) else order
+    elif best in ("offtopic", *SOCIAL) and (odds[best] < SURE or part.leans):
         runner_up = max(known[LAST_RESORT].fallbacks, key=lambda name: odds[name])
         order = [runner_up, LAST_RESORT] if odds[runner_up] > odds[LAST_RESORT] else [LAST_RESORT]
         order += [best] if odds[best] > 0.6 and not part.leans else []
         confidence = odds[order[0]]
-    fallbacks = [name for name in known[order[-1]].fallbacks if name == LAST_RESORT or odds[name] >= WORTH_TRYING]
-    order += sorted(set(fallbacks) - set(order), key=lambda name: -odds[name])
+    fallbacks = {name for name in known[order[-1]].fallbacks if odds[name] >= WORTH_TRYING}
+    # A clause never answers a question about a particular colleague, however well its words match.
+    if LAST_RESORT in known[order[-1]].fallbacks and not _names_someone(part.question):
+        fallbacks.add(LAST_RESORT)
+    order += sorted(fallbacks - set(order), key=lambda name: -odds[name])
     return PlannedPart(**vars(part), intents=order, odds=confidence)
+
+
+def _odds(part: parts.Part) -> dict[str, float]:
+    known = registry.intents()
+    if calculator.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
+        return dict.fromkeys(known, 0.0) | {"calculation": 1.0}
+    text = part.text
+    if part.leans:
+        text = router.with_pronouns_as_names(parts.OPENERS.sub("", text) or text)
+    odds = {name: value for name, value in router.probabilities(text).items() if name in known}
+    for name, intent in known.items():
+        odds[name] *= intent.evidence(text) if intent.evidence else 1
+    if _names_someone(text):
+        odds[LAST_RESORT] /= 3
+    total = sum(odds.values())
+    odds = {name: value / total for name, value in odds.items()}
+    if odds["offtopic"] < 0.97 and any(concept.is_topic for concept in thesaurus.concepts(part.question)):
+        # It names a workplace subject, so the worst that it can be is not found.
+        odds |= {"offtopic": 0.0, LAST_RESORT: odds[LAST_RESORT] + odds["offtopic"]}
+    return odds
+
+
+def _names_someone(text: str) -> bool:
+    return any(mention.kind == "person" for mention in phrases.mentions(text))
+
+
+def _stands_alone(part: parts.Part) -> bool:
+    """A whole question with a subject of its own needs no earlier one, even if it starts with "and"."""
+    if part.is_elliptical or part.points_back:
+        return False
+    concepts = thesaurus.concepts(part.question)
+    has_field = any(mention.kind in ("field", "person") for mention in phrases.mentions(part.question))
+    return has_field or len(concepts) > 2 or any(concept.is_topic for concept in concepts)

@@ -6,12 +6,18 @@ from functools import partial
 from agents.models import Outcome
 from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
 from agents.tools.markup import escape, join
+from agents.tools.phrases import mentions
 from agents.tools.records import parser
 from agents.tools.records.tool import guarded, query_records
 from agents.tools.records.wording import is_about_individuals
 from hrassist.employees import reports
+from hrassist.employees.fields import fields
 from hrassist.employees.query import ME, RecordQuery
 
+OWN_WORDS = ("leave", "record", "manager", "reports_to", "manages", "where")
+PEOPLE_WORDS = ("who", "people", "them", "team", "manager", "direct", "peers", "chain", "skip", "headcount", "company")
+PEOPLE_WORDS += ("under", "manages", "reports_to", "average", "by", "highest", "lowest", "newest", "longest", "sum")
+TAKEN = frozenset(("taken", "took", "used"))
 NO_CHANGES = "I can't change pay, balances or any other part of a record, for anyone. Please ask HR for a correction."
 
 
@@ -28,6 +34,9 @@ def look_up(request: Request, results: Sequence[Result], *, about_self: bool) ->
             return thought, check.model_copy(update={"is_tentative": not query.people})
         words = join([f"“{escape(word)}”" for word in dict.fromkeys(reading.unclear)][:4], "or")
         thought = f"Nothing in the records matches {words}, and leaving it out would answer another question."
+        if query.fields and not TAKEN.isdisjoint(word.lower() for word in reading.unclear):
+            reply = "The records hold only current balances, not what was taken. I can tell you what is left, or HR can help."
+            return thought, Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
         if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
             return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {words} in the records. HR can help.")
         question = f"I am not sure what you mean by {words}. Could you put it another way, or ask without it?"
@@ -37,6 +46,23 @@ def look_up(request: Request, results: Sequence[Result], *, about_self: bool) ->
     whose = "the asker's own record" if query.people == [ME] and not query.relations else "the employee records"
     call = Call("query_records", {"query": query.model_dump(exclude_defaults=True)})
     return f"The answer is in {whose}; the tool checks what the asker may see.", call
+
+
+def own_evidence(text: str) -> float:
+    """A column of the company's own is strong evidence, and naming no field at all is evidence against."""
+    said = mentions(text)
+    if any(mention.kind == "person" for mention in said):
+        return 0.3
+    if any(mention.kind == "field" and fields()[mention.name].is_company_column for mention in said):
+        return 4
+    return 1 if any(item.kind in ("field", "value") or item.means(*OWN_WORDS) for item in said) else 0.3
+
+
+def people_evidence(text: str) -> float:
+    said = mentions(text)
+    if any(mention.kind == "person" for mention in said):
+        return 2
+    return 1 if any(item.kind == "value" or item.means(*PEOPLE_WORDS) for item in said) else 0.25
 
 
 def _permitted(request: Request, query: RecordQuery) -> Result:
@@ -59,6 +85,7 @@ AGENT = Agent(
             "a question about the asker's own record",
             examples("own_record"),
             partial(look_up, about_self=True),
+            evidence=own_evidence,
             fallbacks=("calculation", "policy"),
         ),
         Intent(
@@ -66,6 +93,7 @@ AGENT = Agent(
             "a question about colleagues or a team",
             examples("people"),
             partial(look_up, about_self=False),
+            evidence=people_evidence,
             fallbacks=("calculation", "policy"),
         ),
         Intent("change", "an order to change a record", examples("change"), refuse_change),

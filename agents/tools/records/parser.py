@@ -1,14 +1,19 @@
 """Turns a question about records into a typed query, keeping track of any words that it could not place."""
 
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import pairwise
+
+from django.utils import timezone
 
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.wording import is_about_individuals
+from hrassist import periods
 from hrassist.employees.access import Level
 from hrassist.employees.fields import Field, Kind, fields
-from hrassist.employees.linking import Mention
+from hrassist.employees.linking import Mention, field_meant_by
 from hrassist.employees.query import MAX_ROWS, ME, Condition, Operator, RecordQuery
 
 COMPARISONS: dict[str, Operator] = {"above": "above", "at_least": "at_least", "below": "below", "at_most": "at_most"}
@@ -16,7 +21,7 @@ COMPARISONS |= {"under": "below", "or_more": "at_least", "or_less": "at_most"}
 UNITS = ("day", "hour", "hr", "week", "month", "year", "yr")
 PROFILE = ["name", "employee_id", "position", "unit", "location", "manager"]
 # Words that may be left over without changing what a question about a group means.
-HARMLESS = ("me", "them", "who", "people", "company", "record", "when", "where", "count", "direct", "team")
+HARMLESS = ("me", "them", "who", "people", "company", "record", "when", "where", "count", "direct", "team", "reach")
 
 
 @dataclass
@@ -46,7 +51,9 @@ class Parser:
         if not query.people:
             is_group = phrases.has("people", "company", "headcount", "average")
             is_group |= bool(query.where) and not (about_self and phrases.has("me"))
-            if not is_group and (about_self or (phrases.has("me") and not phrases.has("who"))):
+            is_group |= phrases.has("them") or (any(mention.kind == "unknown" for mention in phrases) and not about_self)
+            is_group |= not about_self and phrases.has("who", "highest", "lowest", "sum", "by", "count")
+            if not is_group:
                 query.people = [ME]
         if query.people and set(query.relations) <= {"manager"}:
             return self._individual()
@@ -79,6 +86,8 @@ class Parser:
         asked_about = [condition.field for condition in query.where]
         query.where, query.heads_only = [], False
         query.fields = self._take_fields()
+        if phrases.has("when") and "status" in asked_about:  # "When is my probation up?"
+            query.fields, asked_about = ["confirmation_date"], []
         if query.people == [ME] or not query.fields:
             query.fields += asked_about
         if self.subject.asks_for_manager or (not query.relations and phrases.take_all("manager")):
@@ -88,16 +97,32 @@ class Parser:
         if phrases.has("compare") and phrases.has("me") and ME not in query.people:
             query.people.append(ME)
         if not query.fields:
-            leftovers = [mention.text for mention in phrases.of_kind("unknown")]
-            if phrases.has("where"):
-                query.fields = ["location", "unit"]
-            elif leftovers:
-                query.fields = self._fields_in(phrases.background) if len(leftovers) > 3 else []
-                unclear += [] if query.fields else leftovers
-            elif query.people == [ME] and not query.relations:
-                query.fields = self._fields_in(phrases.background) or list(PROFILE)
+            unclear += self._infer_fields()
         query.fields = list(dict.fromkeys(query.fields))
         return Reading(query, unclear)
+
+    def _infer_fields(self) -> list[str]:
+        """For a question that names no field. Returns the words that remain unexplained."""
+        query, phrases = self.query, self.phrases
+        leftovers = [mention.text for mention in phrases.of_kind("unknown")]
+        counts_days = phrases.has("count") and any(
+            mention.text.lower() in ("days", "hours", "hrs") for mention in phrases.all
+        )
+        if leftovers:
+            meant = field_meant_by(" ".join(leftovers))
+            query.fields = [meant.key] if meant else []
+            return [] if meant else leftovers
+        if phrases.has("reach"):
+            query.fields = ["email"]
+        elif phrases.has("where"):
+            query.fields = ["location", "unit"]
+        else:
+            query.fields = self._fields_in(phrases.background)
+        if not query.fields and counts_days:
+            query.fields = [key for key, item in self.known.items() if item.kind == Kind.LEAVE]
+        if not query.fields and query.people == [ME] and not query.relations:
+            query.fields = list(PROFILE)
+        return []
 
     def _lists_manager(self) -> bool:
         """ "My manager and my start date" lists two fields of mine; "my manager's start date" does not."""
@@ -145,16 +170,16 @@ class Parser:
     def _group(self) -> Reading:
         query, phrases = self.query, self.phrases
         self._comparisons()
+        self._blanks()
         self._grouping()
         self._ranking()
         query.fields = [key for key in self._take_fields() if key != "name"]
-        if self.subject.asks_for_manager:
-            query.fields.append("manager")
+        query.fields += ["manager"] * self.subject.asks_for_manager + ["email"] * phrases.has("reach")
         self._measure()
-        if query.relations[-1:] == ["all_reports"] and phrases.take_all("including"):
-            phrases.take(*(mention for mention in phrases if mention.means("manager") or mention.kind == "value"))
         self._scope()
-        return Reading(query, [mention.text for mention in phrases if not mention.means(*HARMLESS)])
+        # "His email", with nobody for "his" to mean, is not a question about everyone.
+        harmless = [word for word in HARMLESS if word != "them" or query.people or query.where or phrases.has("people")]
+        return Reading(query, [mention.text for mention in phrases if not mention.means(*harmless)])
 
     def _nearest(self, mention: Mention, *kinds: Kind) -> tuple[Mention, Field] | None:
         """The closest field of one of these kinds. "Leave" alone will do where the company has one sort."""
@@ -166,16 +191,31 @@ class Parser:
         position = self.phrases.all.index
         return min(options, key=lambda option: abs(position(option[0]) - position(mention)), default=None)
 
+    def _joiners(self) -> tuple[Mention, Field] | None:
+        """ "Hires in March" speaks of the hire date without naming it."""
+        said = (item for item in self.phrases.all if item.text.lower().startswith(("hire", "joiner", "starter")))
+        return next(((item, self.known["hire_date"]) for item in said), None)
+
     def _comparisons(self) -> None:
         phrases = self.phrases
+        for period in periods.find(phrases.text, timezone.localdate(), prefer="past"):
+            said = [item for item in phrases.all if period.start <= item.start < period.end]
+            if said and (dated := self._nearest(said[0], Kind.DATE) or self._joiners()):
+                bounds: list[tuple[Operator, date]] = [("at_least", period.first), ("at_most", period.last)]
+                for operator, day in bounds:
+                    if day not in (date.min, date.max):
+                        self.query.where.append(Condition(field=dated[1].key, op=operator, values=[day.isoformat()]))
+                phrases.take(*said, dated[0])
+        for low, high in pairwise(phrases.of_kind("number")):
+            is_range = phrases.text[: low.start].lower().endswith("between ") and phrases.after(low) == high
+            if is_range and (target := self._nearest(high, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE)):
+                self.query.where.append(Condition(field=target[1].key, op="at_least", values=[low.name]))
+                self.query.where.append(Condition(field=target[1].key, op="at_most", values=[high.name]))
+                phrases.take(low, high, target[0])
         for number in phrases.of_kind("number"):
             beside = [phrases.before(number), phrases.after(number)]
             word = next((other for other in beside if other and other.means(*COMPARISONS)), None)
-            is_year = number.text.isdigit() and 1900 < int(number.text) < 2100
-            if is_year and (dated := self._nearest(number, Kind.DATE)):
-                self.query.where += _in_year(dated[1].key, COMPARISONS[word.name] if word else "is", int(number.text))
-                phrases.take(number, word, dated[0])
-            elif word and (target := self._nearest(number, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE)):
+            if word and (target := self._nearest(number, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE)):
                 unit = phrases.neighbour(number, 1)
                 stated = unit.text.lower()[:1] if unit and unit.text.lower().rstrip("s") in UNITS else ""
                 if stated and stated != target[1].unit[:1]:
@@ -183,8 +223,28 @@ class Parser:
                 self.query.where.append(Condition(field=target[1].key, op=COMPARISONS[word.name], values=[number.name]))
                 phrases.take(number, word, target[0], *phrases.take_all("leave"))
 
+    def _blanks(self) -> None:
+        """ "Who has no locker"."""
+        for mention in self.phrases:
+            after = self.phrases.after(mention)
+            if mention.means("not") and after and (after.kind == "field" or after.means("manager")):
+                is_amount = self.known[after.name].kind == Kind.LEAVE
+                op: Operator = "at_most" if is_amount else "empty"
+                self.query.where.append(Condition(field=after.name, op=op, values=["0"] if is_amount else []))
+                self.phrases.take(mention, after, *self.phrases.take_all("leave"))
+
     def _grouping(self) -> None:
         phrases = self.phrases
+        sides = [
+            item for item in self.query.where if item.op == "is" and len(item.values) > 1 and item.field != "position"
+        ]
+        if sides and phrases.take_all("compare"):
+            self.query.group_by = sides[0].field
+        if phrases.has("highest", "lowest") and not phrases.of_kind("field") and phrases.has("team", "direct"):
+            if phrases.take_all("manager") or (
+                phrases.has("who") and not self.query.relations and not phrases.has("leave")
+            ):
+                self.query.group_by = "manager"
         for mention in phrases:
             after = phrases.after(mention)
             if mention.means("sorted") and after and after.kind == "field":
@@ -216,7 +276,7 @@ class Parser:
                 continue
             phrases.take(mention)
             query.limit = query.limit or 1
-            for other in (phrases.neighbour(mention, -1), phrases.neighbour(mention, 1)):
+            for other in (phrases.before(mention), phrases.after(mention)):
                 if other and other.kind == "number" and other.name.isdigit() and 0 < int(other.name) <= MAX_ROWS:
                     query.limit = int(other.name)
                     phrases.take(other)
@@ -244,10 +304,3 @@ class Parser:
             return
         if viewer.employee and viewer.employee.reports.exists():
             query.people, query.relations = [ME], ["all_reports"]
-
-
-def _in_year(key: str, operator: Operator, year: int) -> list[Condition]:
-    first, last = f"{year}-01-01", f"{year}-12-31"
-    if operator == "is":
-        return [Condition(field=key, op="at_least", values=[first]), Condition(field=key, op="at_most", values=[last])]
-    return [Condition(field=key, op=operator, values=[first if operator in ("below", "at_least") else last])]

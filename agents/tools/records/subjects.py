@@ -1,12 +1,17 @@
 """Reads whom a request is about: named people, reporting lines, and filters on unit, place, title or status."""
 
+from django.db.models.functions import Lower
+
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
 from hrassist import words
+from hrassist.employees.access import Level
 from hrassist.employees.directory import directory
+from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import Mention
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Condition, Relation, Subject
+from hrassist.employees.selection import expression
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
@@ -31,14 +36,18 @@ class SubjectReader:
         if mention.kind == "person":
             return [mention.name]
         if mention.means("them"):
-            named = [other.name for other in self.phrases.background if other.kind == "person"]
-            return named[-1:] or list(self.request.earlier.get("people", []))
+            # In "Ana on Ben's team is ill; how many days has she left?", she is not the owner of the team.
+            people = [other for other in (*self.phrases.all, *self.phrases.background) if other.kind == "person"]
+            named = [other.name for other in sorted(people, key=lambda other: other.text.endswith(("'s", "’s")))]
+            return named[:1] or list(self.request.earlier.get("people", []))
         return [ME] if mention.means("me") else []
 
     def _exceptions(self) -> None:
         for mention in self.phrases:
             after = self.phrases.neighbour(mention, 1)
-            if not (after and (after.kind == "person" or after.text.lower() in ("me", "myself", "mine"))):
+            if mention.means("including") and not ((after and after.kind == "person") or self._is_me(after)):
+                self._restatement(mention)
+            if not (after and (after.kind == "person" or self._is_me(after))):
                 continue
             if mention.means("not"):
                 self.subject.exclude += self._who(after)
@@ -46,6 +55,21 @@ class SubjectReader:
             elif mention.means("including"):
                 self.subject.include_self = True
                 self.phrases.take(mention, after)
+
+    def _is_me(self, mention: Mention | None) -> bool:
+        return mention is not None and mention.text.lower() in ("me", "myself", "mine")
+
+    def _restatement(self, including: Mention) -> None:
+        """A group holds its managers and their teams anyway, so "managers included" changes nothing."""
+        text = self.phrases.text
+        start = text.rfind(",", 0, including.start) if including.text.lower() == "included" else including.start
+        end = text.find(",", including.end)
+        said = [item for item in self.phrases if max(start, 0) <= item.start < (end if end > 0 else len(text))]
+        if all(item.means("including", "manager", "team", "people", "me", "them", "head", "direct") for item in said):
+            self.phrases.take(*said)
+        elif self._is_me(said[0]) and len(said) == 2:
+            self.subject.include_self = True
+            self.phrases.take(*said)
 
     def _lines(self) -> None:
         phrases = self.phrases
@@ -97,6 +121,8 @@ class SubjectReader:
         if follows_relation and self.subject.relations[-1] != "manager":
             return  # "My team's managers" could mean several things: leave it to be asked about.
         self._relate(mention, owner, *relations)
+        if relations == ["chain"]:
+            phrases.take_all("highest", "manager", "above")
         if relations == ["all_reports"] and mention.text.lower() in ("team", "crew", "squad") and self._leads_nobody():
             self.subject.relations[-1] = "peers"
 
@@ -117,11 +143,8 @@ class SubjectReader:
         found: dict[tuple[str, bool], list[str]] = {}
         for mention in phrases:
             beside = [other for step in (-1, 1) if (other := phrases.neighbour(mention, step))]
-            if mention.kind == "field" and mention.name == "grade":
-                after = phrases.neighbour(mention, 1)
-                if after and (grades := _grades(after.text, mention.text)):
-                    found.setdefault(("grade", False), []).extend(grades)
-                    phrases.take(mention, after)
+            if mention.kind == "field" and (value := self._value_after(mention)):
+                found.setdefault((mention.name, False), []).extend(value)
             elif mention.kind == "value":
                 before = phrases.before(mention)
                 is_negated = before is not None and before.means("not")
@@ -132,6 +155,9 @@ class SubjectReader:
                     for other in beside
                     if other.means("team") or (other.kind, other.name) == ("field", mention.name)
                 ]
+                labels += [
+                    other for other in beside if other.text.lower().startswith("contract") and other.kind != "value"
+                ]
                 phrases.take(mention, before if is_negated else None, *labels)
         for (field, is_negated), values in found.items():
             unique = list(dict.fromkeys(values))[:200]
@@ -139,11 +165,39 @@ class SubjectReader:
         # "The finance manager", where nobody has just that title.
         for mention in phrases:
             before = phrases.neighbour(mention, -1)
-            if mention.means("manager", "head") and any(key in ("unit", "location") for key, _ in found):
-                is_plural = mention.text.lower().endswith("s") and not mention.text.lower().endswith(("'s", "ss"))
-                if not is_plural and not (before and before.means("not")) and not phrases.has("not", "including"):
-                    self.subject.heads_only = True
-                    phrases.take(mention)
+            if not mention.means("manager", "head") or phrases.has("not", "including", "by"):
+                continue
+            is_plural = mention.text.lower().endswith("s") and not mention.text.lower().endswith(("'s", "ss"))
+            if is_plural and not self.subject.relations and not (before and before.means("them")):
+                self.subject.where.append(
+                    Condition(field="position", op="contains", values=[mention.text[:-1].lower()])
+                )
+                phrases.take(mention)
+            elif not is_plural and any(key in ("unit", "location") for key, _ in found):
+                self.subject.heads_only = True
+                phrases.take(mention)
+
+    def _value_after(self, label: Mention) -> list[str]:
+        """ "Grade B", "shirt size M": values too short, or too private, to be recognised without their label."""
+        field = fields()[label.name]
+        if field.key != "grade" and not (field.is_company_column and field.kind == Kind.TEXT):
+            return []
+        following = [item for item in self.phrases.all if item.start >= label.end][:4]
+        following = following[1:] if len(following) > 1 and following[0].text.lower() in ("is", "of") else following
+        spans = [following[:count] for count in range(len(following), 0, -1)]
+        texts = [self.phrases.text[span[0].start : span[-1].end].lower() for span in spans]
+        # Everyone's grades are vocabulary; the values in a company's own column are data.
+        level = Level.DIRECTORY if field.key == "grade" else field.level
+        people = Employee.objects.visible_to(self.request.viewer, level).annotate(value=expression(field))
+        names = [*texts, *(f"{label.text.lower()} {text}" for text in texts)]
+        stored = list(
+            people.alias(folded=Lower("value")).filter(folded__in=names).values_list("value", flat=True).distinct()
+        )
+        for span, text in zip(spans, texts, strict=True):
+            if values := [value for value in stored if value.lower() in (text, f"{label.text.lower()} {text}")]:
+                self.phrases.take(label, *span)
+                return values
+        return []
 
     def _individuals(self) -> None:
         """People named in their own right. A team or unit beside them only says which namesake is meant."""
@@ -157,12 +211,6 @@ class SubjectReader:
         references = [_narrowed(reference, hints) for mention in named for reference in self._who(mention)]
         subject.people, subject.relations = list(dict.fromkeys(references)), []
         phrases.take(*named)
-
-
-def _grades(word: str, label: str) -> list[str]:
-    wanted = {word.casefold(), f"{label} {word}".casefold()}
-    grades = Employee.objects.values_list("grade", flat=True).distinct()
-    return [grade for grade in grades if grade.casefold() in wanted]
 
 
 def _narrowed(reference: str, hints: list[Mention]) -> str:

@@ -9,6 +9,7 @@ from agents.tools.markup import escape
 from agents.tools.records import wording
 from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
+from hrassist.employees.fields import Kind
 from hrassist.employees.models import Employee
 from hrassist.employees.query import RecordQuery
 from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted, field_named
@@ -72,11 +73,11 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
     return Result.say(
         Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
-        wording.reply(report, viewer),
+        f"{wording.reply(report, viewer)}\n\n{wording.freshness(report.selection)}".strip(),
         memory={
             **memory,
             "people": [employee.employee_id for employee in _spoken_of(report)],
-            "topic": " ".join(field.header or field.label for field in report.fields),
+            "topic": " ".join(field.header if field.kind == Kind.LEAVE else field.label for field in report.fields),
         },
         events=read_of_others(viewer, shown, report.matched, [field_named(key).label for key in touched if key]),
     )

@@ -4,6 +4,9 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
+from django.db.models import Min
+from django.utils import timezone
+
 from agents.tools.markup import escape, join, table
 from hrassist import numbers
 from hrassist.employees.access import Viewer
@@ -42,6 +45,16 @@ def reply(report: Report, viewer: Viewer) -> str:
     return text
 
 
+def freshness(selection: Selection) -> str:
+    """When the oldest of the records behind an answer was last imported."""
+    oldest = selection.group.aggregate(oldest=Min("imported_at"))["oldest"]
+    if oldest is None:
+        return ""
+    day = timezone.localdate(oldest)
+    when = {0: "today", 1: "yesterday"}.get((timezone.localdate() - day).days, f"on {numbers.day(day)}")
+    return f"*From records last updated {when}.*"
+
+
 def is_about_individuals(query: Subject) -> bool:
     return bool(query.people) and not query.where and set(query.relations) <= {"manager"}
 
@@ -49,16 +62,18 @@ def is_about_individuals(query: Subject) -> bool:
 def describe(subject: Subject, selection: Selection, viewer: Viewer) -> str:
     """Such as "your direct reports whose location is York"."""
     names = [_name(employee, viewer) for employee in selection.anchors]
-    text = join(names) or "all employees"
+    text = join(names) or ("employees" if subject.where else "all employees")
     for relation in subject.relations:
         text = f"{_possessive(text)} {RELATIONS[relation]}"
     if subject.include_self and subject.relations:
         text += f" (including {join(names)})"
-    if subject.where:
-        text += " whose " + " and whose ".join(map(_condition, subject.where))
+    places = [item for item in subject.where if item.field in ("unit", "location") and item.op == "is"]
+    text += "".join(f" in {escape(join(item.values, 'or'))}" for item in places)
+    if others := [item for item in subject.where if item not in places]:
+        text += " whose " + " and whose ".join(map(_condition, others))
     if selection.excluded:
         text += f", without {join([_name(employee, viewer) for employee in selection.excluded])}"
-    return f"those at the top of {text}" if subject.heads_only else text
+    return f"the most senior of the {text}" if subject.heads_only else text
 
 
 def people(count: int) -> str:
@@ -102,8 +117,12 @@ def _condition(condition: Condition) -> str:
     field = field_named(condition.field)
     operator = (DATE_OPERATORS if field.kind == Kind.DATE else {}).get(condition.op) or OPERATORS[condition.op]
     values = condition.values
-    if field.kind == Kind.DATE:
+    if condition.op in ("empty", "not_empty"):
+        values = []
+    elif field.kind == Kind.DATE:
         values = [numbers.day(date.fromisoformat(value)) for value in values]
+    elif field.is_numeric:
+        values = [numbers.plain(Decimal(value.replace(",", ""))) for value in values]
     values = [*values[:5], f"{len(values) - 5} more"] if len(values) > 6 else values
     return escape(f"{field.label} {operator} {join(values, 'or')} {field.unit if values else ''}")
 
@@ -120,9 +139,10 @@ def _sentences(row: Row, report: Report, viewer: Viewer) -> str:
         opening = f"{_upper_first(describe(report.query, report.selection, viewer))} is **{name}**. "
     if not report.fields:
         return opening.strip() or f"{introduce(row.employee)}."
+    owners = [_possessive(name), *["your" if name == "you" else "their"] * (len(report.fields) - 1)]
     facts = [
-        f"{_possessive(name)} {escape(field.label)} is " + (cell if value is None else f"**{escape(cell)}**")
-        for field, value, cell in zip(report.fields, row.values, _cells(row, report), strict=True)
+        f"{owner} {escape(field.label)} is " + (cell if value is None else f"**{escape(cell)}**")
+        for owner, field, value, cell in zip(owners, report.fields, row.values, _cells(row, report), strict=True)
     ]
     if len(facts) > 3:
         return opening + "\n".join(f"- {_upper_first(fact)}" for fact in facts)

@@ -85,9 +85,12 @@ class Lexicon:
             self._add([phrase(field.header)], Meaning("field", field.key))
         for key, names in _phrases("field").items():
             self._add(names, Meaning("field", key))
+        statuses = {name for value in _values_of("status") for name in (phrase(value), *_status_names(value))}
         for field in own:
-            if field.kind == Kind.LEAVE:
-                self._add(self._leave_names(field), Meaning("field", field.key))
+            if field.kind == Kind.LEAVE:  # Where staff can be "casual", only "casual leave" is the balance.
+                self._add(
+                    (name for name in self._leave_names(field) if name not in statuses), Meaning("field", field.key)
+                )
         for concept, names in _phrases("word").items():
             if concept != "filler":
                 self._add(names, Meaning("word", concept))
@@ -102,6 +105,7 @@ class Lexicon:
             ("location", _parts),
             *((key, _initials) for key in ("unit", "position")),
             ("position", _parts),
+            ("position", _title_names),
         ):
             claims = defaultdict(list)
             for value in values[key]:
@@ -116,6 +120,7 @@ class Lexicon:
 
         self._add(_phrases("word")["filler"], Meaning("word", "filler"))
         self._add_column_parts([field for field in own if field.is_company_column])
+        self.column_words = {word for field in own if field.is_company_column for word in phrase(field.header)}
         self.spellings = sorted({word for name in self.meanings for word in name})
 
     def _add(self, names: Iterable[Phrase], meaning: Meaning) -> None:
@@ -168,6 +173,10 @@ def _parts(value: str) -> list[Phrase]:
 def _initials(value: str) -> list[Phrase]:
     letters = "".join(key[0] for key in words.keys(value) if key not in ("of", "and"))
     return [(letters,)] if len(letters) > 1 and letters not in words.FUNCTION_WORDS else []
+
+
+def _title_names(value: str) -> list[Phrase]:
+    return [name for group in groups_in(value, "title") for name in _phrases("title")[group]]
 
 
 def _status_names(value: str) -> list[Phrase]:

@@ -49,14 +49,28 @@ def link(text: str, ordinary: Container[str] = ()) -> list[Mention]:
         # A person takes precedence over a phrase of the same length: only words written like names get that far.
         length, meaning = max(filter(None, options), key=lambda option: (option[0], option[1].kind == "person"))
         start, end = tokens[at].start, tokens[at + length - 1].end
+        if meaning.kind == "person" and mentions and _runs_into(mentions[-1], text, start):
+            # One person's first name and another's surname are nobody's name.
+            first = mentions.pop()
+            start, meaning = first.start, Meaning("person", f"{first.name} {meaning.name}")
         mentions.append(Mention(text[start:end], start, end, meaning))
         at += length
     return mentions
 
 
+def _runs_into(mention: Mention, text: str, start: int) -> bool:
+    is_one_word = mention.kind == "person" and mention.text.isalpha() and not mention.text.endswith("s")
+    return is_one_word and text[mention.end : start] == " "
+
+
 def _respell(key: str, known: Lexicon, people: Directory, ordinary: Container[str]) -> str:
     word = singular(key)
-    if (word,) in known.meanings or len(word) < 5 or key in ordinary or people.has_word(key) or not word.isalpha():
+    if (word,) in known.meanings or len(word) < 4 or people.has_word(key) or not word.isalpha():
+        return word
+    for own in known.column_words:  # "Park" for Parking, "tshirt" for Shirt.
+        if len(own) > 3 and (words.stem(own) == words.stem(word) or own == word[1:]):
+            return own
+    if len(word) < 5 or key in ordinary:
         return word
     near = process.extractOne(word, known.spellings, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2)
     return near[0] if near and near[0][0] == word[0] else word

@@ -1,0 +1,33 @@
+"""The last resort for words that no phrase matches: the field whose name means the same."""
+
+from functools import lru_cache
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from hrassist import encoders
+from hrassist.employees.fields import Field, Kind, fields
+
+# A company's own column has no vocabulary behind it, so it gets more leeway.
+MIN_SIMILARITY, MIN_SIMILARITY_OF_COMPANY_COLUMN = 0.72, 0.55
+MIN_LEAD = 0.08
+
+
+def field_meant_by(text: str) -> Field | None:
+    # Sorts of leave are all close in meaning, and a near miss would show the wrong balance.
+    options = [field for field in fields().values() if field.kind != Kind.LEAVE]
+    try:
+        names = _vectors(settings.ROUTER_MODEL, tuple(field.header or field.label for field in options))
+        similarities = names @ encoders.embedder(settings.ROUTER_MODEL).queries([text])[0]
+    except encoders.ModelUnavailable:
+        return None
+    second, best = np.argsort(similarities)[-2:]
+    needed = MIN_SIMILARITY_OF_COMPANY_COLUMN if options[best].is_company_column else MIN_SIMILARITY
+    is_clear = similarities[best] >= needed and similarities[best] - similarities[second] >= MIN_LEAD
+    return options[best] if is_clear else None
+
+
+@lru_cache(maxsize=2)
+def _vectors(model: str, names: tuple[str, ...]) -> NDArray[np.float32]:
+    return encoders.embedder(model).passages(names)
