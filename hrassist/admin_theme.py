@@ -24,6 +24,7 @@ SECTIONS = [
             (_("Services"), "link", "errands.service"),
             (_("Employees"), "group", "employees.employee"),
             (_("Expenses"), "receipt_long", "expenses.expense"),
+            (_("Import choices"), "table_view", "imports.rememberedmapping"),
         ],
     ),
     (_("Administration"), [(_("Accounts"), "key", "accounts.user")]),

@@ -58,6 +58,7 @@ WARM_UP = [
     "agents.reasoners.builtin.warm_up",
 ]
 PERIODIC_TASK_SECONDS = {
+    "hrassist.imports.services.delete_expired": 600,
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,
     "agents.tasks.requeue_stalled_runs": 5,
@@ -117,6 +118,7 @@ INSTALLED_APPS = [
     "hrassist.audit",
     "hrassist.employees",
     "hrassist.expenses",
+    "hrassist.imports",
     "policies",
     "policies.errands",
     "agents",

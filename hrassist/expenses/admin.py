@@ -5,16 +5,24 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.admin.base import HrAdmin, figure, viewer
+from hrassist.admin.base import HrAdmin, View, figure, viewer
 from hrassist.admin.filters import choice_filter, date_filters
 from hrassist.expenses.models import Expense
+from hrassist.imports.models import Kind
+from hrassist.imports.pages import ImportPages
+
+IMPORT_INTRODUCTION = _(
+    "Upload a card statement or an export from your expense tool. Each row needs an employee, a date and an amount."
+    " Rows that were imported before are not added again."
+)
 
 
 @admin.register(Expense)
 class ExpenseAdmin(HrAdmin):
     heading = _("Expenses")
     introduction = _("Expenses as they were imported. They cannot be changed here.")
-    empty_text = _("There are no expenses yet. Whoever runs HR Assist can load them with “hrassist import_expenses”.")
+    empty_text = _("There are no expenses yet. Import a card statement or an export from your expense tool.")
+    list_button = (_("Import expenses"), "import")
 
     list_display = ["person", "date", "merchant", "category", "total"]
     list_display_links = None
@@ -29,6 +37,9 @@ class ExpenseAdmin(HrAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Expense]:
         return Expense.objects.visible_to(viewer(request)).select_related("employee")
+
+    def routes(self) -> list[tuple[str, View, str]]:
+        return ImportPages(self, Kind.EXPENSES, _("Import expenses"), IMPORT_INTRODUCTION).routes()
 
     @admin.display(description=_("Employee"), ordering="employee__name")
     def person(self, expense: Expense) -> str:

@@ -1,9 +1,11 @@
 """Preview and apply an expense file."""
 
-from collections.abc import Iterator, Mapping
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
+from tempfile import SpooledTemporaryFile
 
 from django.db import connection, transaction
 
@@ -14,11 +16,13 @@ from hrassist.errors import Refusal
 from hrassist.expenses import mapping
 from hrassist.expenses.models import Expense
 from hrassist.expenses.rows import ExpenseRow, read_rows
+from hrassist.imports import remembered
 from hrassist.tables.cells import quoted
 from hrassist.tables.conventions import Hints
 from hrassist.tables.delimited import read_table
 
 _BATCH = 900  # below the oldest SQLite's limit on variables in a query
+_SPOOL_BYTES = 32 * 1024**2
 
 
 @dataclass
@@ -40,24 +44,23 @@ def import_expenses(
     hints: Hints | None = None,
     corrections: Mapping[str, str] | None = None,
     dry_run: bool = False,
+    recall: bool = True,
 ) -> Plan:
     """Add the expenses that are not stored yet, all or nothing. An `actor` of None is the command line or a job."""
     if actor is not None and not actor.is_hr:
         raise Refusal("Only HR can import expenses.")
-    table = read_table(data, name, mapping.recognise)
+    table = read_table(data, name, mapping.recognise, hints.sheet if hints else "")
+    if recall:
+        corrections, hints = remembered.completed("expenses", table, corrections, hints)
     columns = mapping.propose(table, corrections)
     plan = Plan({field: table.headers[column] for field, column in columns.items()})
-    batches = _new_rows(read_rows(table, columns, hints or Hints()), plan)
+    rows = read_rows(table, columns, hints or Hints())
+    batches = iter(lambda: list(islice(rows, _BATCH)), [])
     if dry_run:
-        for _ in batches:
+        for _ in _new_rows(batches, plan):
             pass
     else:
-        with transaction.atomic():
-            # First, because it locks a row: a second import of the same file then finds this one's rows.
-            generations.advance(generations.EXPENSES)
-            for batch in batches:
-                _insert(batch)
-            record("expenses.imported", actor=actor, file=name, added=plan.added, already_stored=plan.known)
+        _store(batches, plan, actor, name)
     unused = [
         quoted(header) for column, header in enumerate(table.headers) if header and column not in columns.values()
     ]
@@ -65,8 +68,24 @@ def import_expenses(
     return plan
 
 
-def _new_rows(rows: Iterator[ExpenseRow], plan: Plan) -> Iterator[list[ExpenseRow]]:
-    while batch := list(islice(rows, _BATCH)):
+def _store(batches: Iterable[list[ExpenseRow]], plan: Plan, actor: User | None, name: str) -> None:
+    """The whole file is read and set aside first, because on SQLite a transaction stops every other write."""
+    with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
+        count = 0
+        for batch in batches:
+            pickle.dump(batch, spool)
+            count += 1
+        spool.seek(0)
+        with transaction.atomic():
+            # First, because it locks a row: a second import of the same file then finds this one's rows.
+            generations.advance(generations.EXPENSES)
+            for batch in _new_rows((pickle.load(spool) for _ in range(count)), plan):
+                _insert(batch)
+            record("expenses.imported", actor=actor, file=name, added=plan.added, already_stored=plan.known)
+
+
+def _new_rows(batches: Iterable[list[ExpenseRow]], plan: Plan) -> Iterator[list[ExpenseRow]]:
+    for batch in batches:
         stored = Expense.objects.filter(fingerprint__in=[row.fingerprint for row in batch])
         known = set(stored.values_list("fingerprint", flat=True))
         new = [row for row in batch if row.fingerprint not in known]

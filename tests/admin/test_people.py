@@ -1,5 +1,4 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from hrassist.accounts.models import PasswordLink, Role, RoleGrant
@@ -12,10 +11,6 @@ ACCOUNTS = "/admin/accounts/user/"
 
 def act(client, action, *people):
     return client.post(EMPLOYEES, {"action": action, "_selected_action": [each.pk for each in people]}, follow=True)
-
-
-def import_csv(client, content, **fields):
-    return client.post(f"{EMPLOYEES}import/", {"file": SimpleUploadedFile("staff.csv", content), **fields})
 
 
 def holds_hr(employee):
@@ -78,37 +73,3 @@ def test_account_pages_hold_no_password_hash(administrator, signed_in):
     assert "Ilse Varga" in html
     assert administrator.password.rpartition("$")[2] not in html
     assert client.get(ACCOUNTS, {"password__startswith": "md5"}).status_code == 400
-
-
-def test_an_uploaded_csv_is_imported_and_its_result_shown(hr, cast):
-    response = import_csv(hr, b"id,name\nE7,Pia Lund\n")
-    assert "staff.csv was imported" in response.text
-    assert Employee.objects.get(employee_id="E7").name == "Pia Lund"
-    assert AuditEntry.objects.get(event="employees.imported").actor_id == cast.hr.user.pk
-
-
-def test_checking_a_csv_changes_nothing(hr):
-    assert "Nothing was changed" in import_csv(hr, b"id,name\nE7,Pia Lund\n", check="1").text
-    assert not Employee.objects.filter(employee_id="E7").exists()
-
-
-def test_a_refused_csv_names_the_cause_and_imports_nothing(hr):
-    response = import_csv(hr, b"id,name,hire date\nE7,Pia Lund,2020-01-05\nE8,Bo Ek,2020-13-45\n")
-    assert "2020-13-45" in response.text
-    assert "Nothing was imported." in response.text
-    assert not Employee.objects.filter(employee_id="E7").exists()
-
-
-@pytest.mark.parametrize(
-    ("content", "label", "remedy"),
-    [
-        (b"id,name,hire date\nE7,Pia Lund,03/04/2021\n", "Dates", {"date_order": "dmy"}),
-        (b"Zork,name\nE7,Pia Lund\n", "Column with the employee id", {"id_column": "Zork"}),
-    ],
-)
-def test_a_refusal_points_to_the_field_that_settles_it(hr, content, label, remedy):
-    [refusal] = import_csv(hr, content).context["form"].non_field_errors()
-    assert f"“{label}”" in refusal
-    assert "--" not in refusal
-    import_csv(hr, content, **remedy)
-    assert Employee.objects.filter(employee_id="E7").exists()

@@ -10,6 +10,7 @@ from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.audit import services as audit
 from hrassist.employees.models import Employee
 from hrassist.expenses.models import Expense
+from hrassist.imports.models import RememberedMapping
 from policies.models import Document, Version
 
 
@@ -28,7 +29,8 @@ def add_rows(make_run):
             employee=person, date=date(2026, 3, 1), merchant=user.name, amount=5, currency="EUR", fingerprint=number
         )
         entry = audit.record("role.granted", actor=user, subject=user, role="hr", run_id=run.pk)
-        return {type(row): row for row in (user, person, document, run, expense, entry)}
+        saved = RememberedMapping.objects.create(kind="employees", filename=user.name, headers_digest=number)
+        return {type(row): row for row in (saved, user, person, document, run, expense, entry)}
 
     return add
 

@@ -58,6 +58,24 @@ EVENTS = {
         _("%(actor)s linked the account of %(subject)s to employee %(employee_id)s."),
     ),
     "expenses.imported": (_("Expenses imported"), _("%(actor)s imported expenses from %(file)s: %(added)s new.")),
+    "imports.mapping_saved": (_("Import choices saved"), _("%(actor)s saved the choices for files like %(file)s.")),
+    "imports.mapping_forgotten": (
+        _("Import choices forgotten"),
+        _("%(actor)s removed the choices for files like %(file)s."),
+    ),
+    "imports.sensitive_included": (
+        _("Sensitive columns imported"),
+        _("%(actor)s chose to import sensitive columns from %(file)s: %(columns)s."),
+    ),
+    "rules.written": (_("Rule written"), _("%(actor)s wrote the rule “%(subject)s”.")),
+    "rules.changed": (_("Rule changed"), _("%(actor)s changed the rule “%(subject)s”.")),
+    "rules.approved": (_("Rule approved"), _("%(actor)s approved the rule “%(subject)s”.")),
+    "rules.rejected": (_("Rule rejected"), _("%(actor)s rejected the rule “%(subject)s”.")),
+    "rules.carried_over": (
+        _("Rule carried over"),
+        _("The rule “%(subject)s” was kept for a new version, because its clause is unchanged."),
+    ),
+    "rules.tried": (_("Rule tried"), _("%(actor)s tried the rule “%(rule)s” on the record of %(subject)s.")),
     "records.read": (
         _("Records read"),
         _("The assistant read other people’s records for %(actor)s (people: %(people)s)."),

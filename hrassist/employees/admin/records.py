@@ -6,11 +6,10 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.accounts.admin import PeopleAdmin, role_badges, sign_in_badge
 from hrassist.accounts.models import Role
-from hrassist.admin.base import View, actor, figure, viewer
+from hrassist.admin.base import View, figure, viewer
 from hrassist.admin.filters import choice_filter
-from hrassist.admin.uploads import MEGABYTE
 from hrassist.employees.access import Level
-from hrassist.employees.admin.upload import MAX_UPLOAD_BYTES, ImportForm
+from hrassist.employees.admin.upload import file_routes
 from hrassist.employees.models import Column, Employee
 
 RECORD_FIELDS = [
@@ -31,8 +30,9 @@ RECORD_FIELDS = [
 class EmployeeAdmin(PeopleAdmin):
     heading = _("Employees")
     introduction = _("Records as they were last imported. Tick people to issue their set-password links.")
-    empty_text = _("There are no employees yet. Import a CSV file from your HR system to begin.")
-    list_button = (_("Import employees"), "import")
+    empty_text = _("There are no employees yet. Import a file from your HR system to begin.")
+    list_button = (_("Import employees or balances"), "import")
+    change_list_template = "admin/hr/employee_list.html"
 
     list_display = ["name", "employee_id", "position", "unit", "location", "access"]
     list_filter = [
@@ -51,7 +51,7 @@ class EmployeeAdmin(PeopleAdmin):
         return employees.select_related("user").prefetch_related("user__role_grants")
 
     def routes(self) -> list[tuple[str, View, str]]:
-        return [("import/", self.import_file, "import"), *super().routes()]
+        return [*file_routes(self), *super().routes()]
 
     @admin.display(description=_("Sign-in"))
     def access(self, employee: Employee) -> str:
@@ -90,12 +90,6 @@ class EmployeeAdmin(PeopleAdmin):
         if employee.unlinked_manager:
             return _("%s (not matched to one employee)") % employee.unlinked_manager
         return ""
-
-    def import_file(self, request: HttpRequest) -> HttpResponse:
-        form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-        result = form.submit(actor=actor(request), dry_run="check" in request.POST) if form.is_valid() else None
-        limit = MAX_UPLOAD_BYTES // MEGABYTE
-        return self.page(request, "employee_import", _("Import employees"), form=form, result=result, limit=limit)
 
 
 def _pay(employee: Employee) -> str:

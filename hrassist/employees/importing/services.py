@@ -15,6 +15,7 @@ from hrassist.employees.importing import mapping
 from hrassist.employees.importing.plan import FIELDS, Plan, make_plan
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.errors import Refusal
+from hrassist.imports import remembered
 from hrassist.tables.conventions import Hints
 from hrassist.tables.delimited import read_table
 
@@ -33,11 +34,14 @@ def import_employees(
     corrections: Mapping[str, str] | None = None,
     link_logins: bool = False,
     dry_run: bool = False,
+    recall: bool = True,
 ) -> Plan:
     """Create and update employees, all or nothing. An `actor` of None is the command line or a scheduled job."""
     if actor is not None and not actor.is_hr:
         raise Refusal("Only HR can import employees.")
     table = read_table(data, name, mapping.recognise)
+    if recall:
+        corrections, hints = remembered.completed("employees", table, corrections, hints)
     sources = mapping.propose(table, corrections)
     if dry_run:
         return make_plan(table, sources, hints or Hints())

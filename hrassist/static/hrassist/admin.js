@@ -55,3 +55,9 @@ document.addEventListener("submit", (event) => {
   request.send(new FormData(form));
   showBusy(true);
 });
+
+// A column's choices are grouped by who can see them; say beside the column which group is chosen.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset?.audience) return;
+  document.getElementById(target.dataset.audience).textContent = target.selectedOptions[0].parentElement.label;
+});

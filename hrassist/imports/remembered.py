@@ -1,0 +1,78 @@
+"""HR's choices for a file, kept for the next one with the same headers."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+
+from hrassist.accounts.models import User
+from hrassist.audit.services import record
+from hrassist.errors import Refusal
+from hrassist.imports.models import RememberedMapping, Upload
+from hrassist.tables.conventions import Hints
+from hrassist.tables.headers import fold
+from hrassist.tables.table import Table
+
+# Any number of columns can have these targets.
+REPEATABLE = ("leave", "own", "skip")
+
+
+def find(kind: str, headers: Sequence[str]) -> RememberedMapping | None:
+    return RememberedMapping.objects.filter(kind=kind, headers_digest=_digest(headers)).first()
+
+
+def corrections_for(kind: str, headers: Sequence[str]) -> dict[str, str]:
+    saved = find(kind, headers)
+    return saved.corrections if saved else {}
+
+
+def completed(
+    kind: str, table: Table, corrections: Mapping[str, str] | None, hints: Hints | None
+) -> tuple[Mapping[str, str] | None, Hints | None]:
+    """Add what is remembered for the table's headers. What the caller says comes first."""
+    if not (saved := find(kind, table.headers)):
+        return corrections, hints
+    table.note(f"The choices that HR confirmed for {saved.filename} were used, because the headers are the same.")
+    given = dict(corrections or {})
+    headers, fields = set(map(fold, given)), set(given.values()).difference(REPEATABLE)
+    stored = corrections_for(kind, table.headers)
+    kept = {key: field for key, field in stored.items() if fold(key) not in headers and field not in fields}
+    answers = {name: answer or saved.answers.get(name, "") for name, answer in asdict(hints or Hints()).items()}
+    return kept | given, Hints(**answers)
+
+
+def remember(upload: Upload, headers: Sequence[str], *, actor: User) -> None:
+    saved = find(upload.kind, headers)
+    old = {"columns": saved.corrections, "answers": saved.answers} if saved else {"columns": {}, "answers": {}}
+    new = {"columns": upload.corrections, "answers": upload.answers}
+    if not any(new.values()):
+        if saved:
+            forget(saved, actor=actor)
+        return
+    RememberedMapping.objects.update_or_create(
+        kind=upload.kind,
+        headers_digest=_digest(headers),
+        defaults={
+            "filename": upload.filename,
+            "headers": list(headers),
+            "corrections": upload.corrections,
+            "answers": upload.answers,
+        },
+    )
+    if old != new:
+        record("imports.mapping_saved", actor=actor, file=upload.filename, old=old, new=new)
+
+
+@transaction.atomic
+def forget(saved: RememberedMapping, *, actor: User) -> None:
+    if not actor.is_hr:
+        raise Refusal("Only HR can change how files are imported.")
+    if RememberedMapping.objects.filter(pk=saved.pk).delete()[0]:
+        old = {"columns": saved.corrections, "answers": saved.answers}
+        record("imports.mapping_forgotten", actor=actor, file=saved.filename, old=old)
+
+
+def _digest(headers: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(sorted(fold(header) for header in headers if header)).encode()).hexdigest()
