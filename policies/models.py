@@ -208,6 +208,8 @@ class Rule(models.Model):
     defines = models.CharField(_("defines"), max_length=60, blank=True, default="")
     # Who it applies to; `policies.rules.conditions` describes each.
     conditions = models.JSONField(default=list, blank=True)
+    # When HR last wrote, changed, approved or rejected it. Such a rule follows its clause into a new version.
+    reviewed_at = models.DateTimeField(_("last reviewed"), null=True, blank=True)
 
     objects = RuleQuerySet.as_manager()
 
