@@ -17,6 +17,9 @@ from hrassist.audit.admin.sentences import sentence
 from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
+from policies import embeddings
+from hrassist.sync import attention
+from hrassist.sync.admin import overview
 from policies.admin import with_status
 from policies.models import Document, Version
 
@@ -30,7 +33,8 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
     entries = AuditEntry.objects.select_related("content").order_by("-pk")[:RECENT_ROWS]
     return {
         **context,
-        "tasks": _tasks(viewer(request)),
+        "tasks": [*attention.tasks(), *_tasks(viewer(request))],
+        "syncs": overview(),
         "figures": _figures(request),
         "questions": [
             {"run": run, "text": preview(run), "outcome": outcome_badge(run)}
@@ -63,6 +67,8 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
             "policies_document_changelist",
             "?status=failed",
         )
+    if documents.exists() and (notice := embeddings.notice()):
+        add(_("Search is not at full strength"), notice, _("See the documents"), "policies_document_changelist")
     if not employees.exists():
         add(
             _("Import your employees"),

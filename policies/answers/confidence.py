@@ -12,6 +12,7 @@ from hrassist import encoders, words
 from hrassist.encoders.pool import spread
 from policies.search import Found, ranking, shapes, thesaurus
 from policies.search.dictionary import english
+from policies.search.ranking import Match
 
 # Fitted on the tuning handbooks that `docs/figures.md` names.
 INTERCEPT = -0.76
@@ -53,7 +54,8 @@ def estimate(found: Found) -> float:
 def signs(found: Found) -> dict[str, float]:
     query, best = found.query, found.matches[0]
     window, passage = ranking.text_of(found.index, best), found.index.entries[best.row].full_text
-    runner_up = next((match.score for match in found.matches if match.row != best.row), best.score - 3)
+    others = (match for match in found.matches if match.row != best.row and not _repeats(found, match, best))
+    runner_up = next((match.score for match in others), best.score - 3)
     asking = LAST_CLAUSE.sub("", query.text)
     span_reader = reader()
     span = span_reader.read(query.expanded, window.replace("\n", ". ", 1)).score if span_reader else -5
@@ -70,6 +72,16 @@ def signs(found: Found) -> dict[str, float]:
         "background": len(asking) < len(query.text),
         "length": math.log(1 + len(query.weights)),
     }
+
+
+def _repeats(found: Found, match: Match, best: Match) -> bool:
+    """Another document that says much the same is no competitor: it confirms the subject."""
+    ours, theirs = found.index.entries[best.row], found.index.entries[match.row]
+    first, second = (
+        set(words.content(ours.text[best.start : best.end])),
+        set(words.content(theirs.text[match.start : match.end])),
+    )
+    return ours.document_id != theirs.document_id and len(first & second) >= 0.7 * len(first | second)
 
 
 def _unmatched(question: str, passage: str) -> float:

@@ -84,7 +84,7 @@ def _is_one_rule(subject: set[str], other: set[str]) -> bool:
 
 
 def rival(found: Found) -> Match | None:
-    """A window of another document with much the same sentence as the best one, but a different figure."""
+    """A window of another document with much the same sentence as the best one, but another figure or verdict."""
     best, entries = found.matches[0], found.index.entries
     ours = _claims(entries[best.row].text[best.start : best.end])
     for match in found.matches[1:6]:
@@ -103,7 +103,7 @@ def rival(found: Found) -> Match | None:
 
 
 def _claims(window: str) -> list[tuple[set[str], dict[str, set[Fraction]]]]:
-    """For each sentence with figures: its other words, and its figures by unit."""
+    """For each sentence with figures or a plain may or may not: its other words, and what it says by unit."""
     claims = []
     for sentence in sentences.split(window):
         figures: dict[str, set[Fraction]] = {}
@@ -112,6 +112,11 @@ def _claims(window: str) -> list[tuple[set[str], dict[str, set[Fraction]]]]:
             unit = UNIT.match(sentence.text, figure.end)
             if name := (sign if sign and sign in "$€£₱₹¥" else unit and unit[1].lower()):
                 figures.setdefault(name, set()).add(figure.value)
+        if not figures and not CONDITION.search(sentence.text):
+            if FORBIDS.search(sentence.text):
+                figures["allowed"] = {Fraction(0)}
+            elif ALLOWS.search(sentence.text) and not NEGATION.search(sentence.text):
+                figures["allowed"] = {Fraction(1)}
         subject = {stem for stem in words.content(sentence.text) if stem.isalpha() and stem not in numbers.WORDS}
         if figures and subject - GENERAL:
             claims.append((subject - GENERAL, figures))

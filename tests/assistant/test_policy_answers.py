@@ -91,6 +91,14 @@ def test_two_documents_that_disagree_are_both_shown(ask, publish):
     assert {citation["document"] for citation in run.citations} == {"Office guide", "Union agreement"}
 
 
+def test_a_document_that_allows_what_another_forbids_is_shown_beside_it(ask, publish):
+    publish("# Reception notes\n\n## Visitors\n\nEmployees may lend their badges.", "reception.md")
+
+    answer = ask("Can I lend my badge?").answer
+
+    assert answer.startswith("Two documents differ") and "may not lend" in answer and "may lend" in answer
+
+
 def test_a_follow_up_stays_on_its_subject(ask):
     assert "60 days" in ask("How much is the referral award?", "When is it paid?").answer
 

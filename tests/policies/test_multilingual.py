@@ -19,7 +19,7 @@ def own_data_folder(settings, tmp_path):
 
 def everything():
     index = current_index()
-    return index, index.rows_of([entry.document_id for entry in index.entries])
+    return index, index.rows_of([entry.version_id for entry in index.entries])
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,15 @@ from agents.tools.records import parser
 from agents.tools.records.tool import guarded, query_records
 from agents.tools.records.wording import is_about_individuals
 from hrassist.employees import reports
-from hrassist.employees.fields import fields
+from hrassist.employees.fields import Kind, fields
+from hrassist.employees.linking import Mention
 from hrassist.employees.query import ME, RecordQuery
 
 OWN_WORDS = ("leave", "record", "manager", "reports_to", "manages", "where")
 PEOPLE_WORDS = ("who", "people", "them", "team", "manager", "direct", "peers", "chain", "skip", "headcount", "company")
 PEOPLE_WORDS += ("under", "manages", "reports_to", "average", "by", "highest", "lowest", "newest", "longest", "sum")
+OPERATIONS = ("above", "below", "at_least", "under", "highest", "lowest", "newest", "longest", "sum", "average")
+MODALS = frozenset(("can", "could", "may", "must", "should", "would", "will", "if", "get", "gets", "need", "take"))
 TAKEN = frozenset(("taken", "took", "used"))
 NO_CHANGES = "I can't change pay, balances or any other part of a record, for anyone. Please ask HR for a correction."
 
@@ -35,7 +38,7 @@ def look_up(request: Request, results: Sequence[Result], *, about_self: bool) ->
         words = join([f"“{escape(word)}”" for word in dict.fromkeys(reading.unclear)][:4], "or")
         thought = f"Nothing in the records matches {words}, and leaving it out would answer another question."
         if query.fields and not TAKEN.isdisjoint(word.lower() for word in reading.unclear):
-            reply = "The records hold only current balances, not what was taken. I can tell you what is left, or HR can help."
+            reply = "The records hold only what is left, not what was taken. Ask me for the balance, or ask HR."
             return thought, Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
         if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
             return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {words} in the records. HR can help.")
@@ -55,6 +58,10 @@ def own_evidence(text: str) -> float:
         return 0.3
     if any(mention.kind == "field" and fields()[mention.name].is_company_column for mention in said):
         return 4
+    # Leave and pay have policies and formulas too; a start date or a title has only the record.
+    kinds = {fields()[mention.name].kind for mention in said if mention.kind == "field"}
+    if _is_wholly_understood(said) and kinds and kinds.isdisjoint((Kind.LEAVE, Kind.MONEY)):
+        return 8 if any(mention.means("me") for mention in said) else 1
     return 1 if any(item.kind in ("field", "value") or item.means(*OWN_WORDS) for item in said) else 0.3
 
 
@@ -62,7 +69,19 @@ def people_evidence(text: str) -> float:
     said = mentions(text)
     if any(mention.kind == "person" for mention in said):
         return 2
+    has_field, has_value = (any(mention.kind == kind for mention in said) for kind in ("field", "value"))
+    is_query = any(item.means("who", "people", "team") for item in said) and any(
+        item.means(*OPERATIONS) for item in said
+    )
+    is_query |= has_value and any(item.means("who", "people", *OPERATIONS) for item in said)
+    if _is_wholly_understood(said) and is_query and (has_field or has_value):
+        return 20
     return 1 if any(item.kind == "value" or item.means(*PEOPLE_WORDS) for item in said) else 0.25
+
+
+def _is_wholly_understood(said: list[Mention]) -> bool:
+    """Every word has a place in a query, and none asks what is allowed or due, as questions about policy do."""
+    return not any(item.kind == "unknown" or item.text.lower() in MODALS for item in said)
 
 
 def _permitted(request: Request, query: RecordQuery) -> Result:

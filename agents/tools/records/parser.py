@@ -1,27 +1,18 @@
 """Turns a question about records into a typed query, keeping track of any words that it could not place."""
 
 from dataclasses import dataclass, field
-from datetime import date
-from itertools import pairwise
-
-from django.utils import timezone
 
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
+from agents.tools.records.columns import fields_in, take_fields
+from agents.tools.records.groups import HARMLESS, GroupReader
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.wording import is_about_individuals
-from hrassist import periods
-from hrassist.employees.access import Level
-from hrassist.employees.fields import Field, Kind, fields
-from hrassist.employees.linking import Mention, field_meant_by
-from hrassist.employees.query import MAX_ROWS, ME, Condition, Operator, RecordQuery
+from hrassist.employees.fields import Kind, fields
+from hrassist.employees.linking import field_meant_by
+from hrassist.employees.query import ME, RecordQuery
 
-COMPARISONS: dict[str, Operator] = {"above": "above", "at_least": "at_least", "below": "below", "at_most": "at_most"}
-COMPARISONS |= {"under": "below", "or_more": "at_least", "or_less": "at_most"}
-UNITS = ("day", "hour", "hr", "week", "month", "year", "yr")
 PROFILE = ["name", "employee_id", "position", "unit", "location", "manager"]
-# Words that may be left over without changing what a question about a group means.
-HARMLESS = ("me", "them", "who", "people", "company", "record", "when", "where", "count", "direct", "team", "reach")
 
 
 @dataclass
@@ -51,13 +42,13 @@ class Parser:
         if not query.people:
             is_group = phrases.has("people", "company", "headcount", "average")
             is_group |= bool(query.where) and not (about_self and phrases.has("me"))
-            is_group |= phrases.has("them") or (any(mention.kind == "unknown" for mention in phrases) and not about_self)
+            is_group |= phrases.has("them") or (bool(phrases.of_kind("unknown")) and not about_self)
             is_group |= not about_self and phrases.has("who", "highest", "lowest", "sum", "by", "count")
             if not is_group:
                 query.people = [ME]
         if query.people and set(query.relations) <= {"manager"}:
             return self._individual()
-        return self._group()
+        return Reading(query, GroupReader(self.request.viewer, phrases, query).read(self.subject.asks_for_manager))
 
     def amend(self, earlier: RecordQuery) -> Reading:
         """The earlier query with whatever this fragment names swapped in."""
@@ -68,7 +59,7 @@ class Parser:
             query.where = [] if is_about_individuals(said) or not said.people else query.where
         changed = {condition.field for condition in said.where}
         query.where = [condition for condition in query.where if condition.field not in changed] + said.where
-        if named := self._take_fields() or (["manager"] if self.phrases.take_all("manager") else []):
+        if named := take_fields(self.phrases) or (["manager"] if self.phrases.take_all("manager") else []):
             query.fields = named
             query.order_by = named[0] if query.order_by else None
             for condition in query.where:
@@ -85,7 +76,7 @@ class Parser:
         # "Am I on probation?" is answered by showing the status.
         asked_about = [condition.field for condition in query.where]
         query.where, query.heads_only = [], False
-        query.fields = self._take_fields()
+        query.fields = take_fields(self.phrases)
         if phrases.has("when") and "status" in asked_about:  # "When is my probation up?"
             query.fields, asked_about = ["confirmation_date"], []
         if query.people == [ME] or not query.fields:
@@ -117,7 +108,7 @@ class Parser:
         elif phrases.has("where"):
             query.fields = ["location", "unit"]
         else:
-            query.fields = self._fields_in(phrases.background)
+            query.fields = fields_in(phrases.background)
         if not query.fields and counts_days:
             query.fields = [key for key, item in self.known.items() if item.kind == Kind.LEAVE]
         if not query.fields and query.people == [ME] and not query.relations:
@@ -151,156 +142,3 @@ class Parser:
             elif mention.kind == "number" and mention.text.isdigit() and len(mention.text) == 4:
                 unclear.append(mention.text)
         return unclear
-
-    def _fields_in(self, mentions: list[Mention]) -> list[str]:
-        keys = [mention.name for mention in mentions if mention.kind == "field"]
-        if not any(self.known[key].kind == Kind.LEAVE for key in keys) and any(m.means("leave") for m in mentions):
-            is_balance_of_other = bool(keys) and all(m.text.lower() == "balance" for m in mentions if m.means("leave"))
-            keys += [] if is_balance_of_other else [key for key, item in self.known.items() if item.kind == Kind.LEAVE]
-        if any(self.known[key].kind == Kind.LEAVE for key in keys):  # "Paid days", "leave I have earned"
-            verbs = {m.name for m in mentions if m.name == "pay" and m.text.lower().startswith(("paid", "earn", "mak"))}
-            keys = [key for key in keys if key not in verbs]
-        return list(dict.fromkeys(keys))
-
-    def _take_fields(self) -> list[str]:
-        found = [mention for mention in self.phrases if mention.kind == "field" or mention.means("leave")]
-        self.phrases.take(*found)
-        return self._fields_in(found)
-
-    def _group(self) -> Reading:
-        query, phrases = self.query, self.phrases
-        self._comparisons()
-        self._blanks()
-        self._grouping()
-        self._ranking()
-        query.fields = [key for key in self._take_fields() if key != "name"]
-        query.fields += ["manager"] * self.subject.asks_for_manager + ["email"] * phrases.has("reach")
-        self._measure()
-        self._scope()
-        # "His email", with nobody for "his" to mean, is not a question about everyone.
-        harmless = [word for word in HARMLESS if word != "them" or query.people or query.where or phrases.has("people")]
-        return Reading(query, [mention.text for mention in phrases if not mention.means(*harmless)])
-
-    def _nearest(self, mention: Mention, *kinds: Kind) -> tuple[Mention, Field] | None:
-        """The closest field of one of these kinds. "Leave" alone will do where the company has one sort."""
-        balances = [item for item in self.known.values() if item.kind == Kind.LEAVE]
-        options = [(other, self.known[other.name]) for other in self.phrases.all if other.kind == "field"]
-        options = [option for option in options if option[1].kind in kinds]
-        if not options and len(balances) == 1 and Kind.LEAVE in kinds:
-            options = [(other, balances[0]) for other in self.phrases.all if other.means("leave")]
-        position = self.phrases.all.index
-        return min(options, key=lambda option: abs(position(option[0]) - position(mention)), default=None)
-
-    def _joiners(self) -> tuple[Mention, Field] | None:
-        """ "Hires in March" speaks of the hire date without naming it."""
-        said = (item for item in self.phrases.all if item.text.lower().startswith(("hire", "joiner", "starter")))
-        return next(((item, self.known["hire_date"]) for item in said), None)
-
-    def _comparisons(self) -> None:
-        phrases = self.phrases
-        for period in periods.find(phrases.text, timezone.localdate(), prefer="past"):
-            said = [item for item in phrases.all if period.start <= item.start < period.end]
-            if said and (dated := self._nearest(said[0], Kind.DATE) or self._joiners()):
-                bounds: list[tuple[Operator, date]] = [("at_least", period.first), ("at_most", period.last)]
-                for operator, day in bounds:
-                    if day not in (date.min, date.max):
-                        self.query.where.append(Condition(field=dated[1].key, op=operator, values=[day.isoformat()]))
-                phrases.take(*said, dated[0])
-        for low, high in pairwise(phrases.of_kind("number")):
-            is_range = phrases.text[: low.start].lower().endswith("between ") and phrases.after(low) == high
-            if is_range and (target := self._nearest(high, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE)):
-                self.query.where.append(Condition(field=target[1].key, op="at_least", values=[low.name]))
-                self.query.where.append(Condition(field=target[1].key, op="at_most", values=[high.name]))
-                phrases.take(low, high, target[0])
-        for number in phrases.of_kind("number"):
-            beside = [phrases.before(number), phrases.after(number)]
-            word = next((other for other in beside if other and other.means(*COMPARISONS)), None)
-            if word and (target := self._nearest(number, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE)):
-                unit = phrases.neighbour(number, 1)
-                stated = unit.text.lower()[:1] if unit and unit.text.lower().rstrip("s") in UNITS else ""
-                if stated and stated != target[1].unit[:1]:
-                    continue  # Days against a balance in hours: left over, to be asked about.
-                self.query.where.append(Condition(field=target[1].key, op=COMPARISONS[word.name], values=[number.name]))
-                phrases.take(number, word, target[0], *phrases.take_all("leave"))
-
-    def _blanks(self) -> None:
-        """ "Who has no locker"."""
-        for mention in self.phrases:
-            after = self.phrases.after(mention)
-            if mention.means("not") and after and (after.kind == "field" or after.means("manager")):
-                is_amount = self.known[after.name].kind == Kind.LEAVE
-                op: Operator = "at_most" if is_amount else "empty"
-                self.query.where.append(Condition(field=after.name, op=op, values=["0"] if is_amount else []))
-                self.phrases.take(mention, after, *self.phrases.take_all("leave"))
-
-    def _grouping(self) -> None:
-        phrases = self.phrases
-        sides = [
-            item for item in self.query.where if item.op == "is" and len(item.values) > 1 and item.field != "position"
-        ]
-        if sides and phrases.take_all("compare"):
-            self.query.group_by = sides[0].field
-        if phrases.has("highest", "lowest") and not phrases.of_kind("field") and phrases.has("team", "direct"):
-            if phrases.take_all("manager") or (
-                phrases.has("who") and not self.query.relations and not phrases.has("leave")
-            ):
-                self.query.group_by = "manager"
-        for mention in phrases:
-            after = phrases.after(mention)
-            if mention.means("sorted") and after and after.kind == "field":
-                self.query.order_by, self.query.descending = after.name, self.known[after.name].is_numeric
-                phrases.take(mention, after)
-            elif mention.means("by"):
-                if after and (after.means("manager") or (after.kind == "field" and after.name != "name")):
-                    self.query.group_by = after.name
-                    phrases.take(after)
-                phrases.take(mention)
-            elif mention.kind == "field" and mention.name in ("unit", "location") and phrases.has("highest", "lowest"):
-                self.query.group_by = mention.name
-                phrases.take(mention)
-
-    def _ranking(self) -> None:
-        query, phrases = self.query, self.phrases
-        for mention in phrases:
-            if mention.means("newest", "longest"):
-                query.order_by, query.descending = "hire_date", mention.means("newest")
-                phrases.take(*(other for other in phrases if other.name in ("hire_date", "tenure")))
-            elif not mention.means("highest", "lowest"):
-                continue
-            elif query.group_by:
-                query.descending = mention.means("highest")
-            elif target := self._nearest(mention, Kind.NUMBER, Kind.LEAVE, Kind.MONEY, Kind.TENURE):
-                query.order_by, query.descending = target[1].key, mention.means("highest")
-                phrases.take(target[0], *phrases.take_all("leave"))
-            else:
-                continue
-            phrases.take(mention)
-            query.limit = query.limit or 1
-            for other in (phrases.before(mention), phrases.after(mention)):
-                if other and other.kind == "number" and other.name.isdigit() and 0 < int(other.name) <= MAX_ROWS:
-                    query.limit = int(other.name)
-                    phrases.take(other)
-
-    def _measure(self) -> None:
-        query, phrases = self.query, self.phrases
-        numeric = [key for key in query.fields if self.known[key].is_numeric]
-        counted = [phrases.after(mention) for mention in phrases if mention.means("count")]
-        wants_each = not query.group_by and any(mention.text.lower() == "each" for mention in phrases.all)
-        if numeric and phrases.take_all("average"):
-            query.measure, query.fields = "average", numeric
-        elif numeric and (phrases.take_all("sum") or query.group_by):
-            query.measure, query.fields = "sum", numeric
-        elif phrases.take_all("headcount", "sum") or query.group_by or (counted and not numeric and not wants_each):
-            # "How many people have holiday left" names a field but no threshold: the list shows more than a count.
-            query.measure, query.fields = "count", []
-
-    def _scope(self) -> None:
-        """A manager who asks about "anyone" means their team. The reply says so."""
-        query, viewer = self.query, self.request.viewer
-        keys = [*query.fields, query.order_by, query.group_by, *(condition.field for condition in query.where)]
-        level = max((self.known[key].level for key in keys if key), default=Level.DIRECTORY)
-        names_a_group = any(self.known[condition.field].level == Level.DIRECTORY for condition in query.where)
-        if query.people or names_a_group or level != Level.TEAM or viewer.is_hr or self.phrases.has("company"):
-            return
-        if viewer.employee and viewer.employee.reports.exists():
-            query.people, query.relations = [ME], ["all_reports"]

@@ -122,7 +122,7 @@ class SubjectReader:
             return  # "My team's managers" could mean several things: leave it to be asked about.
         self._relate(mention, owner, *relations)
         if relations == ["chain"]:
-            phrases.take_all("highest", "manager", "above")
+            phrases.take_all("highest", "manager", "above", "at_most")
         if relations == ["all_reports"] and mention.text.lower() in ("team", "crew", "squad") and self._leads_nobody():
             self.subject.relations[-1] = "peers"
 
