@@ -1,10 +1,12 @@
 """What holds for a cell of any column."""
 
 import re
+import unicodedata
 
 # What databases and spreadsheets print for nothing. "NA" and "None" can be a region or a choice, so they stay text.
 _NO_TEXT = {"", "-", "--", "–", "—", "NULL", "null", "N/A", "n/a", "#N/A", "\\N", "NaN"}
 _NO_VALUE = {marker.lower() for marker in _NO_TEXT} | {"na", "n.a.", "none", "nil", "nat", "tbd", "tbc"}
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\x01-\x08\x0e-\x1f\x7f]")
 _GUARDED = re.compile(r"'+[=+\-@\d]")
 _RISKY = re.compile(r"'*[=+\-@\t\r\n]|'+\d")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -12,6 +14,11 @@ _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 class BadValue(ValueError):
     """A cell that cannot be read. The message goes after the cell's text: "is not a date"."""
+
+
+def visible(text: str) -> str:
+    """With composed accents and plain spaces, and without characters that do not show."""
+    return _INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\xa0", " "))
 
 
 def has_text(cell: str) -> bool:

@@ -15,6 +15,7 @@ class Hints:
     currency: str = ""
     date_order: str = ""  # "dmy" or "mdy"
     decimal_mark: str = ""  # "." or ","
+    sheet: str = ""  # of a workbook
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Conventions:
         self._dates = {column: Evidence(dates.order_clue) for column in date_columns}
         self._numbers = {column: Evidence(numbers.mark_clue) for column in number_columns}
         watched = [*self._dates.items(), *self._numbers.items()]
-        for row, cells in table.rows():
+        for row, cells in table.rows() if watched else ():
             for column, evidence in watched:
                 evidence.add(row, cells[column])
 

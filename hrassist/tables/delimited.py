@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -11,14 +9,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 from hrassist.errors import Refusal
-from hrassist.tables.cells import unguard
+from hrassist.tables.cells import unguard, visible
 from hrassist.tables.table import MAX_TITLE_ROWS, Recogniser, Row, Table, find_header
+from hrassist.tables.workbooks import read_workbook
 from hrassist.text_files import decode
 
 MAX_FILE_BYTES = 250_000_000
 SEPARATORS = ",;\t|"
 
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\x01-\x08\x0e-\x1f\x7f]")
 # Decoded text never holds a zero, so this row comes back by itself unless an open quote swallowed it.
 _END = "\x00"
 
@@ -31,15 +29,14 @@ def read_file(path: Path) -> bytes:
         raise Refusal(f"{path} cannot be read ({error.strerror}).") from None
 
 
-def read_table(data: bytes, name: str, recognise: Recogniser) -> Table:
-    """`recognise` tells the header from titles, and so also picks the separator."""
+def read_table(data: bytes, name: str, recognise: Recogniser, sheet: str = "") -> Table:
+    """`recognise` tells the header from titles, and so also picks the separator or a workbook's sheet."""
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{name} is larger than {MAX_FILE_BYTES // 1_000_000} MB; split it into several files.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise Refusal(f"{name} is a workbook or an archive; save the sheet as CSV.")
-    text = decode(data, name)
-    content = _INVISIBLE.sub("", unicodedata.normalize("NFC", text).replace("\xa0", " ")).encode()
     recognise = cache(recognise)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(data, name, recognise, sheet)
+    content = visible(decode(data, name)).encode()
     separator = max(SEPARATORS, key=lambda candidate: _fit(content, name, candidate, recognise))
     return Table(name, partial(_rows, content, name, separator), recognise, separator)
 

@@ -16,19 +16,20 @@ _MARKS = {"point": ".", "comma": ","}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a CSV or TSV file")
+    parser.add_argument("file", type=Path, help="a CSV, TSV or XLSX file")
     parser.add_argument("--currency", default="", metavar="CODE", help="applies where the file names no currency")
     parser.add_argument("--date-order", choices=["dmy", "mdy"], help="applies where every date reads both ways")
     parser.add_argument("--decimal-mark", choices=_MARKS, help="applies where every number reads both ways")
     parser.add_argument(
         "--column", action="append", default=[], metavar="HEADER=FIELD", help="say what a column holds; repeatable"
     )
+    parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read from a workbook")
     parser.add_argument("--dry-run", action="store_true", help="print what would change, and change nothing")
 
 
 def hints(options: Mapping[str, Any]) -> Hints:
     mark = _MARKS.get(options["decimal_mark"], "")
-    return Hints(checked_code(options["currency"]), options["date_order"] or "", mark)
+    return Hints(checked_code(options["currency"]), options["date_order"] or "", mark, options.get("sheet", ""))
 
 
 def corrections(options: Mapping[str, Any]) -> dict[str, str]:

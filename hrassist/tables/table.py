@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from hrassist.errors import Refusal
 from hrassist.tables.cells import has_value, quoted
@@ -62,7 +62,16 @@ class Table:
         self.header_row, self._header_cells = top[index]
         labelled = index + 1 < len(top) and _same_fields(top[index][1], top[index + 1][1], recognise)
         self._skip = index + 1 + labelled
-        self.headers = [" ".join(cell.split()) for cell in self._header_cells]
+        headers = self._header_cells
+        if labelled:
+            # Below a group's name or a technical key, the label may be the one that says what the column holds.
+            headers = [
+                lower
+                if not upper or _fields([lower], recognise) not in ([None], _fields([upper], recognise))
+                else upper
+                for upper, lower in zip_longest(headers, top[index + 1][1], fillvalue="")
+            ]
+        self.headers = [" ".join(cell.split()) for cell in headers]
         if len(self.headers) > MAX_COLUMNS:
             raise self.refusal(self.header_row, None, f"there are more than {MAX_COLUMNS} columns")
         if any(len(header) > MAX_HEADER_CHARACTERS for header in self.headers):
@@ -88,7 +97,8 @@ class Table:
                 continue
             if len(cells) != width:
                 if any(cells[width:]):
-                    cause = f"there are {len(cells)} cells under {width} headers; is a separator missing its quotes?"
+                    advice = "is a separator missing its quotes?" if self.separator else "is a header missing?"
+                    cause = f"there are {len(cells)} cells under {width} headers; {advice}"
                     raise self.refusal(number, None, cause)
                 cells = cells[:width] + [""] * (width - len(cells))
             yield number, cells

@@ -10,7 +10,7 @@ from hrassist.tables.delimited import read_file
 
 
 class Command(BaseCommand):
-    help = "Create or update employees from a CSV or TSV file. Only an id and a name are required."
+    help = "Create or update employees from a CSV, TSV or XLSX file. Only an id and a name are required."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

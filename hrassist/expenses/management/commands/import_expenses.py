@@ -13,7 +13,7 @@ SHOWN_NOTICES = 50
 
 
 class Command(BaseCommand):
-    help = "Add expenses from a CSV or TSV file. Importing a file twice adds nothing."
+    help = "Add expenses from a CSV, TSV or XLSX file. Importing a file twice adds nothing."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
