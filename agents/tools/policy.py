@@ -12,10 +12,11 @@ from hrassist import numbers
 from policies import answers, scope
 from policies.answers import Earlier, Extract, Finding
 from policies.models import Chunk
+from policies.rules.eligibility import choosing
 from policies.search import Hit
 
 NOT_FOUND = "I could not find that in the company's policies. HR can tell you."
-DISPUTED = "Two documents differ on this, so please ask HR which applies."
+DISPUTED = "The documents differ on this, so please ask HR which applies."
 MAX_LINKS = 2
 
 Question = Annotated[str, StringConstraints(max_length=4000)]
@@ -23,13 +24,13 @@ Question = Annotated[str, StringConstraints(max_length=4000)]
 
 def search_policies(context: ToolContext, question: Question) -> Result:
     """Search the company's policy documents. Returns the best passages, numbered for citing."""
-    return _result(answers.answer(context.viewer, question), question, context)
+    return result_of(answers.answer(context.viewer, question), question, context)
 
 
 def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:
     """Search the policy documents for a question that leans on the one before."""
     finding = answers.answer(context.viewer, question, earlier=earlier)
-    result = _result(finding, f"{earlier.question[-500:]} {question}", context)
+    result = result_of(finding, f"{earlier.question[-500:]} {question}", context)
     result.memory["topic"] = result.memory["topic"] or earlier.topic
     return result
 
@@ -68,7 +69,7 @@ def quoted(extract: Extract) -> str:
     return text.strip()
 
 
-def _result(finding: Finding, question: str, context: ToolContext) -> Result:
+def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
     quoted_chunks = {extract.hit.chunk_id for extract in finding.extracts}
     unquoted = [Extract.whole(hit) for hit in finding.hits if hit.chunk_id not in quoted_chunks]
     citations = [cite(extract) for extract in (*finding.extracts, *unquoted)]
@@ -132,12 +133,26 @@ def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | N
     return "This continues the last question, so I search with both, starting near the last answer.", call
 
 
+def look_up_and_apply(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+    if len(results) != 1 or not (passage := results[0].memory.get("chunk")):
+        return look_up(request, results)
+    if not choosing.is_decided_for_asker(request.viewer, request.question, passage):
+        return None
+    call = Call("check_eligibility", {"question": request.question, "passage": passage})
+    return "The clause says who qualifies, and the asker's own record bears on that.", call
+
+
 AGENT = Agent(
     name="policy",
     persona="Answers from the company's policy documents alone, and cites the clause.",
     tools=[Tool(search_policies), Tool(follow_up, is_for_model=False)],
     intents=[
-        Intent("policy", "a policy question", examples("policy"), look_up, fallbacks=("own_record", "people")),
-        Intent("eligibility", "a question of who qualifies", examples("eligibility"), look_up),
+        Intent(
+            "policy",
+            "a policy question",
+            examples("policy"),
+            look_up_and_apply,
+            fallbacks=("own_record", "people", "eligibility"),
+        ),
     ],
 )

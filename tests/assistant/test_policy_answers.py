@@ -96,7 +96,7 @@ def test_a_document_that_allows_what_another_forbids_is_shown_beside_it(ask, pub
 
     answer = ask("Can I lend my badge?").answer
 
-    assert answer.startswith("Two documents differ") and "may not lend" in answer and "may lend" in answer
+    assert answer.startswith("The documents differ") and "may not lend" in answer and "may lend" in answer
 
 
 def test_a_follow_up_stays_on_its_subject(ask):
