@@ -21,10 +21,19 @@ SECTIONS = [
         _("What the assistant knows"),
         [
             (_("Policy documents"), "description", "policies.document"),
+            (_("Rules"), "calculate", "policies.rule"),
             (_("Services"), "link", "errands.service"),
             (_("Employees"), "group", "employees.employee"),
             (_("Expenses"), "receipt_long", "expenses.expense"),
             (_("Import choices"), "table_view", "imports.rememberedmapping"),
+        ],
+    ),
+    (
+        _("From your HR system"),
+        [
+            (_("Scheduled sync"), "sync", "sync.source"),
+            (_("Sync results"), "checklist", "sync.result"),
+            (_("Status words"), "badge", "employees.statusword"),
         ],
     ),
     (_("Administration"), [(_("Accounts"), "key", "accounts.user")]),
@@ -71,7 +80,7 @@ UNFOLD: dict[str, Any] = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("hrassist/logo.svg")}],
     "BORDER_RADIUS": "8px",
     "COLORS": {"primary": PRIMARY},
-    "STYLES": [lambda request: static("hrassist/admin.css")],
+    "STYLES": [lambda request: static("hrassist/admin.css"), lambda request: static("hrassist/chart.css")],
     "SCRIPTS": [lambda request: static("hrassist/admin.js")],
     "DASHBOARD_CALLBACK": "agents.admin.home.home_context",
     "SIDEBAR": {"navigation": navigation},

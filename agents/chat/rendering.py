@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, link
 
+from agents.chat.charts import render_charts
 from agents.models import Run, Step
 
 CITATION_MARK = re.compile(r"\[([1-9][0-9]{0,2})\]")
@@ -37,7 +38,7 @@ def render_answer(run: Run) -> SafeString:
         for child in token.children or ():
             if child.type == "link_open" and not str(child.attrs["href"]).startswith("/"):
                 child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
-    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env))
+    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env) + render_charts(run))
 
 
 def plain_observation(step: Step) -> str:

@@ -10,6 +10,7 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, create_model
 
 from agents.models import Outcome
+from agents.tools.charts import Chart
 from hrassist.employees.access import Viewer
 
 Event = tuple[str, dict[str, Any]]
@@ -45,6 +46,7 @@ class Result(BaseModel):
     citations: list[Citation] = []
     # The addresses that the tool vouches for. No other Markdown link in an answer can be clicked.
     links: list[str] = []
+    chart: Chart | None = None
     # What a next step or a follow-up question may refer back to.
     memory: dict[str, Any] = {}
     # Audit entries, written in the transaction that stores the step.

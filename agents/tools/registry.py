@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents.models import Outcome
-from agents.tools import calculator, courtesy, errands, policy, records
+from agents.tools import calculator, courtesy, eligibility, errands, policy, records, spending
 from agents.tools.base import Agent, Intent, Result, Tool, ToolContext
 from hrassist.errors import Refusal
 
-AGENTS: list[Agent] = [policy.AGENT, records.AGENT, calculator.AGENT, errands.AGENT, courtesy.AGENT]
+AGENTS: list[Agent] = [policy.AGENT, eligibility.AGENT, records.AGENT, spending.AGENT, calculator.AGENT, errands.AGENT, courtesy.AGENT]
 
 
 def tools() -> dict[str, Tool]:

@@ -22,5 +22,13 @@ class Expense(models.Model):
 
     objects = ExpenseQuerySet.as_manager()
 
+    class Meta:
+        # Each holds every column that its totals read, so that a million rows are added without visiting the table.
+        indexes = [
+            models.Index(fields=["employee", "currency", "date", "amount", "category", "merchant"], name="spent_by"),
+            models.Index(fields=["currency", "category", "date", "amount"], name="spent_on"),
+            models.Index(fields=["merchant", "currency", "date", "amount"], name="spent_at"),
+        ]
+
     def __str__(self) -> str:
         return f"{self.merchant}, {self.date}"

@@ -1,0 +1,35 @@
+"""Draws the charts that a run's tools stored."""
+
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from agents.models import Outcome, Run
+from agents.tools.charts import Chart, Series
+
+MAX_CHARTS = 5
+
+
+def render_charts(run: Run) -> str:
+    """Read through `steps.all()`, so that a page which prefetches the steps pays no query for each run."""
+    if run.outcome != Outcome.ANSWERED or not run.steps_done:
+        return ""
+    charts: list[Chart] = []
+    for step in run.steps.all():
+        if (stored := step.data.get("result", {}).get("chart")) and (chart := Chart(**stored)) not in charts:
+            charts.append(chart)
+    return "".join(
+        render_to_string("chat/chart.html", {"title": chart.title, "series": map(_laid_out, chart.series)})
+        for chart in charts[-MAX_CHARTS:]
+    )
+
+
+def _laid_out(series: Series) -> dict[str, Any]:
+    """Bars start from zero, and a refund runs the other way. Lengths are text, so that no locale adds a comma."""
+    values = [0.0, *(bar.value for bar in series.bars)]
+    low, scale = min(values), 100 / (max(values) - min(values) or 1)
+    bars = [
+        {**dict(bar), "x": f"{(min(bar.value, 0) - low) * scale:.2f}", "width": f"{abs(bar.value) * scale:.2f}"}
+        for bar in series.bars
+    ]
+    return {"name": series.name, "bars": bars}

@@ -1,0 +1,57 @@
+"""The spending agent: imported expenses by merchant, category, person, team and period."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from agents.models import Outcome
+from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
+from agents.tools.markup import escape, join
+from agents.tools.records.tool import guarded
+from agents.tools.spending import parser
+from agents.tools.spending.tool import NO_EXPENSES, known_categories, query_spending, remembered
+from hrassist.expenses import reports
+from hrassist.expenses.models import Expense
+from hrassist.expenses.query import MAX_TERMS, SpendingQuery
+
+TOO_MUCH = f"That is more than I can count at once. Please name at most {MAX_TERMS} merchants, categories or periods."
+
+
+def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
+    if results:
+        return None
+    if not Expense.objects.exists():
+        return "There are no expenses to count.", Result.say(Outcome.NOT_FOUND, NO_EXPENSES)
+    try:
+        reading = parser.read(request)
+    except ValidationError:
+        return "This does not fit in one query.", Result.say(Outcome.CLARIFY, TOO_MUCH)
+    query = reading.query
+    if not reading.unclear:
+        call = Call("query_spending", {"query": remembered(query)["spending"]})
+        return "The answer is in the imported expenses; the tool checks whose the asker may see.", call
+    # There is no point in asking what a word meant if the query is refused either way.
+    check = guarded(lambda: _permitted(request, query), {})
+    if check.outcome == Outcome.DENIED:
+        thought = "As I read it, this asks for spending that the asker may not see."
+        return thought, check.model_copy(update={"is_tentative": not query.people})
+    words = join([f"“{escape(word)}”" for word in reading.unclear[:4]], "or")
+    question = (
+        f"I am not sure how to count {words}. Each expense has a person, a date, a merchant, a category and an amount."
+        f"{known_categories(request.viewer)} Could you put it another way, or ask without it?"
+    )
+    thought = f"Nothing in the expenses matches {words}, and leaving it out would answer another question."
+    return thought, Result.say(Outcome.CLARIFY, question, is_tentative=not reading.is_about_the_past)
+
+
+def _permitted(request: Request, query: SpendingQuery) -> Result:
+    reports.permitted(request.viewer, query)
+    return Result(observation="Permitted.")
+
+
+AGENT = Agent(
+    name="spending",
+    persona="Adds up and compares imported expenses as far as the asker may see them. Never adds currencies together.",
+    tools=[Tool(query_spending)],
+    intents=[Intent("spending", "a question about money spent", examples("spending"), add_up, fallbacks=("policy",))],
+)

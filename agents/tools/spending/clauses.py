@@ -1,0 +1,84 @@
+"""Tells the clauses of a request that say what to count from the talk around them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from agents.tools.spending.marks import Mark, Scanner, is_chatter
+
+BREAK = re.compile(
+    r"[?!;\n]+|[.,:](?=\s|$)|\s[-–—]+\s|[()]"
+    r"|\s(?=(?:because|cause|cos|coz|cuz|so (?:that |i |we )|(?:as|since) (?:i|we|my)\b"
+    r"|for (?:my|our|the|a) (?:\w+ )?(?:report|review|meeting|records|taxes|presentation|deck|audit|forecast)\b)\b)",
+    re.IGNORECASE,
+)
+GIVES_REASON = re.compile(
+    r"\s*(?:because|cause|cos|coz|cuz|so that|so i|so we|as i|as we|as my|since i|since we)\b", re.I
+)
+PURPOSE = re.compile(
+    r"\s*for \w+ (?:\w+ )?(?:report|review|meeting|records|taxes|presentation|deck|audit|forecast)\b", re.I
+)
+RESTRICTS = re.compile(r"\s*(?:but )?(?:only|not|except|excluding|without|at|in|on|from|just the)\b|.*\bonly\s*$", re.I)
+REFERS = re.compile(r"\b(?:them|there|those|then|that)\b", re.IGNORECASE)
+FILTERS = ("at", "on", "period")
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Positions stay as they are, and a semicolon keeps the words on either side apart."""
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = ";".ljust(end - start)[: end - start]
+    return "".join(letters)
+
+
+def without_chatter(scanner: Scanner, question: str) -> tuple[str, list[Mark]]:
+    """The text with its chatter blanked, and the marks that count."""
+    text, marks = scanner.text, scanner.marks()
+    opening = max(text.find(question), 0)
+    closing = opening + len(question)
+    spans = list(_clauses(text, marks))
+    asked = [span for span in spans if span[0] < closing and opening < span[1]]
+    named = {mark.kind for mark in marks if opening <= mark.start < closing}
+    kept: list[Mark] = []
+    dropped = []
+    for start, end in spans:
+        clause, own = text[start:end], [mark for mark in marks if start <= mark.start < end]
+        rest = [
+            mention
+            for mention in scanner.mentions
+            if start <= mention.start < end and not any(m.start < mention.end and mention.start < m.end for m in own)
+        ]
+        is_clear = all(mention.kind != "unknown" or is_chatter(mention.text) for mention in rest)
+        says_something = any(mark.kind not in ("unsupported", "number", "period") for mark in own)
+        names_someone = any(mention.kind in ("person", "value") or mention.means("team") for mention in rest)
+        if GIVES_REASON.match(clause) or PURPOSE.match(clause):
+            counts = len(spans) == 1
+        elif (start, end) in asked:
+            is_short = len(clause.split()) <= 2 and start > asked[0][0] and not is_clear
+            counts = len(asked) == 1 or says_something or is_short or (is_clear and bool(own or names_someone))
+        else:
+            is_statement = bool(re.search(r"\b(?:i|im|we|is|was|has)\b", clause, re.IGNORECASE))
+            is_fragment = is_clear and not is_statement and all(mark.kind != "unsupported" for mark in own)
+            counts = is_fragment and bool(own or names_someone) and not any(map(_is_one_day, own))
+        if counts or (start >= opening and RESTRICTS.match(clause)):
+            kept += own
+            continue
+        dropped.append((start, end))
+        if REFERS.search(question) or any(mark.kind == "spend" for mark in own):
+            kept += [mark for mark in own if mark.kind in FILTERS and mark.kind not in named and not _is_one_day(mark)]
+    return blanked(text, dropped), kept
+
+
+def _is_one_day(mark: Mark) -> bool:
+    """ "Review tomorrow" tells when the answer is needed."""
+    return mark.kind == "period" and bool(re.match(r"today|tomorrow|next", mark.text, re.IGNORECASE))
+
+
+def _clauses(text: str, marks: list[Mark]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for gap in BREAK.finditer(text):
+        if not any(mark.start < gap.start() < mark.end for mark in marks):
+            if text[start : gap.start()].strip():
+                yield start, gap.start()
+            start = gap.end()
+    if text[start:].strip():
+        yield start, len(text)
