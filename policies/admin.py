@@ -21,6 +21,7 @@ from hrassist.errors import Refusal
 from policies import answers, readers, scope, services
 from policies.forms import AudienceForm, QuestionForm, ReplaceForm, StartForm, UploadForm
 from policies.models import Document, Version
+from policies.rules import admin as rule_pages  # noqa: F401 (registers them)
 
 PASSAGES_PER_PAGE = 100
 TONES: dict[str, str] = {

@@ -12,6 +12,7 @@ from hrassist import generations
 from hrassist.audit.services import record
 from policies import chunking, embeddings, readers, rules
 from policies.models import Chunk, Document, Version, VersionQuerySet
+from policies.rules.carrying import carry_over
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
 PASSAGES_PER_REPORT = 64
@@ -59,6 +60,7 @@ def finish(version: Version, prepared: Prepared, *, actor: models.Model | None =
     if not version.keep_as_draft:
         publish(document, version, actor=actor)
         return
+    carry_over(version, actor=actor)
     if not document.versions.published().exists():
         Document.objects.filter(pk=document.pk).update(title=version.title)
     record("policies.version_drafted", actor=actor, subject=document, version=version.pk)
@@ -67,6 +69,7 @@ def finish(version: Version, prepared: Prepared, *, actor: models.Model | None =
 
 def publish(document: Document, version: Version, *, actor: models.Model | None) -> None:
     """Call in a transaction that has locked the document."""
+    carry_over(version, actor=actor)
     replaced = list(rivals(document, version.effective_from).values_list("pk", flat=True))
     document.versions.filter(pk__in=replaced).update(status=Version.Status.REPLACED)
     if not version.later_start or not document.versions.in_force().exists():

@@ -17,6 +17,9 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("CSV, TSV or Excel file"), max_length=255, widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
     )
+    worksheet = forms.CharField(
+        label=_("Sheet"), help_text=_("Only for a workbook with several sheets."), max_length=100, required=False
+    )
 
 
 class AnswersForm(forms.Form):

@@ -43,6 +43,7 @@ class Upload(Choices):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     # Outlives the account, so that the stored file is still found and deleted.
     uploader = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    worksheet = models.CharField(max_length=100, blank=True, default="")
     # Counts changes to the choices: a preview confirms only the choices that it showed.
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)

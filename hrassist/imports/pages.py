@@ -20,6 +20,7 @@ from hrassist.imports.sheets import Sheet
 
 # Below the command's limit, because the import runs while the browser waits.
 MAX_UPLOAD_BYTES = 50 * MEGABYTE
+NOTICES_AFTERWARDS = 3
 
 
 @dataclass
@@ -41,9 +42,8 @@ class ImportPages:
         if form.is_valid():
             file = form.cleaned_data["file"]
             try:
-                upload = services.receive(
-                    self.kind, read_upload(file, MAX_UPLOAD_BYTES), file.name, actor=actor(request)
-                )
+                data, worksheet = read_upload(file, MAX_UPLOAD_BYTES), form.cleaned_data["worksheet"]
+                upload = services.receive(self.kind, data, file.name, worksheet, actor=actor(request))
                 return redirect(self._url("columns", upload))
             except Refusal as refusal:
                 form.add_error("file", wording.without_options(str(refusal)))
@@ -94,6 +94,9 @@ class ImportPages:
             return redirect(self._url("preview", upload))
         counts = ", ".join(f"{label.lower()}: {count:,}" for label, count in wording.describe(plan, [])["counts"])
         messages.success(request, _("%(file)s was imported (%(counts)s).") % {"file": upload, "counts": counts})
+        # The first notices tell of leavers, and some of those arise only when the file is applied.
+        for notice in plan.notices[:NOTICES_AFTERWARDS]:
+            messages.info(request, wording.without_options(notice))
         return redirect(self.admin.url("changelist"))
 
     def _step(self, view: Callable[[HttpRequest, Upload, Sheet], HttpResponse]) -> View:

@@ -33,15 +33,15 @@ def waiting(kind: str, uploader: User) -> QuerySet[Upload]:
     return Upload.objects.filter(kind=kind, uploader=uploader, created_at__gt=timezone.now() - LIFETIME)
 
 
-def receive(kind: str, data: bytes, name: str, *, actor: User) -> Upload:
+def receive(kind: str, data: bytes, name: str, worksheet: str, *, actor: User) -> Upload:
     if not actor.is_hr:
         raise Refusal(_("Only HR can import files."))
     if waiting(kind, actor).count() >= MAX_WAITING:
         raise Refusal(_("You have %d unfinished imports; confirm or cancel one first.") % MAX_WAITING)
-    saved = remembered.find(kind, Sheet(kind, data, name).table.headers)
+    saved = remembered.find(kind, Sheet(kind, data, name, worksheet).table.headers)
     choices = {"corrections": saved.corrections, "answers": saved.answers} if saved else {}
     # The row first, so that no stored file is ever unknown to `delete_expired`.
-    upload = Upload.objects.create(kind=kind, filename=name, uploader=actor, **choices)
+    upload = Upload.objects.create(kind=kind, filename=name, worksheet=worksheet, uploader=actor, **choices)
     default_storage.save(upload.path, ContentFile(data))
     return upload
 
@@ -56,7 +56,7 @@ def find(kind: str, upload_id: str, *, actor: User) -> Upload:
 def sheet_of(upload: Upload) -> Sheet:
     try:
         with default_storage.open(upload.path) as file:
-            return Sheet(upload.kind, file.read(), upload.filename)
+            return Sheet(upload.kind, file.read(), upload.filename, upload.worksheet)
     except FileNotFoundError:
         raise _gone() from None
 
@@ -98,7 +98,12 @@ def delete_expired() -> None:
 
 def _run(upload: Upload, sheet: Sheet, actor: User, *, dry_run: bool, link_logins: bool = False) -> Plan:
     # The upload began with the remembered choices, and recalling them again would undo HR's changes.
-    options = {"hints": Hints(**upload.answers), "corrections": upload.corrections, "dry_run": dry_run, "recall": False}
+    options = {
+        "hints": Hints(**upload.answers, sheet=upload.worksheet),
+        "corrections": upload.corrections,
+        "dry_run": dry_run,
+        "recall": False,
+    }
     if upload.kind == Kind.EXPENSES:
         return import_expenses(sheet.data, upload.filename, actor=actor, **options)
     return import_employees(sheet.data, upload.filename, actor=actor, link_logins=link_logins, **options)

@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from hrassist.employees.access import Level
 from hrassist.employees.fields import STANDARD
-from hrassist.employees.importing import content
+from hrassist.employees.importing import content, quota_headers
 from hrassist.employees.importing import mapping as employee_mapping
 from hrassist.employees.importing.mapping import LEAVE, OWN, SKIP
 from hrassist.errors import Refusal
@@ -38,7 +38,10 @@ LABELS: dict[str, dict[str, StrOrPromise]] = {
         "manager_last_name": _("Manager’s last name"),
         "unlinked_manager": _("Manager, not linked"),
         "status": _("Employment status"),
-        "state": _("Active, on leave or left"),
+        "activity": _("Active, on leave or left"),
+        "leaving_date": _("Leaving date"),
+        "hrassist_state": _("State, from an HR Assist export"),
+        "state": _("State"),
         "hire_date": _("Hire date"),
         "confirmation_date": _("End of probation"),
         "grade": _("Grade"),
@@ -46,6 +49,13 @@ LABELS: dict[str, dict[str, StrOrPromise]] = {
         "pay_currency": _("Currency of pay"),
         "pay_period": _("Pay period"),
         LEAVE: _("Leave balance"),
+        quota_headers.TYPE: _("Leave row: kind of leave"),
+        quota_headers.LEFT: _("Leave row: balance"),
+        quota_headers.GRANTED: _("Leave row: granted"),
+        quota_headers.TAKEN: _("Leave row: taken"),
+        quota_headers.UNIT: _("Leave row: days or hours"),
+        quota_headers.FROM: _("Leave row: valid from"),
+        quota_headers.UNTIL: _("Leave row: valid until"),
         OWN: _("Company column"),
         SKIP: _("Leave out"),
     },
@@ -73,10 +83,10 @@ def label(kind: str, target: str) -> str:
 def audience(kind: str, target: str) -> str:
     if target == SKIP:
         return str(_("Nobody: not stored"))
-    if kind == Kind.EXPENSES or target == LEAVE:
+    if kind == Kind.EXPENSES or target == LEAVE or target in quota_headers.NAMES:
         return str(AUDIENCES[Level.TEAM])
     key = "manager" if "manager" in target else "name" if target.endswith("_name") else target
-    levels = {"state": Level.TEAM} | {field.key: field.level for field in STANDARD}
+    levels = {field.key: field.level for field in STANDARD}
     return str(AUDIENCES[levels.get(key, Level.PRIVATE)])
 
 
@@ -94,10 +104,10 @@ class FileColumn:
 
 
 class Sheet:
-    def __init__(self, kind: str, data: bytes, name: str) -> None:
+    def __init__(self, kind: str, data: bytes, name: str, worksheet: str = "") -> None:
         self.kind, self.data = kind, data
         recognise = employee_mapping.recognise if kind == Kind.EMPLOYEES else expense_mapping.recognise
-        self.table = read_table(data, name, recognise)
+        self.table = read_table(data, name, recognise, worksheet)
         self._samples = self.table.samples()
         self._proposed = self._targets({})
 

@@ -32,7 +32,8 @@ def question_in(text: str) -> str:
 def without_options(text: str) -> str:
     if not (advice := _ADVICE.search(text)):
         return text
-    remedy = _("; choose that column under “Holds”.") if "--column" in advice[0] else "."
+    remedies = {"--column": _("; choose that column under “Holds”."), "--sheet": _("; upload it with a “Sheet” named.")}
+    remedy = next((words for option, words in remedies.items() if option in advice[0]), ".")
     return text[: advice.start()] + remedy
 
 

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from openpyxl import Workbook
 
 from hrassist.accounts.models import User
 from hrassist.audit.models import AuditEntry
@@ -22,8 +23,8 @@ PIA = b"id,name\nE7,Pia Lund\n"
 IBAN = "DE89370400440532013000"
 
 
-def upload(client, content, to=EMPLOYEES, name="staff.csv"):
-    return client.post(f"{to}import/", {"file": SimpleUploadedFile(name, content)}, follow=True)
+def upload(client, content, to=EMPLOYEES, name="staff.csv", **fields):
+    return client.post(f"{to}import/", {"file": SimpleUploadedFile(name, content), **fields}, follow=True)
 
 
 def choose(client, page, columns=None, **answers):
@@ -203,13 +204,12 @@ def test_hr_names_the_expense_column_that_was_not_recognised(hr):
 
 
 def test_balances_come_from_a_workbook_of_their_own(hr, cast):
-    from openpyxl import Workbook
-
     book, file = Workbook(), io.BytesIO()
-    book.active.append(["Employee id", "Annual leave balance"])
-    book.active.append(["E2", 3.5])
+    for sheet, days in ((book.active, 9), (book.create_sheet("June"), 3.5)):
+        sheet.append(["Employee id", "Annual leave balance"])
+        sheet.append(["E2", days])
     book.save(file)
-    confirm(hr, choose(hr, upload(hr, file.getvalue(), name="leave.xlsx")))
+    confirm(hr, choose(hr, upload(hr, file.getvalue(), name="leave.xlsx", worksheet="June")))
     assert cast.employee.balances.get(leave_type__key="annual_leave").amount == 3.5
 
 

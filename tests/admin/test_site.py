@@ -11,7 +11,7 @@ from hrassist.audit import services as audit
 from hrassist.employees.models import Employee
 from hrassist.expenses.models import Expense
 from hrassist.imports.models import RememberedMapping
-from policies.models import Document, Version
+from policies.models import Document, Rule, Version
 
 
 @pytest.fixture
@@ -29,8 +29,10 @@ def add_rows(make_run):
             employee=person, date=date(2026, 3, 1), merchant=user.name, amount=5, currency="EUR", fingerprint=number
         )
         entry = audit.record("role.granted", actor=user, subject=user, role="hr", run_id=run.pk)
+        chunk = Version.objects.create(document=document, status="ready").chunks.create(position=0, text=user.name)
+        rule = Rule.objects.create(chunk=chunk, title=user.name, clause=user.name, expression="1")
         saved = RememberedMapping.objects.create(kind="employees", filename=user.name, headers_digest=number)
-        return {type(row): row for row in (saved, user, person, document, run, expense, entry)}
+        return {type(row): row for row in (saved, rule, user, person, document, run, expense, entry)}
 
     return add
 
