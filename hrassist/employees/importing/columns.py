@@ -5,8 +5,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hrassist.employees.importing import leave_headers, vocabulary
+from hrassist.employees.importing import leave_headers, quota_headers, vocabulary
 from hrassist.employees.importing.mapping import LEAVE, OWN, Source
+from hrassist.employees.importing.quotas import Quotas
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.tables import dates, numbers
@@ -15,7 +16,7 @@ from hrassist.tables.conventions import Conventions, Hints
 from hrassist.tables.headers import slug, words
 from hrassist.tables.table import Table
 
-DATE_FIELDS = ("hire_date", "confirmation_date")
+DATE_FIELDS = ("hire_date", "confirmation_date", "leaving_date")
 
 _RESERVED = {field.name for field in Employee._meta.get_fields()} | {*vocabulary.NAMES, "pk"}
 _CODE_WORDS = {"id", "code", "phone", "mobile", "telephone", "tel", "fax", "zip", "postcode", "extension", "ext", "ref"}
@@ -38,10 +39,17 @@ class Layout:
     leave: list[Described]
     own: list[Described]
     conventions: Conventions
+    quotas: Quotas | None = None
+
+    @property
+    def leave_columns(self) -> list[tuple[int, Column]]:
+        """Each kind of leave with the file's column for it. A report's kinds are known once its rows are read."""
+        by_row = [(self.quotas.column, column) for column in self.quotas.columns.values()] if self.quotas else []
+        return [(described.source.column, described.column) for described in self.leave] + by_row
 
     @property
     def columns(self) -> list[Column]:
-        return self.standard + [described.column for described in self.leave + self.own]
+        return self.standard + [column for _, column in self.leave_columns] + [own.column for own in self.own]
 
 
 def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Collection[str]) -> Layout:
@@ -72,6 +80,8 @@ def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Col
         if source.target == OWN:
             column = _column(source, stored, used)
             layout.own.append(_own(table, source, column, kinds[source.column], column.key in filled_keys, conventions))
+    if at := {source.target: source.column for source in mapping if source.target in quota_headers.NAMES}:
+        layout.quotas = Quotas(table, at, hints, lambda label: _column(Source(0, label, LEAVE, label), stored, used))
     return layout
 
 

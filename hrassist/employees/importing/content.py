@@ -5,14 +5,15 @@ from collections.abc import Callable
 from functools import cache
 from zoneinfo import available_timezones
 
-from hrassist.employees.importing.leave_headers import UNITS
+from hrassist.employees.importing.leave_headers import UNITS, parse
 from hrassist.employees.importing.vocabulary import period_of
 from hrassist.tables import currencies, dates, numbers
 from hrassist.tables.cells import BadValue
 from hrassist.tables.headers import fold, words
 
 _STANDING = re.compile(
-    r"(permanent|probation(ary)?|temp(orary)?|regular|fixed.?term|confirmed|(un)?befristet|cd[id])\b"
+    r"(permanent|probation(ary)?|temp(orary)?|regular|fixed.?term|confirmed|(un)?befristet|cd[id]|indefinido"
+    r"|temporal|fijo|probezeit)\b"
 )
 _YES_NO = {"yes", "no", "y", "n", "true", "false", "x"}
 _SALUTATIONS = {"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "herr", "frau", "m", "mme"}
@@ -22,7 +23,9 @@ _SENSITIVE_HEADER = re.compile(
     r"|ni number|nino|nric|tax ?(payer)? ?(id\w*|number|code|file|ref\w*)|tin|itin|tfn|sin|pan|ppsn?|bsn|nif|cpf|dni"
     r"|steuer\w*|sozialversicherung\w*|securite sociale|aadhaa?r|sss|philhealth|pag ?ibig|health\w*|medical\w*"
     r"|medication\w*|blood\w*|disabilit\w+|disabled|allerg\w+|diagnos\w+|illness\w*|pregnan\w+|vaccin\w+|kranken\w+"
-    r"|sick\w*( leave)? (reason|notes?))\b"
+    r"|uan|esic?|pf number|ird|rib|nir|nss|nie|curp|rfc|cuenta|bancari\w+|bancaire\w*|seguridad social|(number"
+    r"|id) fiscal"
+    r"|salud|sante|discapacidad|handicap\w*|\w*behinderung|gesundheit\w*|sick\w*( leave)? (reason|notes?))\b"
 )
 _PAY_RANGE = re.compile(r"(?:\d[,. ]?\d{3}|\dk) ?(?:-|–|to) ?\W?\d+(?:[,. ]?\d{3}|k)|[$€£₱₹¥] ?\d", re.IGNORECASE)
 _SENSITIVE_VALUE = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?|\d{3}-\d\d-\d{4}")
@@ -46,6 +49,20 @@ def is_time_zone(values: list[str]) -> bool:
     return _most(values, lambda value: "/" in value and value in _time_zones())
 
 
+def is_pay(values: list[str]) -> bool:
+    return _most(values, lambda value: _could_be_pay(value, above=999))
+
+
+def is_leave_types(values: list[str]) -> bool:
+    return _most(values, lambda value: parse(f"{value[:100]} remaining"))
+
+
+def leave_unit(cell: str) -> str:
+    """The unit that a cell such as "Hrs" or "Day(s)" names."""
+    unit = " ".join(words(cell)) or {"d": "days"}.get(cell.lower(), "")
+    return unit if unit in UNITS else ""
+
+
 def is_figures(values: list[str]) -> bool:
     if _most(values, dates.is_date):
         return False
@@ -54,7 +71,7 @@ def is_figures(values: list[str]) -> bool:
 
 def fits(field: str, values: list[str]) -> bool:
     """Whether the values could belong to the field. A few bad cells pass, so that their rows are refused by name."""
-    if not values or field == "employee_id":
+    if not values or field in ("employee_id", "activity"):
         return True
     if field in ("email", "manager_email"):
         return _most(values, lambda value: "@" in value)
@@ -64,7 +81,9 @@ def fits(field: str, values: list[str]) -> bool:
         return any(map(period_of, values))
     if all(fold(value) in _YES_NO for value in values) and field != "grade":
         return False
-    if field in ("pay", "hire_date", "confirmation_date") or "manager" in field:
+    if field == "pay" and not any(character.isdigit() for value in values for character in value):
+        return False
+    if field in ("pay", "hire_date", "confirmation_date", "leaving_date") or "manager" in field:
         return True
     if field == "unit" and all(value.lower() in UNITS for value in values):
         return False

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hrassist.employees.importing import content, leave_headers, vocabulary
+from hrassist.employees import status_words
+from hrassist.employees.importing import content, leave_headers, meaning, quota_headers, vocabulary
 from hrassist.tables.cells import quoted
 from hrassist.tables.headers import fold, humanised, slug, words
 from hrassist.tables.options import by_column
@@ -12,7 +13,7 @@ from hrassist.tables.table import Table
 LEAVE = "leave"
 OWN = "own"
 SKIP = "skip"
-TARGETS = [*vocabulary.NAMES, LEAVE, OWN, SKIP]
+TARGETS = [*vocabulary.NAMES, LEAVE, *quota_headers.NAMES, OWN, SKIP]
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Source:
 
 
 def recognise(header: str) -> str | None:
-    found = vocabulary.match(header)
+    found = vocabulary.match(header) or quota_headers.match(header)
     return found[0] if found else LEAVE if leave_headers.parse(header) else None
 
 
@@ -37,13 +38,41 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> list[
     """`corrections` gives a target by header. A column that is in doubt stays the company's own, which is private."""
     samples = table.samples()
     targets = by_column(table, corrections or {}, TARGETS)
+    is_export = table.headers[: len(vocabulary.EXPORTED)] == vocabulary.EXPORTED
+    quotas = {} if is_export else quota_headers.propose(table.headers, samples, targets)
+    targets |= quotas
     targets |= _standard_fields(table, samples, targets)
+    guessed: dict[int, str] = {}
+    # The second round can find the manager among ids and names that the first one found.
+    for _ in range(0 if is_export else 2):
+        guessed |= (found := meaning.propose(table.headers, samples, targets | guessed))
+        if not {"employee_id", "name"}.intersection(found.values()):
+            break
+    targets |= guessed
     sources = [_source(table, column, targets.get(column), samples[column]) for column in range(len(table.headers))]
-    sources += _leave(sources, samples, fixed=set(targets))
+    for column, field in guessed.items():
+        sources[column].note = f"{quoted(table.headers[column])} was read as {field}, from its meaning and its values."
+    if quotas:
+        _drop_per_quota(table, [source for source in sources if source.column not in targets], sources)
+    else:
+        sources += _leave(sources, samples, fixed=set(targets))
     for source in sources:
         if source.target == OWN and source.column not in targets:
             _screen(source, samples[source.column])
     return sources
+
+
+def _drop_per_quota(table: Table, undecided: list[Source], sources: list[Source]) -> None:
+    """A column that describes the row's quota has no single value for the employee."""
+    keys = [source.column for source in sources if source.target in ("employee_id", "name", "first_name", "last_name")]
+    firsts: dict[tuple[str, ...], list[str]] = {}
+    varying = {source.column for source in undecided if quota_headers.match(source.header)}
+    for _, cells in table.rows() if undecided else ():
+        first = firsts.setdefault(tuple(cells[column] for column in keys), cells)
+        varying.update(source.column for source in undecided if first[source.column] != cells[source.column])
+    for source in undecided:
+        if source.column in varying:
+            source.target, source.note = SKIP, f"{quoted(source.header)} describes single quotas, and was left out."
 
 
 def _standard_fields(table: Table, samples: list[list[str]], fixed: dict[int, str]) -> dict[int, str]:
@@ -65,6 +94,7 @@ def _standard_fields(table: Table, samples: list[list[str]], fixed: dict[int, st
     chosen = {field: column for column, field in fixed.items()}
     for *_, column, field in sorted(candidates):
         chosen.setdefault(field, column)
+    _settle_activity(samples, chosen, [column for *_, column, field in sorted(candidates) if field == "status"], fixed)
     _settle_names(table, samples, chosen)
     if "pay" in chosen and vocabulary.split_period(table.headers[chosen["pay"]])[1]:
         # Beside "Annual salary", a frequency says how often it is paid out, not what the figure covers.
@@ -76,6 +106,25 @@ def _standard_fields(table: Table, samples: list[list[str]], fixed: dict[int, st
             if field not in ("pay_currency", "pay_period") or len(words(table.headers[column])) > 1
         }
     return {column: field for field, column in chosen.items() if column not in fixed}
+
+
+def _settle_activity(
+    samples: list[list[str]], chosen: dict[str, int], statuses: list[int], fixed: dict[int, str]
+) -> None:
+    """Of two status columns, one may give the employment type and the other who still works here."""
+    if "activity" in chosen or not (others := [column for column in statuses if column != chosen["status"]]):
+        return
+
+    def telling(column: int) -> tuple[int, int]:
+        values = samples[column]
+        return sum(map(status_words.is_about_activity, values)), -sum(map(status_words.is_employment_type, values))
+
+    best = max([*others, *([] if chosen["status"] in fixed else [chosen["status"]])], key=telling)
+    beside_types = any(telling(column)[1] for column in (chosen["status"], *others))
+    if telling(best)[0] or (samples[best] and beside_types and not telling(best)[1]):
+        chosen["activity"] = best
+        if best == chosen["status"]:
+            chosen["status"] = others[0]
 
 
 def _is_code(value: str) -> bool:
@@ -139,8 +188,10 @@ def _screen(source: Source, values: list[str]) -> None:
 def _leave(sources: list[Source], samples: list[list[str]], fixed: set[int]) -> list[Source]:
     """Turn each kind of leave's balance column into LEAVE. Returns the balances that are worked out instead."""
     kinds: dict[str, list[tuple[Source, leave_headers.LeaveHeader]]] = {}
+    # Alone, "SL" may number the rows. Beside "CL" it is sick leave.
+    short = [source for source in sources if fold(source.header) in leave_headers.SHORT]
     for source in sources:
-        header = leave_headers.parse(source.header)
+        header = leave_headers.parse(source.header + " balance" * (len(short) > 1 and source in short))
         if header and source.column not in fixed and content.is_figures(samples[source.column]):
             kinds.setdefault(slug(header.label), []).append((source, header))
     for source in sources:

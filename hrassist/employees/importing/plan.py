@@ -6,9 +6,11 @@ from typing import Any
 
 from hrassist.accounts.models import User
 from hrassist.employees.importing.columns import Layout, describe
+from hrassist.employees.importing.identities import internal_ids, renumbered
 from hrassist.employees.importing.mapping import Source
 from hrassist.employees.importing.records import Record, RecordReader
 from hrassist.employees.importing.references import People, find_cycle, loose_id
+from hrassist.employees.importing.states import Movements
 from hrassist.employees.importing.vocabulary import EXPORTED, MANAGER_FIELDS
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.errors import Refusal
@@ -18,9 +20,20 @@ from hrassist.tables.headers import fold
 from hrassist.tables.table import Table
 
 TEXTS = ("name", "email", "position", "unit", "location", "time_zone", "status", "grade", "unlinked_manager")
-FIELDS = (*TEXTS, "pay_currency", "pay_period", "pay", "hire_date", "confirmation_date")
+FIELDS = (
+    *TEXTS,
+    "pay_currency",
+    "pay_period",
+    "pay",
+    "hire_date",
+    "confirmation_date",
+    "activity",
+    "leaving_date",
+    "state",
+)
 
 _BLANK = dict.fromkeys(FIELDS, "") | dict.fromkeys(("pay", "hire_date", "confirmation_date", "manager"))
+_BLANK |= {"leaving_date": None, "state": Employee.State.ACTIVE.value}
 
 
 @dataclass(slots=True)
@@ -59,6 +72,7 @@ class Plan:
     logins: dict[str, User] = field(default_factory=dict)
     unlinked_managers: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    movements: Movements = field(default_factory=Movements)
 
 
 def make_plan(table: Table, mapping: list[Source], hints: Hints) -> Plan:
@@ -70,15 +84,18 @@ def make_plan(table: Table, mapping: list[Source], hints: Hints) -> Plan:
     _check_units(table, layout, records, stored)
     plan = Plan(table.name, mapping, layout.columns)
     states = stored | {key: _merged(stored.get(key), record) for key, record in records.items()}
-    plan.unlinked_managers = _link_managers(table, layout, records, states)
-    for employee_id in records:
+    plan.unlinked_managers = _link_managers(table, mapping, layout, records, states)
+    if status := layout.fields.get("status"):
+        plan.movements.same_status_column = Column.objects.filter(key="status", label=status.label).exists()
+    for employee_id, record in records.items():
         before, after = stored.get(employee_id), states[employee_id]
+        plan.movements.settle(employee_id, record.values, before.values if before else None, after.values)
         if before == after:
             plan.unchanged.append(employee_id)
         else:
             (plan.updated if before else plan.created).append(Change(employee_id, before, after))
     plan.logins = _logins(records, states)
-    plan.notices = [source.note for source in mapping if source.note] + table.notices
+    plan.notices = plan.movements.notices() + [source.note for source in mapping if source.note] + table.notices
     return plan
 
 
@@ -101,17 +118,40 @@ def _distinct(table: Table, layout: Layout, reader: RecordReader) -> dict[str, R
         first = records.setdefault(record.employee_id, record)
         if first is record:
             continue
+        if layout.quotas:
+            _add_quota(table, layout, first, record)
+            continue
         if first != record:
             cause = f"{quoted(record.employee_id)} is also in row {first.row}, with other values"
-            raise table.refusal(record.row, layout.fields["employee_id"].column, cause)
+            raise table.refusal(record.row, _id_column(layout), cause)
         table.note(f"Row {record.row} repeats row {first.row}, and was skipped.")
     if not records and table.headers[: len(EXPORTED)] != EXPORTED:
         raise Refusal(f"{table.name} has headers but no employees.")
     return records
 
 
+def _id_column(layout: Layout) -> int | None:
+    return layout.fields["employee_id"].column if "employee_id" in layout.fields else None
+
+
+def _add_quota(table: Table, layout: Layout, first: Record, record: Record) -> None:
+    """An employee's further row in a balance report. It may leave the rest of the record empty, but not differ."""
+    first.balances |= record.balances
+    first.manager = first.manager if first.manager and first.manager[1] else record.manager
+    for key, value in record.values.items():
+        if first.values.get(key) in (None, ""):
+            first.values[key] = value
+        elif value not in (None, "", first.values[key]):
+            column = layout.fields[key].column if key in layout.fields else _id_column(layout)
+            cause = f"{quoted(record.employee_id)} has another {key.replace('_', ' ')} in row {first.row}"
+            raise table.refusal(record.row, column, cause)
+    if first.manager and record.manager and record.manager[1] not in ("", first.manager[1]):
+        cause = f"{quoted(record.employee_id)} has another manager in row {first.row}"
+        raise table.refusal(record.row, layout.fields[record.manager[0]].column, cause)
+
+
 def _check_newcomers(table: Table, layout: Layout, records: dict[str, Record], stored: dict[str, State]) -> None:
-    column = layout.fields["employee_id"].column
+    column = _id_column(layout)
     absent = {(loose_id(key), fold(state.values["name"])): key for key, state in stored.items() if key not in records}
     for employee_id, record in records.items():
         if employee_id in stored:
@@ -122,16 +162,21 @@ def _check_newcomers(table: Table, layout: Layout, records: dict[str, Record], s
         if absent and (twin := absent.get((loose_id(employee_id), fold(record.values["name"])))):
             cause = f"{quoted(employee_id)} has the name of employee {quoted(twin)}; did a spreadsheet change the id?"
             raise table.refusal(record.row, column, cause)
+    names = {key: record.values["name"] for key, record in records.items() if "name" in record.values}
+    if stored and (moved := renumbered(names, {key: state.values["name"] for key, state in stored.items()})):
+        cause = f"{quoted(moved[0])} is stored as {quoted(moved[1])}, and most other ids differ too"
+        raise table.refusal(records[moved[0]].row, column, f"{cause}; is this the HR system's internal id?")
 
 
 def _check_units(table: Table, layout: Layout, records: dict[str, Record], stored: dict[str, State]) -> None:
     """A unit belongs to the column, so it can change only when every balance in it is replaced."""
     units = dict(Column.objects.values_list("key", "unit"))
-    for leave in layout.leave:
-        key, unit = leave.column.key, leave.column.unit
-        if units.get(key, unit) != unit and any(key in stored[other].balances for other in stored.keys() - records):
+    for column, leave in layout.leave_columns:
+        key, unit = leave.key, leave.unit
+        kept = (state for other, state in stored.items() if other not in records or key not in records[other].balances)
+        if units.get(key, unit) != unit and any(key in state.balances for state in kept):
             cause = f"this is in {unit}, but employees who are not in the file have it stored in {units[key]}"
-            raise table.refusal(table.header_row, leave.source.column, cause)
+            raise table.refusal(table.header_row, column, cause)
 
 
 def _merged(before: State | None, record: Record) -> State:
@@ -143,17 +188,22 @@ def _merged(before: State | None, record: Record) -> State:
     )
 
 
-def _link_managers(table: Table, layout: Layout, records: dict[str, Record], states: dict[str, State]) -> list[str]:
+def _link_managers(
+    table: Table, mapping: list[Source], layout: Layout, records: dict[str, Record], states: dict[str, State]
+) -> list[str]:
     """Set the manager in each state, and return a sentence for each one that could not be linked."""
     if not layout.fields.keys() & {*MANAGER_FIELDS, "unlinked_manager"}:
         return []
     people = People((key, state.values["name"], state.values["email"]) for key, state in states.items())
+    internal = internal_ids(table, mapping, {r.manager[1] for r in records.values() if r.manager} - {""})
     problems = []
     for employee_id, record in records.items():
         if record.manager is None:
             continue
         source, text = record.manager
         found = people.find(text) if text and source != "unlinked_manager" else []
+        if internal is not None and source in ("manager_id", "manager"):
+            found = [internal[text]] if text in internal else []
         if found == [employee_id]:
             table.note(f"Row {record.row}: {quoted(employee_id)} reports to themselves, which was read as no manager.")
             found, text = [], ""

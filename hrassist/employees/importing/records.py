@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from hrassist.employees.importing import vocabulary
 from hrassist.employees.importing.columns import DATE_FIELDS, Described, Layout
-from hrassist.employees.importing.references import FORMATTED_NUMBER
+from hrassist.employees.importing.references import FORMATTED_NUMBER, People
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.tables import currencies, dates, numbers
@@ -25,7 +25,7 @@ T = TypeVar("T")
 MAX_EMPLOYEES = 500_000
 MAX_OWN_CHARACTERS = 5000
 
-_TEXT_FIELDS = ("email", "position", "unit", "location", "time_zone", "status", "grade")
+_TEXT_FIELDS = ("email", "position", "unit", "location", "time_zone", "status", "grade", "activity")
 _LENGTHS = {model_field.name: model_field.max_length or 0 for model_field in Employee._meta.concrete_fields}
 _NO_MANAGER = re.compile(r"0+|no[ _]?(?:mgr|manager|supervisor)|nobody|vacant", re.IGNORECASE)
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
@@ -47,7 +47,14 @@ class RecordReader:
     def __init__(self, table: Table, layout: Layout, hints: Hints, stored_currencies: Mapping[str, str]) -> None:
         self._table, self._layout, self._hints, self._stored_currencies = table, layout, hints, stored_currencies
         self._at = at = {name: source.column for name, source in layout.fields.items()}
-        if "employee_id" not in at:
+        # A balance report may name people instead. It can then only add balances to stored employees.
+        self._who = [at[name] for name in ("name", "first_name", "last_name") if name in at]
+        self._who = [at["email"]] if "email" in at else self._who
+        self._people = None
+        if "employee_id" not in at and self._who and (layout.leave or layout.quotas) and stored_currencies:
+            self._people = People(Employee.objects.values_list("employee_id", "name", "email").iterator())
+            table.note("No column is an employee id, so people were found by email or name and only leave was read.")
+        elif "employee_id" not in at:
             raise table.refusal(
                 table.header_row, None, 'no column is an employee id; name it with --column "HEADER=employee_id"'
             )
@@ -55,6 +62,7 @@ class RecordReader:
         self._simple: dict[str, Callable[[str], Any]] = {
             **{name: partial(_text, name=name) for name in _TEXT_FIELDS if name in at},
             **{name: partial(_date, order=conventions.date_order(at[name])) for name in DATE_FIELDS if name in at},
+            **({"hrassist_state": _state} if "hrassist_state" in at else {}),
             **({"pay_period": _period} if "pay_period" in at else {}),
         }
         self._pay = MoneyColumn(table, conventions, at["pay"], at.get("pay_currency")) if "pay" in at else None
@@ -69,7 +77,14 @@ class RecordReader:
         for count, (row, cells) in enumerate(self._table.rows()):
             if count == MAX_EMPLOYEES:
                 raise Refusal(f"{self._table.name} has more than {MAX_EMPLOYEES:,} rows; split it into several files.")
-            yield self._record(row, cells)
+            yield self._by_name(row, cells, self._people) if self._people else self._record(row, cells)
+
+    def _by_name(self, row: int, cells: list[str], people: People) -> Record:
+        text = _joined(cells, self._who)
+        if len(found := people.find(text) if text else []) != 1:
+            cause = f"fits {len(found)} employees" if found else "is not an employee"
+            raise self._table.refusal(row, self._who[0], f"{quoted(text)} {cause}; add a column of employee ids")
+        return Record(row, found[0], {}, {}, self._balances(row, cells, found[0]), None)
 
     def _read(self, row: int, cells: list[str], column: int, convert: Callable[[str], T]) -> T:
         try:
@@ -94,14 +109,18 @@ class RecordReader:
         if "pay" in at:
             values |= read(at["pay"], lambda cell: self._pay_values(row, employee_id, cell, cells))
         extra = {own.column.key: read(own.source.column, partial(_own, own)) for own in self._layout.own}
-        balances = {}
+        return Record(row, employee_id, values, extra, self._balances(row, cells, employee_id), self._manager(cells))
+
+    def _balances(self, row: int, cells: list[str], employee_id: str) -> dict[str, Decimal | None]:
+        read = partial(self._read, row, cells)
+        balances = self._layout.quotas.read(row, cells, employee_id) if self._layout.quotas else {}
         for leave in self._layout.leave:
             amount = read(leave.source.column, partial(self._amount, leave, leave.source.column))
             if leave.source.less is not None:
                 taken = read(leave.source.less, partial(self._amount, leave, leave.source.less))
                 amount = None if amount is None or taken is None else amount - taken
             balances[leave.column.key] = amount
-        return Record(row, employee_id, values, extra, balances, self._manager(cells))
+        return balances
 
     def _currency(self, cell: str) -> str:
         return currencies.resolve((cell,), self._hints.currency)[0] if has_value(cell) else ""
@@ -164,6 +183,12 @@ def _employee_id(cell: str) -> str:
 
 def _date(cell: str, order: str) -> date | None:
     return dates.parse(cell, order) if has_value(cell) and not dates.is_zero(cell) else None
+
+
+def _state(cell: str) -> str:
+    if cell and cell not in Employee.State.values:
+        raise BadValue("is not active, on_leave or left")
+    return cell
 
 
 def _period(cell: str) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from django.db import connection, connections, transaction
 from django.utils import timezone
@@ -11,11 +12,13 @@ from django.utils import timezone
 from hrassist import generations
 from hrassist.accounts.models import User
 from hrassist.audit.services import record
+from hrassist.employees import lifecycle
 from hrassist.employees.importing import mapping
 from hrassist.employees.importing.plan import FIELDS, Plan, make_plan
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.errors import Refusal
 from hrassist.imports import remembered
+from hrassist.models import Generation
 from hrassist.tables.conventions import Hints
 from hrassist.tables.delimited import read_table
 
@@ -39,16 +42,24 @@ def import_employees(
     """Create and update employees, all or nothing. An `actor` of None is the command line or a scheduled job."""
     if actor is not None and not actor.is_hr:
         raise Refusal("Only HR can import employees.")
-    table = read_table(data, name, mapping.recognise)
+    table = read_table(data, name, mapping.recognise, hints.sheet if hints else "")
     if recall:
         corrections, hints = remembered.completed("employees", table, corrections, hints)
     sources = mapping.propose(table, corrections)
+    # Planned before the transaction, because on SQLite a transaction stops every other write.
+    marks = Generation.objects.filter(subject=generations.EMPLOYEES).values_list("mark", flat=True)
+    planned_at = marks.first()
+    plan = make_plan(table, sources, hints or Hints())
     if dry_run:
-        return make_plan(table, sources, hints or Hints())
+        return plan
     with transaction.atomic():
-        # First, because it locks a row: a second import then plans against this one's result.
+        # Locks a row, so that a second import waits here and then plans again, against this one's result.
+        current, is_first = Generation.objects.select_for_update().get_or_create(
+            subject=generations.EMPLOYEES, defaults={"mark": uuid4()}
+        )
         generations.advance(generations.EMPLOYEES)
-        plan = make_plan(table, sources, hints or Hints())
+        if planned_at != (None if is_first else current.mark):
+            plan = make_plan(table, sources, hints or Hints())
         _apply(plan, actor, link_logins)
     return plan
 
@@ -62,8 +73,10 @@ def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
     _save_managers(plan, pks)
     _save_balances(plan, pks)
     for employee_id, user in plan.logins.items() if link_logins else ():
-        Employee.objects.filter(pk=pks[employee_id]).update(user=user)
-        record("employees.login_linked", actor=actor, subject=user, employee_id=employee_id)
+        # Either may have been linked since the plan was made.
+        is_free = not Employee.objects.filter(user=user).exists()
+        if is_free and Employee.objects.filter(pk=pks[employee_id], user=None).update(user=user):
+            record("employees.login_linked", actor=actor, subject=user, employee_id=employee_id)
     record(
         "employees.imported",
         actor=actor,
@@ -74,6 +87,8 @@ def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
         changed_fields=Counter(key for change in plan.updated for key in change.differences()),
         updated_ids=[change.employee_id for change in plan.updated[:_AUDITED_IDS]],
     )
+    plan.movements.save_words()
+    plan.notices[:0] = lifecycle.after_change(plan.movements.changed, actor=actor)
 
 
 def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -9,13 +9,15 @@ from hrassist.tables.headers import Vocabulary, fold, spelled, spoken, words
 EXPORTED = [
     *("employee_id", "name", "email", "position", "unit", "location", "time_zone", "grade", "status"),
     *("hire_date", "confirmation_date", "manager_id", "unlinked_manager", "pay", "pay_currency", "pay_period"),
+    *("activity", "leaving_date", "hrassist_state"),
 ]
 MANAGER_FIELDS = ["manager_id", "manager_email", "manager", "manager_first_name", "manager_last_name"]
 
 _MANAGERS = (
     "manager, line manager, reports to, supervisor, reporting manager, direct manager, immediate supervisor,"
     " direct supervisor, immediate superior, reporting to, reporting officer, superior, boss, vorgesetzter,"
-    " vorgesetzte, fuhrungskraft, responsable, jefe, gestor, leidinggevende"
+    " vorgesetzte, fuhrungskraft, responsable, jefe, gestor, leidinggevende, responsable hierarchique, superieur"
+    " hierarchique, jefe directo, jefe inmediato, reporta a, l1 manager, managed by, supervised by, works under"
 )
 _IDS = (
     "employee id, employee number, personnel number, staff id, staff number, employee code, personnel id, worker id,"
@@ -23,12 +25,12 @@ _IDS = (
     " matricola, numero empleado, id empleado, personeelsnummer, employee id number, employee ref, staff ref,"
     " employee reference, associate id, file number, payroll number, payroll id, person number, person id, colleague"
     " id, colleague number, team member id, badge id, badge number, clock number, works number, eid, id, id number,"
-    " user id"
+    " user id, payroll code, codigo empleado, legajo, payroll ref, payroll reference"
 )
-_FIRST = "first name, given name, forename, given names, forenames, first, fname, vorname, prenom, voornaam"
+_FIRST = "first name, given name, forename, given names, forenames, first, fname, vorname, prenom, voornaam, vorna"
 _LAST = (
     "last name, surname, family name, last, lname, nachname, familienname, nom de famille, apellido, apellidos,"
-    " sobrenome, cognome, achternaam"
+    " sobrenome, cognome, achternaam, nachn"
 )
 
 
@@ -40,35 +42,45 @@ NAMES = {
     "employee_id": _IDS,
     "name": "name, full name, employee name, display name, worker name, staff name, name surname, employee, worker,"
     " staff member, team member, colleague, person, preferred name, mitarbeiter, nom complet, nom, nombre completo,"
-    " nombre, nome completo, nome, naam",
+    " nombre, nome completo, nome, naam, ename, nombre y apellidos, nom et prenom, vollstandiger name",
     "first_name": f"{_FIRST}, preferred first name",
     "last_name": f"{_LAST}, preferred last name",
     "email": "work email, business email, company email, corporate email, office email, official email, work contact"
     " email, work email address, business email address, company email address, email, email address, email id, mail,"
-    " email adresse, courriel, correo, correo electronico",
+    " email adresse, courriel, correo, correo electronico, adresse email, email professionnel,"
+    " official email id, company email id",
     "position": "position, job title, position title, designation, business title, job position, job role, job, role,"
     " title, job profile, occupation, post, stelle, stellenbezeichnung, berufsbezeichnung, poste, fonction, puesto,"
-    " cargo, functie",
+    " cargo, functie, intitule du poste, puesto de trabajo, tatigkeit, assignment name",
     "unit": "unit, department, organization unit, home department, team, business unit, division, section,"
-    " supervisory organization, function, abteilung, bereich, departement, service, departamento, reparto, afdeling",
+    " supervisory organization, function, abteilung, bereich, departement, service, departamento, reparto, afdeling,"
+    " org level 1, functional area",
     "location": "location, work location, office, office location, site, work site, workplace, place of work, branch,"
     " personnel area, duty station, campus, office city, work city, standort, arbeitsort, lieu de travail, ubicacion,"
-    " oficina, sede, locatie",
+    " oficina, sede, locatie, centro de trabajo, lugar de trabajo, etablissement, base location, based at,"
+    " place of posting, work base",
     "time_zone": "time zone, tz, zeitzone, fuseau horaire, zona horaria",
     "grade": "grade, pay grade, job grade, salary grade, rank, level, job level, band, pay band, job band, salary band,"
     " career level, grade level, pay scale group, pay level, career band, job rank, seniority level, management level,"
-    " entgeltgruppe, tarifgruppe, echelon, niveau, nivel",
+    " entgeltgruppe, tarifgruppe, echelon, niveau, nivel, classification",
     "status": "status, employment status, employment type, contract type, employee group, employee type, worker type,"
     " position status, appointment type, contract, beschaftigungsart, vertragsart, statut, type de contrat, estado,"
-    " tipo de contrato",
+    " tipo de contrato, assignment category, employment basis",
+    "activity": "active, is active, active status, activity status, active flag, active inactive, aktiv, actif",
+    "leaving_date": "leaving date, date left, left on, termination date, date terminated, terminated on, term date,"
+    " exit date, relieving date, separation date, departure date, employment end date, last working day, last working"
+    " date, last day, last day of employment, austrittsdatum, austritt, date sortie, fecha baja, datum uit dienst",
+    "hrassist_state": "hrassist state",
     "hire_date": "hire date, date hired, start date, joining date, date joined, join date, entry date, employment date,"
     " employment start date, commencement date, date employed, hired, hired on, joined, joined on, started, started on,"
     " start, doj, original hire date, eintrittsdatum, eintritt, einstellungsdatum, date embauche, date entree, fecha"
-    " ingreso, fecha alta, fecha contratacion, data admissao, data assunzione, datum in dienst",
+    " ingreso, fecha alta, fecha contratacion, data admissao, data assunzione, datum in dienst, fecha"
+    " incorporacion, enterprise hire date,"
+    " company hire date, employment commenced, date commenced, service start, service start date",
     "confirmation_date": "confirmation date, regularization date, date confirmed, date regularized, confirmed on,"
     " regularized on, final confirmation date, probation end date, probation end, probation ends, probation period end,"
     " probation period end date, probation passed, probation completion date, permanency date, permanent since,"
-    " confirmed, probezeitende, ende der probezeit, fin periode essai",
+    " confirmed, probezeitende, ende der probezeit, fin periode essai, fin periodo prueba",
     "manager_id": _of_manager(f"id, number, code, {_IDS}"),
     "manager_email": _of_manager("email, email address"),
     "manager": f"{_MANAGERS}, {_of_manager('name, full name')}",
@@ -78,7 +90,7 @@ NAMES = {
     "pay": "pay, base pay, basic pay, base salary, basic salary, salary, fix salary, fixed salary, fixed pay, pay rate,"
     " base rate, salary rate, wage, wages, wage rate, basic, base, total base pay, bet01, grundgehalt, gehalt,"
     " bruttogehalt, lohn, salaire, salaire base, salario, salario base, sueldo, stipendio, salaris, compensation,"
-    " compensation rate, remuneration, ctc",
+    " compensation rate, remuneration, ctc, cost to company, base compensation, ordinary earnings rate",
     "pay_currency": "pay currency, salary currency, base pay currency, pay rate currency, compensation currency,"
     " currency, currency code, pay currency code, salary currency code, waers, wahrung, devise, moneda, moeda, valuta",
     "pay_period": "pay period, pay per, paid per, pay rate per, pay basis, salary basis, salary period, salary"
@@ -88,6 +100,8 @@ NAMES = {
 _VOCABULARY = Vocabulary(
     NAMES, qualifiers="employee staff worker current primary legal work description name amount gross brut bruto"
 )
+
+_NAME_ORDER = re.compile(r"\((?:last|first)\b[^()]*\b(?:first|last)\b[^()]*\)", re.IGNORECASE)
 
 _PERIODS = {
     "hour": "hour, hourly, hours, hr, h, stundlich, stunde, horaire",
@@ -120,9 +134,11 @@ def split_period(header: str) -> tuple[list[str], str]:
 
 def match(header: str) -> tuple[str, int] | None:
     """The standard field that a header names, and its rank among the field's names."""
-    parts = words(header)
+    parts = words(_NAME_ORDER.sub("", header))
     if found := _VOCABULARY.match(parts):
-        return found
+        # Words match in any order, but "Manager's manager" and "Manager of" are other people than the manager.
+        is_other = len(parts) > len(set(parts)) or fold(header).endswith(" of")
+        return None if found[0] in MANAGER_FIELDS and is_other else found
     rest, period = split_period(header)
     found = _VOCABULARY.match(["pay", "rate"] if period and rest == ["rate"] else rest)
     if found and found[0] == "pay":
