@@ -9,7 +9,7 @@ from policies.rules.conditions import Condition, describe
 from policies.rules.eligibility.sections import rules_in
 
 CLAUSES = """
-Regular full-time employees are eligible for dental cover after 90 days of employment. => status is Regular full-time; service at_least 90 days
+Regular full-time employees are eligible for dental cover after 90 days of employment. => status is Regular; status is full-time; service at_least 90 days
 Temporary and seasonal workers are not eligible for holiday pay. => status is_not Temporary and seasonal
 To be eligible, you must have worked for the Company for at least 12 months. => service at_least 12 months
 Employees become eligible for the match upon completion of one (1) year of continuous service. => service at_least 1 year
@@ -47,6 +47,7 @@ Confirmed employees in grades M1, M2 and M3 can claim the driver allowance. => s
 Earned leave can be availed only after confirmation. => status is_not probation
 Trainees and probationers are ineligible for the festival advance. => status is_not Trainees and probationers
 Eligibility: Permanent employees with a minimum of 3 years in the organisation. => status is Permanent; service at_least 3 years
+Eligibility and limits: Confirmed staff are eligible for a Book Grant. => status is Confirmed
 Women employees who have worked 80 days in the preceding 12 months are entitled to maternity benefit. => other is Women; other is worked 80 days in the preceding 12 months
 Employees other than casuals are entitled to four weeks of annual leave. => status is_not casuals
 Long service leave is available after 10 years of continuous service. => service at_least 10 years

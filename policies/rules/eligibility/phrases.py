@@ -104,15 +104,20 @@ MANAGERS = re.compile(
 EMPTY = words.FUNCTION_WORDS | frozenset(
     words.keys(
         "employee employees staff member members worker workers colleague colleagues associates personnel team people"
-        " person persons everyone individual individuals hires joiners starters applicants every only new newly once"
+        " person"
+        " persons everyone individual individuals hires joiners starters applicants every only new newly once"
         " upon following completed complete completing completion successfully successful rendered served employed"
         " worked working work based located eligible qualify qualified company organisation organization status basis"
         " contract contracts period within least continuous continuously however therefore currently active either"
-        " classified position positions role roles department office independent reached reach attained hold holding"
+        " classified position positions role roles unit"
+        " department office independent reached reach attained hold holding"
         " until unless provided need needs first service employment total generally normally already whose become"
     )
 )
-PIECE = re.compile(r"(?:(?!\b(?:who|and who|and have|and be|and are)\b)[^\0,;:()]|,(?=\d))+", re.I)
+PIECE = re.compile(r"(?:[^\0,;:()]|,(?=\d))+")
+LISTS = re.compile(rf"(?: {PEOPLE})?(?:,? and|,) (?:the )?", re.I)
+DESCRIBES = re.compile(r"\b(?:have|be|who|with)\b")
+PARTING = re.compile(rf"\b(?:{PEOPLE}|(?:and )?who|and (?:have|be|are))\b", re.I)
 
 
 @dataclass
@@ -157,7 +162,12 @@ def _hired(match: re.Match[str]) -> list[Condition]:
 
 
 def _statuses(match: re.Match[str]) -> list[Condition]:
-    return [Condition(field="status", value=re.sub(rf" {PEOPLE}\b", "", match[0], flags=re.I)[:500])]
+    named = re.sub(rf" {PEOPLE}\b", "", match[0], flags=re.I)[:500]
+    # Apart, because a record often settles "regular" and says nothing of "full-time".
+    both = re.fullmatch(
+        r"(regular|permanent|confirmed|ongoing),? ((?:(?:full|part)[- ]?(?:time)?(?: and | or )?)+)", named, re.I
+    )
+    return [Condition(field="status", value=value) for value in (both.groups() if both else [named])]
 
 
 Reader = Callable[[re.Match[str]], list[Condition]]
@@ -191,14 +201,17 @@ def find(text: str, *, describes_people: bool) -> tuple[list[Found], str]:
 
 
 def _leftovers(masked: str) -> Iterator[Found]:
-    masked = re.sub(rf"\b{PEOPLE}\b", lambda match: "\0" * len(match[0]), masked, flags=re.I)
+    masked = PARTING.sub(lambda match: "\0" * len(match[0]), masked)
     for piece in PIECE.finditer(masked):
         said = words.split(piece[0])
         if telling := [word for word in said if word.key not in EMPTY]:
             verbs = [word for word in said if word.key in ("work", "worked", "hold", "not", "no")]
             start = min(word.start for word in telling + verbs)
             value = piece[0][start : telling[-1].end][:500]
-            yield Found(piece.start() + start, piece.start() + telling[-1].end, [Condition(field="other", value=value)])
+            outside = re.match(r"(?:outside(?: of)?|not (?:based )?in) (?:the )?(?=\w)", value)
+            op: Operator = "is_not" if outside else "is"
+            condition = Condition(field="other", op=op, value=value[outside.end() if outside else 0 :])
+            yield Found(piece.start() + start, piece.start() + telling[-1].end, [condition])
 
 
 def people(text: str) -> list[list[Condition]]:
@@ -210,12 +223,9 @@ def people(text: str) -> list[list[Condition]]:
         gap, first = text[end : item.start], item.conditions[0]
         repeats = bool(groups) and first.op == "is" and first.field != "other" and first.field == groups[-1][-1].field
         is_another = re.search(rf"\bor\b|(?:\band|,) (?:the |all |any )?{PEOPLE}\b(?<!you)(?<!they)", gap, re.I)
-        is_listed = re.fullmatch(rf"(?: {PEOPLE})?(?:,? and|,) (?:the )?", gap, re.I) and (
-            repeats
-            or "manager" in (first.field, groups and groups[-1][-1].field)
-            or (first.field, first.op) == ("other", "is")
-            and not re.search(r"\b(?:have|be|who|with)\b", text[: item.start])
-        )
+        kinds = {first.field, groups[-1][-1].field} if groups else set()
+        is_noun = (first.field, first.op) == ("other", "is") and not DESCRIBES.search(text, 0, item.start)
+        is_listed = LISTS.fullmatch(gap) and (repeats or is_noun or "manager" in kinds)
         if not groups or is_another or is_listed:
             groups.append([])
         groups[-1] += item.conditions

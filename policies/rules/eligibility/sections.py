@@ -20,12 +20,16 @@ WORTH_READING = re.compile(
     r"|all (?:employees|staff)|(?:employees|staff) (?:in|at|who|with)|managers|above|cannot|after|ongoing|exclud"
 )
 CLAUSES = re.compile(r"; (?:however,? |but )?|,? (?:but|whereas|while|although) (?!not\b|only\b|on\b|in\b|serving\b)")
+# A sentence like this that the grammar cannot read still stands in the way of a yes.
+SETS_TERMS = re.compile(
+    r"\b(?:eligibility (?:depends|is|requires)|to (?:qualify|be eligible)|ineligible|not eligible)", re.I
+)
 GENERIC = frozenset(
     words.content(
         "eligible eligibility entitled entitlement qualify benefit policy program programme scheme plan employee staff"
         " company take use claim apply receive participate participation join avail request available paid cover"
         " coverage same overview scope purpose general criteria requirements conditions rules applicability time"
-        " either however well yet one order applicant considered begins starts only new all day first"
+        " either however well yet one order applicant considered begins starts only new all day first probation accrual"
     )
 )
 WHO_COLUMN = re.compile(
@@ -60,7 +64,10 @@ def rules_in(chunk: Chunk, document: str) -> list[Rule]:
     said = list(_read(chunk.text))
     if not any(item.statement.demands or item.statement.names_everyone for item in said):
         return []
-    heads = [item for item in said if item.statement.role == "grants" and not _only_says_who(item, said)]
+    heads: list[Said] = []
+    for item in said:
+        if item.statement.role == "grants" and not _adds_to_another(item, heads, said, title):
+            heads.append(item)
     attached: dict[int, list[Said]] = {id(head): [] for head in heads}
     for item in said:
         if id(item) in attached or not item.statement.demands:
@@ -74,7 +81,7 @@ def rules_in(chunk: Chunk, document: str) -> list[Rule]:
     rules = []
     for head in heads:
         conditions = _stored(head, attached[id(head)])
-        if conditions or head.statement.names_everyone or re.search(r"\d", head.sentence):
+        if conditions or head.statement.names_everyone or (re.search(r"\d", head.sentence) and head is heads[0]):
             rule = Rule(chunk=chunk, kind="eligibility", title=title[:300], clause=head.sentence, conditions=conditions)
             rules.append(rule)
     return rules
@@ -131,9 +138,11 @@ def _read(text: str) -> Iterator[Said]:
             if row := _row(sentence.text):
                 yield Said(row, sentence.text, sentence.line)
         else:
-            for clause in CLAUSES.split(sentence.text):
-                if statement := statements.read(clause):
-                    yield Said(statement, sentence.text, sentence.line)
+            read = list(filter(None, map(statements.read, CLAUSES.split(sentence.text))))
+            if not read and SETS_TERMS.search(sentence.text):
+                unread = Condition(field="other", value=sentence.text[:500].rstrip("."))
+                read = [Statement("demands", "", [[unread]])]
+            yield from (Said(statement, sentence.text, sentence.line) for statement in read)
 
 
 def _listed(lead_in: str, items: list[str]) -> Statement | None:
@@ -176,15 +185,23 @@ def _row(row: str) -> Statement | None:
     return None
 
 
-def _only_says_who(item: Said, said: list[Said]) -> bool:
-    """ "Interns are also eligible" grants nothing of its own."""
+def _adds_to_another(item: Said, earlier: list[Said], said: list[Said], title: str) -> bool:
+    """Whether it grants nothing of its own, as in "interns are also eligible" or a figure for the benefit above."""
+    own, statement = subject_of(item.statement.benefit.split(",")[0]), item.statement
     others = [other for other in said if other is not item and other.statement.role == "grants"]
-    is_bare = not subject_of(item.statement.benefit) and not re.search(r"\d", item.statement.benefit)
-    return is_bare and any(subject_of(other.statement.benefit) for other in others)
+    if not own and not re.search(r"\d", statement.benefit) and any(subject_of(o.statement.benefit) for o in others):
+        return True
+    restricted = [subject_of(head.statement.benefit) for head in earlier if head.statement.demands]
+    if not statement.demands:
+        return any(len(subject & own) > len(subject) / 2 for subject in restricted) and not statement.names_everyone
+    is_status = [[(c.field, c.op) for c in choice] for choice in statement.demands] == [[("status", "is")]]
+    return is_status and any(own <= subject | subject_of(title) and own & subject for subject in restricted)
 
 
 def _is_about(item: Said, subject: set[str]) -> bool:
-    own = subject_of(item.statement.benefit)
+    own = subject_of(
+        item.statement.benefit.split(",")[0] if item.statement.role == "grants" else item.statement.benefit
+    )
     return len(own & subject) >= 0.6 * len(own)
 
 

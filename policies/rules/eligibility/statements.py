@@ -27,7 +27,7 @@ PROVIDES = re.compile(
     re.I,
 )
 DEMANDS = re.compile(
-    rf"\b(?:must|needs?(?: to)?|(?:is|are) required to|should|ha(?:ve|s) to|requires?)\b|^(?:eligibility|who)[\w ]*:",
+    r"\b(?:must|needs?(?: to)?|(?:is|are) required to|should|ha(?:ve|s) to|requires?)\b|^(?:eligibility|who)[\w ]*:",
     re.I,
 )
 OF_ELIGIBILITY = re.compile(r"\b(?:eligib|qualif|to (?:apply|participate|join|receive|avail|be considered))", re.I)
@@ -56,7 +56,8 @@ PROVISO = re.compile(
 EVERYONE = re.compile(rf"\b(?:(?:all|every|any) {PEOPLE}|everyone|no (?:minimum )?service requirement)\b", re.I)
 # "Managers may approve ..." gives them a duty, not a benefit.
 DUTY = re.compile(
-    r" ?(?:\w+ly )?(?:approve|refuse|decline|deny|require|ask (?:you|for (?:a|proof))|be (?:extended|termin|dismiss|req)"
+    r" ?(?:\w+ly )?(?:approve|refuse|decline|deny|require|ask (?:you|for (?:a|proof))"
+    r"|be (?:extended|termin|dismiss|req)"
     r"|extend|terminate|waive|grant|exceed|take (?:no|up to \w+ days? (?:only|until)))"
 )
 
@@ -103,6 +104,7 @@ def read(clause: str) -> Statement | None:
         exception, clause = re.split(r", (?=[a-z]+ (?:be|not)\b)", aside["who"])[0], _without(clause, aside)
         verb = HAS.search(exception)
         exception = exception[: verb.start()] if verb else exception
+    clause = re.sub(r"^\(?\w{1,2}[.)]\s+", "", clause)
     if (statement := _read(clause)) is None:
         return None
     if exception and statement.role == "excludes":
@@ -118,11 +120,14 @@ def read(clause: str) -> Statement | None:
 def _without(clause: str, aside: re.Match[str]) -> str:
     """An aside in the subject ends where the verb begins."""
     verb = HAS.search(clause, aside.start(), aside.end() + 20)
-    return f"{clause[: aside.start()].rstrip(', (')} {clause[min(verb.start(), aside.end()) if verb else aside.end() :].lstrip(', )')}"
+    end = min(verb.start(), aside.end()) if verb else aside.end()
+    return f"{clause[: aside.start()].rstrip(', (')} {clause[end:].lstrip(', )')}"
 
 
 def _read(clause: str) -> Statement | None:
     has, offered, demand = HAS.search(clause), OFFERED.search(clause), DEMANDS.search(clause)
+    if demand and demand[0].endswith(":") and (offered or (has and _is_people(clause[demand.end() : has.start()]))):
+        demand = DEMANDS.search(clause, demand.end())  # The label only introduces a whole sentence.
     if demand and not (has and has.start() <= demand.start()):
         return _demand(clause, demand)
     if offered and not (has and has.start() < offered.start()) and _is_people(clause[offered.end() :]):
@@ -146,8 +151,10 @@ def _read(clause: str) -> Statement | None:
     if any_verb := has or offered or BEGINS.search(clause):
         statement = _statement(clause[max(any_verb.start() - 8, 0) : any_verb.end()], "", clause)
         if statement.role == "grants":
-            statement.role = "demands" if statement.groups else "grants"
-        return statement
+            statement.role = "demands"
+        # With nobody named, "if" and "subject to" are about the procedure.
+        is_about_people = any(item.field != "other" for choice in statement.demands for item in choice)
+        return statement if is_about_people else None
     return None
 
 
