@@ -12,7 +12,7 @@ for variable in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_W
 
 CHAT_QUEUE = "chat"
 INDEXING_QUEUE = "indexing"
-INDEXING_TASKS = "policies.tasks."
+INDEXING_TASKS = ("policies.tasks.", "hrassist.sync.tasks.")
 
 
 def create_app() -> Celery:
@@ -28,13 +28,13 @@ def create_app() -> Celery:
         ),
         broker_connection_max_retries=None,
         task_default_queue=CHAT_QUEUE,
-        task_routes={f"{INDEXING_TASKS}*": {"queue": INDEXING_QUEUE}},
+        task_routes={f"{prefix}*": {"queue": INDEXING_QUEUE} for prefix in INDEXING_TASKS},
         task_ignore_result=True,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
     )
     created.config_from_object("django.conf:settings", namespace="CELERY")
-    created.autodiscover_tasks(["policies", "agents"])
+    created.autodiscover_tasks(["policies", "agents", "hrassist.employees", "hrassist.sync"])
     return created
 
 

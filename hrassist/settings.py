@@ -10,6 +10,7 @@ from django.http.request import split_domain_port
 
 from hrassist import datadir, env
 from hrassist.admin_theme import UNFOLD  # noqa: F401
+from hrassist.sync import roots
 
 django_stubs_ext.monkeypatch()
 
@@ -62,7 +63,14 @@ PERIODIC_TASK_SECONDS = {
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,
     "agents.tasks.requeue_stalled_runs": 5,
+    "hrassist.employees.tasks.apply_leaving_dates": 60,
+    "hrassist.sync.tasks.check_due_sources": 60,
 }
+
+# Scheduled sync
+
+SYNC_ROOTS = roots.from_environment("HRASSIST_SYNC_ROOTS")
+SYNC_AZURE_IDENTITY = env.flag("HRASSIST_SYNC_AZURE_IDENTITY")
 
 # Storage
 
@@ -118,6 +126,7 @@ INSTALLED_APPS = [
     "hrassist.audit",
     "hrassist.employees",
     "hrassist.expenses",
+    "hrassist.sync",
     "hrassist.imports",
     "policies",
     "policies.errands",

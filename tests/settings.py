@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith(("HRASSIST_", "OPENAI_", "AZURE_OPENAI_"))]:
+for name in [name for name in os.environ if name.startswith(("HRASSIST_", "OPENAI_", "AZURE_"))]:
     del os.environ[name]
 os.environ["HRASSIST_DATA_DIR"] = tempfile.mkdtemp(prefix="hrassist-tests-")
 atexit.register(shutil.rmtree, os.environ["HRASSIST_DATA_DIR"], ignore_errors=True)

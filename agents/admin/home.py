@@ -17,9 +17,9 @@ from hrassist.audit.admin.sentences import sentence
 from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
-from policies import embeddings
 from hrassist.sync import attention
 from hrassist.sync.admin import overview
+from policies import embeddings
 from policies.admin import with_status
 from policies.models import Document, Version
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from hrassist.accounts import services
+from hrassist.accounts import leaving, services
 from hrassist.accounts.models import Role, User
 from hrassist.admin.base import HrAdmin, View, actor, badge
 from hrassist.admin.filters import choice_filter
@@ -23,6 +23,8 @@ Person = User | Employee
 
 
 def sign_in_badge(user: User | None) -> str:
+    if user is not None and user.suspended:
+        return badge(_("Suspended"), "bad")
     if user is not None and not user.is_active:
         return badge(_("Switched off"), "bad")
     if user is not None and user.last_login:
@@ -55,6 +57,7 @@ class PeopleAdmin(HrAdmin):
         return [
             ("<object_id>/password-link/", require_POST(self.password_link), "password_link"),
             ("<object_id>/role/", require_POST(self.role), "role"),
+            ("<object_id>/suspension/", require_POST(self.suspension), "suspension"),
         ]
 
     def has_roles_permission(self, request: HttpRequest) -> bool:
@@ -72,7 +75,19 @@ class PeopleAdmin(HrAdmin):
             "roles": [{"value": role.value, "label": role.label, "held": role in held} for role in offered],
             "link_url": self.url("password_link", person.pk),
             "role_url": self.url("role", person.pk),
+            "suspension_url": self.url("suspension", person.pk),
         }
+
+    def suspension(self, request: HttpRequest, person: Person) -> HttpResponse:
+        lift = "lift" in request.POST
+        try:
+            (leaving.lift_suspension if lift else leaving.suspend)(_account(person), actor=actor(request))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            text = _("The suspension of %s was lifted.") if lift else _("%s is suspended, and was signed out.")
+            messages.success(request, text % person)
+        return redirect(self.url("change", person.pk))
 
     def password_link(self, request: HttpRequest, person: Person) -> HttpResponse:
         return self.issue_links(request, [person]) or redirect(self.url("change", person.pk))

@@ -3,6 +3,7 @@ from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 
@@ -18,6 +19,11 @@ class User(AbstractBaseUser):
     name = models.CharField(_("name"), max_length=200, blank=True)
     email = models.EmailField(_("email"), blank=True)
     is_active = models.BooleanField(_("may sign in"), default=True)
+    # The two reasons for being switched off. They are kept apart so that a rehire does not lift a suspension.
+    has_left = models.BooleanField(default=False, db_default=False, editable=False)
+    suspended = models.BooleanField(default=False, db_default=False, editable=False)
+    # Raised to end every session for good: being switched on again must not revive them.
+    session_epoch = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     # Whoever issued the link could have used it, and then changed the password as well, so a change keeps this.
     password_via_hr = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -32,6 +38,10 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        signed = f"{self.password}:{self.session_epoch}"
+        return salted_hmac("hrassist.accounts.session", signed, secret=secret, algorithm="sha256").hexdigest()
 
     @cached_property
     def roles(self) -> frozenset[str]:

@@ -37,13 +37,16 @@ def account_for(employee: Employee) -> User:
     if employee.user is not None:
         return employee.user
     with transaction.atomic():
-        user = Employee.objects.select_for_update(no_key=True).get(pk=employee.pk).user
+        stored = Employee.objects.select_for_update(no_key=True).get(pk=employee.pk)
+        user, has_left = stored.user, stored.state == Employee.State.LEFT
         if user is None:
             user = User.objects.create(
                 username=_free_username(employee.employee_id),
                 name=employee.name,
                 email=employee.email,
                 password=make_password(None),
+                is_active=not has_left,
+                has_left=has_left,
             )
             Employee.objects.filter(pk=employee.pk).update(user=user)
             audit.record("account.created", actor=None, subject=user, employee_id=employee.employee_id)
@@ -71,14 +74,17 @@ def grant_role(user: User, role: str, *, actor: User | None) -> bool:
 @transaction.atomic
 def revoke_role(user: User, role: str, *, actor: User | None) -> None:
     _check_role_change(role, actor)
-    if role == Role.ADMINISTRATOR:
-        # The lock stops two administrators from removing each other at once.
-        list(RoleGrant.objects.select_for_update().filter(role=role).order_by("pk"))
-        if list(_working_administrators()[:2]) == [user]:
-            raise Refusal(_("%s is the only administrator who can sign in; appoint another first.") % user)
+    if role == Role.ADMINISTRATOR and is_last_administrator(user):
+        raise Refusal(_("%s is the only administrator who can sign in; appoint another first.") % user)
     if RoleGrant.objects.filter(user=user, role=role).delete()[0]:
         audit.record("role.revoked", actor=actor, subject=user, role=role)
     _forget_roles(user)
+
+
+def is_last_administrator(user: User) -> bool:
+    """Call inside a transaction: the lock stops two administrators from being removed at once."""
+    list(RoleGrant.objects.select_for_update().filter(role=Role.ADMINISTRATOR).order_by("pk"))
+    return list(_working_administrators()[:2]) == [user]
 
 
 @transaction.atomic
@@ -106,7 +112,7 @@ def user_for_token(secret: str) -> User | None:
 @transaction.atomic
 def issue_password_link(user: User, *, actor: User | None) -> str:
     """The path of a one-time page that sets the user's password. It replaces their earlier links."""
-    if not _may_set_password(actor, user):
+    if not may_manage(actor, user):
         raise Refusal(
             _("Only an administrator can issue a password link for an administrator.")
             if actor and actor.is_hr
@@ -138,7 +144,7 @@ def open_password_link(secret: str) -> User:
     """Whose password the link sets. Looking does not use it up, since mail scanners open links too."""
     link = _live_links(secret).first()
     # Asked again, because either person's roles may have changed since the link was issued.
-    if not (link and link.user and link.user.is_active and _may_set_password(link.issued_by, link.user)):
+    if not (link and link.user and link.user.is_active and may_manage(link.issued_by, link.user)):
         raise LinkExpired
     return link.user
 
@@ -185,6 +191,8 @@ def create_first_administrator(
     open_first_administrator_link(secret)
     links.delete()
     user = account_for(employee) if employee else User()
+    if user.has_left or user.suspended:
+        raise Refusal(_("The account of %s is switched off.") % user)
     if User.objects.filter(username__iexact=username).exclude(pk=user.pk).exists():
         raise Refusal(_("The username “%s” is taken.") % username)
     user.username, user.name, user.is_active = username, name, True
@@ -223,7 +231,7 @@ def _administers(actor: User | None) -> bool:
     return actor is None or (actor.is_active and _holds(actor, Role.ADMINISTRATOR))
 
 
-def _may_set_password(actor: User | None, user: User) -> bool:
+def may_manage(actor: User | None, user: User) -> bool:
     if actor is None or _administers(actor):
         return True
     return actor.is_active and _holds(actor, Role.HR) and not _holds(user, Role.ADMINISTRATOR)

@@ -32,7 +32,7 @@ def export_employees(file_format: str, *, actor: User | None) -> Iterator[str]:
 
 
 def _rows(leave: list[Column], own: list[Column]) -> Iterator[list[Value]]:
-    fields = ["manager__employee_id" if name == "manager_id" else name for name in EXPORTED]
+    fields = [{"manager_id": "manager__employee_id", "hrassist_state": "state"}.get(name, name) for name in EXPORTED]
     employees = Employee.objects.order_by("employee_id").values_list("pk", "extra", *fields).iterator()
     while batch := list(islice(employees, _BATCH)):
         balances = LeaveBalance.objects.filter(employee__in=[row[0] for row in batch])

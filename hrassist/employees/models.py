@@ -49,7 +49,7 @@ class Employee(models.Model):
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.ACTIVE, db_default=State.ACTIVE)
     # The file's own word for the state, such as "Inactive". `StatusWord` says what it means.
     activity = models.CharField(_("status in the HR system"), max_length=100, blank=True, default="", db_default="")
-    leaving_date = models.DateField(_("last day"), null=True, blank=True)
+    leaving_date = models.DateField(_("leaving date"), null=True, blank=True)
     grade = models.CharField(_("grade"), max_length=100, blank=True)
     hire_date = models.DateField(_("hire date"), null=True, blank=True)
     confirmation_date = models.DateField(_("end of probation"), null=True, blank=True)

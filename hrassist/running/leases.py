@@ -12,12 +12,12 @@ LEASE = timedelta(seconds=15)
 WORKER = "worker:"
 
 
-def hold(name: str, holder: uuid.UUID) -> bool:
+def hold(name: str, holder: uuid.UUID, length: timedelta = LEASE) -> bool:
     """Take or renew the lease, unless someone else has it."""
     ours_or_lapsed = Lease.objects.filter(Q(holder=holder) | Q(until__lt=Now()), name=name)
-    if ours_or_lapsed.update(holder=holder, until=Now() + LEASE):
+    if ours_or_lapsed.update(holder=holder, until=Now() + length):
         return True
-    return Lease.objects.get_or_create(name=name, defaults={"holder": holder, "until": Now() + LEASE})[1]
+    return Lease.objects.get_or_create(name=name, defaults={"holder": holder, "until": Now() + length})[1]
 
 
 def give_up(holder: uuid.UUID) -> None:

@@ -1,3 +1,3 @@
-from hrassist.employees.admin import records
+from hrassist.employees.admin import records, statuses
 
-__all__ = ["records"]
+__all__ = ["records", "statuses"]

@@ -9,6 +9,7 @@ from hrassist.accounts.models import Role
 from hrassist.admin.base import View, figure, viewer
 from hrassist.admin.filters import choice_filter
 from hrassist.employees.access import Level
+from hrassist.employees.admin.statuses import state_badge
 from hrassist.employees.admin.upload import file_routes
 from hrassist.employees.models import Column, Employee
 
@@ -23,6 +24,8 @@ RECORD_FIELDS = [
     "grade",
     "hire_date",
     "confirmation_date",
+    "activity",
+    "leaving_date",
 ]
 
 
@@ -34,11 +37,12 @@ class EmployeeAdmin(PeopleAdmin):
     list_button = (_("Import employees or balances"), "import")
     change_list_template = "admin/hr/employee_list.html"
 
-    list_display = ["name", "employee_id", "position", "unit", "location", "access"]
+    list_display = ["name", "employee_id", "position", "unit", "location", "employment", "access"]
     list_filter = [
         choice_filter("unit", _("Unit")),
         choice_filter("location", _("Location")),
         choice_filter("status", _("Status")),
+        choice_filter("state", _("Employment"), Employee.State.choices),
         choice_filter("user__role_grants__role", _("Role"), Role.choices),
     ]
     search_fields = ["name", "employee_id", "email", "position", "unit"]
@@ -47,11 +51,15 @@ class EmployeeAdmin(PeopleAdmin):
     actions = ["issue_links", "give_hr_role", "take_hr_role"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Employee]:
-        employees = Employee.objects.visible_to(viewer(request), Level.PRIVATE)
+        employees = Employee.objects.on_file_for(viewer(request), Level.PRIVATE)
         return employees.select_related("user").prefetch_related("user__role_grants")
 
     def routes(self) -> list[tuple[str, View, str]]:
         return [*file_routes(self), *super().routes()]
+
+    @admin.display(description=_("Employment"), ordering="state")
+    def employment(self, employee: Employee) -> str:
+        return state_badge(employee.state)
 
     @admin.display(description=_("Sign-in"))
     def access(self, employee: Employee) -> str:
@@ -68,6 +76,7 @@ class EmployeeAdmin(PeopleAdmin):
 
     def detail(self, request: HttpRequest, employee: Employee) -> HttpResponse:
         record = [(self.opts.get_field(name).verbose_name, getattr(employee, name)) for name in RECORD_FIELDS]
+        record.insert(0, (_("Employment"), self.employment(employee)))
         labels = dict(Column.objects.filter(key__in=list(employee.extra)).values_list("key", "label"))
         balances = employee.balances.select_related("leave_type").order_by("leave_type__label")
         return self.page(

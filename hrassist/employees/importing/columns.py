@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hrassist.employees.importing import leave_headers, quota_headers, vocabulary
 from hrassist.employees.importing.mapping import LEAVE, OWN, Source
@@ -142,6 +143,7 @@ def _names_a_code(header: str) -> bool:
     return bool(_CODE_WORDS.intersection(parts)) or parts[-1:] == ["number"]
 
 
+@lru_cache(maxsize=32768)
 def _kind(cell: str, is_code: bool) -> str:
     if is_code:
         return Column.Kind.TEXT

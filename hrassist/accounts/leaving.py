@@ -1,0 +1,76 @@
+"""Ending and restoring access. An account works unless its employee has left or someone suspended it."""
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from hrassist.accounts import services
+from hrassist.accounts.models import PasswordLink, Role, User
+from hrassist.audit import services as audit
+from hrassist.employees.models import Employee
+from hrassist.errors import Refusal
+
+LEFT = Employee.State.LEFT
+
+
+def leavers_with_access() -> QuerySet[User]:
+    """Only ever the last administrator, who keeps access until there is another."""
+    return User.objects.filter(employee__state=LEFT, has_left=False)
+
+
+@transaction.atomic
+def follow_records(*, actor: User | None) -> list[str]:
+    """Switch leavers' accounts off and returners' on. Returns a notice if the last administrator was spared."""
+    for user in User.objects.filter(has_left=True, employee__isnull=False).exclude(employee__state=LEFT):
+        User.objects.filter(pk=user.pk).update(has_left=False, is_active=Q(suspended=False))
+        audit.record("account.returned", actor=actor, subject=user)
+    notices = []
+    for user in leavers_with_access().prefetch_related("role_grants").order_by("pk"):
+        roles = [grant.role for grant in user.role_grants.all()]
+        if Role.ADMINISTRATOR in roles and services.is_last_administrator(user):
+            user.api_tokens.all().delete()
+            notices.append(
+                _("%s has left but can still sign in, as the only administrator. Appoint another to end their access.")
+                % user
+            )
+            continue
+        # Someone who comes back may have another job, and a file must not hand out roles.
+        user.role_grants.all().delete()
+        _end_access(user, has_left=True)
+        audit.record("account.left", actor=actor, subject=user, roles=roles)
+    return notices
+
+
+@transaction.atomic
+def suspend(user: User, *, actor: User) -> None:
+    """Switch the account off until someone lifts the suspension. No import does."""
+    _check_may_suspend(user, actor)
+    if user == actor:
+        raise Refusal(_("You cannot suspend your own account."))
+    if services.is_last_administrator(user):
+        raise Refusal(_("%s is the only administrator who can sign in; appoint another first.") % user)
+    if User.objects.filter(pk=user.pk, suspended=False).exists():
+        _end_access(user, suspended=True)
+        audit.record("account.suspended", actor=actor, subject=user)
+
+
+@transaction.atomic
+def lift_suspension(user: User, *, actor: User) -> None:
+    _check_may_suspend(user, actor)
+    if User.objects.filter(pk=user.pk, suspended=True).update(suspended=False, is_active=Q(has_left=False)):
+        audit.record("account.suspension_lifted", actor=actor, subject=user)
+
+
+def _check_may_suspend(user: User, actor: User) -> None:
+    if not services.may_manage(actor, user):
+        raise Refusal(
+            _("Only an administrator can suspend or restore an administrator.")
+            if actor.is_hr
+            else _("Only HR or an administrator can suspend or restore an account.")
+        )
+
+
+def _end_access(user: User, **reason: bool) -> None:
+    User.objects.filter(pk=user.pk).update(is_active=False, session_epoch=F("session_epoch") + 1, **reason)
+    user.api_tokens.all().delete()
+    PasswordLink.objects.filter(Q(user=user) | Q(issued_by=user)).delete()
