@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from hrassist.tables.cells import BadValue
@@ -28,6 +29,7 @@ def _narrowed(cell: str) -> str:
     return cell if cell.isascii() or not _FULL_WIDTH.search(cell) else unicodedata.normalize("NFKC", cell)
 
 
+@lru_cache(maxsize=4096)
 def mark_clue(cell: str) -> str:
     """The decimal mark that the cell proves, "?." or "?," if that mark could also group thousands, or nothing."""
     cell = _narrowed(cell)
@@ -45,6 +47,7 @@ def mark_clue(cell: str) -> str:
     return mark if digits.count(mark) == 1 else {".": ",", ",": "."}[mark]
 
 
+@lru_cache(maxsize=4096)
 def parse(cell: str, mark: str) -> Number:
     cell = _narrowed(cell)
     if _PLAIN[mark].fullmatch(cell):
