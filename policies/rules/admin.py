@@ -81,7 +81,7 @@ class RuleAdmin(HrAdmin):
             return redirect(self.url("change", rule.pk))
         values = request.POST.copy()
         if "chosen" in values:
-            values["employee"] = values["chosen"]
+            values["employee"] = request.POST.get("chosen", "")
         trial = TrialForm(rule, values if request.method == "POST" else None)
         return self._rule_page(
             request,
