@@ -151,7 +151,7 @@ def test_hr_sees_the_chart_in_the_transcript(spending, ask, cast, client):
     run = ask("employee", "my spending by category")
     client.force_login(cast.hr.user)
 
-    page = client.get(f"/admin/agents/conversation/{run.conversation_id}/change/", follow=True).content.decode()
+    page = client.get(f"/admin/agents/run/{run.pk}/", follow=True).content.decode()
 
     assert "<figcaption>Total by category</figcaption>" in page
     assert "chart.css" in page

@@ -24,7 +24,17 @@ DETERMINERS = ("the", "a", "an", "my", "our", "any", "all")
 BEFORE_MERCHANT = ("at", "with", "from", "to", "bei", "chez")
 BEFORE_CATEGORY = ("on", "for", "en", "fur", "em")
 GROUP_NOUNS = ("team", "department", "dept", "office", "unit", "division", "staff", "people", "folks")
-OFTEN_MISSPELT = ("spend", "spent", "spending", "expense", "expensed", "claimed", "total", "average", "category")
+OFTEN_MISSPELT: tuple[str, ...] = (
+    "spend",
+    "spent",
+    "spending",
+    "expense",
+    "expensed",
+    "claimed",
+    "total",
+    "average",
+    "category",
+)
 OFTEN_MISSPELT += ("merchant", "biggest", "largest", "highest", "compare", "breakdown", "transaction", "monthly")
 
 

@@ -131,10 +131,10 @@ class Parser:
         employee = self.request.viewer.employee
         for mention in self.phrases.of_kind("field"):
             before = self.phrases.neighbour(mention, -1)
-            if mention.name in ("unit", "location") and before:
-                if employee and before.text.lower() in ("my", "our") and (value := getattr(employee, mention.name)):
-                    self.subject.where.append(Condition(field=mention.name, values=[value]))
-                    self.phrases.take(before, mention)
+            is_own = before is not None and before.text.lower() in ("my", "our")
+            if is_own and mention.name in ("unit", "location") and (value := getattr(employee, mention.name, "")):
+                self.subject.where.append(Condition(field=mention.name, values=[value]))
+                self.phrases.take(before, mention)
 
     def _unknown_names(self) -> None:
         """Unknown words after "at" are a merchant with no expenses; after "on" they may mean a category."""
@@ -216,9 +216,10 @@ class Parser:
             if word.kind in BOUNDS and number.kind == "number":
                 self.said.setdefault("amounts", []).append({"op": word.kind, "value": str(number.value)})
                 self.marks = [mark for mark in self.marks if mark not in (word, number)]
-        if "amounts" in self.said and self.phrases.has("who") and not self.has("single"):
-            if re.search(r"\bspen[dt]\b", self.lower):  # A threshold on each person's total, not on one expense.
-                self.unclear.append(self.request.question)
+        # "Who spent over 500" sets a threshold on each person's total, not on one expense.
+        is_of_totals = self.phrases.has("who") and not self.has("single") and re.search(r"\bspen[dt]\b", self.lower)
+        if "amounts" in self.said and is_of_totals:
+            self.unclear.append(self.request.question)
 
     def _grouping(self) -> str | None:
         named = list(dict.fromkeys(mark.kind for mark in self.of(*GROUPINGS)))
@@ -302,11 +303,16 @@ class Parser:
     def _whose(self) -> None:
         subject, viewer = self.subject, self.request.viewer
         is_named = bool(subject.people) and not subject.relations
-        if self.is_own and is_named and ME not in subject.people:
-            if self.has("compare") or re.search(
-                r"\b(?:and|or) (?:i|me|mine)\b|\b(?:i|me|mine) (?:and|or)\b", self.lower
-            ):
-                subject.people.append(ME)
+        if (
+            self.is_own
+            and is_named
+            and ME not in subject.people
+            and (
+                self.has("compare")
+                or re.search(r"\b(?:and|or) (?:i|me|mine)\b|\b(?:i|me|mine) (?:and|or)\b", self.lower)
+            )
+        ):
+            subject.people.append(ME)
         if subject.where and (is_named or (self.is_own and not subject.people)):
             # "My Berlin expenses" are about a place where money was spent, which the records do not hold.
             if not is_named or any(condition.field == "location" for condition in subject.where):
@@ -322,7 +328,7 @@ class Parser:
         )
         is_many = self.said.get("group_by") == "person" or self.phrases.has("who", "people", "team")
         is_many |= bool(re.search(r"\b(?:we|weve|we['’]ve|our|us)\b", self.lower))
-        if self.is_own and not is_company and not (self.said.get("group_by") == "person"):
+        if self.is_own and not is_company and self.said.get("group_by") != "person":
             subject.people = [ME]
         elif self.earlier and not is_company and not (is_many and self.earlier.get("people") == [ME]):
             self.said |= {"exclude": subject.exclude} if subject.exclude else {}
@@ -349,7 +355,7 @@ class Parser:
             said |= {"measure": earlier.get("measure", "sum"), "group_by": earlier["group_by"]}
         fields |= said
         swapped = {"period": "periods", "merchant": "merchants", "category": "categories", "person": "people"}
-        key = swapped.get(fields.get("group_by") or "")
+        key = swapped.get(fields.get("group_by") or "", "")
         if key in said and "group_by" not in said and len(said[key]) < 2 and not said.get("relations"):
             fields |= {"group_by": None, "order": None, "limit": None}
             fields["measure"] = "sum" if fields.get("measure") == "average_total" else fields.get("measure", "sum")

@@ -17,7 +17,8 @@ SHORTHAND |= {r"\b(this|last) qtr\b": r"\1 quarter", r"\bquarter ([1-4])\b": r"Q
 SHORTHAND |= {r"\b(?:for|over|during) the (?:whole |full |entire )?year\b(?! \d| to| before)": "this year"}
 SHORTHAND |= {r"\b(in|over|during|for) the last (week|month|year)\b": r"\1 the past \2"}
 BARE_MONTH = re.compile(
-    r"\b(?:jan|feb|mar|march|apr|april|may(?! (?:i|we|you|be|have)\b)|june?|jul|aug|august|sept?|oct|nov|dec)\b(?!['’])",
+    r"\b(?:jan|feb|mar|march|apr|april|may(?! (?:i|we|you|be|have)\b)"
+    r"|june?|jul|aug|august|sept?|oct|nov|dec)\b(?!['’])",
     re.IGNORECASE,
 )
 NAMES_YEAR = re.compile(r"\d{4}|year", re.IGNORECASE)
