@@ -219,3 +219,10 @@ def test_the_export_is_audited_and_safe_in_a_spreadsheet(hr):
     assert ",'=1+1," in response.text
     assert "attachment" in response["Content-Disposition"]
     assert AuditEntry.objects.filter(event="employees.exported").count() == 1
+
+
+def test_a_manager_can_neither_import_nor_export(cast, signed_in):
+    manager = signed_in(cast.manager.user)
+    steps = [f"{to}import/{step}" for to in (EMPLOYEES, EXPENSES) for step in ("", "columns/", "preview/")]
+    for url in [*steps, f"{EMPLOYEES}export/", "/admin/imports/rememberedmapping/"]:
+        assert (manager.get(url).status_code, manager.post(url).status_code) == (403, 403), url

@@ -156,3 +156,9 @@ def test_an_edit_made_while_a_draft_waits_is_published_with_it(hr, cast, library
     send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay / 50", approve="")
     documents.publish_draft(draft, None, actor=cast.hr.user)
     assert answering(cast) == [("annual_pay / 50", "approved")]
+
+
+def test_a_manager_opens_no_rule_page(cast, signed_in, rule):
+    manager = signed_in(cast.manager.user)
+    for url in (RULES, f"{RULES}new/", f"{RULES}{rule.pk}/", f"{RULES}{rule.pk}/edit/"):
+        assert (manager.get(url).status_code, manager.post(url).status_code) == (403, 403), url
