@@ -37,7 +37,7 @@ def _about_rules(viewer: Viewer) -> list[str]:
     if not viewer.employee:
         return []
     # A formula over pay alone usually defines a rate, and its heading names something else.
-    rules = Rule.objects.visible_to(viewer).filter(variables__has_key="leave")
+    rules = Rule.objects.visible_to(viewer).formulas().filter(variables__has_key="leave", unit=Rule.Unit.MONEY)
     rules = rules.filter(chunk__version__document__in=Document.objects.applying_to(viewer))
     titles = rules.order_by("status", "pk").values_list("title", flat=True)[:MOST]
     topics = list(filter(None, map(_topic, titles)))

@@ -1,23 +1,46 @@
 """Drafts a version's rules when it is indexed."""
 
-from policies import sentences
-from policies.models import Rule, Version
-from policies.rules import grammar
+import re
+from collections.abc import Iterator
+
+from hrassist.arithmetic import MAX_CHARACTERS
+from policies.models import Chunk, Rule, Version
+from policies.rules import eligibility, formulas
+from policies.rules.variables import stored
 
 
 def draft_rules(version: Version) -> None:
-    rules = []
-    for chunk in version.chunks.all():
-        lines = [line for line in chunk.text.split("\n") if line]
-        for sentence in sentences.split(chunk.text):
-            if (formula := grammar.read(sentence.text, lines[sentence.line])) is None:
-                continue
-            titles = [*reversed(chunk.headings), version.document.title]
-            if leave := formula.variables.get("leave"):
-                # Only the nearest heading: a section on one sort of leave must not inherit another from above.
-                leave.named_in = [leave.label, titles[0], lines[sentence.line]]
-            variables = {name: item.model_dump(exclude_defaults=True) for name, item in formula.variables.items()}
-            rule = Rule(chunk=chunk, title=titles[0][:300], clause=sentence.text, expression=formula.expression)
-            rule.variables = variables
-            rules.append(rule)
-    Rule.objects.bulk_create(rules)
+    Rule.objects.bulk_create([*_formulas(version), *eligibility.draft(version)])
+
+
+def _formulas(version: Version) -> Iterator[Rule]:
+    chunks = list(version.chunks.order_by("position"))
+    columns = {chunk.pk: formulas.columns_in(chunk.text) for chunk in chunks}
+    everywhere = [column for found in columns.values() for column in found]
+    names = [column.name for column in everywhere]
+    # Two tables with the same header: a formula in another section could mean either.
+    distinct = [column for column in everywhere if names.count(column.name) == 1]
+    for chunk in chunks:
+        headings = [*reversed(chunk.headings), version.document.title]
+        for draft in formulas.read_passage(chunk.text, headings, columns[chunk.pk], distinct):
+            if len(draft.term.expression) <= MAX_CHARACTERS and draft.term.unit in Rule.Unit.values:
+                yield _rule(chunk, draft, headings[0])
+
+
+def _rule(chunk: Chunk, draft: formulas.Draft, heading: str) -> Rule:
+    term = draft.term
+    # "A tenth of monthly pay" may be paid just once, unless the clause says that it recurs.
+    recurs = re.search(rf"\b(?:per|an?|each|every) {term.per}\b|\b(?:contribut|weekly|allowance)", draft.clause, re.I)
+    is_general = bool(draft.title) or term.defines not in ("", "leave_earned")
+    return Rule(
+        chunk=chunk,
+        title=(draft.title or heading)[:300],
+        clause=draft.clause,
+        expression=term.expression,
+        variables=stored(term.variables),
+        unit=term.unit,
+        period=term.per if term.per == "year" or term.defines or recurs else "",
+        defines=term.defines,
+        # A section's conditions bear on its payment, not on a rate that it happens to define.
+        conditions=[] if is_general else eligibility.conditions_for(chunk, draft.clause),
+    )

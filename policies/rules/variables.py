@@ -29,6 +29,10 @@ class Variable(BaseModel):
     currency: str = ""
     # For a table: each row's header, its value, and the row as it stands in the document.
     rows: list[tuple[str, str, str]] = []
+    # For a count: only what lies beyond this is paid, as with the hours of a week.
+    beyond: str = ""
+    # For leave: how much of the balance must remain.
+    kept: str = ""
     # The sentence that gives it, where that is not the rule's clause.
     quote: str = ""
 
@@ -49,7 +53,7 @@ GENERAL = {
     "daily_rate": Variable(source="term", label="daily rate", unit="money", key="daily_rate"),
     "hourly_rate": Variable(source="term", label="hourly rate", unit="money", key="hourly_rate"),
     "hours_per_day": Variable(source="term", label="hours in a working day", unit="hours", key="hours_per_day"),
-    "years_of_service": Variable(source="service", label="years of service", unit="years"),
+    "years_of_service": Variable(source="service", label="completed years of service", unit="years"),
     "months_of_service": Variable(source="service", label="months of service", unit="months"),
     "amount": Variable(source="figure", label="amount", unit="money"),
     "percentage": Variable(source="figure", label="percentage", unit="percent"),

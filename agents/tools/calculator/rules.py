@@ -1,0 +1,174 @@
+"""The tools that find a policy's formula and apply it to a record."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from agents.models import Outcome
+from agents.tools import policy
+from agents.tools.base import Citation, Result, ToolContext
+from agents.tools.calculator import asked as questions
+from agents.tools.calculator import choosing, replies
+from agents.tools.markup import escape
+from agents.tools.phrases import spelled_out
+from agents.tools.records.tool import guarded, read_of_others
+from hrassist import numbers
+from hrassist.employees import fields as record
+from hrassist.employees.access import Level, Viewer
+from hrassist.employees.models import Employee
+from hrassist.employees.query import ME, Subject, Text
+from hrassist.employees.selection import person as person_named
+from hrassist.employees.selection import select
+from hrassist.errors import Refusal
+from policies import answers
+from policies.models import Rule
+from policies.rules import describe, eligibility, engine
+
+LISTED = 3
+NO_FORMULA = "I found no formula for that in the company's policies. HR can tell you."
+# A clause that works an amount out from pay.
+FROM_PAY = re.compile(
+    r"(?:%|percent|per cent|times|multipl|divid|plus|premium).*\b(?:salary|pay|rate|wage)|\b(?:salary|rate)\b.*(?:%|multipl|divid|plus)"
+)
+CONDITION_FIELDS = {"service": "tenure", "other": "status"}
+
+RuleId = Annotated[int, Field(ge=0, lt=2**63)]
+Figure = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=6)]
+Stretch = Literal["", "hour", "day", "night", "shift", "week", "month", "year", "mile", "kilometre"]
+
+
+def find_rule(
+    context: ToolContext, question: policy.Question, person: Text = ME, earlier: policy.Question = "", last: RuleId = 0
+) -> Result:
+    """Find the policy formulas that may answer a question about an amount of money or leave, best first.
+
+    For a follow-up, `earlier` is the question before it and `last` the rule that answered that.
+    """
+    viewer = context.viewer
+    asked = questions.read(spelled_out(viewer, question))
+    before = questions.read(spelled_out(viewer, earlier)) if earlier else None
+    memory: dict[str, Any] = {"question": f"{earlier[-300:]} {question}".strip()}
+
+    def find() -> Result:
+        employee = viewer.employee if person == ME else person_named(viewer, person)
+        rules = engine.usable_rules(viewer, employee, question).select_related("chunk__version__document")
+        ranked = choosing.rank(list(rules), asked, before, last)
+        if employee and employee != viewer.employee:
+            is_money = (asked.wants or (before.wants if before else "")) in ("money", "")
+            reading = _reading(ranked[0].rule, ranked[0].leave) if ranked else [record.fields()["pay"]] * is_money
+            _permitted(viewer, employee.employee_id, reading)
+        if not ranked:
+            return _no_formula(context, asked, question, employee)
+        tied = choosing.rivals(ranked)
+        if len(tied) > 1 and employee == viewer.employee and employee:
+            tied = [item for item in tied if not eligibility.obstacle(item.rule, employee)] or tied[:1]
+        listed = [*tied, *(item for item in ranked if item not in tied)][:LISTED]
+        citations = [replies.cite(item.rule.chunk, item.rule.clause) for item in listed]
+        observation = "\n\n".join(
+            _listing(item.rule, number) for number, item in enumerate(listed, context.first_source)
+        )
+        if len(tied) > 1:
+            reply = replies.which(citations[: len(tied)], context)
+            pending = {"pending": question, "asked_back": True}
+            return Result(
+                outcome=Outcome.CLARIFY,
+                observation=observation,
+                reply=reply,
+                citations=citations,
+                memory=memory | pending,
+            )
+        best = tied[0]
+        found = {"rule": best.rule.pk, "leave": best.leave}
+        found["fields"] = [field.key for field in engine.needs(best.rule, best.leave)]
+        return Result(observation=observation, citations=citations, memory=memory | found)
+
+    return guarded(find, memory)
+
+
+def apply_rule(
+    context: ToolContext,
+    rule: RuleId,
+    person: Text = ME,
+    figures: dict[str, Figure] | None = None,
+    leave: Text = "",
+    each: Stretch = "",
+    currency: Text = "",
+    adds_balance: bool = False,
+    is_hypothetical: bool = False,
+) -> Result:
+    """Apply a rule to a person's record. `figures` holds what the question states, under the names that find_rule lists.
+
+    `leave` is the key of the balance meant. `each` asks for the rate per day or hour, or the amount per month.
+    `currency` is that of an amount in `figures`. `adds_balance` adds leave earned to today's balance.
+    `is_hypothetical` is for a question about nobody in particular.
+    """
+    viewer = context.viewer
+    found = Rule.objects.visible_to(viewer).formulas().filter(pk=rule).first()
+    if found is None:
+        raise Refusal("There is no such rule; call find_rule first.")
+    taken = engine.figures_taken(found)
+    if set(figures or {}) - set(taken):
+        raise Refusal(f"`figures` may only hold: {', '.join(taken) or 'nothing'}. Pay always comes from the record.")
+    options = engine.Options(leave, each, currency, adds_balance)
+    memory: dict[str, Any] = {"rule": found.pk, "topic": found.title, "chunk": found.chunk_id, "pending": ""}
+    memory["figures"] = {name: str(value) for name, value in (figures or {}).items()}
+
+    def work_out() -> Result:
+        reading = _reading(found, leave)
+        employee = _permitted(viewer, person, reading)
+        memory["people"] = [employee.employee_id]
+        is_anyone = (
+            is_hypothetical and (found.defines == "leave_earned" or not engine.needs(found)) and not adds_balance
+        )
+        whom = "" if is_anyone else "you" if employee == viewer.employee else employee.name
+        try:
+            if not is_anyone and (obstacle := eligibility.obstacle(found, employee)):
+                result = replies.ruled_out(found, obstacle, context)
+            else:
+                calculation = engine.apply(found, employee, figures or {}, viewer, options)
+                result = replies.worked_out(found, calculation, whom, context)
+        except engine.MissingFigure as gap:
+            result = replies.ask_for(found, gap.variable, context)
+        except engine.CannotApply as gap:
+            result = replies.cannot(found, str(gap), employee, engine.needs(found, leave), context)
+        events = read_of_others(viewer, [employee], 1, [field.label for field in reading])
+        return result.model_copy(update={"memory": memory | result.memory, "events": events})
+
+    return guarded(work_out, memory)
+
+
+def _reading(rule: Rule, leave: str) -> list[record.Field]:
+    """What applying the rule would show of a record, through its result or through a condition that fails."""
+    known = record.fields()
+    keys = [CONDITION_FIELDS.get(item["field"], item["field"]) for item in rule.conditions]
+    return list(dict.fromkeys([*engine.needs(rule, leave), *(known[key] for key in keys if key in known)]))
+
+
+def _permitted(viewer: Viewer, person: str, reading: Sequence[record.Field]) -> Employee:
+    # Even a sum that needs no record is about the person: a claim, or leave earned.
+    levels = [*((field.level, field.label) for field in reading), (Level.TEAM, "entitlement")]
+    return select(viewer, Subject(people=[person]), reading=levels).employees.get()
+
+
+def _listing(rule: Rule, number: int) -> str:
+    figures = "; ".join(f"{name}: {meaning}" for name, meaning in engine.figures_taken(rule).items())
+    return f"Rule {rule.pk}, {rule.title}: {describe(rule)}.\nFigures: {figures or 'none'}.\n[{number}] {rule.clause}"
+
+
+def _no_formula(context: ToolContext, asked: questions.Asked, question: str, employee: Employee | None) -> Result:
+    """A clause that builds on pay but gave no rule is quoted beside the pay."""
+    is_own = employee is not None and employee == context.viewer.employee and asked.says(r"\b(?:i|my|me)\b")
+    if employee and is_own and employee.pay is not None and asked.wants in ("money", ""):
+        extracts = answers.answer(context.viewer, question).extracts
+        if extracts and FROM_PAY.search(extracts[0].quote):
+            citations: list[Citation] = [policy.cite(extracts[0])]
+            pay = f"{numbers.money(employee.pay, employee.pay_currency)} {employee.get_pay_period_display()}".strip()
+            reply = (
+                "I cannot turn this clause into a sum with confidence, so I have calculated nothing:\n\n"
+                f"{policy.quoted(extracts[0])} [{context.first_source}]\n\nYour pay on record is {escape(pay)}."
+            )
+            return Result.say(Outcome.NOT_FOUND, reply, citations=citations, is_conclusive=True)
+    return Result.say(Outcome.NOT_FOUND, NO_FORMULA)

@@ -1,0 +1,33 @@
+"""Plain arithmetic, which needs no policy and no record."""
+
+import re
+
+from agents.models import Outcome
+from agents.tools.base import Result, ToolContext
+from agents.tools.phrases import mentions
+from hrassist import numbers
+from hrassist.arithmetic import Expression
+
+SPOKEN = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*", "divided by": "/", "of": "*"}
+SPOKEN_OPERATOR = re.compile(rf"(?<=[\d%)])\s*({'|'.join(SPOKEN)})\s*(?=[\d(])", re.IGNORECASE)
+SUM = re.compile(r"[-(\d][\d\s.,%()+\-*/^×÷]*")
+
+
+def calculate(context: ToolContext, expression: str) -> Result:
+    """Work out arithmetic exactly: numbers, + - * / ^ %, brackets, min, max, round, floor, ceil."""
+    parsed = Expression(expression)
+    value = parsed.evaluate()
+    shown = numbers.plain(value, 6)
+    sign = "=" if numbers.rounded(value, 6) == value else "≈"
+    return Result.say(Outcome.ANSWERED, f"{parsed.show({})} {sign} **{shown}**")
+
+
+def plain_sum(text: str) -> str | None:
+    """The arithmetic in a text such as "what's 15 percent of 80?", if it says nothing else."""
+    text = re.sub(r"\s*(?:percent|per cent)\b", "%", text, flags=re.IGNORECASE)
+    text = SPOKEN_OPERATOR.sub(lambda match: f" {SPOKEN[match[1].lower()]} ", re.sub(r"[$€£₱₹]", "", text))
+    sums = [match for match in SUM.finditer(text) if numbers.find(match[0])]
+    if len(sums) != 1 or len(numbers.find(sums[0][0])) < 2:
+        return None
+    rest = mentions(text[: sums[0].start()] + text[sums[0].end() :])
+    return sums[0][0].strip(" .,") if sum(not word.means("filler", "me") for word in rest) <= 1 else None

@@ -1,0 +1,139 @@
+"""The built-in reasoner's way through a sum: find the rule, read the record, apply the rule."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from agents.models import Outcome
+from agents.tools.base import Call, Request, Result
+from agents.tools.calculator import asked as questions
+from agents.tools.calculator.binding import Binding, bind
+from agents.tools.calculator.rules import Stretch
+from agents.tools.calculator.sums import plain_sum
+from agents.tools.markup import escape
+from agents.tools.phrases import Phrases, spelled_out
+from agents.tools.records.subjects import SubjectReader, chosen_namesake
+from agents.tools.records.tool import guarded
+from hrassist import numbers
+from hrassist.employees.access import Level
+from hrassist.employees.query import ME, Subject
+from hrassist.employees.selection import select
+from policies.models import Rule
+from policies.rules import describe, engine
+
+ANYONE = re.compile(r"\b(?:an? (?:\w+[- ]){0,3}(?:employee|worker|person|hire)|someone|somebody)\b", re.IGNORECASE)
+FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|mine)\b", re.IGNORECASE)
+
+Move = tuple[str, Call | Result]
+
+
+def work_out(request: Request, results: Sequence[Result]) -> Move | None:
+    if expression := plain_sum(request.question):
+        return None if results else ("This is plain arithmetic.", Call("calculate", {"expression": expression}))
+    if results and (results[-1].reply and results[-1].memory.get("figures") is not None):
+        return None
+    subject = _subject(request)
+    if subject.relations or len(subject.people) > 1 or not subject.people:
+        return "The sum is not about one named person.", _one_at_a_time(request, subject)
+    person, earlier = subject.people[0], request.earlier
+    if not results:
+        arguments: dict[str, Any] = {"question": request.text} | ({} if person == ME else {"person": person})
+        if context := f"{earlier.get('topic') or ''} {earlier.get('question') or ''}".strip():
+            arguments |= {"earlier": context[-400:], "last": earlier.get("rule") or 0}
+        return "The formula must come from the policies, so I look for its clause.", Call("find_rule", arguments)
+
+    found = results[0].memory
+    rule = Rule.objects.visible_to(request.viewer).filter(pk=found.get("rule")).first()
+    if rule is None or len(results) > 2:
+        return None
+    asked = questions.read(spelled_out(request.viewer, request.text))
+    if not asked.figures and earlier.get("pending"):
+        asked = questions.read(f"{earlier['pending']} {asked.text}")
+    if asked.says(questions.NET):
+        reply = "I can only work out amounts before tax and deductions. Payroll can tell you what you would take home."
+        return "Tax is in no formula that I have.", Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
+    binding = bind(rule, asked)
+    if binding.unplaced:
+        return "A figure in the question has no place in the formula.", _unplaced(rule, binding, found)
+    is_anyone = bool(ANYONE.search(request.text)) and not FIRST_PERSON.search(request.text) and person == ME
+    if len(results) == 1 and found["fields"] and not is_anyone:
+        query = {"people": [person], "fields": found["fields"]}
+        return "The formula needs figures from the record.", Call("query_records", {"query": query})
+    more = {
+        "leave": found["leave"],
+        "each": binding.each if binding.each in get_args(Stretch) else "",
+        "currency": binding.currency,
+        "adds_balance": rule.defines == "leave_earned"
+        and asked.says(r"\bbalance\b|\bwill (?:i|they) have (?!\w+ed\b|built)"),
+        "is_hypothetical": is_anyone,
+    }
+    arguments = {"rule": rule.pk, "person": person, "figures": _figures(request, rule, binding)}
+    call = Call("apply_rule", arguments | {name: value for name, value in more.items() if value})
+    return "I have the formula and its figures, so I calculate.", call
+
+
+def _subject(request: Request) -> Subject:
+    """Whose sum it is. Without people, it is about a group."""
+    if namesake := chosen_namesake(request) if request.earlier.get("namesakes") else None:
+        return Subject(people=[namesake])
+    phrases, subject = Phrases(request), Subject()
+    SubjectReader(request, phrases, subject).read()
+    is_own = bool(FIRST_PERSON.search(request.question))
+    named = [mention.name for mention in phrases.background if mention.kind == "person"]
+    if subject.people or subject.relations:
+        return subject
+    if named and not is_own:
+        return Subject(people=list(dict.fromkeys(named)))
+    posts = [item for item in subject.where if item.field in ("position", "unit")]
+    is_group = (posts or phrases.has("people", "company")) and not FIRST_PERSON.search(request.text)
+    if is_group and not ANYONE.search(request.text):
+        return subject
+    continued = request.earlier.get("people", []) if request.is_elliptical and not is_own else []
+    own = request.viewer.employee.employee_id if request.viewer.employee else ""
+    return Subject(people=[ME if item == own else item for item in continued] or [ME])
+
+
+def _one_at_a_time(request: Request, subject: Subject) -> Result:
+    wants = questions.read(request.text).wants
+    reading = [(Level.PRIVATE, "pay") if wants in ("money", "") else (Level.TEAM, "leave balance")]
+
+    def ask() -> Result:
+        select(request.viewer, subject, reading=reading)
+        memory = {"question": request.text, "pending": request.text, "asked_back": True}
+        return Result.say(Outcome.CLARIFY, "I work this out for one person at a time. Whose is it?", memory=memory)
+
+    # A question about a kind of employee is usually about the policy, which may still answer it.
+    return guarded(ask, {}).model_copy(update={"is_tentative": not subject.people})
+
+
+def _figures(request: Request, rule: Rule, binding: Binding) -> dict[str, str]:
+    """The question's figures, and in a follow-up those from before that it does not replace."""
+    figures = {name: numbers.plain(value, 6, grouped=False) for name, value in binding.figures.items()}
+    if not request.is_elliptical or request.earlier.get("rule") != rule.pk or binding.each:
+        return figures
+    if not figures and re.search(r"\b(?:all|everything|whole|entire)\b", request.text, re.IGNORECASE):
+        return figures
+    replaced = {name.partition("_")[0] for name in figures}
+    kept = request.earlier.get("figures") or {}
+    taken = engine.figures_taken(rule)
+    return {
+        name: value for name, value in kept.items() if name in taken and name.partition("_")[0] not in replaced
+    } | figures
+
+
+def _unplaced(rule: Rule, binding: Binding, found: dict[str, Any]) -> Result:
+    given = binding.unplaced[0]
+    counts = [
+        item for item in engine.variables_of(rule).values() if item.source in ("leave", "figure") and not item.value
+    ]
+    question = "Ask again without it, and I will work it out from the record."
+    if counts:
+        unit = counts[0].unit or "days"
+        question = (
+            f"What is the {counts[0].label}?" if unit in ("money", "percent") else f"For exactly how many {unit}?"
+        )
+        question = "How many of those hours are overtime?" if unit == given.unit == "hours" else question
+    reply = f"I cannot tell where “{given.text}” goes in the formula for {rule.title}, which is {describe(rule)}. {question}"
+    figures = {name: numbers.plain(value, 6, grouped=False) for name, value in binding.figures.items()}
+    memory = {**found, "topic": rule.title, "figures": figures, "pending": "", "asked_back": True}
+    return Result.say(Outcome.CLARIFY, escape(reply), memory=memory)

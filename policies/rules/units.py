@@ -1,0 +1,70 @@
+"""How units, currencies and the occasions for a payment are written, in clauses and in questions alike."""
+
+import re
+from fractions import Fraction
+
+from hrassist.tables import currencies
+
+UNIT = r"(?:hours?|hrs?|days?|nights?|weeks?|wks?|months?|years?|yrs?|miles?|kilomet(?:re|er)s?|kms?|shifts?)"
+PERCENT = r"(?:%|percent\b|per cent\b|pct\b)"
+_CODES = "usd|eur|gbp|cad|aud|nzd|sgd|hkd|inr|php|chf|jpy|zar|aed|myr|sek|nok|dkk|pln|mxn|brl"
+SIGN = rf"(?:(?:\b(?:us|au?|ca?|nz|s|hk))?\$|[€£₱₹¥]|\b(?:{_CODES}|rs\.?)(?![a-z]))"
+CURRENCY_AFTER = rf"(?:(?:{_CODES}|dollars?|bucks|euros?|pounds?|quid|pesos?|rupees?)\b|[€$£])"
+_SPOKEN = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "quid": "£", "peso": "peso", "rupee": "rs", "r": "rs"}
+_SHORT = {"hr": "hour", "wk": "week", "yr": "year", "km": "kilometre", "kilometer": "kilometre"}
+# Only conversions that hold everywhere: hours and working days in a year differ by company.
+TIMES_A_YEAR = {"year": 1, "month": 12, "half_month": 24, "fortnight": 26, "week": 52}
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)\b"
+)
+# Digits that name a plan, a date or a time of day.
+NOT_A_FIGURE = re.compile(
+    r"\b40[13] ?\(?[kb]\b\)?|\b457\(b\)|\b1[34]th\b(?<!/1[34]th)|\bq[1-4]\b"
+    r"|\b\d{1,2}(?::\d\d)? ?[ap]\.?m\b\.?|\b\d{1,2}:\d\d\b"
+    rf"|\b\d{{1,2}}(?:st|nd|rd|th)? (?:of )?(?:{_MONTH}|may\b)(?:,? 20\d\d)?"
+    rf"|\b{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?\b(?![.,]\d| ?(?:{UNIT}|%))(?:,? 20\d\d)?"
+    rf"|(?<=\bin )20\d\d\b(?! ?{UNIT})|\b{_MONTH} 20\d\d\b",
+    re.IGNORECASE,
+)
+
+SELLING = re.compile(
+    r"\b(?:sell\w*|sold|sale|encash\w*|cash(?:ed|ing|es)?[- ](?:\w+ )?(?:out|in)|cashout|buy[- ]?back|monetis\w+"
+    r"|monetiz\w+|commut(?:ed|ation)|(?:in)?to cash|cash (?:conversion|equivalent))\b",
+    re.IGNORECASE,
+)
+LEAVING = re.compile(
+    r"\b(?:quit\w*|resign\w*|terminat\w+|separation|leavers?|(?:on|upon|when|after) leaving|employment ends|last day"
+    r"|(?:if|when|once) (?:i|you|they|he|she|an employee) (?:leaves?|left)|leav\w+ the (?:company|firm|business)"
+    r"|final (?:pay\w*|settlement)|way out|laid off|fired|let go|exit\w*|end of employment)\b",
+    re.IGNORECASE,
+)
+PAYING_OUT = re.compile(r"\b(?:pa(?:y|id|ying)[- ]?out|untaken|unused)\b", re.IGNORECASE)
+
+
+def plural(unit: str) -> str:
+    single = unit.lower().removesuffix("s")
+    return _SHORT.get(single, single) + "s"
+
+
+def currency(written: str) -> str:
+    """The sign or code as a rule stores it."""
+    key = written.lower().rstrip(".")
+    return _SPOKEN.get(key.removesuffix("s"), key).upper()
+
+
+def currency_code(written: str, usual: str) -> str:
+    """A sign that several currencies share is taken as the usual one, where that uses it."""
+    if written == "PESO":
+        return usual if usual in ("PHP", "MXN", "ARS", "CLP", "COP") else "PHP"
+    if written == "RS" and usual not in ("PKR", "LKR", "NPR", "MUR"):
+        return "INR"
+    return currencies.resolve((written,), usual)[0] if currencies.is_currency(written) else written
+
+
+def scaled(factor: Fraction) -> str:
+    """The steps that multiply by a factor: " × 12", " × 3 ÷ 13"."""
+    return "".join(
+        f" {sign} {count}" for sign, count in (("×", factor.numerator), ("÷", factor.denominator)) if count != 1
+    )
