@@ -17,7 +17,8 @@ class Directory:
         self.by_id: dict[str, int] = {}
         self._by_word: dict[str, list[int]] = defaultdict(list)
         self._by_name: dict[str, list[int]] = defaultdict(list)
-        for pk, employee_id, name in Employee.objects.values_list("pk", "employee_id", "name").iterator():
+        current = Employee.objects.exclude(state=Employee.State.LEFT)
+        for pk, employee_id, name in current.values_list("pk", "employee_id", "name").iterator():
             keys = words.keys(name)
             self.by_id[employee_id] = pk
             self._by_name[" ".join(keys)].append(pk)

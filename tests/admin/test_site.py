@@ -8,9 +8,10 @@ from django.urls import reverse
 
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.audit import services as audit
-from hrassist.employees.models import Employee
+from hrassist.employees.models import Employee, StatusWord
 from hrassist.expenses.models import Expense
 from hrassist.imports.models import RememberedMapping
+from hrassist.sync.models import Source
 from policies.models import Document, Rule, Version
 
 
@@ -32,7 +33,13 @@ def add_rows(make_run):
         chunk = Version.objects.create(document=document, status="ready").chunks.create(position=0, text=user.name)
         rule = Rule.objects.create(chunk=chunk, title=user.name, clause=user.name, expression="1")
         saved = RememberedMapping.objects.create(kind="employees", filename=user.name, headers_digest=number)
-        return {type(row): row for row in (saved, rule, user, person, document, run, expense, entry)}
+        word = StatusWord.objects.create(key=number, word=user.name)
+        # One source for all rows: a company has a handful, and each costs a query for its latest result.
+        source = Source.objects.first() or Source.objects.create(name=user.name, root="/exports")
+        result = source.results.create(outcome="refused", file=user.name, summary=user.name, stamp=number)
+        return {
+            type(row): row for row in (word, source, result, saved, rule, user, person, document, run, expense, entry)
+        }
 
     return add
 

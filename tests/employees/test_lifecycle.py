@@ -10,6 +10,7 @@ from hrassist.accounts.models import Role, User
 from hrassist.audit.models import AuditEntry
 from hrassist.employees import lifecycle
 from hrassist.employees.access import Level, Viewer
+from hrassist.employees.directory import directory
 from hrassist.employees.exporting import export_employees
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.errors import Refusal
@@ -99,6 +100,7 @@ def test_a_leaver_is_in_nobodys_answers_and_grants_no_access(cast, load):
     assert seen_by(cast.hr, Level.PRIVATE) == seen_by(cast.employee, Level.DIRECTORY) == {"E2", "E3", "E4"}
     assert seen_by(cast.colleague, Level.TEAM) == {"E4"}
     assert seen_by(cast.manager, Level.TEAM) == set()
+    assert directory().find("Odile Marchetti") == []
     assert any("report to someone who has left: 1" in notice for notice in plan.notices)
     listing = signed_in(cast.hr.user).get(reverse("admin:employees_employee_changelist"), {"state": "left"})
     assert "Odile Marchetti" in listing.text
