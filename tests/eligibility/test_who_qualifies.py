@@ -79,6 +79,7 @@ def test_a_clause_gives_its_conditions(clause, expected):
     "clause",
     [
         "Probation lasts six months.",
+        "You get a voucher once the candidate has passed probation.",
         "Requests must be made at least 2 weeks in advance.",
         "Unused days expire after 12 months.",
         "Managers must approve requests within 5 days.",

@@ -51,7 +51,7 @@ OPENING_SENTENCES = 2
 class Reading:
     # Meeting any one of these is enough.
     ways: list[Rule]
-    # Exclusions of the same benefit in other sections.
+    # Exclusions of the same benefit that are rules of their own.
     bars: list[Rule]
     # Every word of the question has a place in the section, and in the rule's own clause or title.
     is_in_section: bool
@@ -77,13 +77,16 @@ def read(viewer: Viewer, question: str, passages: Sequence[int]) -> Reading | No
     # A section about the benefit comes before a mention of it elsewhere; then the search's order decides.
     top, best = max(scored, key=lambda pair: (pair[0], bool(_share(asked, pair[1].title))))
     tied = [rule for score, rule in scored if score == top]
-    ways = _ways([rule for rule in tied if rule.chunk_id == best.chunk_id])
-    bars = [rule for rule in tied if rule.chunk_id != best.chunk_id and _role(rule) == "excludes"]
+    beside = [rule for rule in tied if rule.chunk_id == best.chunk_id]
+    ways = _ways([rule for rule in beside if _role(rule) != "excludes"]) or _ways(beside)[:1]
+    bars = [rule for rule in tied if rule not in ways and _role(rule) == "excludes"]
     if not ways:
         return None
     in_section = bool(asked) and _share(asked, f"{best.chunk.section} {best.chunk.text}") == 1
     in_clause = bool(asked) and _share(asked, f"{best.title} {best.clause}") == 1
-    return Reading(ways, [rule for rule in bars if _share(asked, rule.clause) == 1], in_section, in_clause)
+    return Reading(
+        ways, [rule for rule in bars if rule in beside or _share(asked, rule.clause) == 1], in_section, in_clause
+    )
 
 
 def decide(reading: Reading, employee: Employee) -> tuple[Rule, Judgement]:

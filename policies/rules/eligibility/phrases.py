@@ -136,7 +136,7 @@ def _periods(match: re.Match[str]) -> list[Condition]:
 
     def length(text: str) -> str:
         figures = numbers.find(text)
-        return numbers.quantity(min(figures[0].value, 999) if figures else 1, f"{match['unit'].lower()}s")
+        return numbers.quantity(figures[0].value if figures else 1, f"{match['unit'].lower()}s")
 
     value = length(match["count"]) + (match["when"] or "")
     if match["low"]:

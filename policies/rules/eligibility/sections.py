@@ -213,7 +213,9 @@ def _owners(item: Said, heads: list[Said], title: str) -> list[Said]:
         same_line = [head for head in heads if head.line == item.line]
         holds_two = " and " in title or "&" in title or not any(named & subject_of(head.sentence) for head in heads)
         return (same_sentence or same_line or heads) if holds_two else heads
-    fitting = [head for head in heads if _is_about(item, named | subject_of(head.sentence))]
+    # A row of several columns grants several things, and the exclusion may be of only one.
+    fitting = [head for head in heads if head.sentence.count(" | ") < 2]
+    fitting = [head for head in fitting if _is_about(item, named | subject_of(head.sentence))]
     if own <= named and " and " not in title:
         return fitting
     shared = [len(own & subject_of(head.sentence)) for head in fitting]

@@ -187,6 +187,10 @@ def _statement(verb: str, who: str, rest: str) -> Statement:
                 return Statement("demands", rest[: until.start()], [], extras)
             return Statement("grants", rest[: until.start()], phrases.people(who), extras)
     groups, extras = phrases.people(who), []
+    # What follows is about another person, such as the one referred.
+    rest = re.split(
+        r"\b(?:when|if|once|after) (?:someone|(?:the|a|your) (?:candidate|referr\w+|new \w+|person))", rest
+    )[0]
     if proviso := PROVISO.search(rest):
         further = (
             phrases.people(proviso["who"]) if proviso["who"] else [[Condition(field="other", value=proviso[0][:500])]]
