@@ -45,6 +45,7 @@ OWN = {
     "how much did i spend on meals because my wife keeps asking": ["40.50 EUR"],
     "I'm sorting my Bolt receipts. How much did I spend with them?": ["40 EUR"],
     "how much did i spend on flights? only 2025": ["350 EUR"],
+    "what have i spent on zorblax": ["no expenses", "zorblax"],
     "how much did i spend at Zorblax": ["no expenses", "Zorblax"],
     "how much did i spend on flights in april": ["no expenses", "1 April to 30 April 2026"],
     "how much did i spend on flights in q1 | and q3?": ["89.99 EUR"],

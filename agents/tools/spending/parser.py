@@ -156,6 +156,8 @@ class Parser:
             is_listed = bool(earlier) and self.lower[earlier[-1].end : start].strip() in ("and", "or", "vs", "versus")
             is_swap = bool(self.earlier and self.earlier.get("merchants")) and cue in ("and", "about")
             is_name = term[0].isupper() and cue in (*BEFORE_MERCHANT, "on")
+            # A brand typed in lower case stands bare after "on", where a common noun has an article or a plural.
+            is_name |= self.lower.endswith(" on ", 0, start) and not re.search(r"\s|(?:s|ing|day)$", term)
             if cue != "at" and (cue in BEFORE_CATEGORY or is_swap) and is_alone and self.names.category(term).names:
                 self.marks.append(Mark("on", term, start, end))
             elif is_alone and (cue == "at" or is_name or is_listed or (is_swap and term[0].isupper())):
