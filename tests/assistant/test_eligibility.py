@@ -46,6 +46,10 @@ Staff based in York receive a parking permit.
 
 Probationers do not get a phone allowance.
 
+## Profit share
+
+Probationers are not eligible for the profit share.
+
 ## Eye tests
 
 Eye tests are booked through reception.
@@ -75,6 +79,7 @@ def check(cast, publish):
         ("colleague", "the cycle scheme", "Yes", "all employees"),
         ("colleague", "the dental plan", "Yes", "Probationers are also eligible"),
         ("colleague", "the phone allowance", "No", "status is Probation"),
+        ("colleague", "the profit share", "No", "status is Probation"),
         ("colleague", "the book allowance", "Yes", "£50"),
         ("colleague", "a parking permit", "Yes", "location is York"),
         ("employee", "a parking permit", "No", "location is Leeds"),

@@ -174,7 +174,7 @@ def _ways(tied: list[Rule]) -> list[Rule]:
     """A later sentence that names nobody only goes on about the same people."""
     own = [rule for rule in tied if any(not item.clause for item in conditions_of(rule)) or _names_everyone(rule)]
     has_tiers = all(numbers.find(rule.clause) for rule in tied)
-    ways = own if own and (tied[0] in own or not has_tiers) else [tied[0], *own]
+    ways = own if own and (tied[0] in own or not has_tiers) else [*tied[:1], *own]
     return ways if any(rule.conditions or _names_everyone(rule) for rule in ways) else []
 
 
