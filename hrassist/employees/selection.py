@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import CharField, F, FloatField, OuterRef, Q, Subquery, Value
+from django.db.models import Case, CharField, F, FloatField, OuterRef, Q, Subquery, Value, When
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce, NullIf
 from django.utils import timezone
@@ -107,7 +107,8 @@ def expression(field: Field) -> Any:
         text = Cast(KeyTextTransform(field.key, "extra"), CharField())
         return Cast(text, FloatField()) if field.kind == Kind.NUMBER else text
     if field.kind == Kind.PERSON:
-        return Coalesce("manager__name", NullIf("unlinked_manager", Value("")))
+        name = Coalesce("manager__name", NullIf("unlinked_manager", Value("")))
+        return Case(When(manager__state=Employee.State.LEFT, then=None), default=name)
     return NullIf(field.key, Value("")) if field.kind == Kind.TEXT else F(field.key)
 
 
@@ -135,6 +136,8 @@ def _follow(employee: Employee, relation: Relation) -> Q:
         return Q(manager=employee)
     if relation == "all_reports":
         return Q(pk__in=below(employee.pk))
+    if employee.manager and employee.manager.state == Employee.State.LEFT:
+        raise NotOnRecord(f"The manager on the record of {employee.name} has left, and no other is named yet.")
     if employee.manager_id is None:
         if employee.unlinked_manager:
             raise NotOnRecord(

@@ -36,7 +36,7 @@ class ExpenseAdmin(HrAdmin):
     ordering = ["-date"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Expense]:
-        return Expense.objects.visible_to(viewer(request)).select_related("employee")
+        return Expense.objects.on_file_for(viewer(request)).select_related("employee")
 
     def routes(self) -> list[tuple[str, View, str]]:
         return ImportPages(self, Kind.EXPENSES, _("Import expenses"), IMPORT_INTRODUCTION).routes()

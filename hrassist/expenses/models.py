@@ -9,6 +9,10 @@ class ExpenseQuerySet(models.QuerySet["Expense"]):
     def visible_to(self, viewer: Viewer) -> "ExpenseQuerySet":
         return self.filter(employee__in=Employee.objects.visible_to(viewer, Level.TEAM))
 
+    def on_file_for(self, viewer: Viewer) -> "ExpenseQuerySet":
+        """For the admin, where HR also sees the expenses of people who have left."""
+        return self.filter(employee__in=Employee.objects.on_file_for(viewer, Level.TEAM))
+
 
 class Expense(models.Model):
     employee = models.ForeignKey(Employee, models.CASCADE, related_name="expenses")

@@ -12,6 +12,7 @@ from hrassist.employees.models import Employee, StatusWord
 from hrassist.expenses.models import Expense
 from hrassist.imports.models import RememberedMapping
 from hrassist.sync.models import Source
+from policies.errands.models import Service
 from policies.models import Document, Rule, Version
 
 
@@ -37,9 +38,10 @@ def add_rows(make_run):
         # One source for all rows: a company has a handful, and each costs a query for its latest result.
         source = Source.objects.first() or Source.objects.create(name=user.name, root="/exports")
         result = source.results.create(outcome="refused", file=user.name, summary=user.name, stamp=number)
-        return {
-            type(row): row for row in (word, source, result, saved, rule, user, person, document, run, expense, entry)
-        }
+        service = Service.objects.create(name=user.name, description=user.name, questions=user.name)
+        sent = service.submissions.create(service_name=user.name, sender=user, answers=[[user.name] * 2], key=number)
+        rows = (word, source, result, saved, rule, user, person, document, run, expense, entry, service, sent)
+        return {type(row): row for row in rows}
 
     return add
 
@@ -96,9 +98,11 @@ def test_every_list_costs_the_same_queries_for_two_rows_as_for_twenty(
     lists = [reverse("admin:index"), *(pages.url("changelist") for pages in admin.site._registry.values())]
     for number in range(2):
         add_rows(number)
+    client.get(reverse("admin:index"))  # The first visit fills a per-process cache.
     few = {url: count_queries(client, url) for url in lists}
     for number in range(2, 20):
         add_rows(number)
+    client.get(reverse("admin:index"))
     assert {url: count_queries(client, url) for url in lists} == few
 
 
