@@ -152,7 +152,7 @@ AGENT = Agent(
             "a policy question",
             examples("policy"),
             look_up_and_apply,
-            fallbacks=("own_record", "people", "eligibility"),
+            fallbacks=("own_record", "people", "eligibility", "spending"),
         ),
     ],
 )

@@ -105,7 +105,7 @@ AGENT = Agent(
             examples("own_record"),
             partial(look_up, about_self=True),
             evidence=own_evidence,
-            fallbacks=("calculation", "policy"),
+            fallbacks=("spending", "calculation", "policy"),
         ),
         Intent(
             "people",
@@ -113,7 +113,7 @@ AGENT = Agent(
             examples("people"),
             partial(look_up, about_self=False),
             evidence=people_evidence,
-            fallbacks=("calculation", "policy"),
+            fallbacks=("spending", "calculation", "policy"),
         ),
         Intent("change", "an order to change a record", examples("change"), refuse_change),
     ],

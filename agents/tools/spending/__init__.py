@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 
+from django.utils import timezone
 from pydantic import ValidationError
 
 from agents.models import Outcome
 from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
 from agents.tools.markup import escape, join
+from agents.tools.phrases import mentions
 from agents.tools.records.tool import guarded
 from agents.tools.spending import parser
 from agents.tools.spending.tool import NO_EXPENSES, known_categories, query_spending, remembered
+from hrassist import periods, words
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
 from hrassist.expenses.query import MAX_TERMS, SpendingQuery
 
+SPENDING = frozenset(("spend", "spent", "spending", "expensed", "expenses", "claimed", "claims", "charged"))
+HYPOTHETICAL = frozenset(("can", "could", "may", "must", "should", "allowed", "if", "deadline", "limit", "budget"))
 TOO_MUCH = f"That is more than I can count at once. Please name at most {MAX_TERMS} merchants, categories or periods."
 
 
@@ -49,9 +54,28 @@ def _permitted(request: Request, query: SpendingQuery) -> Result:
     return Result(observation="Permitted.")
 
 
+def evidence(text: str) -> float:
+    """Spending with a period or a name is about expenses. Merchants are no sign: the odds would give them away."""
+    if SPENDING.isdisjoint(words.keys(text)) or HYPOTHETICAL.intersection(words.keys(text)):
+        return 1
+    is_particular = periods.find(text, timezone.localdate(), prefer="past") or any(
+        m.kind == "person" for m in mentions(text)
+    )
+    return 12 if is_particular else 1.5
+
+
 AGENT = Agent(
     name="spending",
     persona="Adds up and compares imported expenses as far as the asker may see them. Never adds currencies together.",
     tools=[Tool(query_spending)],
-    intents=[Intent("spending", "a question about money spent", examples("spending"), add_up, fallbacks=("policy",))],
+    intents=[
+        Intent(
+            "spending",
+            "a question about money spent",
+            examples("spending"),
+            add_up,
+            fallbacks=("policy",),
+            evidence=evidence,
+        )
+    ],
 )
