@@ -31,7 +31,7 @@ def _rule(chunk: Chunk, draft: formulas.Draft, heading: str) -> Rule:
     term = draft.term
     # "A tenth of monthly pay" may be paid just once, unless the clause says that it recurs.
     recurs = re.search(rf"\b(?:per|an?|each|every) {term.per}\b|\b(?:contribut|weekly|allowance)", draft.clause, re.I)
-    is_general = bool(draft.title) or term.defines not in ("", "leave_earned")
+    is_general = term.is_bare or term.defines not in ("", "leave_earned")
     return Rule(
         chunk=chunk,
         title=(draft.title or heading)[:300],

@@ -11,7 +11,9 @@ from policies.rules.variables import Variable
 
 SPANS = ("hours", "days", "weeks", "months")
 # "Annual salary" and "public holiday" name no balance.
-NO_BALANCE = re.compile(r"\b(?:annual|personal)\b(?! (?:leave|day|time))|\b(?:public|bank) holidays?", re.IGNORECASE)
+NO_BALANCE = re.compile(
+    r"\b(?:annual|personal|illness|sickness)\b(?! (?:leave|day|time))|\b(?:public|bank) holidays?", re.IGNORECASE
+)
 SORT = re.compile(r"\b([a-z]+) leaves?\b", re.IGNORECASE)
 NO_SORT = words.FUNCTION_WORDS | {
     *("unused", "untaken", "accrued", "accumulated", "remaining", "excess", "paid", "total", "outstanding", "sell"),

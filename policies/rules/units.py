@@ -64,7 +64,7 @@ def currency_code(written: str, usual: str) -> str:
 
 
 def scaled(factor: Fraction) -> str:
-    """The steps that multiply by a factor: " × 12", " × 3 ÷ 13"."""
+    """The steps that multiply by a factor, as the working shows them."""
     return "".join(
         f" {sign} {count}" for sign, count in (("×", factor.numerator), ("÷", factor.denominator)) if count != 1
     )

@@ -1,6 +1,7 @@
 """The calculator agent: exact arithmetic, and the handbook's own formulas applied to a record."""
 
 from agents.tools.base import Agent, Intent, Tool, examples
+from agents.tools.calculator.evidence import evidence
 from agents.tools.calculator.rules import apply_rule, find_rule
 from agents.tools.calculator.sums import calculate, plain_sum
 from agents.tools.calculator.tactic import work_out
@@ -18,6 +19,7 @@ AGENT = Agent(
             examples("calculation"),
             work_out,
             fallbacks=("own_record", "policy"),
+            evidence=evidence,
         )
     ],
 )

@@ -13,7 +13,8 @@ MAX_FIGURES = 12
 _SPAN = r"(hours|hrs|days|weeks|months)"
 COUNTING = re.compile(rf"\b(?:how many (?:[a-z]+ ){{0,3}}?|(?:in|into|to|as) (?:working )?){_SPAN}\b")
 MONEY = re.compile(
-    rf"{units.SIGN}|\b(?:dollars?|euros?|pounds?|pesos?|rupees?|money|cash|worth|value|pay(?! period)|paid|payout|salary"
+    rf"{units.SIGN}|\b(?:dollars?|euros?|pounds?|pesos?|rupees?|money|cash|worth|value"
+    rf"|pay(?! period)|paid|payout|salary"
     r"|wages?|costs?|owed?|bonus|reimburs\w+|claim)\b"
 )
 NET = re.compile(
@@ -24,7 +25,8 @@ ADVERBS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month
 # They only say in what stretch of time the hours fell.
 WITHIN = re.compile(r"\b(?:in|within|for|over) (?:one|1|a single) (?:week|day)\b(?<!for one day)(?<!for 1 day)")
 SINGLE = re.compile(
-    r"\b(?:(sell\w*|sold|encash\w*|for|of|is|out|in|work\w*|take|took|would) )an? (?=(?:extra )?(?:day|hour|week|night)\b)"
+    r"\b(?:(sell\w*|sold|encash\w*|for|of|is|out|in|work\w*|take|took"
+    r"|would) )an? (?=(?:extra )?(?:day|hour|week|night)\b)"
 )
 KEEPING = re.compile(r"\b(?:all but|except(?: for)?|keep(?:ing)?(?: just| only)?|leaving|apart from|down to)\s*$")
 SHARE = re.compile(r"\b(?:(?:(one|a|two|three)[- ])?(half|third|quarter)s?)\b(?= (?:of|my|the|her|his|that|it)\b|\W*$)")

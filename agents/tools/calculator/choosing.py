@@ -37,7 +37,8 @@ VALUING = r"\b(?:worth|value|cash|money|fetch|paid (?:at|for)|convert\w*)\b"
 PURPOSES = {
     "leave_lost": LOSING,
     "leave_earned": EARNING,
-    "paycheck": r"\bpay ?(?:checks?|cheques?|days?|slips?|packets?|periods?|runs?)\b|\bcut-?off\b|\bfortnight|\bbi-?weekly",
+    "paycheck": r"\bpay ?(?:checks?|cheques?|days?|slips?|packets?|periods?|runs?)\b|\bcut-?off\b"
+    r"|\bfortnight|\bbi-?weekly",
     "hourly_rate": r"\bhourly\b|\b(?:per|an|each|one|1) (?:hour|hr)\b",
     "daily_rate": r"\bdaily\b|\b(?:per|a|each|one|1) day\b|\bday rate\b",
     "weekly_pay": r"\bweekly\b|\b(?:per|a|each) week\b",
@@ -135,11 +136,18 @@ def _weigh(rule: Rule, asked: Asked) -> Candidate | None:
     labels = " ".join(item.label for item in variables.values() if item.source == "table")
     # What the clause opens with names its subject as well as a heading does: "Sunday work is paid at".
     opening = re.match(r"(?:[^ ]+ ){1,6}?(?=is |are |= )", rule.clause)
-    places = [f"{rule.title} {labels} {opening[0] if opening else ''}", "" if is_table else rule.clause, f"{paragraph} {rule.chunk.section}"]
+    own = labels if is_table else f"{rule.clause} {labels}"
+    # Of a heading such as "Standby and overtime", only the part that the paragraph is about.
+    parts = [
+        part
+        for part in re.split(r",| and | & ", rule.title)
+        if set(words.content(part)) & set(words.content(f"{own} {paragraph}"))
+    ]
+    heading = " ".join(parts) or rule.title
+    places = [f"{heading} {labels} {opening[0] if opening else ''}", own, f"{paragraph} {rule.chunk.section}"]
     title, clause, around = map(thesaurus.stemmed, places)
     subjects = _subjects(asked)
-    shared = sum(max(2 * item.is_in(title), item.is_in(clause)) for item in subjects)
-    evidence = shared + 0.2 * sum(item.is_in(around) for item in subjects)
+    evidence = sum(_mentioned(item, title, clause) + 0.2 * item.is_in(around) for item in subjects)
     foreign = [item for item in subjects if not item.is_in(f"{title}{clause}{around}")]
 
     leave = ""
@@ -162,6 +170,15 @@ def _weigh(rule: Rule, asked: Asked) -> Candidate | None:
         binding = bind(rule, asked)
         evidence += 0.3 * bool(binding.figures) - 0.3 * bool(binding.unplaced) + 0.1 * is_money
     return Candidate(rule, round(evidence + purpose, 2), leave)
+
+
+def _mentioned(concept: thesaurus.Concept, title: str, clause: str) -> float:
+    """A phrase also counts when its words stand apart: "we match your pension contributions"."""
+    in_clause = concept.is_in(clause)
+    if concept.is_in(title):
+        return 2 + 0.5 * in_clause
+    is_spread = len(concept.said) > 1 and set(concept.said) <= set(f"{title}{clause}".split())
+    return 2 if is_spread else float(in_clause)
 
 
 def _purpose(
@@ -187,7 +204,7 @@ def _purpose(
             is_narrower = any(item.is_topic and not re.search(cue, " ".join(item.said)) for item in foreign)
             is_narrower |= asked.says(r"\b(?:overtime|ot|final|last|first|raise|bonus)\b") or bool(asked.balances)
             return (
-                None if is_narrower and rule.defines != "paycheck" or asked.says(r"\b(?:final|last|first)\b") else 2.5
+                None if (is_narrower and rule.defines != "paycheck") or asked.says(r"\b(?:final|last|first)\b") else 2.5
             )
         return 2.5
     if leave is None:
@@ -211,9 +228,8 @@ def _purpose(
 def _is_about_another(rule: Rule, asked: Asked, text: str, subjects: Sequence[thesaurus.Concept]) -> bool:
     """A "retention bonus" is not the bonus, and what is paid "if you stay with friends" is not the hotel."""
     if condition := re.match(r"If ([^,]+),", rule.clause):
-        rest = thesaurus.stemmed(rule.clause)
         counts = any(given.unit in ("months", "miles", "kilometres") for given in asked.figures)
-        if not counts and not any(item.is_in(rest) and item.said != ("night",) for item in subjects) and condition:
+        if not counts and not any(set(item.said) & set(words.content(condition[1])) for item in subjects):
             return True
     title = set(words.content(rule.title))
     known = {stem for item in subjects if item.is_in(text) for stem in item.said} | COMMON | set(text.split())

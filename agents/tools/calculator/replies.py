@@ -83,10 +83,14 @@ def cannot(rule: Rule, cause: str, employee: Employee, needs: Sequence[Field], c
 
 def which(citations: Sequence[Citation], context: ToolContext) -> str:
     options = [
-        f"- {escape(item.section.rpartition(' › ')[2] or item.document)}: {escape(item.quote[:200])} [{number}]"
+        f"- {escape(item.section.rpartition(' › ')[2] or item.document)}: {escape(_opening(item.quote))} [{number}]"
         for number, item in enumerate(citations, context.first_source)
     ]
     return "More than one clause could apply. Which do you mean?\n\n" + "\n".join(options)
+
+
+def _opening(clause: str) -> str:
+    return clause[:200].partition("\n")[0].replace(" | ", ", ")
 
 
 def _quoted(clause: str, number: int) -> str:

@@ -9,13 +9,13 @@ from pydantic import Field
 
 from agents.models import Outcome
 from agents.tools import policy
-from agents.tools.base import Citation, Result, ToolContext
+from agents.tools.base import Result, ToolContext
 from agents.tools.calculator import asked as questions
 from agents.tools.calculator import choosing, replies
 from agents.tools.markup import escape
 from agents.tools.phrases import spelled_out
 from agents.tools.records.tool import guarded, read_of_others
-from hrassist import numbers
+from hrassist import numbers, words
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
@@ -23,15 +23,16 @@ from hrassist.employees.query import ME, Subject, Text
 from hrassist.employees.selection import person as person_named
 from hrassist.employees.selection import select
 from hrassist.errors import Refusal
-from policies import answers
-from policies.models import Rule
+from policies import search, sentences
+from policies.models import Chunk, Rule
 from policies.rules import describe, eligibility, engine
 
 LISTED = 3
 NO_FORMULA = "I found no formula for that in the company's policies. HR can tell you."
 # A clause that works an amount out from pay.
 FROM_PAY = re.compile(
-    r"(?:%|percent|per cent|times|multipl|divid|plus|premium).*\b(?:salary|pay|rate|wage)|\b(?:salary|rate)\b.*(?:%|multipl|divid|plus)"
+    r"(?:%|percent|per cent|times|multipl|divid|plus|premium).*\b(?:salary|pay|rate|wage)"
+    r"|\b(?:salary|rate)\b.*(?:%|multipl|divid|plus)"
 )
 CONDITION_FIELDS = {"service": "tenure", "other": "status"}
 
@@ -99,7 +100,7 @@ def apply_rule(
     adds_balance: bool = False,
     is_hypothetical: bool = False,
 ) -> Result:
-    """Apply a rule to a person's record. `figures` holds what the question states, under the names that find_rule lists.
+    """Apply a rule to a person's record. `figures` holds what the question states, named as find_rule lists.
 
     `leave` is the key of the balance meant. `each` asks for the rate per day or hour, or the amount per month.
     `currency` is that of an amount in `figures`. `adds_balance` adds leave earned to today's balance.
@@ -160,15 +161,18 @@ def _listing(rule: Rule, number: int) -> str:
 
 def _no_formula(context: ToolContext, asked: questions.Asked, question: str, employee: Employee | None) -> Result:
     """A clause that builds on pay but gave no rule is quoted beside the pay."""
-    is_own = employee is not None and employee == context.viewer.employee and asked.says(r"\b(?:i|my|me)\b")
-    if employee and is_own and employee.pay is not None and asked.wants in ("money", ""):
-        extracts = answers.answer(context.viewer, question).extracts
-        if extracts and FROM_PAY.search(extracts[0].quote):
-            citations: list[Citation] = [policy.cite(extracts[0])]
-            pay = f"{numbers.money(employee.pay, employee.pay_currency)} {employee.get_pay_period_display()}".strip()
-            reply = (
-                "I cannot turn this clause into a sum with confidence, so I have calculated nothing:\n\n"
-                f"{policy.quoted(extracts[0])} [{context.first_source}]\n\nYour pay on record is {escape(pay)}."
-            )
-            return Result.say(Outcome.NOT_FOUND, reply, citations=citations, is_conclusive=True)
+    is_own = employee == context.viewer.employee and asked.says(r"\b(?:i|my|me)\b") and asked.wants in ("money", "")
+    subject = set(words.content(asked.text)) - choosing.COMMON
+    if not (employee and is_own and subject) or employee.pay is None:
+        return Result.say(Outcome.NOT_FOUND, NO_FORMULA)
+    for hit in search.search(context.viewer, question, 1):
+        for sentence in sentences.split(hit.passage):
+            if FROM_PAY.search(sentence.text) and subject <= set(words.content(f"{hit.section} {sentence.text}")):
+                pay = f"{numbers.money(employee.pay, employee.pay_currency)} {employee.get_pay_period_display()}"
+                reply = (
+                    "I cannot turn this clause into a sum with confidence, so I have calculated nothing:\n\n"
+                    f"> {escape(sentence.text)} [{context.first_source}]\n\nYour pay on record is {pay.strip()}."
+                )
+                citation = replies.cite(Chunk.objects.get(pk=hit.chunk_id), sentence.text)
+                return Result.say(Outcome.NOT_FOUND, reply, citations=[citation], is_conclusive=True)
     return Result.say(Outcome.NOT_FOUND, NO_FORMULA)

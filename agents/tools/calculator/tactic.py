@@ -43,7 +43,7 @@ def work_out(request: Request, results: Sequence[Result]) -> Move | None:
         return "The formula must come from the policies, so I look for its clause.", Call("find_rule", arguments)
 
     found = results[0].memory
-    rule = Rule.objects.visible_to(request.viewer).filter(pk=found.get("rule")).first()
+    rule = Rule.objects.visible_to(request.viewer).filter(pk=found.get("rule", 0)).first()
     if rule is None or len(results) > 2:
         return None
     asked = questions.read(spelled_out(request.viewer, request.text))
@@ -133,7 +133,7 @@ def _unplaced(rule: Rule, binding: Binding, found: dict[str, Any]) -> Result:
             f"What is the {counts[0].label}?" if unit in ("money", "percent") else f"For exactly how many {unit}?"
         )
         question = "How many of those hours are overtime?" if unit == given.unit == "hours" else question
-    reply = f"I cannot tell where “{given.text}” goes in the formula for {rule.title}, which is {describe(rule)}. {question}"
+    reply = f"I cannot tell where “{given.text}” goes in the formula for {rule.title}, which is {describe(rule)}."
     figures = {name: numbers.plain(value, 6, grouped=False) for name, value in binding.figures.items()}
     memory = {**found, "topic": rule.title, "figures": figures, "pending": "", "asked_back": True}
-    return Result.say(Outcome.CLARIFY, escape(reply), memory=memory)
+    return Result.say(Outcome.CLARIFY, escape(f"{reply} {question}"), memory=memory)

@@ -10,8 +10,10 @@ from policies.rules.formulas.terms import Term
 from policies.rules.variables import GENERAL, Variable
 
 UNREAD = re.compile(
-    r"[×÷+−]|\b(?:plus|less|minus|divid\w+|multipl\w+|reduc\w+|increas\w+ by|whichever|(?:higher|lower|greater|lesser) of"
-    r"|between|up to|maximum|minimum|capped|at least|exceed\w*|average[ds]?|pro[- ]?rat\w+|fraction|part thereof|rounded"
+    r"[×÷+−]|\b(?:plus|less|minus|divid\w+|multipl\w+|reduc\w+|increas\w+ by|whichever|(?:higher"
+    r"|lower|greater|lesser) of"
+    r"|between|up to|maximum|minimum|capped|at least|exceed\w*|average[ds]?|pro[- ]?rat\w+|fraction"
+    r"|part thereof|rounded"
     r"|offset|depend\w+|var(?:y|ies)|typically|usually|approximately|around|above|below|in excess|qualifying earnings"
     r"|not|never|cannot|no longer)\b"
 )
@@ -104,7 +106,8 @@ class Reader:
             (r"(P.) of (V.)", _share),
             (r"(?<![×÷] )([VCNPQK].) ([×÷]) ([VCNPQK].)", _operate),
             (
-                r"(V.),? (?:plus|\+) (?:an? )?(?:additional |extra |premium of )?(P.)(?: premium| loading| thereof)?(?! of)",
+                r"(V.),? (?:plus|\+) (?:an? )?(?:additional |extra |premium of )?(P.)(?: premium"
+                r"| loading| thereof)?(?! of)",
                 lambda base, share: terms.joined("{} * (1 + {})", base, share),
             ),
             (r"(V.),? (?:plus|\+) (?:an additional )?(V.)(?! [×÷]| per| for e)", _sum),
@@ -117,13 +120,14 @@ class Reader:
         each = rf"(?: {EACH} {units.UNIT})?"
         sheet.rewrite(
             rf"([VC].){each} for the first (Q.)(?: [a-z]+){{0,4}}?[,;]? (?:and |then )+(?:at )?([VC].){each}"
-            r" (?:thereafter|after that|for (?:each|every|all|any|the) (?:additional|further|remaining|subsequent) \w+)",
+            r" (?:thereafter|after that|for (?:each|every|all|any|the) (?:additional|further"
+            r"|remaining|subsequent) \w+)",
             "V",
             self._tiers,
         )
         sheet.rewrite(rf"([VCQ].)(?: of(?: [a-z]+){{1,2}})? +{EACH} {SERVICE}", "V", _per_year_served)
         sheet.rewrite(
-            rf"(C.)(?: a year)?,? (?:[a-z]+ ){{0,2}}pro[- ]?rat\w+ (?:[a-z]+ ){{1,6}}?months(?: worked)?",
+            r"(C.)(?: a year)?,? (?:[a-z]+ ){0,2}pro[- ]?rat\w+ (?:[a-z]+ ){1,6}?months(?: worked)?",
             "V",
             lambda amount: terms.joined("{} * min({}, 12) / 12", amount, terms.figure("months", "months worked")),
         )

@@ -16,9 +16,11 @@ from policies.rules.variables import Variable
 MAX_SENTENCE = 600
 # Most sentences of a handbook hold no sum, and are passed over at the cost of this one search.
 WORTH_READING = re.compile(
-    r"[%$€£₱₹×÷=]|\d ?p\b|\b(?:percent|per cent|cents|pence|rs|inr|php|usd|eur|gbp|aud|cad|dollars|euros|pesos|salar|wage"
+    r"[%$€£₱₹×÷=]|\d ?p\b|\b(?:percent|per cent|cents|pence|rs|inr|php|usd|eur|gbp|aud|cad|dollars"
+    r"|euros|pesos|salar|wage"
     r"|multipl|divid"
-    r"|rate\b|paid|payroll|payday|pay\b|double|time.and|carr[yi]|roll|accumul|accru|earn|credited|work(?:ing)? ?day|hours?\b)",
+    r"|rate\b|paid|payroll|payday|pay\b|double|time.and|carr[yi]|roll|accumul|accru|earn|credited"
+    r"|work(?:ing)? ?day|hours?\b)",
     re.IGNORECASE,
 )
 EXAMPLE = re.compile(r"\b(?:for (?:example|instance)|e\.g\.|example:|illustrat)", re.IGNORECASE)
@@ -101,7 +103,8 @@ class _Passage:
             yield from filter(None, [formula])
 
     def _leave(self, sentence: sentences.Sentence) -> Variable:
-        named_in = [sentence.text, *self.headings[:1], self.lines[sentence.line], *self.headings[1:]]
+        before, _, after = self.lines[sentence.line].partition(sentence.text)
+        named_in = list(filter(None, [sentence.text, *self.headings[:1], before, *self.headings[1:], after]))
         return Variable(source="leave", label="leave", named_in=[text[:300] for text in dict.fromkeys(named_in)])
 
     def _sold(self, sentence: sentences.Sentence) -> Variable | None:

@@ -59,9 +59,7 @@ def _percentage(name: str, share: Term) -> Term:
 
 def leave_lost(sheet: Sheet, paragraph: str, leave: Variable) -> Term | None:
     """What is above the carry-over cap."""
-    is_about_carrying = CARRYING.search(sheet.sentence) or (
-        CARRYING.search(paragraph) and sheet.has("accumulat|total")
-    )
+    is_about_carrying = CARRYING.search(sheet.sentence) or (CARRYING.search(paragraph) and sheet.has("accumulat|total"))
     if not is_about_carrying or units.SELLING.search(sheet.sentence) or len(sheet.tokens()) != 1:
         return None
     found = sheet.find(rf"\b(?:{limits.CAP}|only|carry (?:over|forward)) (Q.)")

@@ -113,7 +113,7 @@ def joined(template: str, *parts: Term, unit: str | None = None, per: str | None
 def times(left: Term, right: Term) -> Term:
     unit = "money" if "money" in (left.unit, right.unit) else left.unit or right.unit
     per = left.per or right.per
-    if any(part.count and part.unit not in ("", "money") or _is_service(part) for part in (left, right)):
+    if any((part.count and part.unit not in ("", "money")) or _is_service(part) for part in (left, right)):
         per = ""
     elif (per, right.value) in (("month", 12), ("week", 52)):
         per = "year"

@@ -1,0 +1,36 @@
+"""Signs that a question is a sum, which depend on this company's tables and units and so are in no example."""
+
+from agents.tools.calculator import asked as questions
+from agents.tools.calculator.choosing import COMMON, LOSING
+from hrassist import words
+from policies.audiences import PARTS
+from policies.models import Rule, RuleQuerySet, Version
+from policies.rules import lookups
+
+STRONG = 200.0
+
+
+def evidence(text: str) -> float:
+    """A factor on the router's odds."""
+    asked = questions.read(text)
+    if not asked.says(r"\b(?:i|my|they's)\b"):
+        return 1.0
+    held = {field.unit for field in lookups.balances_in_keys(asked.balances)}
+    is_count = asked.says(r"\bhow (?:many|much)\b")
+    if asked.wants in ("days", "hours") and held == {"days", "hours"} - {asked.wants}:
+        return STRONG if _open_rules().filter(defines=f"leave_in_{asked.wants}").exists() else 1.0
+    if held and is_count and asked.says(LOSING):
+        return STRONG if _open_rules().filter(defines="leave_lost").exists() else 1.0
+    if asked.says(r"\b(?:what(?:'?s| is)|how (?:big|large|much) is) my\b") and not asked.figures:
+        said = set(words.content(asked.text)) - COMMON
+        titles = _open_rules().filter(clause__contains=" | ").values_list("title", flat=True)
+        if said and any(said == set(words.content(title)) - COMMON for title in titles) and not held:
+            return STRONG
+    return 1.0
+
+
+def _open_rules() -> RuleQuerySet:
+    """Only from documents that everyone may read, since the odds are shown to whoever asks."""
+    unrestricted = {f"document__{part}": "" for part in PARTS}
+    versions = Version.objects.in_force().filter(document__hr_only=False, document__managers_only=False, **unrestricted)
+    return Rule.objects.formulas().filter(chunk__version__in=versions).exclude(status=Rule.Status.REJECTED)
