@@ -111,8 +111,9 @@ class AddressedQuerySet(models.QuerySet[M]):
         if viewer.is_hr:
             return self.all()
         open_to_them = Q(managers_only=False)
-        if viewer.employee:
-            open_to_them |= Q(Exists(Employee.objects.filter(manager=viewer.employee)))
+        if viewer.employee and viewer.employee.state != Employee.State.LEFT:
+            team = Employee.objects.filter(manager=viewer.employee).exclude(state=Employee.State.LEFT)
+            open_to_them |= Q(Exists(team))
         return self.filter(open_to_them, *(_admits(viewer, part) for part in PARTS), hr_only=False)
 
     def applying_to(self, viewer: Viewer, question: str = "") -> Self:

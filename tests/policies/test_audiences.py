@@ -4,6 +4,7 @@ from django.core.management import CommandError, call_command
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Viewer
+from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from policies import scope, search, services
 from policies.audiences import Audience
@@ -110,3 +111,14 @@ def test_the_command_refuses_flags_that_make_no_sense(library, tmp_path, flags):
     with pytest.raises(CommandError, match=r"is not a location|cannot be combined|YYYY-MM-DD"):
         call_command("import_policies", path, *flags)
     assert not Document.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("own", "team", "may_read"),
+    [("active", "on_leave", True), ("on_leave", "active", True), ("active", "left", False), ("left", "active", False)],
+)
+def test_a_manager_is_someone_still_employed_with_a_report_who_is_too(cast, library, own, team, may_read):
+    share(Audience(managers_only=True))
+    Employee.objects.filter(manager=cast.manager).update(state=Employee.State(team))
+    cast.manager.state = Employee.State(own)
+    assert Document.objects.visible_to(Viewer(cast.manager.user, cast.manager)).exists() is may_read
