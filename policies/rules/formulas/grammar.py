@@ -22,6 +22,7 @@ ASIDES = (
     r"\b(?:with|after|have|has|completed?|completing|rendered|served)(?: at least| more than| a minimum of)? Q."
     r"(?: or more)?(?: of)?(?: continuous)? (?:service|employment)\b",
     r"\bwithin Q.",
+    r"\bpro[- ]?rated(?=:| as follows)",
     r"\bbetween +and\b",
     r"\bnon-exempt\b|\b(?:but )?not (?:yet )?(?:taken|used)\b",
 )
