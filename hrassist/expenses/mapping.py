@@ -1,8 +1,12 @@
 """Propose which column of an expense file holds which field."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 
-from hrassist.tables import currencies
+from babel.numbers import is_currency
+
+from hrassist.employees.models import Employee
+from hrassist.tables import currencies, dates
 from hrassist.tables.headers import Vocabulary, spelled, words
 from hrassist.tables.options import by_column
 from hrassist.tables.table import Table
@@ -29,6 +33,9 @@ _NAMES = {
     "currency": "currency, transaction currency, currency code, currency iso,"
     " wahrung, waehrung, devise, moneda, moeda, valuta",
 }
+_MONEY = re.compile(r"[-(]?\D{0,4}[\d.,' ]+\D{0,4}")
+_CENTS = re.compile(r"[.,]\d\d\D*$")
+_SOMEONE_OR_SOMETHING_ELSE = re.compile(r"approv|manager|supervis|review|tax|vat|gst|rate|limit|budget", re.IGNORECASE)
 _VOCABULARY = Vocabulary(_NAMES, qualifiers="expense transaction spend claim purchase name")
 
 
@@ -62,8 +69,39 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> dict[
             serial = all(map(str.isdigit, values)) and len(set(values)) == len(values)
             if words(header) == ["id"] and column not in fixed and not serial:
                 chosen["employee_id"] = column
+    _by_content(table, chosen, fixed)
     for field in REQUIRED:
         if field not in chosen:
             cause = f'no column is the {field.replace("_", " ")}; name it with --column "HEADER={field}"'
             raise table.refusal(table.header_row, None, cause)
     return chosen
+
+
+def _by_content(table: Table, chosen: dict[str, int], fixed: dict[int, str]) -> None:
+    """A required field under an unfamiliar header is the one column whose values could be it."""
+    tests: dict[str, Callable[[list[str]], bool]] = {
+        "employee_id": _are_employees,
+        "date": lambda values: all(dates.is_date(value) and not value.isdigit() for value in values),
+        "amount": lambda values: all(map(_MONEY.fullmatch, values)) and any(map(_CENTS.search, values)),
+        "currency": lambda values: all(re.fullmatch("[A-Z]{3}", value) and is_currency(value) for value in values),
+    }
+    for field, fits in tests.items():
+        columns = [
+            column
+            for column, values in enumerate(table.samples())
+            if field not in chosen
+            and values
+            and column not in {*chosen.values(), *fixed}
+            and not _SOMEONE_OR_SOMETHING_ELSE.search(table.headers[column])
+            and fits(values)
+        ]
+        if len(columns) == 1:
+            chosen[field] = columns[0]
+
+
+def _are_employees(values: list[str]) -> bool:
+    distinct = set(values)
+    # Short numbers that never repeat probably count the expenses, and could match employees by chance.
+    if len(distinct) == len(values) and all(map(str.isdigit, distinct)):
+        return False
+    return Employee.objects.filter(employee_id__in=distinct).count() >= 0.9 * len(distinct)

@@ -38,9 +38,22 @@ _MEANINGS = {
     " commission, salary range, performance rating, skill level, education level, degree, cost center, project,"
     " gender, religion, trade union, marital status, notes, locker number, row number, shift, skills",
 }
+_KEY_WORDS = {
+    "manager": re.compile(
+        r"\b(reports?|reporting|answers|accountable) (to|into|in|line)\b|\b(managed|supervised|led) by\b|^(\w+ )?(manager|supervisor|leader|boss)( (name|email|id|no|ref))?$"
+    ),
+    "hire_date": re.compile(
+        r"^(?!.*\b(probation|benefit|leave|review|visa|pension|training)).*\b(commence\w*|joined|joining|hired|started|onboard\w*|engaged|employed)\b"
+    ),
+    "location": re.compile(
+        r"\b(site|worksite|workplace|office|location|branch|depot|plant|campus|store|facility|base|based|hub)$"
+    ),
+    "unit": re.compile(r"\b(department|dept|division|team|function|section|directorate|unit)$"),
+}
 # A header with one of these is about another time, another person or the employee's private life.
 _OTHERWISE = re.compile(
-    r"\b(previous|prior|former|old|next|new|last|future|proposed|planned|target|desired|preferred|requested|home"
+    r"\b(previous|prior|former|old|next|new|last|future|proposed|planned|target|desired|preferred|requested"
+    r"|home(?! (site|base|branch|depot|store|plant|unit|department|dept|team|office|location))"
     r"|personal|private|birth\w*|born|residen\w+|emergency|spouse|partner|kin|second\w*|dotted|matrix|skip|indirect"
     r"|deputy|acting|hiring|project|hr|min\w*|max\w*|mid\w*|bonus|net|increase|change|rehire|interview\w*"
     r"|goal|appl\w+|aspir\w+|success\w+|candidate|recommended|(job|position|role|grade) (start|entry|since|date))\b"
@@ -62,7 +75,7 @@ _MAILBOXES = re.compile(r"(gmail|googlemail|outlook|hotmail|live|yahoo|icloud|ao
 
 
 def propose(headers: list[str], samples: list[list[str]], placed: dict[int, str]) -> dict[int, str]:
-    """Fields for the columns that are left over. Without the model there are none."""
+    """Fields for the columns that are left over."""
     missing = [field for field in _MEANINGS if field and not any(_covers(t, field) for t in placed.values())]
     possible = {
         column: fields
@@ -75,6 +88,49 @@ def propose(headers: list[str], samples: list[list[str]], placed: dict[int, str]
             ]
         )
     }
+    plain = _by_key_word(headers, samples, placed, missing)
+    possible = {
+        column: left
+        for column, fields in possible.items()
+        if column not in plain and (left := [field for field in fields if field not in plain.values()])
+    }
+    return plain | _by_similarity(headers, possible)
+
+
+def _by_key_word(
+    headers: list[str], samples: list[list[str]], placed: dict[int, str], missing: list[str]
+) -> dict[int, str]:
+    """One telling word in the header and values of the right sort, where just one column has both."""
+    found: dict[int, str] = {}
+    for field, key_word in _KEY_WORDS.items():
+        columns = [
+            column
+            for column, header in enumerate(headers)
+            if field in missing
+            and column not in {*placed, *found}
+            and _is_open(header, samples[column])
+            and key_word.search(" ".join(map(fold, spelled(header))))
+            and (
+                _is_few_names(samples[column])
+                if field in ("unit", "location")
+                else _supports(field, column, samples, placed)
+            )
+            and (field == "manager" or _allows(header, field))
+        ]
+        found |= {columns[0]: field} if len(columns) == 1 else {}
+    return found
+
+
+def _is_few_names(values: list[str]) -> bool:
+    """Words that many people share, as places and units are; never figures, which could be pay."""
+    return (
+        len(set(values)) <= len(values) / 2
+        and _share(values, re.compile(r"[^\W\d]{2}").search) == 1
+        and _share(values, re.compile(r"\d{3}").search) == 0
+    )
+
+
+def _by_similarity(headers: list[str], possible: dict[int, list[str]]) -> dict[int, str]:
     if not possible:
         return {}
     try:
