@@ -80,7 +80,7 @@ def check_eligibility(
             Outcome.ANSWERED,
             f"{verdict}\n\n{policy.quoted(extract)} [{context.first_source}]\n\n{closing}".strip(),
             citations=[policy.cite(extract)],
-            memory={**memory, "people": [employee.employee_id] if employee != viewer.employee else []},
+            memory={**memory, "pending": "", "people": [employee.employee_id] if employee != viewer.employee else []},
             events=read_of_others(viewer, [employee], 1, [field.label for field in needs]),
         )
 
@@ -146,7 +146,7 @@ def _extract(rule: Rule, judgement: Judgement, room: int) -> Extract:
     return Extract(hit, tuple(sorted(spans)) or ((0, min(len(chunk.text), room)),))
 
 
-def check(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def check(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
     if results:
         return None
     phrases, subject, earlier = Phrases(request), Subject(), request.earlier
@@ -158,6 +158,8 @@ def check(request: Request, results: Sequence[Result]) -> tuple[str, Call] | Non
             question = f"{question[: mention.start]}someone{question[mention.end :]}"
     if "namesakes" in earlier and (chosen := chosen_namesake(request)):
         people, question = [chosen], earlier["question"]
+    elif earlier.get("pending") and people and request.is_elliptical:
+        question = earlier["pending"]
     elif earlier.get("question") or earlier.get("topic"):
         has_benefit = any(concept.is_topic for concept in thesaurus.concepts(question))
         if request.is_elliptical and not has_benefit and (people or phrases.has("me")):
@@ -169,7 +171,12 @@ def check(request: Request, results: Sequence[Result]) -> tuple[str, Call] | Non
         elif not has_benefit:
             question = f"{earlier.get('topic') or earlier['question'][-500:]}: {question}"
     is_general = not people and ABOUT_OTHERS.search(request.question)
-    if is_general or subject.relations or len(people) > 1 or choosing.SUPPOSES.search(request.question):
+    is_own = re.search(r"\b(?:am|do|can|could|may|would|will) i\b", request.question, re.I)
+    if (subject.relations and not is_own) or len(people) > 1:
+        memory = {"question": question, "pending": question, "asked_back": True}
+        reply = "I check eligibility for one person at a time. What is their name?"
+        return "The question is not about one named person.", Result.say(Outcome.CLARIFY, reply, memory=memory)
+    if is_general or choosing.SUPPOSES.search(request.question):
         return policy.look_up(request, results)
     call = Call("check_eligibility", {"question": question, "person": people[0] if people else ME})
     return "I look for the clause that says who qualifies, and hold its conditions against the record.", call

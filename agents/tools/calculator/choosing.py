@@ -30,9 +30,18 @@ COMMON = frozenset(
         """
     )
 )
-LOSING = r"\b(?:lo+s(?:e|ing|t)|forfeit\w*|laps\w+|expir\w+|wiped|over the (?:\S+ )?(?:cap|limit)|use it or)\b"
+LOSING = (
+    r"\b(?:lo+s(?:e|ing|t)|forfeit\w*|laps\w+|expir\w+|wiped|use it or"
+    r"|(?:over|above|beyond|exceeds?) the (?:\S+ ){0,2}(?:cap|limit|maximum))\b"
+)
 EARNING = r"\b(?:accru\w+|earn\w*\b(?! leave)|buil[dt] up|accumulat\w+|will (?:\w+ ){1,4}(?:be|have))\b"
 VALUING = r"\b(?:worth|value|cash|money|fetch|paid (?:at|for)|convert\w*)\b"
+DAYS = {
+    "weekday": r"\b(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri)(?:days?)?\b|\bweek ?(?:day|night)s?\b",
+    "saturday": r"\bsaturdays?\b|\bon sat\b|\bweekends?\b",
+    "sunday": r"\bsundays?\b|\bon sun\b|\bweekends?\b",
+    "holiday": r"\b(?:public|bank|legal|regular|special) holiday",
+}
 # A rule that serves one purpose answers only a question that shows it.
 PURPOSES = {
     "leave_lost": LOSING,
@@ -85,7 +94,20 @@ def rank(rules: Sequence[Rule], asked: Asked, before: Asked | None, last: int | 
         for item in compared
         if item.evidence >= 2 or (item.evidence >= 1 and item.similarity >= PLAUSIBLE) or item.similarity >= CLEAR
     ]
+    passing = _for_the_day(passing, _days(asked.text) or _days(whole.text))
     return sorted(passing, key=lambda item: (-item.evidence, not item.rule.is_approved, -item.similarity))
+
+
+def _days(text: str) -> set[str]:
+    return {day for day, pattern in DAYS.items() if re.search(pattern, text, re.IGNORECASE)}
+
+
+def _for_the_day(candidates: list[Candidate], days: set[str]) -> list[Candidate]:
+    """Without the rates for other days, where one is for the day named. A public holiday may fall on any day."""
+    days = days & {"holiday"} or days
+    if len(days) != 1 or not any(days & _days(item.rule.clause) for item in candidates):
+        return candidates
+    return [item for item in candidates if not (named := _days(item.rule.clause)) or named & days]
 
 
 def rivals(ranked: Sequence[Candidate]) -> list[Candidate]:

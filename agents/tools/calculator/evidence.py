@@ -6,6 +6,7 @@ from hrassist import words
 from policies.audiences import PARTS
 from policies.models import Rule, RuleQuerySet, Version
 from policies.rules import lookups
+from policies.rules.variables import variables_of
 
 STRONG = 200.0
 
@@ -21,6 +22,10 @@ def evidence(text: str) -> float:
         return STRONG if _open_rules().filter(defines=f"leave_in_{asked.wants}").exists() else 1.0
     if held and is_count and asked.says(LOSING):
         return STRONG if _open_rules().filter(defines="leave_lost").exists() else 1.0
+    distances = {given.unit for given in asked.figures} & {"miles", "kilometres"}
+    if distances and asked.wants == "money" and asked.says(r"\b(?:what|how much) (?!did|have|was)"):
+        taken = {item.unit for rule in _open_rules() for item in variables_of(rule).values()}
+        return STRONG if distances & taken else 1.0
     if asked.says(r"\b(?:what(?:'?s| is)|how (?:big|large|much) is) my\b") and not asked.figures:
         said = set(words.content(asked.text)) - COMMON
         titles = _open_rules().filter(clause__contains=" | ").values_list("title", flat=True)

@@ -34,7 +34,6 @@ FROM_PAY = re.compile(
     r"(?:%|percent|per cent|times|multipl|divid|plus|premium).*\b(?:salary|pay|rate|wage)"
     r"|\b(?:salary|rate)\b.*(?:%|multipl|divid|plus)"
 )
-CONDITION_FIELDS = {"service": "tenure", "other": "status"}
 
 RuleId = Annotated[int, Field(ge=0, lt=2**63)]
 Figure = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=6)]
@@ -143,9 +142,7 @@ def apply_rule(
 
 def _reading(rule: Rule, leave: str) -> list[record.Field]:
     """What applying the rule would show of a record, through its result or through a condition that fails."""
-    known = record.fields()
-    keys = [CONDITION_FIELDS.get(item["field"], item["field"]) for item in rule.conditions]
-    return list(dict.fromkeys([*engine.needs(rule, leave), *(known[key] for key in keys if key in known)]))
+    return list(dict.fromkeys([*engine.needs(rule, leave), *eligibility.fields_read(rule)]))
 
 
 def _permitted(viewer: Viewer, person: str, reading: Sequence[record.Field]) -> Employee:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 from agents.models import Outcome
@@ -10,6 +11,7 @@ from agents.tools.calculator import asked as questions
 from agents.tools.calculator.binding import Binding, bind
 from agents.tools.calculator.rules import Stretch
 from agents.tools.calculator.sums import plain_sum
+from agents.tools.calculator.whose import stranger, without_bystanders
 from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
@@ -76,6 +78,7 @@ def _subject(request: Request) -> Subject:
     """Whose sum it is. Without people, it is about a group."""
     if namesake := chosen_namesake(request) if request.earlier.get("namesakes") else None:
         return Subject(people=[namesake])
+    request = replace(request, text=without_bystanders(request.text), question=without_bystanders(request.question))
     phrases, subject = Phrases(request), Subject()
     SubjectReader(request, phrases, subject).read()
     is_own = bool(FIRST_PERSON.search(request.question))
@@ -84,6 +87,8 @@ def _subject(request: Request) -> Subject:
         return subject
     if named and not is_own:
         return Subject(people=list(dict.fromkeys(named)))
+    if name := stranger(request.question, is_own):
+        return Subject(people=[name])
     posts = [item for item in subject.where if item.field in ("position", "unit")]
     is_group = (posts or phrases.has("people", "company")) and not FIRST_PERSON.search(request.text)
     if is_group and not ANYONE.search(request.text):

@@ -22,7 +22,12 @@ MAY_I = re.compile(
 )
 OPEN_QUESTION = re.compile(r"\b(?:how|what|when|where|which|who|why)\b", re.I)
 # The record tells how things stand, not how they might.
-SUPPOSES = re.compile(r"\b(?:if|once|after|when) (?:i|my)\b|\bnext year\b|\bin \w+ (?:months|years)\b", re.I)
+# Staying late or applying changes nothing in it.
+SUPPOSES = re.compile(
+    r"\b(?:if|once|after|when) (?:i|my)\b(?! (?:stay (?:back|late|behind)|work (?:late|extra|over)|apply|ask)\w*)"
+    r"|\bnext year\b|\bin \w+ (?:months|years)\b",
+    re.I,
+)
 ASKING = GENERIC | frozenset(
     words.content(
         "allowed able permitted long enough already current status grade level band tenure service based given record"
