@@ -30,7 +30,7 @@ def _about_own_record(viewer: Viewer) -> list[str]:
 
 
 def _about_team(viewer: Viewer) -> list[str]:
-    return [_("Who reports to me?")] if viewer.employee and viewer.employee.reports.exists() else []
+    return [_("Who reports to me?")] if viewer.employee and viewer.employee.has_reports else []
 
 
 def _about_rules(viewer: Viewer) -> list[str]:

@@ -68,6 +68,10 @@ class Employee(models.Model):
     def __str__(self) -> str:
         return f"{self.name} ({self.employee_id})"
 
+    @property
+    def has_reports(self) -> bool:
+        return self.reports.exclude(state=self.State.LEFT).exists()
+
 
 class StatusWord(models.Model):
     """What a status in the company's files means. One without a state waits for HR and changes nobody's access."""

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import CharField, F
+from django.db.models import CharField, Count, F
 from django.db.models import Value as Constant
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
@@ -148,15 +148,20 @@ def _totals(report: Report) -> list[Total]:
         raise Refusal(f"The {report.query.measure} needs `fields`, and each must be a number.")
     totals = []
     for item in report.fields:
-        values: dict[tuple[Any, str, str], list[Any]] = defaultdict(list)
-        rows = _grouped(report).annotate(value=_exact(item)).values_list("group", "pay_currency", "pay_period", "value")
-        for group, currency, period, stored in rows.iterator():
+        sums: dict[tuple[Any, ...], Any] = defaultdict(int)
+        people: Counter[tuple[Any, ...]] = Counter()
+        # Many people share a value, so the database counts each and only the distinct ones are added here.
+        apart = ("pay_currency", "pay_period") if item.kind == Kind.MONEY else ()
+        rows = _grouped(report).annotate(value=_exact(item)).values_list("value", "group", *apart).annotate(Count("pk"))
+        for stored, group, *pay, count in rows.iterator():
             if (value := _typed(item, stored)) is not None:
-                values[(group, currency, period) if item.kind == Kind.MONEY else (group, "", "")].append(value)
-        report.missing = max(report.missing, report.matched - sum(map(len, values.values())))
-        for (group, currency, period), figures in values.items():
-            total = Fraction(sum(figures)) / (len(figures) if report.query.measure == "average" else 1)
-            totals.append(Total(None if group is None else str(group), len(figures), item, total, currency, period))
+                key = (group, *(pay or ("", "")))
+                sums[key] += value * count
+                people[key] += count
+        report.missing = max(report.missing, report.matched - people.total())
+        for key, count in people.items():
+            total = Fraction(sums[key]) / (count if report.query.measure == "average" else 1)
+            totals.append(Total(None if key[0] is None else str(key[0]), count, item, total, *key[1:]))
     return totals
 
 

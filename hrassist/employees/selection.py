@@ -69,9 +69,12 @@ def select(viewer: Viewer, subject: Subject, *, reading: Iterable[tuple[Level, s
     needs = [*reading, *((field.level, field.label) for field, _ in conditions), (Level.DIRECTORY, "name")]
     level, label = max(needs, key=lambda need: need[0])
     is_fishing = level == Level.PRIVATE and not anchors and not viewer.is_hr
-    if is_fishing or group.exclude(viewer.may_see(level)).exists():
-        raise NotPermitted(level, label)
-    group = group.visible_to(viewer, level)
+    # Walking a large team is the slow part, so it is not walked again to prove that it lies within itself.
+    is_own_team = anchors == [viewer.employee] and subject.relations == ["all_reports"] and level == Level.TEAM
+    if not (is_own_team and viewer.user.is_active):
+        if is_fishing or group.exclude(viewer.may_see(level)).exists():
+            raise NotPermitted(level, label)
+        group = group.visible_to(viewer, level)
     return Selection(anchors, excluded, group, _narrow(group, [p for p in conditions if p[0].level > Level.DIRECTORY]))
 
 

@@ -30,3 +30,16 @@ def test_parts_are_pieces_of_the_message(tokens):
 
     assert found
     assert all(part.question in part.text and part.text in message for part in found)
+
+
+@pytest.mark.parametrize(
+    ("message", "count"),
+    [
+        ("show me Ana's title, my sick days, and the mileage rate", 3),
+        ("holiday balance and also who approves it", 2),
+        ("what is my grade + when did I start", 2),
+        ("what is the team's total? dont need names", 1),
+    ],
+)
+def test_things_asked_for_in_a_row_are_parts(message, count):
+    assert len(parts.split(message)) == count

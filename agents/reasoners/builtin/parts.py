@@ -26,11 +26,12 @@ ASKS = re.compile(rf"^(?:(?:at|in|on|by|for|to|from) )?(?:{_WH}|{_FOREIGN_WH}|{_
 # Between clauses: closing punctuation, a comma or dash, or a conjunction that another question follows.
 BREAK = re.compile(
     rf"[?!？！]+\s*|\s+(?=(?:y|und|et|e|at|tsaka)\s+¿?{_FOREIGN_WH}\b)|(?<!\b\w)[.;:]\s+|\n+|,\s+|\s+[-–—]+\s+"
-    rf"|\s+(?=(?:and|also|plus|&)\s+(?:also\s+)?(?:{_WH}\b|{_AUXILIARY}\s+{_SUBJECT}\b|{_ORDER}\s+me\b))",
+    rf"|\s+(?=(?<!\band )(?:and|also|plus|&|\+)\s+(?:also\s+)?(?:{_WH}\b|{_AUXILIARY}\s+{_SUBJECT}\b|{_ORDER}\s+me\b))",
     re.IGNORECASE,
 )
 JOINS = re.compile(rf"^\W*(?:y|und|et|e|at|tsaka)\s+(?=¿?{_FOREIGN_WH}\b)", re.IGNORECASE)
-ADDS = re.compile(r"^(?:and|also|plus|&)\s", re.IGNORECASE)
+ADDS = re.compile(r"^(?:and|also|plus|&|\+)\s", re.IGNORECASE)
+ITEM = re.compile(r"^(?:(?:and|also|plus) )?(?:my|the|our|\w+['’]s) \w", re.IGNORECASE)
 RESTRICTS = re.compile(
     r"^(?:and|or|plus|but|only|not|except|excluding|including|counting|without|with|in|for|from|by|who|that)\b"
 )
@@ -43,7 +44,9 @@ POINTS_BACK = re.compile(
     r"|\b(?:that|this|one)$|\bthat (?:be|one|is|get|\w+ed)\b"
 )
 # Such words only say what about a subject is wanted: "and how long?", "is there a limit?".
-ASPECTS = frozenset(map(words.stem, ("long", "often", "soon", "early", "far", "exactly", "total", "days", "weeks")))
+ASPECTS = frozenset(
+    map(words.stem, ("long", "often", "soon", "early", "far", "exactly", "total", "days", "weeks", "hours"))
+)
 
 
 @dataclass
@@ -66,6 +69,7 @@ class _Clause:
     text: str
     ends_sentence: bool
     has_question_mark: bool
+    is_item: bool = False
 
     @property
     def core(self) -> str:
@@ -73,8 +77,12 @@ class _Clause:
 
     @property
     def asks(self) -> bool:
+        if self.is_item:
+            return True
         if re.match(r"(?:when|where) (?:i|we|you|my)\b", self.core):  # "When I resign, …" is background.
             return self.has_question_mark
+        if re.match(r"(?:dont|do not|no) (?:need|want|care|worry)\b", self.core):
+            return False
         return bool(ASKS.match(self.core)) and not re.match(r"we['’]re", OPENERS.sub("", self.text), re.IGNORECASE)
 
 
@@ -109,6 +117,8 @@ def _opens_part(clause: _Clause, current: list[_Clause]) -> bool:
         current[-1].has_question_mark and len(current) == 1 and not STATES.search(current[-1].core)
     )
     if not clause.asks:
+        if has_asked and _lists_another(clause, current):
+            return True
         return has_asked and current[-1].ends_sentence and bool(clause.core)
     if not set(words.content(clause.core)) - ASPECTS and not POINTS_BACK.search(clause.core):
         return False
@@ -117,6 +127,13 @@ def _opens_part(clause: _Clause, current: list[_Clause]) -> bool:
     if has_asked and re.fullmatch(r"(?:can|could|do|would) you \w+(?: me)?", current[-1].core):
         return False  # "Can you help me? What is…"
     return has_asked or (is_bare_request and bool(ADDS.match(clause.text)))
+
+
+def _lists_another(clause: _Clause, current: list[_Clause]) -> bool:
+    """ "I need Ana's email, my balance, and the hotel cap": things asked for in a row."""
+    is_order = bool(re.match(_ORDER, current[0].core)) or current[0].is_item
+    clause.is_item = is_order and bool(ITEM.match(clause.text)) and not STATES.search(clause.core)
+    return clause.is_item
 
 
 def _part(message: str, group: list[_Clause]) -> Part:

@@ -96,6 +96,6 @@ def _stands_alone(part: parts.Part) -> bool:
     """A whole question with a subject of its own needs no earlier one, even if it starts with "and"."""
     if part.is_elliptical or part.points_back:
         return False
-    concepts = thesaurus.concepts(part.question)
+    concepts = [concept for concept in thesaurus.concepts(part.question) if concept.said[0] not in parts.ASPECTS]
     has_field = any(mention.kind in ("field", "person") for mention in phrases.mentions(part.question))
     return has_field or len(concepts) > 2 or any(concept.is_topic for concept in concepts)

@@ -36,7 +36,7 @@ def decide(pad: Scratchpad) -> Decision:
         if result.memory or result.outcome == Outcome.CLARIFY:
             kept = {key: value for key, value in earlier.items() if key not in ("namesakes", "unsettled")}
             asked_back = "namesakes" in result.memory or bool(result.memory.get("asked_back"))
-            memory = {**kept, **result.memory, "intent": intent, "asked_back": asked_back}
+            memory = {**kept, "question": part.text, **result.memory, "intent": intent, "asked_back": asked_back}
         if len(parts) > 1 and result.outcome != Outcome.ANSWERED:
             result = result.model_copy(update={"reply": f"On “{escape(part.question)}”: {result.reply}"})
         replies.append(result)

@@ -161,5 +161,5 @@ class GroupReader:
         names_a_group = any(self.known[condition.field].level == Level.DIRECTORY for condition in query.where)
         if query.people or names_a_group or level != Level.TEAM or viewer.is_hr or self.phrases.has("company"):
             return
-        if viewer.employee and viewer.employee.reports.exists():
+        if viewer.employee and viewer.employee.has_reports:
             query.people, query.relations = [ME], ["all_reports"]

@@ -73,6 +73,9 @@ class Parser:
     def _individual(self) -> Reading:
         query, phrases = self.query, self.phrases
         unclear = self._qualifiers()
+        if any(mention.text.lower() == "approves" for mention in phrases.all):
+            # What is approved is not itself asked about.
+            return Reading(RecordQuery(people=query.people, fields=["manager"]))
         # "Am I on probation?" is answered by showing the status.
         asked_about = [condition.field for condition in query.where]
         query.where, query.heads_only = [], False
@@ -85,7 +88,8 @@ class Parser:
             query.fields.append("manager")
         if query.relations == ["manager"] and (set(query.fields) <= {"name"} or self._lists_manager()):
             query.relations, query.fields = [], ["manager", *(key for key in query.fields if key != "name")]
-        if phrases.has("compare") and phrases.has("me") and ME not in query.people:
+        wants_own_too = any(mention.text.lower() == "mine" for mention in phrases.background)
+        if (wants_own_too or (phrases.has("compare") and phrases.has("me"))) and ME not in query.people:
             query.people.append(ME)
         if not query.fields:
             unclear += self._infer_fields()

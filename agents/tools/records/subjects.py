@@ -102,9 +102,11 @@ class SubjectReader:
         owner = before if self._who(before) and before and before.text.lower() not in ("me", "i") else None
         follows_relation = bool(self.subject.relations) and not owner
         if not owner and not follows_relation:
-            if after and self._who(after) and not after.text.lower().startswith(("my", "i")):
+            # "How many reports do I have", but not "which team am I in".
+            is_held = mention.means("direct") or mention.text.lower().startswith(("report", "subordinate"))
+            if after and self._who(after) and (is_held or after.text.lower() not in ("my", "i")):
                 owner = after
-            elif mention.means("chain", "skip", "peers"):
+            elif mention.means("chain", "skip", "peers", "direct"):
                 self.subject.people = self.subject.people or [ME]
             else:
                 return
@@ -130,7 +132,7 @@ class SubjectReader:
         """To someone without reports, "my team" is their teammates."""
         employee = self.request.viewer.employee
         is_own = self.subject.people == [ME] and len(self.subject.relations) == 1
-        return is_own and employee is not None and not employee.reports.exists()
+        return is_own and employee is not None and not employee.has_reports
 
     def _relate(self, mention: Mention, owner: Mention | None, *relations: Relation) -> None:
         if owner:
@@ -207,6 +209,7 @@ class SubjectReader:
             named = [mention for mention in phrases if mention.means("them") and self._who(mention)][:1]
         if not named:
             return
+        named += [mention for mention in phrases.all if mention.text.lower() == "mine"]
         hints = [mention for mention in (*phrases.all, *phrases.background) if mention not in named]
         references = [_narrowed(reference, hints) for mention in named for reference in self._who(mention)]
         subject.people, subject.relations = list(dict.fromkeys(references)), []

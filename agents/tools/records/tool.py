@@ -77,8 +77,10 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
         memory={
             **memory,
             "people": [employee.employee_id for employee in _spoken_of(report)],
-            "topic": " ".join(field.header if field.kind == Kind.LEAVE else field.label for field in report.fields),
+            "topic": " ".join(field.header for field in report.fields if field.kind == Kind.LEAVE),
         },
+        # No handbook can fill a blank in one of the company's own columns.
+        is_conclusive=is_blank and any(field.is_company_column for field in report.fields),
         events=read_of_others(viewer, shown, report.matched, [field_named(key).label for key in touched if key]),
     )
 
@@ -86,6 +88,6 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
 def _spoken_of(report: reports.Report) -> list[Employee]:
     """Whom "she" means next: after "who is my manager?", the manager."""
     shown = [row.employee for row in report.rows]
-    if report.query.fields == ["manager"] and len(shown) == 1 and shown[0].manager:
+    if report.query.fields == ["manager"] and len(shown) == 1 and shown[0].manager and report.rows[0].values[0]:
         return [shown[0].manager]
     return shown

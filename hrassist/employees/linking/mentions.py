@@ -1,5 +1,6 @@
 """Cuts a question into mentions, longest match first, forgiving slips of spelling."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 
@@ -40,8 +41,13 @@ def link(text: str, ordinary: Container[str] = ()) -> list[Mention]:
     figures = {figure.start: figure for figure in numbers.find(text)}
     mentions, at = [], 0
     while at < len(tokens):
+        # No phrase runs across a comma: "in marketing, manager included" has no Marketing Manager in it.
+        ahead = range(at + 1, min(at + LONGEST_PHRASE, len(tokens)))
+        stop = next(
+            (n for n in ahead if re.search("[,;?!]", text[tokens[n - 1].end : tokens[n].start])), at + LONGEST_PHRASE
+        )
         options = [
-            _phrase(keys, at, known),
+            _phrase(keys[at:stop], known),
             _person(text, tokens, at, people, known, ordinary),
             _number(tokens, at, figures),
             (1, FILLER if tokens[at].key in words.FUNCTION_WORDS else Meaning("unknown")),
@@ -70,15 +76,17 @@ def _respell(key: str, known: Lexicon, people: Directory, ordinary: Container[st
     for own in known.column_words:  # "Park" for Parking, "tshirt" for Shirt.
         if len(own) > 3 and (words.stem(own) == words.stem(word) or own == word[1:]):
             return own
+        if len(own) > 2 and len(word) > len(own) + 2 and word.startswith(own) and own not in ordinary:
+            return own  # "Ordinary" for Ord.
     if len(word) < 5 or key in ordinary:
         return word
     near = process.extractOne(word, known.spellings, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2)
     return near[0] if near and near[0][0] == word[0] else word
 
 
-def _phrase(keys: list[str], at: int, known: Lexicon) -> tuple[int, Meaning] | None:
-    for length in range(min(LONGEST_PHRASE, len(keys) - at), 0, -1):
-        if meaning := known.meanings.get(tuple(keys[at : at + length])):
+def _phrase(keys: list[str], known: Lexicon) -> tuple[int, Meaning] | None:
+    for length in range(len(keys), 0, -1):
+        if meaning := known.meanings.get(tuple(keys[:length])):
             return length, meaning
     return None
 
