@@ -4,8 +4,8 @@ import pytest
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from agents.tools import registry
-from agents.tools.base import ToolContext
+from agents.tools import eligibility, registry
+from agents.tools.base import Request, ToolContext
 from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
@@ -135,3 +135,12 @@ def test_chat_applies_the_clause_to_the_asker_or_to_the_person_named(cast, chat,
     assert chat(cast.colleague, "Can I get a gym pass?").answer.startswith("No")
     assert "1 June 2015" in chat(cast.manager, "Is Tariq eligible for a career break?").answer
     assert "your" not in chat(cast.manager, "Are interns eligible for a gym pass?").answer
+
+
+@pytest.mark.parametrize("whom", ["Is my manager", "Are my direct reports"])
+def test_a_relation_is_asked_for_by_name(cast, whom):
+    question = f"{whom} eligible for a company car?"
+
+    _, result = eligibility.check(Request(Viewer(cast.manager.user, cast.manager), question, question, {}, False), [])
+
+    assert "one person at a time" in result.reply

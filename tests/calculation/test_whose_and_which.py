@@ -67,3 +67,9 @@ def test_a_distance_points_to_a_sum_only_if_a_rule_takes_it(library, cast):
     library.publish("# Travel\n\n## Mileage\n\nMileage is reimbursed at 45p per mile.\n")
 
     assert evidence(question) > 1
+
+
+def test_leave_above_what_carries_over_is_a_sum(library, cast):
+    library.publish("# Leave\n\n## Year end\n\nA maximum of 5 days of annual leave carries forward.\n")
+
+    assert evidence("How much of my annual leave is above the carry forward cap?") > 1

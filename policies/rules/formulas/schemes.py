@@ -11,7 +11,9 @@ from policies.rules.formulas.sheet import OWNER, Sheet
 from policies.rules.formulas.terms import Term
 from policies.rules.variables import Variable
 
-CARRYING = re.compile(r"\b(?:carr(?:y|ied|ying)\w*|roll(?:ed|ing|s)?[- ]?(?:\w+ ){0,5}?over|rollover)\b", re.IGNORECASE)
+CARRYING = re.compile(
+    r"\b(?:carr(?:y|ie[ds]|ying)\w*|roll(?:ed|ing|s)?[- ]?(?:\w+ ){0,5}?over|rollover)\b", re.IGNORECASE
+)
 PAYDAYS = {
     r"\bsemi-?monthly\b|\btwice (?:a|each|per) month\b": 24,
     r"\bbi-?weekly\b|\bfortnight(?:ly)?\b|\bevery (?:other|second) (?:week|\w+day)\b|\bevery (?:two|2) weeks\b": 26,

@@ -30,6 +30,13 @@ PAY = (
     rf"(of )?\b{OWNER}((?:{_SORT} )*(?:({_PERIOD})(?:ised|ized)? )?(?:{_SORT} )*"
     r"(?:salary|pay|wages?|rate|earnings|compensation|basic)\b(?: rate\b| of pay\b)?)(?=( ?[×÷])?)"
 )
+# A table's share, named by what picks the row instead of by the column's header.
+_ROW = r"(?:(?:job|pay|salary|career) )?(?:band|grade|level|tier|rank|classification)"
+_SHARE = r"(?:(?:target|bonus|applicable|relevant) )*(?:percent(?:age)?|rate)"
+BY_ROW = (
+    rf"(?:(?<=× ){OWNER}{_ROW}(?:'s)? {_SHARE}|\b{OWNER}{_SHARE} (?:(?:shown|listed|set|given|below|that applies) )*"
+    rf"(?:for|of|to|against) {OWNER}{_ROW})\b(?: (?:in the table(?: below)?|below))?"
+)
 # Phrases with a fixed meaning, written out so that the rest of the grammar has fewer forms to know.
 IDIOMS = (
     (r"^\W*(?:\d{1,2}(?:\.\d+)*[.)]|\(?[a-z][.)])\s+", ""),
@@ -69,6 +76,8 @@ class Sheet:
         for header, column in headers:
             pattern = rf"(?<=× ){OWNER}{re.escape(header)}(?: percentage| rate)?(?: (?:for|of) {OWNER}\w+)?"
             self.text = re.sub(pattern, self.put("P", column), self.text)
+        if len({header for header, _ in headers}) == 1:
+            self.text = re.sub(BY_ROW, self.put("P", headers[0][1]), self.text)
         self._figures()
         self._pay()
 
