@@ -30,7 +30,7 @@ def search_policies(context: ToolContext, question: Question) -> Result:
 def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:
     """Search the policy documents for a question that leans on the one before."""
     finding = answers.answer(context.viewer, question, earlier=earlier)
-    result = result_of(finding, f"{earlier.question[-500:]} {question}", context)
+    result = result_of(finding, f"{earlier.question[-500:]} {question}" if earlier.is_repeated else question, context)
     result.memory["topic"] = result.memory["topic"] or earlier.topic
     return result
 
