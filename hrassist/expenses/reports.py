@@ -1,5 +1,6 @@
 """Runs a spending query. Every figure belongs to one currency."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,8 +10,10 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from django.db.models import BigIntegerField, Count, F, Max, Min, Q, Sum
-from django.db.models.functions import Cast, Round
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
+from django.db.models import BigIntegerField, Count, Func, Max, Min, Q, Sum
+from django.db.models.expressions import RawSQL
 
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
@@ -27,7 +30,7 @@ CALENDAR = ("month", "quarter", "year")
 COLUMNS = {"person": "employee_id", "unit": "employee__unit", "location": "employee__location"}
 COLUMNS |= {"merchant": "merchant", "category": "category"} | dict.fromkeys(CALENDAR, "date")
 # SQLite keeps decimals as floats, so whole thousandths are added instead.
-THOUSANDTHS = Cast(Round(F("amount") * 1000), BigIntegerField())
+THOUSANDTHS = Func("amount", template="CAST(ROUND(%(expressions)s * 1000) AS bigint)", output_field=BigIntegerField())
 
 
 @dataclass(slots=True)
@@ -63,6 +66,8 @@ class Report:
     without: list[Match]
     # Of the newest expense that the viewer may see.
     last_day: date | None
+    # How many people's expenses were searched.
+    headcount: int = 0
     overall: list[Total] = field(default_factory=list)
     rankings: list[Ranking] = field(default_factory=list)
     expenses: list[Expense] = field(default_factory=list)
@@ -99,8 +104,12 @@ def run(viewer: Viewer, query: SpendingQuery) -> Report:
     )
     # The selection has been checked against the viewer, so the whole company needs no join.
     expenses: ExpenseQuerySet = Expense.objects.all()
-    if not (query.is_company_wide and viewer.is_hr):
-        expenses = expenses.filter(employee__in=selection.employees.values("pk"))
+    if query.is_company_wide and viewer.is_hr:
+        report.headcount = selection.employees.count()
+    else:
+        # Each use of the selection would walk the reporting lines again.
+        pks = list(selection.employees.order_by().values_list("pk", flat=True))
+        report.headcount, expenses = len(pks), expenses.filter(employee__in=_as_one_parameter(pks))
     for column, matches in (("merchant", report.merchants), ("category", report.categories)):
         if matches:
             expenses = expenses.filter(_among(column, matches))
@@ -113,8 +122,18 @@ def run(viewer: Viewer, query: SpendingQuery) -> Report:
         expenses = expenses.filter(**{f"amount__{LOOKUPS[bound.op]}": bound.value})
     if query.currency:
         expenses = expenses.filter(currency=query.currency)
-    _measure(report, expenses.filter(_during(query.periods)))
+    expenses = expenses.filter(_during(query.periods))
+    is_top_spenders = query.group_by == "person" and query.measure == "sum" and not _lists_everyone(query)
+    if not (is_top_spenders and _rank_spenders(report, expenses, sorted(names.currencies))):
+        _measure(report, expenses)
     return report
+
+
+def _as_one_parameter(pks: list[int]) -> RawSQL:
+    """A division has more people than a statement may have parameters."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::bigint[])", [pks])
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(pks)])
 
 
 def _among(column: str, matches: list[Match]) -> Q:
@@ -151,6 +170,42 @@ def _measure(report: Report, expenses: ExpenseQuerySet) -> None:
             own = ranked.filter(currency=total.currency)
             limit = query.limit or 1
             report.expenses += _fetch(own[:limit] if limit > 1 else own.filter(amount=total.extreme)[:SHOWN_EXPENSES])
+
+
+def _lists_everyone(query: SpendingQuery) -> bool:
+    """Whoever claimed nothing spent the least, and whoever was named is shown."""
+    return query.order == "lowest" or bool(query.people and not query.relations)
+
+
+def _rank_spenders(report: Report, expenses: ExpenseQuerySet, currencies: list[str]) -> bool:
+    """Reads the expenses once and fetches only each currency's total and leaders. False if it ranked nothing."""
+    parts = expenses.values("employee_id", "currency").annotate(number=Count("*"), thousandths=Sum(THOUSANDTHS))
+    try:
+        inner, parameters = parts.query.sql_with_params()
+    except EmptyResultSet:
+        return False
+    leaders = (
+        " UNION ALL SELECT * FROM (SELECT currency, person, number, thousandths, 0 FROM parts WHERE currency = %s"
+        f" ORDER BY thousandths DESC, person LIMIT {max(report.query.limit or 0, SHOWN_GROUPS):d}) AS leaders"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH parts (person, currency, number, thousandths) AS ({inner})"
+            " SELECT currency, NULL, SUM(number), SUM(thousandths), COUNT(*) FROM parts GROUP BY currency"
+            + leaders
+            * len(currencies),
+            [*parameters, *currencies],
+        )
+        rows = sorted(cursor.fetchall(), key=lambda row: row[0])
+    sizes = {row[0]: row[4] for row in rows if row[1] is None}
+    if not sizes.keys() <= set(currencies):
+        return False
+    totals = [Total(currency, person, int(number), int(amount)) for currency, person, number, amount, _ in rows]
+    report.overall = [total for total in totals if total.group is None]
+    _group(report, [total for total in totals if total.group is not None])
+    for ranking in report.rankings:
+        ranking.size = sizes[ranking.currency]
+    return True
 
 
 def _fetch(chosen: ExpenseQuerySet) -> list[Expense]:
@@ -202,8 +257,7 @@ def _group(report: Report, parts: list[Total]) -> None:
         pairs = [(part, date(day.year, (day.month - 1) // length * length + 1, 1)) for part, day in pairs]
         if len(query.periods) <= 1 and (months := [day.year * 12 + day.month - 1 for _, day in pairs]):
             expected = [date(month // 12, month % 12 + 1, 1) for month in range(min(months), max(months) + 1, length)]
-    elif query.group_by == "person" and (query.order == "lowest" or (query.people and not query.relations)):
-        # Whoever claimed nothing spent the least.
+    elif query.group_by == "person" and _lists_everyone(query):
         expected = list(report.selection.employees.values_list("pk", flat=True))
     _rank(report, pairs, expected)
     if query.group_by == "person":

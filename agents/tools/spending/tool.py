@@ -48,5 +48,5 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
         reply,
         chart=wording.chart(report),
         memory={**memory, "people": [employee.employee_id for employee in spoken_of]},
-        events=read_of_others(viewer, shown, report.selection.employees.count(), ["spending"]),
+        events=read_of_others(viewer, shown, report.headcount, ["spending"]),
     )
