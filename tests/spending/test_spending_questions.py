@@ -4,7 +4,10 @@ from agents.chat.rendering import render_answer
 from agents.models import Run
 from hrassist import generations
 from hrassist.audit.models import AuditEntry
+from hrassist.employees.access import Viewer
+from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
+from hrassist.expenses.query import SpendingQuery
 
 OWN = {
     "how much have i spent this year": ["882.79 EUR", "9 expenses", "1 January to 31 December 2026", "2 October 2026"],
@@ -52,10 +55,18 @@ OWN = {
     "how much did i spend on flights in q1 2025 | and q3?": ["150 EUR"],
     "how much did i spend at bolt this year | what about hotels": ["120.20 EUR"],
     "how much did i spend in may | how much of that was food?": ["14 EUR"],
+    "how'd my hotel spend look in february": ["120.20 EUR"],
+    "how many taxi claims have i raised": ["**3 expenses**"],
+    "how much have i liquidated for meals": ["40.50 EUR"],
+    "could you break last year's expenses down for me": ["350 EUR", "Air Travel"],
+    "how much did i spend this year including Ryanair": ["882.79 EUR"],
+    "how much did i spend, including flights, hotels and meals, in 2026": ["882.79 EUR"],
+    "how much did i spend at Bolt including Bolt Food": ["40 EUR", "14 EUR"],
     "how much did i spend on taxis | break that down by month": ["| April 2026 | 0 EUR | 0 |"],
 }
 OTHERS = [
     ("manager", "how much did my team spend on flights this year", ["400.09 EUR", "your team"]),
+    ("manager", "what about Tariq's flights last year", ["350 EUR"]),
     ("manager", "tariqs hotel spend", ["120.20 EUR"]),
     ("manager", "who spent more on hotels, me or Tariq?", ["**Odile Marchetti**", "**279.80 EUR** more"]),
     ("manager", "how much did i spend on food | and Tariq?", ["40.50 EUR"]),
@@ -80,6 +91,8 @@ def test_spending_is_counted_as_asked(spending, ask, who, question, expected):
         ("how much did i spend on international flights", "international"),
         ("how much did i spend on weekends", "weekends"),
         ("what is the total of my rejected claims", "rejected"),
+        ("what is the total of my settled claims", "settled"),
+        ("how much did i spend on meals including Ryanair", "including Ryanair"),
         ("how much did i spend per week", "week"),
         ("how much did i spend in York", "York"),
     ],
@@ -156,3 +169,22 @@ def test_hr_sees_the_chart_in_the_transcript(spending, ask, cast, client):
 
     assert "<figcaption>Total by category</figcaption>" in page
     assert "chart.css" in page
+
+
+def test_someone_whose_reports_have_all_left_is_not_taken_to_ask_about_a_team(spending, ask, cast):
+    cast.manager.reports.update(state="left")
+    generations.advance(generations.EMPLOYEES)
+
+    assert ask("manager", "how much did we spend on hotels").outcome == "denied"
+
+
+def test_a_ranking_of_people_totals_those_whom_it_does_not_show(spending, cast, monkeypatch):
+    monkeypatch.setattr(reports, "SHOWN_GROUPS", 1)
+
+    report = reports.run(Viewer.of(cast.hr.user), SpendingQuery(group_by="person", order="highest"))
+
+    assert [(total.currency, total.thousandths) for total in report.overall] == [("EUR", 1693790), ("GBP", 1069000)]
+    assert [(ranking.size, [total.group for total in ranking.totals]) for ranking in report.rankings] == [
+        (2, [cast.employee.pk]),
+        (1, [cast.colleague.pk]),
+    ]

@@ -1,6 +1,7 @@
 """The spending agent: imported expenses by merchant, category, person, team and period."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from django.utils import timezone
 from pydantic import ValidationError
@@ -15,10 +16,14 @@ from agents.tools.spending.tool import NO_EXPENSES, known_categories, query_spen
 from hrassist import periods, words
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
+from hrassist.expenses.names import key_of, kind_of
 from hrassist.expenses.query import MAX_TERMS, SpendingQuery
 
 SPENDING = frozenset(("spend", "spent", "spending", "expensed", "expenses", "claimed", "claims", "charged"))
 HYPOTHETICAL = frozenset(("can", "could", "may", "must", "should", "allowed", "if", "deadline", "limit", "budget"))
+# With these, "training" or "travel" is time away rather than money.
+ABSENCE = frozenset(("leave", "days", "hours", "off", "away", "join", "joined", "start", "started", "hired"))
+ALSO_OF_PEOPLE = frozenset(("phone", "telephone", "mobile", "promotion", "book", "education", "software", "hardware"))
 TOO_MUCH = f"That is more than I can count at once. Please name at most {MAX_TERMS} merchants, categories or periods."
 
 
@@ -56,12 +61,24 @@ def _permitted(request: Request, query: SpendingQuery) -> Result:
 
 def evidence(text: str) -> float:
     """Spending with a period or a name is about expenses. Merchants are no sign: the odds would give them away."""
-    if SPENDING.isdisjoint(words.keys(text)) or HYPOTHETICAL.intersection(words.keys(text)):
+    keys = words.keys(text)
+    if HYPOTHETICAL.intersection(keys):
         return 1
-    is_particular = periods.find(text, timezone.localdate(), prefer="past") or any(
-        m.kind == "person" for m in mentions(text)
-    )
-    return 12 if is_particular else 1.5
+    says_spending = not SPENDING.isdisjoint(keys)
+    if not says_spending and (ABSENCE.intersection(keys) or not _names_a_kind(keys)):
+        return 1
+    is_dated = bool(periods.find(text, timezone.localdate(), prefer="past"))
+    people = [mention for mention in mentions(text) if mention.kind == "person"]
+    if says_spending:
+        return 12 if is_dated or people else 1.5
+    for person in people:  # A surname such as Train is no category.
+        text = text.replace(person.text, " ")
+    return 200 if is_dated and people and _names_a_kind(words.keys(text)) else 1
+
+
+def _names_a_kind(keys: Sequence[str]) -> bool:
+    runs = [*keys, *map(" ".join, pairwise(keys))]
+    return any(kind_of(key_of(run)) for run in runs if run not in ALSO_OF_PEOPLE)
 
 
 AGENT = Agent(

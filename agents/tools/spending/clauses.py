@@ -19,6 +19,8 @@ PURPOSE = re.compile(
 )
 RESTRICTS = re.compile(r"\s*(?:but )?(?:only|not|except|excluding|without|at|in|on|from|just the)\b|.*\bonly\s*$", re.I)
 REFERS = re.compile(r"\b(?:them|there|those|then|that)\b", re.IGNORECASE)
+INCLUDING = re.compile(r"\b(?:including|incl?\b\.?|inclusive of|counting|includes?)(?!\w)", re.IGNORECASE)
+INCLUSION_ENDS = re.compile(r"[?!;:)]|[.,](?=\s|$)|\b(?:but|not|except|excluding|excl|without|minus)\b|$", re.I)
 FILTERS = ("at", "on", "period")
 
 
@@ -66,6 +68,56 @@ def without_chatter(scanner: Scanner, question: str) -> tuple[str, list[Mark]]:
         if REFERS.search(question) or any(mark.kind == "spend" for mark in own):
             kept += [mark for mark in own if mark.kind in FILTERS and mark.kind not in named and not _is_one_day(mark)]
     return blanked(text, dropped), kept
+
+
+def without_inclusions(scanner: Scanner, text: str, marks: list[Mark]) -> tuple[str, list[Mark]]:
+    """ "Including hotels" never narrows. It is dropped where the total holds it anyway, and may widen a list."""
+    for word in INCLUDING.finditer(text):
+        start = word.start()
+        is_in_name = any(mark.start <= start < mark.end for mark in marks)
+        if is_in_name or re.search(r"(?:\bnot|\bwithout|n['’]?t) $", text[:start], re.IGNORECASE):
+            continue
+        if re.match(r" (?:me|myself|mine|my own)\b", text[word.end() :], re.IGNORECASE):
+            continue
+        end = _end_of_inclusion(text, word.end(), marks)
+        inside = [mark for mark in marks if start <= mark.start < end]
+        outside = [mark for mark in marks if mark not in inside]
+        added, chosen = ({mark.kind for mark in some if mark.kind in ("at", "on")} for some in (inside, outside))
+        is_of_people = any(
+            start <= mention.start < end
+            and (mention.kind == "person" or mention.means("team"))
+            and not any(mark.start <= mention.start < mark.end for mark in inside)
+            for mention in scanner.mentions
+        )
+        dates = [mark.value for mark in outside if mark.kind == "period"]
+        is_within_dates = all(
+            not dates or any(wide[0] <= mark.value[0] and mark.value[1] <= wide[1] for wide in dates)
+            for mark in inside
+            if mark.kind == "period"
+        )
+        if is_of_people or not is_within_dates or (chosen and (added != chosen or len(chosen) > 1)):
+            doubt = Mark("unsupported", text[start:end].strip(), start, end)
+            marks = sorted([*outside, doubt], key=lambda mark: mark.start)
+        elif chosen:
+            text = text[:start] + "and".ljust(len(word[0])) + text[word.end() :]
+        else:
+            text, marks = blanked(text, [(start, end)]), outside
+    return text, marks
+
+
+def _end_of_inclusion(text: str, start: int, marks: list[Mark]) -> int:
+    """A list runs on past its commas. A period after the list belongs to the whole question."""
+    terms = {mark.start for mark in marks if mark.kind in ("at", "on")}
+    ends = [
+        stop.start()
+        for stop in INCLUSION_ENDS.finditer(text, start)
+        if not (stop[0] == "," and stop.end() + 1 in terms)
+    ]
+    for mark in marks:
+        is_first = mark.kind == "period" and text[start : mark.start].strip().lower() in ("", "the", "my", "our")
+        if mark.start >= start and mark.kind not in ("at", "on", "spend") and not is_first:
+            ends.append(mark.start)
+    return min(ends)
 
 
 def _is_one_day(mark: Mark) -> bool:

@@ -23,6 +23,12 @@ from hrassist.tables.currencies import is_currency
 DETERMINERS = ("the", "a", "an", "my", "our", "any", "all")
 BEFORE_MERCHANT = ("at", "with", "from", "to", "bei", "chez")
 BEFORE_CATEGORY = ("on", "for", "en", "fur", "em")
+BEFORE_QUALIFIER = ("on", "at", "for", "in", "with", "from", *DETERMINERS)
+BEFORE_VERB = ("i", "we", "he", "she", "they", "who", "ive", "weve", "have", "has", "had", "did", "been")
+IDLE = ("chatter", "verbs")
+# "n't" is left alone, since it changes the question.
+CONTRACTION = re.compile(r"(?<=\w)['’](?:d|ve|ll|re|m|s)\b", re.IGNORECASE)
+BREAK_DOWN = re.compile(r"\b(break|breaking|broke|split)\b[^.?!;]{1,80}?\b(down|up(?! to)|out)\b", re.IGNORECASE)
 GROUP_NOUNS = ("team", "department", "dept", "office", "unit", "division", "staff", "people", "folks")
 OFTEN_MISSPELT: tuple[str, ...] = (
     "spend",
@@ -56,7 +62,7 @@ def _vocabulary() -> dict[str, list[str]]:
 
 @cache
 def _concepts() -> dict[Key, str]:
-    found = {key_of(name): kind for kind, names in _vocabulary().items() if kind != "chatter" for name in names}
+    found = {key_of(name): kind for kind, names in _vocabulary().items() if kind not in IDLE for name in names}
     del found["department",]  # Only the plural asks for a breakdown.
     return found
 
@@ -66,8 +72,18 @@ def _chatter() -> frozenset[str]:
     return frozenset(word for name in _vocabulary()["chatter"] for word in key_of(name))
 
 
+@cache
+def _verbs() -> frozenset[str]:
+    forms = set()
+    for verb in _vocabulary()["verbs"]:
+        stems = (verb.removesuffix("e"), verb + verb[-1], verb.removesuffix("y") + "i")
+        forms |= {verb, verb + "s", *(stem + ending for stem in stems for ending in ("ed", "es", "ing"))}
+    return frozenset(forms)
+
+
 def is_chatter(text: str) -> bool:
-    return all(key in words.FUNCTION_WORDS or set(key_of(key)) <= _chatter() for key in words.keys(text))
+    keys = words.keys(CONTRACTION.sub("", text))
+    return all(key in words.FUNCTION_WORDS or set(key_of(key)) <= _chatter() for key in keys)
 
 
 class Scanner:
@@ -82,6 +98,12 @@ class Scanner:
         found = [
             Mark("period", period.label, period.start, period.end, period)
             for period in times.find(self.text, timezone.localdate(), people)
+        ]
+        found += [
+            Mark("breakdown", match[part], *match.span(part))
+            for match in BREAK_DOWN.finditer(self.text)
+            for part in (1, 2)
+            if not any(mark.start <= match.start(part) < mark.end for mark in found)
         ]
         dated = {at for at, token in enumerate(self.tokens) if any(m.start <= token.start < m.end for m in found)}
         at = 0
@@ -98,6 +120,18 @@ class Scanner:
         """The word before this position, passing over "the" and the like."""
         earlier = (token.key for token in reversed(self.tokens) if token.end <= position)
         return next((key for key in earlier if key not in DETERMINERS), "")
+
+    def are_verbs(self, text: str) -> bool:
+        """Whether these are everyday verbs, none standing as a qualifier: "I raised" but not "raised claims"."""
+        keys = {key for key in words.keys(text) if not is_chatter(key)}
+        if not keys <= _verbs():
+            return False
+        padded = ["", *(token.key for token in self.tokens), ""]
+        for before, key, after in zip(padded, padded[1:], padded[2:], strict=False):
+            is_before_noun = _concepts().get(key_of(after)) == "spend" or bool(kind_of(key_of(after)))
+            if key in keys and (before in BEFORE_QUALIFIER or (is_before_noun and before not in BEFORE_VERB)):
+                return False
+        return True
 
     def _goes_on(self, at: int, offset: int, dated: set[int]) -> bool:
         index = at + offset
@@ -133,6 +167,8 @@ class Scanner:
         )
         rival = next((mention for mention in overlapping if mention.kind in ("person", "value")), None)
         if rival and not self._beats(rival, start, end, cue, following, bool(concept)):
+            return None
+        if not concept and cue in BEFORE_VERB and text in _verbs():
             return None
         is_everyday_merchant = is_plain and len(key) == 1 and not _is_named(text, cue, bool(concept))
         if names.merchants.whole(key) and not is_function and not is_everyday_merchant:

@@ -65,6 +65,7 @@ class Parser:
         self.request, self.names = request, names_for(request.viewer)
         self.scanner = Scanner(times.spelled_out(request.text), self.names)
         self.text, self.marks = clauses.without_chatter(self.scanner, times.spelled_out(request.question))
+        self.text, self.marks = clauses.without_inclusions(self.scanner, self.text, self.marks)
         self.lower = "".join(char.lower()[0] for char in self.text)
         self.said: dict[str, Any] = {}
         self.unclear: list[str] = []
@@ -99,7 +100,7 @@ class Parser:
         fields = self._amended(self.earlier) if self.earlier else self.said
         self._compare(fields)
         self.unclear += [mark.text for mark in self.of("unsupported", "number", *BOUNDS)]
-        self.unclear += [m.text for m in self.phrases if not m.means(*HARMLESS) and not is_chatter(m.text)]
+        self.unclear += [m.text for m in self.phrases if not self._is_harmless(m)]
         self.unclear += ABOUT_RULES.findall(self.lower)
         if self.earlier and not self.said and not self.unclear and not self.has("sum", "compare"):
             self.unclear.append(self.request.question)
@@ -107,6 +108,9 @@ class Parser:
             fields.pop("group_by", None)
         is_past = bool(self.earlier or self.has("period") or PAST.search(self.lower))
         return Reading(SpendingQuery.model_validate(fields), list(dict.fromkeys(self.unclear)), is_past)
+
+    def _is_harmless(self, mention: Mention) -> bool:
+        return mention.means(*HARMLESS) or is_chatter(mention.text) or self.scanner.are_verbs(mention.text)
 
     def _settle_ambiguous_words(self) -> None:
         """ "Under" and "over" compare only before a figure: "under Ana" is a team."""
@@ -336,7 +340,7 @@ class Parser:
             self.said |= {"exclude": subject.exclude} if subject.exclude else {}
             return
         elif not is_company and (not viewer.is_hr or self.phrases.has("team")):
-            if is_many and viewer.employee and viewer.employee.reports.exists():
+            if is_many and viewer.employee and viewer.employee.reports.exclude(state="left").exists():
                 subject.people, subject.relations = [ME], ["all_reports"]
             elif not is_many:
                 subject.people = [ME]
