@@ -10,6 +10,8 @@ from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from policies.models import Rule
+from policies.rules.eligibility import choosing
+from policies.search import thesaurus
 
 BENEFITS = """# Benefits
 
@@ -144,3 +146,7 @@ def test_a_relation_is_asked_for_by_name(cast, whom):
     _, result = eligibility.check(Request(Viewer(cast.manager.user, cast.manager), question, question, {}, False), [])
 
     assert "one person at a time" in result.reply
+
+
+def test_a_benefit_is_found_with_a_word_inside_its_name():
+    assert choosing._share(thesaurus.concepts("company car"), "A company electric car is offered.") == 1

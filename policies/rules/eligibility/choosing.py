@@ -127,8 +127,14 @@ def is_decided_for_asker(viewer: Viewer, question: str, passage: int) -> bool:
 
 def _share(asked: list[Concept], text: str) -> float:
     stemmed, weights = thesaurus.stemmed(text), [2 if concept.is_topic else 1 for concept in asked]
-    found = sum(weight for concept, weight in zip(asked, weights, strict=True) if concept.is_in(stemmed))
+    found = sum(weight for concept, weight in zip(asked, weights, strict=True) if _is_in(concept, stemmed))
     return found / (sum(weights) or 1)
+
+
+def _is_in(concept: Concept, stemmed: str) -> bool:
+    """A word inside a benefit's name does not make it another: "company pool car"."""
+    spread = r" (?:\w+ )?".join(map(re.escape, concept.said))
+    return concept.is_in(stemmed) or (len(concept.said) > 1 and bool(re.search(rf"\b{spread}\b", stemmed)))
 
 
 def _score(rule: Rule, asked: list[Concept]) -> float:
