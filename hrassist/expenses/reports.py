@@ -169,7 +169,8 @@ def _measure(report: Report, expenses: ExpenseQuerySet) -> None:
         for total in report.overall:
             own = ranked.filter(currency=total.currency)
             limit = query.limit or 1
-            report.expenses += _fetch(own[:limit] if limit > 1 else own.filter(amount=total.extreme)[:SHOWN_EXPENSES])
+            tied = own.filter(amount=total.extreme or 0)
+            report.expenses += _fetch(own[:limit] if limit > 1 else tied[:SHOWN_EXPENSES])
 
 
 def _lists_everyone(query: SpendingQuery) -> bool:
