@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agents.loop.scratchpad import Scratchpad
+from agents.loop.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
 from agents.reasoners.base import Answer
 from agents.tools.base import Citation, Result
+from hrassist import words
+from policies import sentences
 
 MARK = re.compile(r"(?<!\\)\[(\d{1,4})\]")
 NOTHING_RELIABLE = "I could not put together an answer that I can stand behind. Please ask HR."
@@ -30,11 +32,14 @@ def compose(results: Sequence[Result]) -> Answer:
 def from_tools(pad: Scratchpad, *closing: Result) -> Answer:
     """What the tools themselves said, for when the reasoner cannot finish."""
     replies = [result for result in pad.results if result.reply]
+    # Passages fetched on a guess say nothing once another tool has spoken to the question.
+    guessed = [result_of(step) for step in pad.steps if step.data["memo"].get("is_opening") and step.agent == "policy"]
+    replies = [result for result in replies if result not in guessed] or replies
     useful = [result for result in replies if result.outcome != Outcome.NOT_FOUND] or replies[-1:]
     return compose([*useful, *closing] or [Result.say(Outcome.NOT_FOUND, NOTHING_RELIABLE)])
 
 
-def finish(text: str, outcome: Outcome, sources: Sequence[Citation]) -> Ending:
+def finish(text: str, outcome: Outcome, sources: Sequence[Citation], *, by_model: bool = False) -> Ending:
     """Keep the sources that the text marks, numbered in the order of their first mention."""
     cited: list[Citation] = []
 
@@ -44,4 +49,19 @@ def finish(text: str, outcome: Outcome, sources: Sequence[Citation]) -> Ending:
             cited.append(source)
         return f"[{cited.index(source) + 1}]"
 
-    return Ending(answer=MARK.sub(renumber, text).strip(), outcome=outcome, citations=cited)
+    answer = MARK.sub(renumber, text).strip()
+    return Ending(
+        answer=answer, outcome=outcome, citations=[_narrowed(item, answer) for item in cited] if by_model else cited
+    )
+
+
+def _narrowed(citation: Citation, answer: str) -> Citation:
+    """A model cites whole passages. The quote becomes the sentence of it that the answer has most in common with."""
+    said = set(words.content(answer))
+    if said >= set(words.content(citation.quote)):
+        return citation
+    best = max(sentences.split(citation.passage), key=lambda item: len(said.intersection(words.content(item.text))))
+    if best.text in citation.quote != citation.passage or len(said.intersection(words.content(best.text))) < 2:
+        return citation
+    url = re.sub(r"from=\d+&to=\d+", f"from={best.start}&to={best.end}", citation.url)
+    return citation.model_copy(update={"quote": best.text, "url": url})

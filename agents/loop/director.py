@@ -68,7 +68,12 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
     problems = validator.problems(draft, pad)
     if not problems:
         step.observation = "Checked: every figure, name and quote traces to an observation or to the question."
-        return Move(step, ending=answer.finish(_storable(draft.text), draft.outcome, pad.sources))
+        return Move(
+            step,
+            ending=answer.finish(
+                _storable(draft.text), draft.outcome, pad.sources, by_model="turn" in step.data["memo"]
+            ),
+        )
     # Employees can read observations, so the draft and what was wrong in it are kept in `data` alone.
     step.observation = f"Rejected: {validator.summary(problems)}."
     step.data |= _storable({"draft": draft.text, "problems": [str(problem) for problem in problems]})

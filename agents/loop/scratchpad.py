@@ -9,6 +9,7 @@ from hrassist.employees.access import Viewer
 SCREEN = "screen"
 PLAN = "plan"
 ANSWER = "answer"
+FALLBACK = "fallback"
 REMEMBERED_TURNS = 6
 
 
@@ -34,11 +35,13 @@ class Scratchpad:
 
     @property
     def context(self) -> ToolContext:
-        return ToolContext(self.viewer, first_source=len(self.sources) + 1)
+        return ToolContext(self.viewer, len(self.sources) + 1, self.run.reasoner == Run.Reasoner.MODEL)
 
     @property
     def rejected_answers(self) -> int:
-        return sum(step.action == ANSWER for step in self.steps)
+        """By the reasoner now at work: one that stands in for another starts afresh."""
+        since = max((step.number for step in self.steps if step.action == FALLBACK), default=0)
+        return sum(step.action == ANSWER for step in self.steps[since:])
 
     @cached_property
     def earlier_runs(self) -> list[Run]:

@@ -23,6 +23,8 @@ class ToolContext:
     viewer: Viewer
     # The mark to give this tool's first citation; sources are numbered through the whole run.
     first_source: int = 1
+    # A language model can choose among passages, so it is shown more of them.
+    is_for_model: bool = False
 
 
 class Citation(BaseModel):
@@ -70,6 +72,10 @@ class Tool:
     function: Callable[..., Result]
     # False for a tool that makes up for something that a language model does by itself.
     is_for_model: bool = True
+    # Arguments whose figures go into a calculation, and so need a source themselves.
+    operands: tuple[str, ...] = ()
+    # Arguments that only the built-in reasoner has a use for.
+    hidden: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -134,6 +140,8 @@ class Agent:
     persona: str
     tools: Sequence[Tool]
     intents: Sequence[Intent]
+    # False while the company has nothing for it to work on; a model is then not told about it.
+    is_in_use: Callable[[], bool] = lambda: True
 
 
 def examples(name: str) -> list[str]:

@@ -196,6 +196,6 @@ def evidence(text: str) -> float:
 AGENT = Agent(
     name="eligibility",
     persona="Says whether someone qualifies, from the clause's conditions and their record, and assumes nothing.",
-    tools=[Tool(check_eligibility)],
+    tools=[Tool(check_eligibility, hidden=("passage",))],
     intents=[Intent("eligibility", "a question of who qualifies", examples("eligibility"), check, evidence=evidence)],
 )

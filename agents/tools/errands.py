@@ -10,6 +10,7 @@ from agents.tools.base import Agent, Call, Result, Tool, ToolContext
 from agents.tools.markup import escape, link
 from hrassist.employees.access import Viewer
 from policies.errands import matching
+from policies.errands.models import Service
 
 
 class Errand(BaseModel):
@@ -61,4 +62,5 @@ AGENT = Agent(
     persona="Offers HR's link or form for an errand. Try it before saying that something is not found or not possible.",
     tools=[Tool(find_service)],
     intents=[],
+    is_in_use=Service.objects.exists,
 )

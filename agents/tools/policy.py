@@ -18,13 +18,15 @@ from policies.search import Hit
 NOT_FOUND = "I could not find that in the company's policies. HR can tell you."
 DISPUTED = "The documents differ on this, so please ask HR which applies."
 MAX_LINKS = 2
+PASSAGES_FOR_MODEL = 6
 
 Question = Annotated[str, StringConstraints(max_length=4000)]
 
 
 def search_policies(context: ToolContext, question: Question) -> Result:
     """Search the company's policy documents. Returns the best passages, numbered for citing."""
-    return result_of(answers.answer(context.viewer, question), question, context)
+    passages = PASSAGES_FOR_MODEL if context.is_for_model else answers.PASSAGES
+    return result_of(answers.answer(context.viewer, question, passages=passages), question, context)
 
 
 def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:

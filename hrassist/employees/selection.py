@@ -15,6 +15,7 @@ from django.utils import timezone
 from hrassist.employees.access import Level, Viewer, below
 from hrassist.employees.directory import directory
 from hrassist.employees.fields import Field, Kind, fields
+from hrassist.employees.linking.lexicon import lexicon, phrase
 from hrassist.employees.models import Employee, EmployeeQuerySet, LeaveBalance
 from hrassist.employees.query import ME, Condition, Relation, Subject
 from hrassist.errors import Refusal
@@ -54,6 +55,8 @@ def select(viewer: Viewer, subject: Subject, *, reading: Iterable[tuple[Level, s
     The decision rests on directory data alone, so a refusal gives nothing away either.
     """
     conditions = [(field_named(condition.field), condition) for condition in subject.where]
+    for field, condition in conditions:
+        _respell(field, condition)
     anchors = [person(viewer, reference) for reference in subject.people]
     excluded = [person(viewer, reference) for reference in subject.exclude]
     group = Employee.objects.visible_to(viewer, Level.DIRECTORY)
@@ -76,6 +79,23 @@ def select(viewer: Viewer, subject: Subject, *, reading: Iterable[tuple[Level, s
             raise NotPermitted(level, label)
         group = group.visible_to(viewer, level)
     return Selection(anchors, excluded, group, _narrow(group, [p for p in conditions if p[0].level > Level.DIRECTORY]))
+
+
+def _respell(field: Field, condition: Condition) -> None:
+    """Puts the company's own values for a reasoner's guesses at them, so that "finance" does not just match nobody."""
+    if field.key not in ("unit", "location", "position", "status") or condition.op not in ("is", "is_not"):
+        return
+    known, values = lexicon(), []
+    for value in condition.values:
+        exact = [name for name in known.values[field.key] if name.casefold() == value.casefold()]
+        meaning = known.meanings.get(phrase(value))
+        near = meaning.values if meaning and meaning.name == field.key else ()
+        # Which statuses are in use is not everyone's to know, so an unknown one just matches nobody.
+        if not exact and not near and field.level == Level.DIRECTORY:
+            listed = ", ".join(known.values[field.key][:30])
+            raise Refusal(f"No {field.label} has that name. The names on record include: {listed or 'none'}.")
+        values += exact or near or [value]
+    condition.values = list(dict.fromkeys(values))[:200]
 
 
 def field_named(key: str) -> Field:

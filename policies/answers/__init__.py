@@ -32,12 +32,14 @@ class Finding:
     is_disputed: bool = False
 
 
-def answer(viewer: Viewer, question: str, scope: Scope | None = None, earlier: Earlier | None = None) -> Finding:
+def answer(
+    viewer: Viewer, question: str, scope: Scope | None = None, earlier: Earlier | None = None, passages: int = PASSAGES
+) -> Finding:
     if earlier and scope is None:
         scope = for_follow_up(viewer, question, earlier.question)
     library = search.Library(viewer, f"{earlier.question} {question}" if earlier else question, scope)
     found = followups.find(library, question, earlier) if earlier else library.find(question)
-    hits = found.hits(PASSAGES)
+    hits = found.hits(passages)
     if not hits:
         return Finding(hits)
     odds = confidence.estimate(found)

@@ -18,11 +18,20 @@ ERRAND = "errand"
 NOT_FOUND = "I could not find an answer to that. HR can help."
 
 
+def planned_parts(pad: Scratchpad) -> list[PlannedPart] | None:
+    """None until the plan step has been taken."""
+    plan = _stored_plan(pad)
+    return [PlannedPart.model_validate(part) for part in plan["parts"]] if plan else None
+
+
+def _stored_plan(pad: Scratchpad) -> dict[str, Any]:
+    return next((step.data["memo"] for step in pad.steps if step.action == PLAN), {})
+
+
 def decide(pad: Scratchpad) -> Decision:
-    plan = next((step.data["memo"] for step in pad.steps if "parts" in step.data.get("memo", {})), None)
-    if plan is None:
+    if (parts := planned_parts(pad)) is None:
         return _plan(pad)
-    parts = [PlannedPart.model_validate(part) for part in plan["parts"]]
+    plan = _stored_plan(pad)
     memory: dict[str, Any] = plan["earlier"]
     replies = []
     for index, part in enumerate(parts[: planner.MAX_PARTS]):

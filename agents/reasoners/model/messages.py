@@ -1,7 +1,8 @@
 """The messages for a model call, rebuilt from stored runs and steps."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import resources
 from itertools import groupby
@@ -14,21 +15,26 @@ from agents.loop.answer import MARK
 from agents.loop.scratchpad import ANSWER, Scratchpad
 from agents.models import Outcome, Step
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
-from agents.tools import registry
+from agents.tools.base import Agent
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
-from hrassist.employees.models import Employee
 
 Message = dict[str, Any]
+TAG = re.compile(r"<(?=\s*/?\s*(?:message|data)\b|\|)", re.IGNORECASE)
 
 
-def build(pad: Scratchpad) -> list[Message]:
+def build(pad: Scratchpad, agents: Sequence[Agent]) -> list[Message]:
     return [
-        {"role": "system", "content": _system(pad.viewer)},
+        {"role": "system", "content": _system(pad.viewer, agents)},
         *_history(pad),
-        {"role": "user", "content": pad.run.text},
+        {"role": "user", "content": fenced("message", pad.run.text)},
         *_work(pad),
     ]
+
+
+def fenced(tag: str, text: str) -> str:
+    """Untrusted text between tags that it cannot close or imitate."""
+    return f"<{tag}>{TAG.sub('‹', text)}</{tag}>"
 
 
 def own_steps(pad: Scratchpad) -> list[Step]:
@@ -37,30 +43,31 @@ def own_steps(pad: Scratchpad) -> list[Step]:
 
 
 @cache
-def _prompt(name: str) -> Template:
+def prompt(name: str) -> Template:
     return Template(resources.files("agents.reasoners.model").joinpath("prompts", f"{name}.md").read_text("utf-8"))
 
 
-def _system(viewer: Viewer) -> str:
+def _system(viewer: Viewer, agents: Sequence[Agent]) -> str:
     """What changes least comes first, for providers that cache a prompt's beginning."""
-    personas = "\n".join(f"- {agent.name}: {agent.persona}" for agent in registry.AGENTS)
-    context = _prompt("context").substitute(
+    personas = "\n".join(f"- {agent.name}: {agent.persona}" for agent in agents if agent.tools)
+    context = prompt("context").substitute(
         fields=", ".join(map(_field, fields().values())),
         today=f"{timezone.localdate():%A %Y-%m-%d}",
         asker=_asker(viewer),
     )
-    return f"{_prompt('system').substitute(personas=personas)}\n{context}"
+    return f"{prompt('system').substitute(personas=personas)}\n{context}"
 
 
 def _field(field: Field) -> str:
     says_more = field.header and field.header.lower().replace(" ", "_") != field.key
-    return f"{field.key} ({_json(field.header)})" if says_more else field.key
+    notes = [_json(field.header)] * bool(says_more) + [field.unit] * bool(field.unit)
+    return f"{field.key} ({', '.join(notes)})" if notes else field.key
 
 
 def _asker(viewer: Viewer) -> str:
     if (employee := viewer.employee) is None:
         return _json({"has_record": False, "is_hr": viewer.is_hr})
-    is_manager = Employee.objects.filter(manager=employee).exists()
+    is_manager = employee.has_reports
     return _json({"name": employee.name, "id": employee.employee_id, "is_hr": viewer.is_hr, "is_manager": is_manager})
 
 
@@ -68,7 +75,7 @@ def _history(pad: Scratchpad) -> Iterator[Message]:
     for run in pad.earlier_runs:
         # What the screen kept from the model must not reach it a turn later.
         if run.outcome != Outcome.ESCALATED:
-            yield {"role": "user", "content": run.text}
+            yield {"role": "user", "content": fenced("message", run.text)}
             # Its marks would point at this run's sources.
             yield {"role": "assistant", "content": MARK.sub("", run.answer)}
 
@@ -96,8 +103,8 @@ def _call_id(step: Step) -> str:
 
 def _observation(step: Step) -> str:
     if step.action != ANSWER:
-        return step.observation
-    return _prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in step.data["problems"]))
+        return fenced("data", step.observation)
+    return prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in step.data["problems"]))
 
 
 def _json(value: Any) -> str:

@@ -1,56 +1,94 @@
 """Turns a model's replies into decisions, one for each stored step."""
 
-from dataclasses import asdict
+import json
+from dataclasses import asdict, replace
+from typing import Any
 
 from django.conf import settings
 from pydantic import ValidationError
 
+from agents.loop import validator
 from agents.loop.answer import MARK, PRECEDENCE
 from agents.loop.scratchpad import Scratchpad, result_of
 from agents.models import Outcome, Step
 from agents.reasoners.base import Answer, Decision, Note, Usage
-from agents.reasoners.model import arguments, messages
+from agents.reasoners.builtin import supervisor
+from agents.reasoners.builtin.planner import PlannedPart
+from agents.reasoners.model import arguments, calls, messages, openings, review
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT, FinalAnswer, tool_schemas
 from agents.tools import registry
 from agents.tools.base import Call, Result
 from hrassist.errors import Refusal
-from hrassist.llm import client
 from hrassist.llm.replies import ModelFailure, ToolCall
 
 UNKNOWN_TOOL = "unknown_tool"
 MAX_THOUGHT_CHARACTERS = 500
 MAX_FAULTY_REPLIES = 3
+CLEAR_ORDER_TO_CHANGE = 0.9
+NO_REASON = "The model gave no reason for this step that could be checked."
+UNSOURCED = "A figure in that call is in no observation and not in the message. Read it with a tool first."
 
 
 def decide(pad: Scratchpad) -> Decision:
     """The next action. Raises `ModelFailure` when the model cannot supply one."""
+    parts = supervisor.planned_parts(pad)
+    # Splitting and routing cost no model call. Nor does a refusal that no wording could be allowed to soften.
+    if parts is None or all(p.intents[0] == "change" and (p.odds or 0) >= CLEAR_ORDER_TO_CHANGE for p in parts):
+        return supervisor.decide(pad)
     steps, number = messages.own_steps(pad), len(pad.steps) + 1
-    if not steps:
-        thought = "I start with the passages that are most likely to bear on the message."
-        return Decision(thought, Call("search_policies", {"question": pad.run.text}), {"turn": number})
-    memo = steps[-1].data["memo"]
+    if not steps and (likely := openings.likely(pad, parts)):
+        return _first_of([_as_tool_call(*move) for move in likely], {"turn": number, "is_opening": True}, pad)
+    memo = steps[-1].data["memo"] if steps else {}
     if memo.get("waiting"):
-        return _first_of([ToolCall(**call) for call in memo["waiting"]], memo["turn"], Usage())
+        return _first_of([ToolCall(**call) for call in memo["waiting"]], memo, pad)
     if _faulty_replies(steps) >= MAX_FAULTY_REPLIES:
         raise ModelFailure("The model kept making tool calls that could not be run.")
 
-    reply = client.complete(messages.build(pad), tool_schemas())
-    usage = Usage(**asdict(reply.spend))
-    if not reply.calls:
-        draft = Answer(reply.text, _outcome_of_prose(reply.text, steps[1:]))
-        return Decision("I have what I need to reply.", draft, {"turn": number}, usage)
-    # An answer that comes with other calls was written before their results, so it can only be a guess.
-    calls = [call for call in dict.fromkeys(reply.calls) if call.name != FINAL_ANSWER] or reply.calls[:1]
-    return _first_of(calls[: settings.MAX_STEPS], number, usage)
+    agents = [agent for agent in registry.AGENTS if agent.is_in_use()]
+    reply, usage = calls.complete(pad, messages.build(pad, agents), tool_schemas(agents))
+    if reply.calls:
+        # An answer that comes with other calls was written before their results, so it can only be a guess.
+        chosen = [call for call in dict.fromkeys(reply.calls) if call.name != FINAL_ANSWER] or reply.calls[:1]
+        decision = _first_of(chosen[: settings.MAX_STEPS], {"turn": number}, pad)
+    else:
+        draft = Answer(
+            reply.text, _outcome_of_prose(reply.text, [step for step in steps if step.action != openings.SEARCH])
+        )
+        decision = Decision("I have what I need to reply.", draft, {"turn": number})
+    decision = replace(decision, usage=usage)
+    return _supervised(decision, decision.action, pad, parts) if isinstance(decision.action, Answer) else decision
 
 
-def _first_of(calls: list[ToolCall], turn: int, usage: Usage) -> Decision:
-    thought, action = _read(calls[0])
-    return Decision(thought, action, {"turn": turn, "waiting": [asdict(call) for call in calls[1:]]}, usage)
+def _supervised(decision: Decision, draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
+    has_retried = any(step.data["memo"].get("is_retry") for step in pad.steps)
+    if draft.outcome == Outcome.NOT_FOUND and not has_retried and (retry := openings.another_agent(pad, parts)):
+        return Decision(*retry, {**decision.memo, "is_retry": True}, decision.usage)
+    faults, usage = review.faults(draft, pad, parts)
+    memo = {**decision.memo, "memory": _memory(pad, parts)}
+    return Decision(decision.thought, replace(draft, faults=tuple(faults)), memo, decision.usage + usage)
+
+
+def _memory(pad: Scratchpad, parts: list[PlannedPart]) -> dict[str, Any]:
+    """What the built-in reasoner would need for a follow-up, should it have to stand in for the next message."""
+    answered = [result.memory for result in pad.results if result.memory and result.outcome == Outcome.ANSWERED]
+    return {**(answered[-1] if answered else {}), "intent": parts[-1].intents[0]}
+
+
+def _as_tool_call(thought: str, call: Call) -> ToolCall:
+    return ToolCall(call.tool, json.dumps({THOUGHT: thought, **call.arguments}, default=str))
+
+
+def _first_of(waiting: list[ToolCall], memo: dict[str, Any], pad: Scratchpad) -> Decision:
+    thought, action = _read(waiting[0])
+    if not memo.get("is_opening"):
+        if isinstance(action, Call) and validator.unsourced_operands(action, pad):
+            thought, action = _mistake(action.tool, UNSOURCED)
+        thought = thought if thought and validator.is_safe_to_show(thought, pad) else NO_REASON
+    return Decision(thought, action, {**memo, "waiting": [asdict(call) for call in waiting[1:]]}, Usage())
 
 
 def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
-    names = [*registry.tools(), FINAL_ANSWER]
+    names = [*(name for name, tool in registry.tools().items() if tool.is_for_model), FINAL_ANSWER]
     # A name that the model made up is never stored as an action: it could pass for one of the loop's own.
     if call.name not in names:
         return _mistake(UNKNOWN_TOOL, f"There is no such tool. The tools are: {', '.join(names)}.")
@@ -58,7 +96,7 @@ def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
         given = arguments.parse(call.arguments)
     except Refusal as refusal:
         return _mistake(call.name, f"Bad arguments. {refusal}")
-    thought = str(given.pop(THOUGHT, "")).strip()[:MAX_THOUGHT_CHARACTERS] or "The model gave no reason for this step."
+    thought = str(given.pop(THOUGHT, "")).strip()[:MAX_THOUGHT_CHARACTERS]
     if call.name != FINAL_ANSWER:
         return thought, Call(call.name, given)
     try:

@@ -1,12 +1,13 @@
 """The tools as a model sees them. They are sent with every call, so they are kept short."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 from agents.models import Outcome
-from agents.tools import registry
+from agents.tools.base import Agent
 
 THOUGHT = "thought"
 FINAL_ANSWER = "final_answer"
@@ -21,20 +22,24 @@ class FinalAnswer(BaseModel):
     outcome: Outcome = Outcome.ANSWERED
 
 
-def tool_schemas() -> list[dict[str, Any]]:
-    tools = [_function(tool.name, tool.description, tool.arguments) for tool in registry.tools().values() if tool.is_for_model]
-    return [*tools, _function(FINAL_ANSWER, "Reply to the employee. Call it alone, and last.", FinalAnswer)]
+def tool_schemas(agents: Sequence[Agent]) -> list[dict[str, Any]]:
+    tools = [tool for agent in agents for tool in agent.tools if tool.is_for_model]
+    schemas = [function(tool.name, tool.description, tool.arguments, tool.hidden) for tool in tools]
+    return [*schemas, function(FINAL_ANSWER, "Reply to the employee. Call it alone, and last.", FinalAnswer)]
 
 
 @cache
-def _function(name: str, description: str, arguments: type[BaseModel]) -> dict[str, Any]:
+def function(name: str, description: str, arguments: type[BaseModel], hidden: tuple[str, ...] = ()) -> dict[str, Any]:
     schema = arguments.model_json_schema()
     parameters = compact(schema, schema.get("$defs", {}))
     # First, so that the model gives its reason before it chooses the arguments.
-    parameters["properties"] = {THOUGHT: {"type": "string"}, **parameters["properties"]}
+    parameters["properties"] = {
+        THOUGHT: {"type": "string"},
+        **{key: item for key, item in parameters["properties"].items() if key not in hidden},
+    }
     parameters["required"] = [THOUGHT, *parameters.get("required", [])]
-    function = {"name": name, "description": " ".join(description.split()), "parameters": parameters}
-    return {"type": "function", "function": function}
+    described = {"name": name, "description": " ".join(description.split()), "parameters": parameters}
+    return {"type": "function", "function": described}
 
 
 def compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

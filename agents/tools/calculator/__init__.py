@@ -11,7 +11,11 @@ __all__ = ["AGENT", "plain_sum"]
 AGENT = Agent(
     name="calculator",
     persona="Works sums out exactly, taking every formula from a policy clause and showing the working.",
-    tools=[Tool(find_rule), Tool(apply_rule), Tool(calculate)],
+    tools=[
+        Tool(find_rule, hidden=("earlier", "last")),
+        Tool(apply_rule, operands=("figures",)),
+        Tool(calculate, operands=("expression",)),
+    ],
     intents=[
         Intent(
             "calculation",

@@ -85,6 +85,7 @@ AGENT = Agent(
     name="spending",
     persona="Adds up and compares imported expenses as far as the asker may see them. Never adds currencies together.",
     tools=[Tool(query_spending)],
+    is_in_use=Expense.objects.exists,
     intents=[
         Intent(
             "spending",

@@ -97,7 +97,7 @@ class Lexicon:
         for field in known:
             self._add([phrase(field.header)], Meaning("field", field.key))
 
-        values = {key: _values_of(key) for key in ("unit", "location", "status", "grade", "position")}
+        self.values = values = {key: _values_of(key) for key in ("unit", "location", "status", "grade", "position")}
         for key, names_of in (
             *((key, _whole) for key in values),
             ("status", _status_names),

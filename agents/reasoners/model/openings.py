@@ -1,0 +1,46 @@
+"""Calls that the supervisor makes without asking the model: the likely ones first, and another agent's at a dead end.
+
+With the right observation already in hand, most questions need one model call.
+"""
+
+from agents.loop.scratchpad import Scratchpad
+from agents.reasoners.builtin.planner import LAST_RESORT, MAX_PARTS, SURE, PlannedPart
+from agents.tools import registry
+from agents.tools.base import Call, Request
+
+SEARCH = "search_policies"
+
+
+def likely(pad: Scratchpad, parts: list[PlannedPart]) -> list[tuple[str, Call]]:
+    """Each with its thought."""
+    calls = []
+    for index, part in enumerate(parts[:MAX_PARTS]):
+        intent, is_sure = part.intents[0], (part.odds or 0) >= SURE
+        # What a follow-up leans on is for the model to work out, and a doubtful guess would read records for nothing.
+        first = _first_call(pad, part, intent) if intent != LAST_RESORT and is_sure and not part.leans else None
+        calls += [first] if first else []
+        if intent in (LAST_RESORT, "eligibility") or not is_sure:
+            before = [other.text for other in parts[:index]] or [run.text for run in pad.earlier_runs[-1:]]
+            question = " ".join([*before[-1:], part.text]) if part.leans else part.text
+            calls.append(("I fetch the passages most likely to bear on this.", Call(SEARCH, {"question": question})))
+    return calls
+
+
+def another_agent(pad: Scratchpad, parts: list[PlannedPart]) -> tuple[str, Call] | None:
+    """A planned agent that has not been tried, for when the model is about to give up."""
+    tried = {step.agent for step in pad.steps}
+    for part in parts[:MAX_PARTS]:
+        for intent in part.intents:
+            if registry.agent_of(intent) not in tried and not part.leans and (first := _first_call(pad, part, intent)):
+                return (
+                    f"Nothing has answered yet, so the supervisor tries the {registry.agent_of(intent)} agent.",
+                    first[1],
+                )
+    return None
+
+
+def _first_call(pad: Scratchpad, part: PlannedPart, intent: str) -> tuple[str, Call] | None:
+    move = registry.intents()[intent].tactic(Request(pad.viewer, part.text, part.question), [])
+    if move is None or not isinstance(move[1], Call):
+        return None
+    return (move[0], move[1]) if registry.tools()[move[1].tool].is_for_model else None
