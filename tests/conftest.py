@@ -9,7 +9,7 @@ from hrassist import generations
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from tests.processes import site  # noqa: F401
-from tests.scripted_model import allowed_model_servers, model  # noqa: F401
+from tests.scripted_model import allowed_model_servers, each_provider, model  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")

@@ -144,3 +144,16 @@ def model(settings, monkeypatch, allowed_model_servers):
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
+
+
+@pytest.fixture(params=["openai", "azure", "azure-v1"])
+def each_provider(request, model, monkeypatch):
+    """The `model` fixture, once for each URL shape. Requests must arrive at that shape's path."""
+    model.provider, path = request.param, "/v1/chat/completions"
+    if request.param != "openai":
+        is_v1 = request.param == "azure-v1"
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", f"{model.url}/openai/v1/" if is_v1 else model.url)
+        monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
+        path = "/openai/v1/chat/completions" if is_v1 else "/openai/deployments/scripted/chat/completions"
+    yield model
+    assert {sent.path.partition("?")[0] for sent in model.requests} <= {path}

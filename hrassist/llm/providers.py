@@ -18,6 +18,8 @@ def connect() -> openai.OpenAI:
     """A client for the configured provider. Making one sends nothing."""
     try:
         if endpoint := env.text("AZURE_OPENAI_ENDPOINT"):
+            if endpoint.rstrip("/").endswith("/openai/v1"):
+                return _openai(endpoint, _key("AZURE_OPENAI_API_KEY"))
             return _azure(endpoint, env.text("OPENAI_API_VERSION", AZURE_API_VERSION), _key("AZURE_OPENAI_API_KEY"))
         if address := env.text("OPENAI_BASE_URL"):
             return _openai(address, _key("OPENAI_API_KEY", NO_KEY))

@@ -1,7 +1,7 @@
 """Reading a chat completion. The SDK does not validate replies, and compatible servers differ in their details."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -15,21 +15,34 @@ class Spend:
     model_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0  # The part of input_tokens that the provider read from its cache.
 
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(
             self.model_calls + other.model_calls,
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
         )
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One HTTP attempt: the two bodies, and never a header or key."""
+
+    sent: dict[str, Any]
+    received: str
+    ms: int
+    error: str = ""
 
 
 class ModelFailure(Exception):
     """The message is one sentence of ours, safe to store and show. A provider's own words may repeat the key."""
 
-    def __init__(self, cause: str, spend: Spend | None = None) -> None:
+    def __init__(self, cause: str, spend: Spend | None = None, exchanges: tuple[Exchange, ...] = ()) -> None:
         super().__init__(cause)
         self.spend = spend or Spend()
+        self.exchanges = exchanges
 
 
 class UnusableReply(ModelFailure):
@@ -47,6 +60,7 @@ class Reply:
     text: str
     calls: list[ToolCall]
     spend: Spend
+    exchanges: tuple[Exchange, ...] = field(default=(), compare=False)
 
 
 class _Function(BaseModel):
