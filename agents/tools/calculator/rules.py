@@ -43,10 +43,8 @@ Stretch = Literal["", "hour", "day", "night", "shift", "week", "month", "year", 
 def find_rule(
     context: ToolContext, question: policy.Question, person: Text = ME, earlier: policy.Question = "", last: RuleId = 0
 ) -> Result:
-    """Find the policy formulas that may answer a question about an amount of money or leave, best first.
-
-    For a follow-up, `earlier` is the question before it and `last` the rule that answered that.
-    """
+    """Find the policy formulas that may answer a question about an amount of money or leave, best first."""
+    # For a follow-up, `earlier` is the question before it and `last` the rule that answered that.
     viewer = context.viewer
     asked = questions.read(spelled_out(viewer, question))
     before = questions.read(spelled_out(viewer, earlier)) if earlier else None
