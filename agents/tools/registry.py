@@ -9,7 +9,15 @@ from agents.tools import calculator, courtesy, eligibility, errands, policy, rec
 from agents.tools.base import Agent, Intent, Result, Tool, ToolContext
 from hrassist.errors import Refusal
 
-AGENTS: list[Agent] = [policy.AGENT, eligibility.AGENT, records.AGENT, spending.AGENT, calculator.AGENT, errands.AGENT, courtesy.AGENT]
+AGENTS: list[Agent] = [
+    policy.AGENT,
+    eligibility.AGENT,
+    records.AGENT,
+    spending.AGENT,
+    calculator.AGENT,
+    errands.AGENT,
+    courtesy.AGENT,
+]
 
 
 def tools() -> dict[str, Tool]:

@@ -43,7 +43,7 @@ def test_a_policy_answer_is_quoted_and_cited(chat, cast):
 
 
 def test_what_the_handbook_does_not_say_is_not_found(chat, cast):
-    run = chat(cast.employee, "Can I bring my dog to the office?")
+    run = chat(cast.employee, "Is there a company choir?")
 
     assert (run.outcome, "HR" in run.answer) == ("not_found", True)
 
@@ -55,10 +55,10 @@ def test_both_parts_of_a_question_are_answered(chat, cast):
 
 
 def test_an_unanswered_part_is_named(chat, cast):
-    run = chat(cast.employee, "What is my job title? Can I bring my dog to the office?")
+    run = chat(cast.employee, "What is my job title? Is there a company choir?")
 
     assert run.outcome == "answered"
-    assert "Designer" in run.answer and "On “Can I bring my dog" in run.answer
+    assert "Designer" in run.answer and "On “Is there a company choir" in run.answer
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 
 from hrassist import encoders
 from hrassist.employees.access import Viewer
+from hrassist.words import keys as words
 from policies import search, services
 from policies.models import DocumentQuerySet
-from hrassist.words import keys as words
 
 
 class WordEncoders:

@@ -40,7 +40,8 @@ _MEANINGS = {
 }
 _KEY_WORDS = {
     "manager": re.compile(
-        r"\b(reports?|reporting|answers|accountable) (to|into|in|line)\b|\b(managed|supervised|led) by\b|^(\w+ )?(manager|supervisor|leader|boss)( (name|email|id|no|ref))?$"
+        r"\b(reports?|reporting|answers|accountable) (to|into|in|line)\b|\b(managed|supervised|led) by\b"
+        r"|^(\w+ )?(manager|supervisor|leader|boss)( (name|email|id|no|ref))?$"
     ),
     "hire_date": re.compile(
         r"^(?!.*\b(probation|benefit|leave|review|visa|pension|training)).*\b(commence\w*|joined|joining|hired|started|onboard\w*|engaged|employed)\b"
