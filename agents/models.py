@@ -104,6 +104,16 @@ class Step(models.Model):
     model_calls = models.PositiveSmallIntegerField(default=0)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
+    # The part of input_tokens that the provider read from its cache.
+    cached_tokens = models.PositiveIntegerField(default=0)
+    # The server gave no token counts, so they are our own.
+    is_estimated = models.BooleanField(default=False)
+    model_ms = models.PositiveIntegerField(default=0)
+    # At the prices of the time.
+    cost = models.DecimalField(max_digits=18, decimal_places=8, default=0)
+    currency = models.CharField(max_length=10, blank=True)
+    # What was left out of the prompt to fit the model's window.
+    trimmed = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -112,3 +122,37 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return f"Step {self.number}: {self.action}"
+
+
+class Exchange(models.Model):
+    """One request to the model and its reply, for HR alone. Apart from the step, which is read far more often."""
+
+    step = models.ForeignKey(Step, models.CASCADE, related_name="exchanges")
+    # JSON, kept as text because PostgreSQL would reorder its keys.
+    sent = models.TextField()
+    received = models.TextField(blank=True)
+    ms = models.PositiveIntegerField()
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Exchange {self.pk}"
+
+
+class DailyTokens(models.Model):
+    """A running total, so that checking a limit reads no steps. The row without a user is the company's."""
+
+    day = models.DateField()
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    tokens = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["day", "user"], name="one_total_per_day_and_user"),
+            models.UniqueConstraint(fields=["day"], condition=models.Q(user=None), name="one_company_total_per_day"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Tokens on {self.day}"

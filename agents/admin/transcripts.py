@@ -1,20 +1,22 @@
 """Transcripts: a list with one row for each question, and the conversation around a question as a timeline."""
 
 import json
+from collections import defaultdict
+from decimal import Decimal
 from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
 from agents.chat.rendering import plain_observation, render_answer
-from agents.models import Outcome, Run
+from agents.models import Exchange, Outcome, Run, Step
 from hrassist.accounts.models import User
-from hrassist.admin.base import HrAdmin, actor, badge
+from hrassist.admin.base import HrAdmin, View, actor, badge, figure
 from hrassist.admin.filters import choice_filter, date_filters
 from hrassist.audit import services as audit
 
@@ -97,6 +99,25 @@ class TranscriptAdmin(HrAdmin):
     def rating(self, run: Run) -> str:
         return feedback_badge(run)
 
+    def routes(self) -> list[tuple[str, View, str]]:
+        return [("<object_id>/exchanges/", self.exchanges, "exchanges")]
+
+    def exchanges(self, request: HttpRequest, run: Run) -> HttpResponse:
+        """One step's requests to the model. They are long, so the transcript only links to them."""
+        step = next((step for step in run.steps.all() if str(step.number) == request.GET.get("step")), None)
+        if step is None:
+            raise Http404
+        details = {"run_id": run.pk, "asker": str(run.conversation.user), "step": step.number}
+        audit.record("transcript.opened", actor=actor(request), subject=run.conversation, **details)
+        return self.page(
+            request,
+            "exchanges",
+            _("Step %(number)d: sent to the model and received") % {"number": step.number},
+            step=step,
+            transcript=f"{self.url('change', run.pk)}#run-{run.pk}",
+            exchanges=[{"exchange": each, "messages": _messages(each)} for each in step.exchanges.all()],
+        )
+
     def detail(self, request: HttpRequest, run: Run) -> HttpResponse:
         conversation = run.conversation
         runs = self.get_queryset(request).filter(conversation=conversation).order_by("created_at", "pk")
@@ -116,6 +137,22 @@ class TranscriptAdmin(HrAdmin):
         )
 
 
+def _messages(exchange: Exchange) -> list[tuple[str, str]]:
+    """The role and text of each message sent, to be read without JSON's escapes."""
+    messages = []
+    for message in json.loads(exchange.sent).get("messages", []):
+        calls = ["{name} {arguments}".format(**call["function"]) for call in message.get("tool_calls", [])]
+        messages.append((message["role"], "\n".join([message.get("content") or "", *calls]).strip()))
+    return messages
+
+
+def _cost(steps: list[Step]) -> str:
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for step in steps:
+        totals[step.currency] += step.cost
+    return " + ".join(f"{figure(total, 2)} {currency}" for currency, total in totals.items() if total)
+
+
 def _turn(run: Run) -> dict[str, Any]:
     steps = list(run.steps.all())
     return {
@@ -125,9 +162,14 @@ def _turn(run: Run) -> dict[str, Any]:
         "answer": render_answer(run) if run.answer else "",
         "seconds": (run.finished_at - run.created_at).total_seconds() if run.finished_at else None,
         "tokens": sum(step.input_tokens + step.output_tokens for step in steps),
+        "model_calls": sum(step.model_calls for step in steps),
+        "model_seconds": sum(step.model_ms for step in steps) / 1000,
+        "is_estimated": any(step.is_estimated for step in steps),
+        "cost": _cost(steps),
         "steps": [
             {
                 "step": step,
+                "cost": _cost([step]),
                 "observation": plain_observation(step),
                 "action": capfirst(step.action.replace("_", " ")),
                 "input": json.dumps(step.action_input, indent=2, ensure_ascii=False) if step.action_input else "",

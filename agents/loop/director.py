@@ -1,6 +1,7 @@
 """Decides what a run's next step is, and carries it out. Plain code: a reasoner only proposes."""
 
-from dataclasses import asdict, dataclass, field
+import json
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.conf import settings
 from agents import reasoners
 from agents.loop import answer, screen, validator
 from agents.loop.scratchpad import ANSWER, SCREEN, Scratchpad
-from agents.models import Outcome, Step
+from agents.models import Exchange, Outcome, Step
 from agents.reasoners.base import Answer, Decision, Note
 from agents.tools import registry
 from agents.tools.base import Call, Event, Result
@@ -23,16 +24,26 @@ class Move:
     step: Step
     events: list[Event] = field(default_factory=list)
     ending: answer.Ending | None = None
+    exchanges: list[Exchange] = field(default_factory=list)
 
 
 def next_move(pad: Scratchpad) -> Move:
     decision = _decide(pad)
+    move = _carry_out(decision, pad)
+    for exchange in decision.usage.exchanges:
+        texts = {"sent": json.dumps(exchange.sent, ensure_ascii=False), "received": exchange.received}
+        move.exchanges.append(Exchange(step=move.step, ms=exchange.ms, error=exchange.error, **_storable(texts)))
+    return move
+
+
+def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
     step = Step(
         run=pad.run,
         number=len(pad.steps) + 1,
         thought=_storable(decision.thought),
         data={"memo": _storable(decision.memo)},
-        **asdict(decision.usage),
+        currency=settings.MODEL_CURRENCY if decision.usage.cost else "",
+        **{name: value for name, value in vars(decision.usage).items() if name != "exchanges"},
     )
     match decision.action:
         case Answer() as draft:

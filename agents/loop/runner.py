@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from agents import notify
+from agents import metering, notify
 from agents.loop import director, leases
 from agents.loop.scratchpad import Scratchpad
 from agents.models import Run
@@ -97,6 +97,7 @@ def _take_claimed_step(ours: QuerySet[Run]) -> bool:
         if not ours.update(lease_token=None, lease_until=leases.lease_end(), **changes):
             return False
         move.step.save()
+        metering.record(move.step, move.exchanges)
         for event, details in move.events:
             audit.record(event, actor=run.conversation.user, run_id=run.pk, **details)
     return move.ending is None

@@ -1,10 +1,12 @@
 """What a reasoner may propose. It only decides; tools, permissions, validation and storage are the loop's."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from agents.models import Outcome
 from agents.tools.base import Call, Result
+from hrassist.llm.replies import Exchange
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,18 @@ class Usage:
     model_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    model_ms: int = 0
+    cost: Decimal = Decimal(0)
+    is_estimated: bool = False
+    trimmed: str = ""
+    exchanges: tuple[Exchange, ...] = ()
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+        sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
+        sums["is_estimated"] = self.is_estimated or other.is_estimated
+        sums["trimmed"] = f"{self.trimmed} {other.trimmed}".strip()
+        return Usage(**sums)
 
 
 @dataclass(frozen=True)
