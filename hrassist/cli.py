@@ -22,6 +22,7 @@ OWN_PACKAGES = ("hrassist", "policies", "agents")
 NOT_MIGRATED_FIRST = {
     "serve",
     "check",
+    "check_model",
     "compilemessages",
     "makemessages",
     "makemigrations",

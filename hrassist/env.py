@@ -26,6 +26,13 @@ def flag(name: str, default: bool = False) -> bool:
     return value in ("1", "true", "yes") if value else default
 
 
+def choice(name: str, *options: str) -> str:
+    """The first option is the default."""
+    if (value := text(name, options[0]).lower()) not in options:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(options)}, not {value!r}.")
+    return value
+
+
 def number(name: str, default: float, minimum: float = 0) -> float:
     try:
         value = float(text(name, str(default)))

@@ -4,7 +4,7 @@ import json
 import threading
 from collections import deque
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -18,10 +18,13 @@ INPUT_TOKENS, OUTPUT_TOKENS = 700, 30
 class Response:
     body: dict | str
     status: int = 200
+    headers: dict = field(default_factory=lambda: {"Retry-After-Ms": "1"})
 
 
 # The server keeps the request waiting until the test ends.
 SILENCE = Response("")
+# The connection ends in the middle of the body.
+HANG_UP = Response('{"choices": [')
 
 
 def completion(content=None, tool_calls=None, finish_reason="stop", **message):
@@ -95,8 +98,9 @@ class Handler(BaseHTTPRequestHandler):
         content = (json.dumps(reply.body) if is_json else reply.body).encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", "application/json" if is_json else "text/html")
-        self.send_header("Content-Length", str(len(content)))
-        self.send_header("Retry-After-Ms", "1")
+        self.send_header("Content-Length", str(len(content) + (reply is HANG_UP)))
+        for name, value in reply.headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
 
@@ -120,8 +124,11 @@ def serving():
 
 @pytest.fixture(autouse=True)
 def allowed_model_servers(monkeypatch):
-    """Stops any test, before it sends anything, whose client points anywhere but at its own scripted server."""
-    from hrassist.llm import providers
+    """Stops any test, before it sends anything, whose client points anywhere but at its own scripted server.
+
+    It also clears what earlier tests taught the client about outages and servers.
+    """
+    from hrassist.llm import breaker, dialects, providers
 
     allowed, connect = [], providers.connect
 
@@ -132,6 +139,9 @@ def allowed_model_servers(monkeypatch):
         return client
 
     monkeypatch.setattr(providers, "connect", guarded)
+    monkeypatch.setattr(providers, "entra_tokens", lambda: pytest.fail("Tests may use only a stand-in for Entra ID."))
+    breaker.reset()
+    dialects.forget()
     return allowed
 
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Q
 from django.http import HttpRequest
 from django.urls import reverse
@@ -17,6 +18,7 @@ from hrassist.audit.admin.sentences import sentence
 from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
+from hrassist.llm import breaker
 from hrassist.sync import attention
 from hrassist.sync.admin import overview
 from policies import embeddings
@@ -52,6 +54,13 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
     def add(title: str, text: str, button: str, route: str, query: str = "") -> None:
         tasks.append({"title": title, "text": text, "button": button, "url": reverse(f"admin:{route}") + query})
 
+    if settings.MODEL and (cause := breaker.cause()):
+        add(
+            _("The language model is not answering"),
+            _("%(cause)s The built-in reasoner answers meanwhile.") % {"cause": cause},
+            _("See the questions"),
+            "agents_run_changelist",
+        )
     if not documents.exists():
         add(
             _("Upload your policies"),

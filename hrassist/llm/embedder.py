@@ -13,7 +13,7 @@ import openai
 from numpy.typing import NDArray
 
 from hrassist.encoders import ModelUnavailable
-from hrassist.llm import client, providers
+from hrassist.llm import client, faults, providers
 from hrassist.llm.replies import ModelFailure
 
 logger = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ class Embedder:
         try:
             response = server.embeddings.with_raw_response.create(model=self._model, input=texts)
         except openai.OpenAIError as error:
-            raise ModelFailure(client.cause(error)) from None
+            raise ModelFailure(faults.of(error).cause) from None
         try:
             return _read(response.content, len(texts))
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError):

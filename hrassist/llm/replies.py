@@ -37,7 +37,7 @@ class Exchange:
 
 
 class ModelFailure(Exception):
-    """The message is one sentence of ours, safe to store and show. A provider's own words may repeat the key."""
+    """The message is in our own words, safe to store and show. A provider's own words may repeat the key."""
 
     def __init__(self, cause: str, spend: Spend | None = None, exchanges: tuple[Exchange, ...] = ()) -> None:
         super().__init__(cause)
@@ -47,6 +47,10 @@ class ModelFailure(Exception):
 
 class UnusableReply(ModelFailure):
     """The server answered, so asking again may help."""
+
+
+class CutOff(UnusableReply):
+    """The reply reached its limit of tokens."""
 
 
 @dataclass(frozen=True)
@@ -72,18 +76,29 @@ class _Call(BaseModel):
     function: _Function
 
 
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
     tool_calls: list[_Call] | None = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    # Azure leaves it out of a filtered reply.
+    message: _Message = _Message()
     finish_reason: str | None = None
 
 
+class _PromptDetails(BaseModel):
+    cached_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
+
+
 class _Usage(BaseModel):
+    prompt_tokens_details: _PromptDetails | None = None
     prompt_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
     completion_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
 
@@ -101,11 +116,12 @@ def read(body: bytes) -> Reply:
     except ValidationError:
         raise UnusableReply("The model server's reply was not a chat completion.", Spend(1)) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    spend = Spend(1, usage.prompt_tokens or 0, usage.completion_tokens or 0)
+    sent, cached = usage.prompt_tokens or 0, (usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0
+    spend = Spend(1, sent, usage.completion_tokens or 0, min(cached, sent))
     if choice.finish_reason == "content_filter" or choice.message.refusal:
         raise ModelFailure("The model or its content filter refused to answer.", spend)
     if choice.finish_reason == "length":
-        raise UnusableReply("The model's reply was cut off.", spend)
+        raise CutOff("The model's reply was cut off. If this happens often, raise HRASSIST_MODEL_MAX_REPLY_TOKENS.", spend)
     calls = [_tool_call(call.function) for call in choice.message.tool_calls or []]
     text = _without_thinking(choice.message.content or "")
     if not (text or calls):
@@ -118,6 +134,8 @@ def _tool_call(function: _Function) -> ToolCall:
     return ToolCall(function.name, arguments if isinstance(arguments, str) else json.dumps(arguments))
 
 
-def _without_thinking(content: str) -> str:
+def _without_thinking(content: str | list[_Part]) -> str:
+    if not isinstance(content, str):
+        content = "".join(part.text for part in content if part.type == "text")
     # Some chat templates write the opening tag themselves, so only the closing one arrives.
     return content.rpartition("</think>")[2].partition("<think>")[0].strip()

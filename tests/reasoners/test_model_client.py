@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.models import Run
-from hrassist.llm import client, replies
+from hrassist.llm import client, providers, replies
 from hrassist.llm.replies import ModelFailure, Spend, ToolCall
-from tests.scripted_model import KEY, SILENCE, Response, calls, completion, error, raw_call, serving
+from tests.scripted_model import KEY, calls, completion, raw_call, serving
 
 
 def complete():
@@ -21,7 +21,7 @@ def test_a_request_carries_the_key_and_nothing_that_reasoning_models_reject(mode
     assert complete() == replies.Reply("Hi.", [], Spend(1, 700, 30))
     [request] = model.requests
     assert (request.path, request.headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-    assert set(request.body) == {"model", "messages", "tools"}
+    assert set(request.body) == {"model", "messages", "max_tokens"}
 
 
 def test_azure_is_addressed_by_deployment_with_its_own_key(model, monkeypatch):
@@ -34,6 +34,39 @@ def test_azure_is_addressed_by_deployment_with_its_own_key(model, monkeypatch):
     assert request.path == "/openai/deployments/scripted/chat/completions?api-version=2025-04-01-preview"
     assert request.headers["api-key"] == "azure-key"
     assert KEY not in str(request.headers)
+
+
+@pytest.mark.parametrize("each_provider", ["azure", "azure-v1"], indirect=True)
+def test_entra_id_tokens_are_used_and_renewed(each_provider, settings, monkeypatch):
+    each_provider.script(*[completion("Hi.")] * 3)
+    monkeypatch.setenv("AZURE_OPENAI_AD_TOKEN", "fixed")
+    complete()
+    settings.AZURE_OPENAI_ENTRA_ID = True
+    for token in ("first", "renewed"):
+        monkeypatch.setattr(providers, "entra_tokens", lambda token=token: lambda: token)
+        complete()
+    sent = [request.headers["Authorization"] for request in each_provider.requests]
+    assert sent == ["Bearer fixed", "Bearer first", "Bearer renewed"]
+    assert all(KEY not in str(request.headers) for request in each_provider.requests)
+
+
+@pytest.mark.parametrize(("error", "cause"), [(ImportError, r"hrassist\[entra\]"), (OSError, "gave no token")])
+def test_a_failure_of_entra_id_is_named(model, settings, monkeypatch, error, cause):
+    def stand_in():
+        raise error
+
+    settings.AZURE_OPENAI_ENTRA_ID = True
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model.url)
+    monkeypatch.setattr(providers, "entra_tokens", stand_in)
+    with pytest.raises(ModelFailure, match=cause):
+        complete()
+
+
+def test_cached_tokens_are_counted(model):
+    reply = completion("Hi.")
+    reply.body["usage"]["prompt_tokens_details"] = {"cached_tokens": 512}
+    model.script(reply)
+    assert complete().spend == Spend(1, 700, 30, 512)
 
 
 def test_a_local_server_needs_no_key(model, monkeypatch):
@@ -56,37 +89,6 @@ def test_nothing_is_sent_without_a_model_name_whatever_keys_are_set(model, setti
 def test_a_missing_or_mangled_key_is_named(model, monkeypatch, name, value, cause):
     monkeypatch.setenv(name, value or model.url)
     with pytest.raises(ModelFailure, match=cause):
-        complete()
-
-
-@pytest.mark.parametrize(
-    ("reply", "times", "cause"),
-    [
-        (error(401, f"Incorrect key: {KEY}"), 1, "did not accept the key"),
-        (error(404), 1, "no such model"),
-        (error(400, code="content_filter"), 1, "content filter"),
-        (error(429), 2, "rate limit"),
-        (error(503), 2, "HTTP 503"),
-        (completion(""), 2, "empty"),
-        (completion("<think>Let me see"), 2, "empty"),
-        (completion("You have", finish_reason="length"), 2, "cut off"),
-        (completion(refusal="No."), 1, "refused"),
-        (Response("<html>Sign in</html>"), 2, "not a chat completion"),
-        (Response({"choices": []}), 2, "not a chat completion"),
-        (completion("x" * replies.MAX_REPLY_BYTES), 1, "too large"),
-    ],
-)
-def test_each_fault_ends_in_a_cause_after_bounded_retries(model, reply, times, cause):
-    model.script(*[reply] * times)
-    with pytest.raises(ModelFailure, match=cause) as failure:
-        complete()
-    assert KEY not in str(failure.value)
-
-
-def test_a_silent_server_times_out(model, settings):
-    settings.MODEL_TIMEOUT_SECONDS = 0.3
-    model.script(SILENCE, SILENCE)
-    with pytest.raises(ModelFailure, match="in time"):
         complete()
 
 
