@@ -20,8 +20,9 @@ from hrassist.admin.uploads import MEGABYTE, read_upload
 from hrassist.errors import Refusal
 from policies import answers, readers, scope, services
 from policies.forms import AudienceForm, QuestionForm, ReplaceForm, StartForm, UploadForm
-from policies.models import Document, Version
+from policies.models import Document, RuleDrafting, Version
 from policies.rules import admin as rule_pages  # noqa: F401 (registers them)
+from policies.rules.proposals import services as proposals
 
 PASSAGES_PER_PAGE = 100
 TONES: dict[str, str] = {
@@ -66,6 +67,14 @@ def _history(document: Document) -> list[dict[str, Any]]:
     return rows
 
 
+def _drafting(document: Document) -> dict[str, Any]:
+    if not settings.MODEL or (version := proposals.newest_version(document)) is None:
+        return {}
+    drafting = RuleDrafting.objects.filter(version=version).first()
+    label = badge(drafting.get_status_display(), TONES.get(drafting.status, "info")) if drafting else ""
+    return {"can_draft": True, "drafting": drafting, "drafting_badge": label}
+
+
 def _after_upload(request: HttpRequest, url: str) -> HttpResponse:
     """The script that shows progress is told where to go; following a redirect, it would use up the messages."""
     return JsonResponse({"next": url}) if "X-Upload-Progress" in request.headers else redirect(url)
@@ -93,6 +102,7 @@ class DocumentAdmin(HrAdmin):
             ("<object_id>/delete/", self.delete, "delete"),
             ("<object_id>/audience/", self.audience, "audience"),
             ("<object_id>/version/", self.version, "version"),
+            ("<object_id>/draft-rules/", self.draft_rules, "draft_rules"),
         ]
 
     @admin.display(description=_("Audience"))
@@ -160,7 +170,17 @@ class DocumentAdmin(HrAdmin):
             if not (refusal := self._store(request, form.cleaned_data["file"], document.source, terms)):
                 return _after_upload(request, self.url("change", document.pk))
             form.add_error("file", refusal)
-        return self.page(request, "document", document.title, document=document, form=form, versions=_history(document))
+        context = {"document": document, "form": form, "versions": _history(document), **_drafting(document)}
+        return self.page(request, "document", document.title, **context)
+
+    def draft_rules(self, request: HttpRequest, document: Document) -> HttpResponse:
+        if request.method == "POST":
+            try:
+                proposals.enqueue(document, actor=actor(request))
+                messages.success(request, _("The model will read the document. Reload this page to see the result."))
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+        return redirect(self.url("change", document.pk))
 
     def audience(self, request: HttpRequest, document: Document) -> HttpResponse:
         form = AudienceForm(request.POST if request.method == "POST" else None, current=document.audience)

@@ -165,9 +165,13 @@ class Embedding(models.Model):
 
 class RuleQuerySet(models.QuerySet["Rule"]):
     def visible_to(self, viewer: Viewer) -> "RuleQuerySet":
-        """The rules that may answer this person: in force, readable, and not rejected."""
+        """The rules that may answer this person: in force, readable and usable."""
         versions = Version.objects.in_force().filter(document__in=Document.objects.visible_to(viewer))
-        return self.filter(chunk__version__in=versions).exclude(status=Rule.Status.REJECTED)
+        return self.filter(chunk__version__in=versions).usable()
+
+    def usable(self) -> "RuleQuerySet":
+        """Not rejected, and approved if a language model drafted it."""
+        return self.exclude(status=Rule.Status.REJECTED).exclude(by_model=True, status=Rule.Status.DRAFT)
 
     def formulas(self) -> "RuleQuerySet":
         return self.filter(kind=Rule.Kind.FORMULA)
@@ -210,6 +214,7 @@ class Rule(models.Model):
     conditions = models.JSONField(default=list, blank=True)
     # When HR last wrote, changed, approved or rejected it. Such a rule follows its clause into a new version.
     reviewed_at = models.DateTimeField(_("last reviewed"), null=True, blank=True)
+    by_model = models.BooleanField(_("drafted by the language model"), default=False, db_default=False)
 
     objects = RuleQuerySet.as_manager()
 
@@ -219,3 +224,23 @@ class Rule(models.Model):
     @property
     def is_approved(self) -> bool:
         return self.status == self.Status.APPROVED
+
+
+class RuleDrafting(models.Model):
+    """How far the language model has read a version for rules, and how the last request ended."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Reading")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    version = models.OneToOneField(Version, models.CASCADE, related_name="drafting")
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.WAITING)
+    note = models.TextField(_("note"), blank=True)
+    requested_at = models.DateTimeField(default=timezone.now)
+    # Keys of `policies.rules.proposals.clauses.Clause`.
+    clauses_read = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Rule drafting for version {self.version_id}"

@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from policies import embeddings, services
+from policies.rules.proposals import services as proposals
 from policies.search import multilingual
 
 # Few enough to finish before the task is next due.
@@ -10,6 +11,11 @@ VECTORS_PER_RUN = 1000
 @shared_task
 def index_version(version_id: int) -> None:
     services.index_version(version_id)
+
+
+@shared_task
+def draft_rules_with_model(drafting_id: int) -> None:
+    proposals.run(drafting_id)
 
 
 @shared_task

@@ -26,6 +26,7 @@ EFFECTS: dict[str, Any] = {
     Rule.Status.APPROVED: _("The assistant answers from this rule. A change needs approval again."),
     Rule.Status.REJECTED: _("The assistant does not use this rule. It can still quote the clause."),
 }
+WITHHELD = _("A language model drafted this rule. It answers nobody until you approve it.")
 ORIGINS = {
     "figure": _("The employee gives it in the question"),
     "term": _("Another rule works it out"),
@@ -64,7 +65,8 @@ class RuleAdmin(HrAdmin):
 
     @admin.display(description=_("Status"), ordering="status")
     def standing(self, rule: Rule) -> str:
-        return badge(rule.get_status_display(), TONES[rule.status])
+        status = badge(rule.get_status_display(), TONES[rule.status])
+        return format_html("<span>{} {}</span>", status, badge(_("By the model"), "info")) if rule.by_model else status
 
     @admin.display(description=_("Document"))
     def document(self, rule: Rule) -> str:
@@ -88,7 +90,7 @@ class RuleAdmin(HrAdmin):
             "rule",
             rule,
             badge=self.standing(rule),
-            effect=EFFECTS[rule.status],
+            effect=WITHHELD if rule.by_model and rule.status == Rule.Status.DRAFT else EFFECTS[rule.status],
             formula=wording.describe(rule),
             conditions=_conditions(rule),
             sources=[(variable.label, _origin(variable)) for variable in variables_of(rule).values()],

@@ -186,7 +186,7 @@ class _Sum:
         if self.viewer:
             rules = usable_rules(self.viewer, self.employee)
         else:
-            rules = Rule.objects.filter(chunk__version=user.chunk.version_id).exclude(status=Rule.Status.REJECTED)
+            rules = Rule.objects.filter(chunk__version=user.chunk.version_id).usable()
         found = list(rules.filter(defines=key).select_related("chunk__version__document").order_by("status", "pk"))
         found = (
             [rule for rule in found if rule.chunk_id == user.chunk_id]
