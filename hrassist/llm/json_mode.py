@@ -24,7 +24,8 @@ class _Calls(BaseModel):
 
 def turns(messages: list[Any], tools: list[Any]) -> list[dict[str, str]]:
     """Only system, user and assistant turns, and never two of a role in a row: some chat templates insist."""
-    plain, names = [], {}
+    plain: list[tuple[str, str]] = []
+    names: dict[str, str] = {}
     for message in messages:
         role, content = message["role"], message.get("content") or ""
         if calls := message.get("tool_calls"):

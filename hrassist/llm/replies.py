@@ -121,7 +121,9 @@ def read(body: bytes) -> Reply:
     if choice.finish_reason == "content_filter" or choice.message.refusal:
         raise ModelFailure("The model or its content filter refused to answer.", spend)
     if choice.finish_reason == "length":
-        raise CutOff("The model's reply was cut off. If this happens often, raise HRASSIST_MODEL_MAX_REPLY_TOKENS.", spend)
+        raise CutOff(
+            "The model's reply was cut off. If this happens often, raise HRASSIST_MODEL_MAX_REPLY_TOKENS.", spend
+        )
     calls = [_tool_call(call.function) for call in choice.message.tool_calls or []]
     text = _without_thinking(choice.message.content or "")
     if not (text or calls):
