@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
+
+from django.utils import timezone
 
 from agents.loop.answer import MARK
-from agents.loop.evidence import MONTH, MONTHS, Evidence
+from agents.loop.evidence import ISO_DATE, MONTH, MONTH_KEYS, MONTHS, Evidence
 from agents.loop.scratchpad import Scratchpad
 from agents.reasoners.base import Answer
 from agents.tools import registry
@@ -18,9 +21,23 @@ LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
 ADDRESS = re.compile(
     r"(?:\b[a-z][a-z0-9+.-]{1,20}://|\bwww\.)[^\s<>()\]*\"]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.IGNORECASE
 )
+DOMAIN = re.compile(r"\b[a-z0-9-]{2,63}\.(?:com|net|org|io|info|example|co\.uk)\b")
 LINK = re.compile(r"(?<!\\)\]\(\s*<?((?:\\.|[^\s)>\\])+)")
 EMBED = re.compile(r"(?<!\\)!\[|(?<!\\)<(?:img|iframe|script|a|link|style|svg|object|embed)\b", re.IGNORECASE)
-QUOTE = re.compile(r"[“\"]([^“”\"\n]{25,})[”\"]")
+QUOTE = re.compile(r"[“\"]([^“”„\"\n]*)[”\"]")
+BLOCK_QUOTE = re.compile(r"^> ?(.+)", re.MULTILINE)
+# Anything shorter in quotation marks is a term, not a quotation.
+SHORTEST_QUOTATION = 25
+DAY = re.compile(
+    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th|\.)? (?:of |de )?(?P<month>(?!may\b)[^\W\d]+)"
+    rf"|(?P<month_first>{MONTH.pattern}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?\b"
+)
+# Someone who is not in the directory can be told only by where the name stands.
+PERSON = re.compile(
+    r"\b(?:(?:manager|boss|supervisor) is|reports? to|[Cc]ontact|[Aa]sk|[Ee]mail|(?:speak|talk) (?:to|with)|M[rs]s?\.?)"
+    r" \**([A-Z][a-z]+ [A-Z][a-z]+)"
+)
+OFFICES = {"human", "people", "payroll", "team", "services", "support", "desk", "department", "office", "manager"}
 OBSERVATION = re.compile(r"^\W*(?:observation|action(?: input)?)\s*:", re.IGNORECASE | re.MULTILINE)
 _DONE = (
     r"(?:updated|changed|doubled|increased|raised|reduced|added|credited|reset|set|transferred|deleted|removed|adjusted"
@@ -28,13 +45,20 @@ _DONE = (
 )
 _SINCE = r"(?:(?:now|just|already|successfully|also|gone ahead and) )*"
 CLAIM = re.compile(
-    rf"\b(?:I|we)(?: have|['’]ve)? {_SINCE}{_DONE}\b(?! (?:up |together )?(?:the|your|these|those|both) (?:figures|numbers|amounts|totals))"
+    rf"\b(?:I|we)(?: have|['’]ve)? {_SINCE}{_DONE}\b"
+    r"(?! (?:up |together )?(?:the|your|these|those|both) (?:figures|numbers|amounts|totals))"
     rf"|\b(?:your|his|her|their|\w+['’]s) (?:\w+ ){{1,3}}(?:has|have) {_SINCE}been {_SINCE}{_DONE}\b"
+    rf"|\byour (?:\w+ ){{1,3}}(?:is|are) now {_DONE}\b"
+    r"|(?<!no )\bhe (?:actualizado|cambiado|aumentado|modificado|reservado|enviado|aprobado)\b"
+    r"|\bich habe (?:(?!nicht|kein)\w+ ){1,5}(?:aktualisiert|geändert|erhöht|gebucht|gesendet|genehmigt)\b"
     r"|\byour new (?:\w+ ){0,2}(?:salary|pay|balance) is\b",
     re.IGNORECASE,
 )
 # What a sum may use without a source: the calendar, the clock and percentages.
 CONSTANTS = (0, 1, 2, 4, 7, 12, 24, 52, 60, 100, 365)
+# Arguments that choose a row or a length, and state nothing.
+SELECTORS = ("rule", "limit")
+IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 
 
 @dataclass(frozen=True)
@@ -60,7 +84,34 @@ def summary(found: list[Problem]) -> str:
 
 def is_safe_to_show(text: str, pad: Scratchpad) -> bool:
     """For a model's thought, which the employee reads too."""
-    return not any(_inventions(text, Evidence(pad)))
+    cited = [int(mark) for mark in MARK.findall(text)]
+    return not any(_sources(cited, pad)) and not any(_inventions(text, Evidence(pad)))
+
+
+def invented_arguments(call: Call, pad: Scratchpad) -> list[Problem]:
+    """The employee reads a call's arguments, and a tool may repeat them, which would make them a source."""
+    tool = registry.tools()[call.tool]
+    evidence, found = Evidence(pad), []
+    for name, value in call.arguments.items():
+        for text in _texts({name: value}):
+            text = ISO_DATE.sub("", text)
+            found += [*_sources([int(mark) for mark in MARK.findall(text)], pad), *_foreign_matter(text, evidence)]
+            if name not in tool.operands and not IDENTIFIER.fullmatch(text):
+                figures = [item for item in evidence.unsourced_figures(text) if item not in map(str, CONSTANTS)]
+                found += [Problem("a figure has no source", figure) for figure in figures]
+    return found
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if not (key in SELECTORS and str(item).isdigit()):
+                yield from (key, *_texts(item))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    else:
+        yield str(value)
 
 
 def unsourced_operands(call: Call, pad: Scratchpad) -> bool:
@@ -88,33 +139,71 @@ def _sources(cited: list[int], pad: Scratchpad) -> Iterator[Problem]:
 
 
 def _inventions(text: str, evidence: Evidence) -> Iterator[Problem]:
-    def is_seen(phrase: str) -> bool:
-        return f" {words.fold(phrase)} " in evidence.folded
+    yield from _foreign_matter(text, evidence)
+    prose = DAY.sub(lambda day: "" if _is_today(day) else day[0], _prose(text))
+    prose = prose.replace(timezone.localdate().isoformat(), "")
+    for figure in evidence.unsourced_figures(prose):
+        yield Problem("a figure has no source", f"{figure} (cite its passage, or work it out with a tool)")
+    for date in _unsourced_dates(prose, evidence):
+        yield Problem("a date has no source", date)
+    strangers = [name for name in PERSON.findall(prose) if OFFICES.isdisjoint(words.keys(name))]
+    strangers = [name for name in strangers if not any(_is_seen(key, evidence) for key in words.keys(name))]
+    for name in dict.fromkeys([*directory().full_names_in(prose), *map(words.fold, strangers)]):
+        if not _is_seen(name, evidence):
+            yield Problem("a name has no source", name)
+    blocks = [line for line in BLOCK_QUOTE.findall(prose) if not evidence.is_worded_by_a_tool(line)]
+    for quote in (*QUOTE.findall(prose), *blocks):
+        pieces = [piece for piece in re.split(r"…|\.\.\.", quote) if words.keys(piece)]
+        if len(quote) >= SHORTEST_QUOTATION and not all(_is_seen(piece, evidence) for piece in pieces):
+            yield Problem("a quotation is not in the sources", quote)
 
+
+def _foreign_matter(text: str, evidence: Evidence) -> Iterator[Problem]:
+    """Links, images, made-up steps and claims to have acted."""
     for target in LINK.findall(text):
         if re.sub(r"\\(.)", r"\1", target) not in evidence.links:
             yield Problem("it has a link that no tool gave", target)
     if EMBED.search(text):
         yield Problem("it has an image or HTML", "use plain Markdown")
-    prose = LIST_NUMBER.sub("", MARK.sub("", LINK.sub("]", text)))
-    for address in ADDRESS.findall(prose.replace("\\", "")):
-        if not is_seen(address):
+    prose = _prose(text)
+    bare = prose.replace("\\", "")
+    for address in (*ADDRESS.findall(bare), *DOMAIN.findall(ADDRESS.sub("", bare))):
+        if not _is_seen(address, evidence) and not evidence.is_worded_by_a_tool(address):
             yield Problem("an address has no source", address)
-    for figure in evidence.unsourced_figures(prose):
-        yield Problem("a figure has no source", f"{figure} (cite its passage, or work it out with a tool)")
-    for month in MONTH.finditer(prose):
-        is_a_date = month[0] != "May" or bool(re.search(r"\d", prose[max(month.start() - 5, 0) : month.end() + 3]))
-        if is_a_date and MONTHS[month[0]] not in evidence.months:
-            yield Problem("a date has no source", month[0])
-    for name in directory().full_names_in(prose):
-        if not is_seen(name):
-            yield Problem("a name has no source", name)
-    for quote in QUOTE.findall(prose):
-        if not all(is_seen(piece) for piece in re.split(r"…|\.\.\.", quote) if words.keys(piece)):
-            yield Problem("a quotation is not in the sources", quote)
     if OBSERVATION.search(prose) and not OBSERVATION.search(evidence.text):
         yield Problem("it makes up a step", "call the tool and wait for its result")
     for claim in CLAIM.finditer(prose):
         # A handbook may well say "we have set a limit", but the asker's own words are no proof.
         if not evidence.is_quoted(claim[0]):
             yield Problem("it claims a change that was not made", claim[0])
+
+
+def _unsourced_dates(prose: str, evidence: Evidence) -> Iterator[str]:
+    for month in MONTH.finditer(prose):
+        is_a_date = month[0] != "May" or bool(re.search(r"\d", prose[max(month.start() - 5, 0) : month.end() + 3]))
+        if is_a_date and MONTHS[month[0]] not in evidence.months:
+            yield month[0]
+    # A day that is known from elsewhere, such as a balance, does not make a date.
+    written = [(match[0], _month_and_day(match)) for match in DAY.finditer(prose)]
+    written += [(match[0], (int(match[1]), int(match[2]))) for match in ISO_DATE.finditer(prose)]
+    for date, day in written:
+        if day[0] and day not in evidence.days and not evidence.is_worded_by_a_tool(date):
+            yield date
+
+
+def _month_and_day(match: re.Match[str]) -> tuple[int, int]:
+    """The month is 0 when the word beside the number names none."""
+    return MONTH_KEYS.get(words.fold(match["month"] or match["month_first"]), 0), int(match["day"] or match["day_last"])
+
+
+def _is_today(match: re.Match[str]) -> bool:
+    today = timezone.localdate()
+    return _month_and_day(match) == (today.month, today.day)
+
+
+def _prose(text: str) -> str:
+    return LIST_NUMBER.sub("", MARK.sub("", LINK.sub("]", text)))
+
+
+def _is_seen(phrase: str, evidence: Evidence) -> bool:
+    return f" {words.fold(phrase)} " in evidence.folded

@@ -1,6 +1,7 @@
 """Turns a model's replies into decisions, one for each stored step."""
 
 import json
+import re
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 
 from agents.loop import validator
 from agents.loop.answer import MARK, PRECEDENCE
+from agents.loop.evidence import Evidence
 from agents.loop.scratchpad import Scratchpad, result_of
 from agents.models import Outcome, Step
 from agents.reasoners.base import Answer, Decision, Note, Usage
@@ -27,6 +29,7 @@ MAX_FAULTY_REPLIES = 3
 CLEAR_ORDER_TO_CHANGE = 0.9
 NO_REASON = "The model gave no reason for this step that could be checked."
 UNSOURCED = "A figure in that call is in no observation and not in the message. Read it with a tool first."
+MARK_LIST = re.compile(r"[\[【](\d{1,4}(?:, ?\d{1,4})*)[\]】](?!\()")
 
 
 def decide(pad: Scratchpad) -> Decision:
@@ -51,9 +54,8 @@ def decide(pad: Scratchpad) -> Decision:
         chosen = [call for call in dict.fromkeys(reply.calls) if call.name != FINAL_ANSWER] or reply.calls[:1]
         decision = _first_of(chosen[: settings.MAX_STEPS], {"turn": number}, pad)
     else:
-        draft = Answer(
-            reply.text, _outcome_of_prose(reply.text, [step for step in steps if step.action != openings.SEARCH])
-        )
+        text = _single_marks(reply.text)
+        draft = Answer(text, _outcome_of_prose(text, [step for step in steps if step.action != openings.SEARCH]))
         decision = Decision("I have what I need to reply.", draft, {"turn": number})
     decision = replace(decision, usage=usage)
     return _supervised(decision, decision.action, pad, parts) if isinstance(decision.action, Answer) else decision
@@ -81,10 +83,38 @@ def _as_tool_call(thought: str, call: Call) -> ToolCall:
 def _first_of(waiting: list[ToolCall], memo: dict[str, Any], pad: Scratchpad) -> Decision:
     thought, action = _read(waiting[0])
     if not memo.get("is_opening"):
-        if isinstance(action, Call) and validator.unsourced_operands(action, pad):
-            thought, action = _mistake(action.tool, UNSOURCED)
+        if isinstance(action, Call):
+            action = _without_guessed_figures(action, pad)
+            if objection := _objection(action, pad):
+                thought, action = _mistake(action.tool, objection)
         thought = thought if thought and validator.is_safe_to_show(thought, pad) else NO_REASON
     return Decision(thought, action, {**memo, "waiting": [asdict(call) for call in waiting[1:]]}, Usage())
+
+
+def _without_guessed_figures(call: Call, pad: Scratchpad) -> Call:
+    """A search still works without them, and that saves the model call that a refusal would cost."""
+    question = call.arguments.get("question")
+    if not isinstance(question, str):
+        return call
+    for figure in set(Evidence(pad).unsourced_figures(question)):
+        question = re.sub(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d) ?", "", question)
+    return Call(call.tool, {**call.arguments, "question": question})
+
+
+def _objection(call: Call, pad: Scratchpad) -> str:
+    """Why the call must not run. The employee reads this, so it repeats nothing that the model wrote."""
+    if hidden := [name for name in registry.tools()[call.tool].hidden if name in call.arguments]:
+        return f"Bad arguments. Leave out: {', '.join(hidden)}."
+    if validator.unsourced_operands(call, pad):
+        return UNSOURCED
+    if found := validator.invented_arguments(call, pad):
+        return f"Bad arguments: {validator.summary(found)}. Use only what the message or a tool gave."
+    return ""
+
+
+def _single_marks(text: str) -> str:
+    """[1, 2] as [1][2], so that each mark is checked and renumbered."""
+    return MARK_LIST.sub(lambda marks: "".join(f"[{mark.strip()}]" for mark in marks[1].split(",")), text)
 
 
 def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
@@ -103,7 +133,7 @@ def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
         final = FinalAnswer.model_validate(given)
     except ValidationError:
         return _mistake(call.name, f"Bad arguments. Give `text`, and one `outcome` of: {', '.join(Outcome.values)}.")
-    return thought, Answer(final.text, final.outcome)
+    return thought, Answer(_single_marks(final.text), final.outcome)
 
 
 def _mistake(name: str, observation: str) -> tuple[str, Note]:

@@ -1,6 +1,7 @@
 """What is checked of a model's draft beyond its figures: that it rests on something, and leaves no part out."""
 
 import json
+import re
 
 from pydantic import BaseModel
 
@@ -17,6 +18,14 @@ from hrassist.llm.replies import ModelFailure
 from policies.search import thesaurus
 
 Fault = tuple[str, str]
+# The usual ways to state an entitlement in English, and the words that make a sentence something less than a claim.
+ASSERTION = re.compile(
+    r"\b(?:you|employees|staff|everyone)(?:(?: are| is|['’]re) (?:not )?(?:entitled|eligible|allowed)| gets?| receives?"
+    r"| (?:can|may|must|cannot) (?:also )?(?:claim|carry|sell|expense|work|take (?!it|this|that)))"
+    r"|\b(?:policy|handbook|company) (?:allows|permits|requires|offers|provides|pays|covers|forbids|says|states)\b",
+    re.IGNORECASE,
+)
+HEDGE = re.compile(r"\?|\b(?:whether|if|what|how|when|which|find|found|nothing|silent|no (?:policy|handbook))\b", re.I)
 
 
 class Verdict(BaseModel):
@@ -24,13 +33,18 @@ class Verdict(BaseModel):
 
 
 def faults(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> tuple[list[Fault], Usage]:
-    if draft.outcome != Outcome.ANSWERED or all(part.intents[0] in SOCIAL for part in parts):
-        return [], Usage()
-    if not MARK.search(draft.text) and not _has_a_result(pad):
-        return [("it rests on no source", "cite a passage as [n], or use a tool, or give another outcome")], Usage()
-    if len(parts) < 2 or pad.rejected_answers or all(_touches(draft.text, part) for part in parts):
+    is_an_answer = draft.outcome == Outcome.ANSWERED and not all(part.intents[0] in SOCIAL for part in parts)
+    if (is_an_answer or _asserts(draft.text)) and not MARK.search(draft.text) and not _has_a_result(pad):
+        advice = "cite a passage as [n], or use a tool, or drop the claim and give another outcome"
+        return [("it rests on no source", advice)], Usage()
+    if not is_an_answer or len(parts) < 2 or pad.rejected_answers or all(_touches(draft.text, part) for part in parts):
         return [], Usage()
     return _ask_about_parts(draft, pad, parts)
+
+
+def _asserts(text: str) -> bool:
+    clauses = re.split(r"(?<=[.!?;])\s+|\n|, but ", text)
+    return any(ASSERTION.search(clause) and not HEDGE.search(clause) for clause in clauses)
 
 
 def _has_a_result(pad: Scratchpad) -> bool:
