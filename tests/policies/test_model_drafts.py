@@ -47,7 +47,7 @@ def test_a_draft_answers_nobody_until_it_is_approved(version, model, library, ca
     rules.decide(rule, Rule.Status.APPROVED, seen=rules.stamp(rule), actor=library.hr)
     assert rule in Rule.objects.visible_to(library.viewer)
     # The employee is paid in pounds; the policy's amount stays in euros.
-    assert rules.work_out(rule, cast.employee, {"hives": Decimal(3)}, actor=library.hr)[0] == "105.00 EUR"
+    assert rules.work_out(rule, cast.employee, {"hives": Decimal(3)}, actor=library.hr)[0] == "105 EUR"
 
 
 def test_only_the_formula_is_sent_and_the_tokens_are_audited(version, model):
