@@ -71,7 +71,7 @@ class Embedder:
         try:
             response = server.embeddings.with_raw_response.create(model=self._model, input=texts)
         except openai.OpenAIError as error:
-            raise ModelFailure(faults.of(error).cause) from None
+            raise ModelFailure(faults.of(error).without_advice) from None
         try:
             return _read(response.content, len(texts))
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError):

@@ -43,6 +43,11 @@ class Fault:
     is_passing: bool = False
     retry_after: float | None = None
 
+    @property
+    def without_advice(self) -> str:
+        """The first sentence. The advice after it is about the chat model's settings."""
+        return self.cause.partition(". ")[0].removesuffix(".") + "."
+
 
 def words(error: Exception) -> str:
     """The provider's own text, for matching only: it may repeat the key."""
