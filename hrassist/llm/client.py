@@ -151,5 +151,6 @@ def _body_of(error: openai.APIStatusError) -> bytes:
 def _release_database() -> None:
     """A slow model must not use up the pool. Django reconnects at the next query."""
     for connection in connections.all(initialized_only=True):
-        if not connection.in_atomic_block:
+        # SQLite has no pool, and closing its last connection rewrites the log into the database file.
+        if connection.vendor != "sqlite" and not connection.in_atomic_block:
             connection.close()

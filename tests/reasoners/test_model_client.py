@@ -118,7 +118,7 @@ def test_a_damaged_reply_is_read_or_refused(position, damage):
         assert reply.text or reply.calls
 
 
-def test_no_database_connection_is_held_during_the_call(model, transactional_db):
+def test_no_pooled_database_connection_is_held_during_the_call(model, transactional_db):
     Run.objects.count()
     database, released = connections["default"], threading.Event()
 
@@ -129,7 +129,7 @@ def test_no_database_connection_is_held_during_the_call(model, transactional_db)
 
     model.script(reply)
     complete()
-    assert released.is_set()
+    assert released.is_set() == (database.vendor != "sqlite")
 
 
 def test_the_suite_stops_a_call_to_a_server_that_the_fixture_did_not_start(settings, monkeypatch):
