@@ -51,8 +51,8 @@ def test_the_real_prompt_is_trimmed_to_a_4096_token_window_and_hr_is_told(user, 
     whole, long, small = (request.body for request in model.requests)
     assert tokens.in_prompt(long["messages"], long["tools"]) > 6000
     assert tokens.in_prompt(small["messages"], small["tools"]) <= 4096 - 512
-    assert small["messages"][:2] == whole["messages"][:2]
-    assert "85 GBP" in small["messages"][3]["content"]
+    assert [small["messages"][0], *small["messages"][-3:]] == whole["messages"]
+    assert "85 GBP" in small["messages"][-1]["content"]
     assert (run.reasoner, run.answer) == ("model", ANSWER)
     assert "Trimmed from about" in transcript(client, cast, run)
 
