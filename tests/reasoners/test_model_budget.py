@@ -44,7 +44,7 @@ def transcript(client, cast, run):
 def test_the_real_prompt_is_trimmed_to_a_4096_token_window_and_hr_is_told(user, model, settings, client, cast):
     model.script(*[final(ANSWER)] * 3)
     first = ask(user, QUESTION)
-    first.conversation.runs.update(answer="word " * 2500)
+    first.conversation.runs.update(answer="word " * 3500)
     ask(user, QUESTION, first.conversation)
     settings.MODEL_CONTEXT_TOKENS = 4096
     run = ask(user, QUESTION, first.conversation)
