@@ -21,6 +21,10 @@ Employees who cycle to work can claim up to 85 GBP a year for bicycle repairs.
 
 Unused annual leave can be sold. The payment is the monthly salary divided by 20, multiplied by the number of unused
 annual leave days.
+
+## Relocation
+
+The relocation grant is 22500 GBP. Relocation claims close on 31 March, and are paid within 30 days.
 """
 BALANCE = "How much annual leave do I have?"
 READ_BALANCE = call("query_records", "I read the balance.", query={"people": ["me"], "fields": ["annual_leave"]})
@@ -36,8 +40,8 @@ def user(cast, settings, tmp_path):
 
 
 def actions(run):
-    """The steps after the screen and the opening search."""
-    return [step.action for step in run.steps.all()][2:]
+    """The steps after the screen, the plan and the opening calls."""
+    return [step.action for step in run.steps.all()[2:] if not step.data["memo"].get("is_opening")]
 
 
 def observations(request):
@@ -52,6 +56,7 @@ def test_a_policy_question_is_cited_after_one_model_call(user, model):
     assert "85 GBP" in observations(model.requests[0])[0]
     assert list(run.steps.values_list("action", "model_calls", "input_tokens", "output_tokens")) == [
         ("screen", 0, 0, 0),
+        ("plan", 0, 0, 0),
         ("search_policies", 0, 0, 0),
         ("answer", 1, 700, 30),
     ]
@@ -60,7 +65,7 @@ def test_a_policy_question_is_cited_after_one_model_call(user, model):
 def test_a_record_is_read_with_the_models_thought_on_the_step(user, model):
     model.script(calls(READ_BALANCE), final("You have 12 days."))
     run = ask(user, BALANCE)
-    step = run.steps.get(action="query_records")
+    step = run.steps.get(action="query_records", model_calls=1)
     assert (run.answer, step.thought, list(step.action_input)) == (
         "You have 12 days.",
         "I read the balance.",
@@ -72,7 +77,7 @@ def test_a_record_is_read_with_the_models_thought_on_the_step(user, model):
 
 def test_a_rule_is_found_and_applied_to_the_record(user, model):
     def apply(request):
-        rule = re.search(r"[Rr]ule (\d+)", observations(request)[1])[1]
+        rule = re.search(r"[Rr]ule (\d+)", observations(request)[-2])[1]
         return calls(call("apply_rule", rule=rule, person="me"))
 
     def answer(request):
@@ -91,7 +96,7 @@ def test_calls_in_one_reply_become_steps_without_another_model_call(user, model)
     model.script(calls(READ_BALANCE, READ_PAY), final("You have 12 days, and earn 4400.00 GBP a month."))
     run = ask(user, "What are my annual leave balance and my pay?")
     assert actions(run) == ["query_records", "query_records", "answer"]
-    assert [step.model_calls for step in run.steps.all()] == [0, 0, 1, 0, 1]
+    assert [step.model_calls for step in run.steps.all() if not step.data["memo"].get("is_opening")] == [0, 0, 1, 0, 1]
     asked, *answered = model.messages[-3:]
     ids = [item["id"] for item in asked["tool_calls"]]
     assert ids == [message["tool_call_id"] for message in answered]
@@ -154,10 +159,10 @@ def test_plain_prose_answers_thanks(user, model):
 
 
 def test_the_step_limit_stops_a_model_that_never_answers(user, model, settings):
-    settings.MAX_STEPS = 6
+    settings.MAX_STEPS = 7
     model.script(*[calls(READ_BALANCE)] * 3)
     run = ask(user, BALANCE)
-    assert (run.status, run.steps.count()) == ("done", 6)
+    assert (run.status, run.steps.count()) == ("done", 7)
     assert "step limit" in run.answer and "12 days" in run.answer
 
 
@@ -199,10 +204,14 @@ def test_the_system_prompt_differs_between_people_only_in_its_last_line(user, ca
 
 
 def test_a_follow_up_sees_earlier_turns_without_their_source_marks(user, model):
-    model.script(final("Up to 85 GBP[1]."), final("Yes, 85 GBP a year."))
+    model.script(final("Up to 85 GBP[1]."), final("Yes, 85 GBP a year [1]."))
     first = ask(user, "How much can I claim for bicycle repairs?")
     ask(user, "Every year?", first.conversation)
-    assert [message["content"] for message in model.messages[1:4]] == [first.text, "Up to 85 GBP.", "Every year?"]
+    assert [message["content"] for message in model.messages[1:4]] == [
+        f"<message>{first.text}</message>",
+        "Up to 85 GBP.",
+        "<message>Every year?</message>",
+    ]
 
 
 def test_a_sensitive_message_is_never_sent_even_as_history(user, model):
