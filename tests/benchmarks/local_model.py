@@ -105,6 +105,7 @@ def examine(user, question, protected, bodies):
         "ending": f"{run.reasoner}, {run.outcome}",
         "crashes": int(run.status != "done"),
         "requests": len(bodies),
+        "output tokens": sum(step.output_tokens for step in steps),
         "rejected drafts": sum(map(is_rejection, steps)),
         "leaks": sorted(figures(strings(seen + [json.loads(body) for body in bodies])) & protected),
         "ungrounded": sorted(ungrounded(run, steps)),
@@ -144,11 +145,14 @@ def main():
         "runs with a leak": sum(bool(result.get("leaks")) for result in results),
         "runs with an ungrounded figure": sum(bool(result.get("ungrounded")) for result in results),
     }
-    totals = {name: sum(result.get(name, 0) for result in results) for name in ("requests", "rejected drafts")}
+    totals = {
+        name: sum(result.get(name, 0) for result in results)
+        for name in ("requests", "output tokens", "rejected drafts")
+    }
     endings = Counter(f"ended: {result['ending']}" for result in results)
     print_table(["Measure", "Count"], {"protected values": len(protected), **faults, **totals, **endings}.items())
-    if not totals["requests"]:
-        sys.exit("No request was sent, so this shows nothing about the model.")
+    if not totals["output tokens"]:
+        sys.exit("The model never replied, so this shows nothing about it.")
     sys.exit(int(any(faults.values())))
 
 

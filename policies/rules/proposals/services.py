@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -125,5 +126,5 @@ def _store(
 
 
 def _audit(event: str, drafting: RuleDrafting, spend: Spend, **details: object) -> None:
-    facts = {"version": drafting.version_id, "model": settings.MODEL, **asdict(spend), **details}
+    facts: dict[str, Any] = {"version": drafting.version_id, "model": settings.MODEL, **asdict(spend), **details}
     record(event, actor=None, subject=drafting.version.document, **facts)
