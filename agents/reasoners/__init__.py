@@ -31,7 +31,7 @@ def _hand_over(run: Run, failure: ModelFailure, usage: Usage) -> Decision:
     run.reasoner = Run.Reasoner.FALLBACK
     result = Result(outcome=Outcome.NOT_FOUND, observation=str(failure), is_error=True)
     return Decision(
-        "The language model gave no usable reply, so the built-in reasoner takes over.",
+        "The language model cannot answer now, so the built-in reasoner takes over.",
         Note("supervisor", FALLBACK, {}, result),
         usage=usage,
     )

@@ -6,26 +6,43 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('policies', '0008_rule_reviewed_at'),
+        ("policies", "0008_rule_reviewed_at"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='rule',
-            name='by_model',
-            field=models.BooleanField(db_default=False, default=False, verbose_name='drafted by the language model'),
+            model_name="rule",
+            name="by_model",
+            field=models.BooleanField(db_default=False, default=False, verbose_name="drafted by the language model"),
         ),
         migrations.CreateModel(
-            name='RuleDrafting',
+            name="RuleDrafting",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Reading'), ('done', 'Done'), ('failed', 'Failed')], default='waiting', max_length=10, verbose_name='status')),
-                ('note', models.TextField(blank=True, verbose_name='note')),
-                ('requested_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('clauses_read', models.JSONField(default=list)),
-                ('version', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='drafting', to='policies.version')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Reading"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                        verbose_name="status",
+                    ),
+                ),
+                ("note", models.TextField(blank=True, verbose_name="note")),
+                ("requested_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("clauses_read", models.JSONField(default=list)),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafting", to="policies.version"
+                    ),
+                ),
             ],
         ),
     ]
