@@ -38,7 +38,6 @@ CSRF_FAILURE_VIEW = "hrassist.running.views.csrf_failure"
 
 MODEL = env.text("HRASSIST_MODEL")
 MODEL_TIMEOUT_SECONDS = env.number("HRASSIST_MODEL_TIMEOUT_SECONDS", 30, minimum=0.1)
-MODEL_CONTEXT_TOKENS = env.whole_number("HRASSIST_MODEL_CONTEXT_TOKENS", 16_000, minimum=2048)
 DAILY_TOKENS_PER_EMPLOYEE = env.whole_number("HRASSIST_DAILY_TOKENS_PER_EMPLOYEE", 500_000)
 DAILY_TOKENS_PER_COMPANY = env.whole_number("HRASSIST_DAILY_TOKENS_PER_COMPANY", 20_000_000)
 # For a million tokens.
@@ -47,7 +46,11 @@ MODEL_CACHED_PRICE = env.number("HRASSIST_MODEL_CACHED_PRICE", MODEL_INPUT_PRICE
 MODEL_OUTPUT_PRICE = env.number("HRASSIST_MODEL_OUTPUT_PRICE", 0)
 MODEL_CURRENCY = env.text("HRASSIST_MODEL_CURRENCY", "USD")[:10]
 MODEL_TOOLS = env.choice("HRASSIST_MODEL_TOOLS", "auto", "native", "json")
-MODEL_MAX_REPLY_TOKENS = env.whole_number("HRASSIST_MODEL_MAX_REPLY_TOKENS", 4096, minimum=16)
+MODEL_CONTEXT_TOKENS = env.whole_number("HRASSIST_MODEL_CONTEXT_TOKENS", 16_000, minimum=2048)
+# A small window has no room for a long reply beside its prompt, and strict servers check the sum.
+MODEL_MAX_REPLY_TOKENS = env.whole_number(
+    "HRASSIST_MODEL_MAX_REPLY_TOKENS", 4096 if MODEL_CONTEXT_TOKENS >= 16_000 else MODEL_CONTEXT_TOKENS // 8, minimum=16
+)
 AZURE_OPENAI_ENTRA_ID = env.flag("HRASSIST_AZURE_OPENAI_ENTRA_ID")
 EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -35,7 +35,8 @@ class Scratchpad:
 
     @property
     def context(self) -> ToolContext:
-        return ToolContext(self.viewer, len(self.sources) + 1, self.run.reasoner == Run.Reasoner.MODEL)
+        shown = frozenset(source.chunk_id for source in self.sources)
+        return ToolContext(self.viewer, len(self.sources) + 1, self.run.reasoner == Run.Reasoner.MODEL, shown)
 
     @property
     def rejected_answers(self) -> int:

@@ -25,6 +25,8 @@ class ToolContext:
     first_source: int = 1
     # A language model can choose among passages, so it is shown more of them.
     is_for_model: bool = False
+    # The chunks that this run has already shown.
+    shown: frozenset[int] = frozenset()
 
 
 class Citation(BaseModel):

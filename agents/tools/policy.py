@@ -1,6 +1,7 @@
 """The policy agent: finds the clause that answers, and quotes it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import StringConstraints
@@ -25,8 +26,15 @@ Question = Annotated[str, StringConstraints(max_length=4000)]
 
 def search_policies(context: ToolContext, question: Question) -> Result:
     """Search the company's policy documents. Returns the best passages, numbered for citing."""
-    passages = PASSAGES_FOR_MODEL if context.is_for_model else answers.PASSAGES
-    return result_of(answers.answer(context.viewer, question, passages=passages), question, context)
+    if not context.is_for_model:
+        return result_of(answers.answer(context.viewer, question), question, context)
+    # A second search is for what the first one missed, so its places go to passages not yet seen.
+    finding = answers.answer(context.viewer, question, passages=PASSAGES_FOR_MODEL + len(context.shown))
+    new = [hit for hit in finding.hits if hit.chunk_id not in context.shown][:PASSAGES_FOR_MODEL]
+    result = result_of(replace(finding, hits=new), question, context)
+    if finding.hits and not result.citations:
+        result.observation = "There are no passages besides those already shown."
+    return result
 
 
 def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:

@@ -33,7 +33,11 @@ class Finding:
 
 
 def answer(
-    viewer: Viewer, question: str, scope: Scope | None = None, earlier: Earlier | None = None, passages: int = PASSAGES
+    viewer: Viewer,
+    question: str,
+    scope: Scope | None = None,
+    earlier: Earlier | None = None,
+    passages: int = PASSAGES,
 ) -> Finding:
     if earlier and scope is None:
         scope = for_follow_up(viewer, question, earlier.question)

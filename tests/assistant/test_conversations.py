@@ -102,6 +102,12 @@ def test_a_disclosure_goes_to_a_person_with_the_handbooks_contact(chat, cast):
     assert "ombud@example.com" in run.answer
 
 
+def test_a_contact_is_quoted_even_from_a_loosely_worded_clause(chat, cast, publish):
+    publish("# Staff handbook\n\n## Being decent\n\nNobody should put up with harassment. Write to care@example.com.")
+
+    assert "care@example.com" in chat(cast.employee, "My team lead keeps touching me and I am scared of him").answer
+
+
 def test_plain_arithmetic_is_exact(chat, cast):
     assert "**0.3**" in chat(cast.employee, "what is 0.1 + 0.2?").answer
 

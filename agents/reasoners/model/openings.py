@@ -33,7 +33,7 @@ def another_agent(pad: Scratchpad, parts: list[PlannedPart]) -> tuple[str, Call]
         for intent in part.intents:
             if registry.agent_of(intent) not in tried and not part.leans and (first := _first_call(pad, part, intent)):
                 return (
-                    f"Nothing has answered yet, so the supervisor tries the {registry.agent_of(intent)} agent.",
+                    f"Nothing has answered yet, so I try the {registry.agent_of(intent)} agent.",
                     first[1],
                 )
     return None

@@ -14,7 +14,6 @@ from hrassist.llm.replies import ModelFailure
 
 Message = Schema = dict[str, Any]
 
-MAX_REPLY_TOKENS = 4000
 OPEN, CLOSE = "<data>", "</data>"
 NEXT_PASSAGE = re.compile(r"\n\n(?=\[\d+\] )")
 FEW_PASSAGES = 3
@@ -74,7 +73,7 @@ class Prompt:
 
 def room() -> int:
     """For the prompt: the window less an eighth for the reply."""
-    return int(settings.MODEL_CONTEXT_TOKENS - min(settings.MODEL_CONTEXT_TOKENS // 8, MAX_REPLY_TOKENS))
+    return int(settings.MODEL_CONTEXT_TOKENS - min(settings.MODEL_CONTEXT_TOKENS // 8, settings.MODEL_MAX_REPLY_TOKENS))
 
 
 def fit(messages: list[Message], tools: list[Schema], likely_tools: Collection[str] = ()) -> Prompt:
