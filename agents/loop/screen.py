@@ -41,7 +41,7 @@ def screen(text: str, context: ToolContext) -> tuple[str, Result]:
         return thought, Result(observation="An ordinary request.")
     opening, question, subject = REPLIES[matter]
     finding = answers.answer(context.viewer, question, passages=PASSAGES_READ)
-    clause = result_of(finding if finding.extracts else _contact_in(finding, subject), question, context)
+    clause = result_of(_contact_in(finding, subject), question, context)
     found = clause.outcome == Outcome.ANSWERED
     reply = "\n\n".join([opening, *([f"The handbook says: {clause.reply}"] if found else []), WHO_IS_TOLD])
     return thought, Result(
@@ -53,7 +53,9 @@ def screen(text: str, context: ToolContext) -> tuple[str, Result]:
 
 
 def _contact_in(finding: Finding, subject: re.Pattern[str]) -> Finding:
-    """When no clause answers with confidence, a sentence on the subject that names a way to get in touch will do."""
+    """The answer if it names a way to get in touch; failing that, any sentence on the subject that does."""
+    if any(CONTACT.search(extract.quote) for extract in finding.extracts):
+        return finding
     for hit in finding.hits:
         for sentence in sentences.split(hit.passage) if subject.search(hit.passage) else ():
             if CONTACT.search(sentence.text):

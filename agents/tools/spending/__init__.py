@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from itertools import pairwise
 
 from django.utils import timezone
 from pydantic import ValidationError
@@ -20,7 +21,7 @@ from hrassist.expenses.names import key_of, kind_of
 from hrassist.expenses.query import MAX_TERMS, SpendingQuery
 
 SPENDING = frozenset(("spend", "spent", "spending", "expensed", "expenses", "claimed", "claims", "charged"))
-HYPOTHETICAL = frozenset(("can", "could", "may", "must", "should", "allowed", "if", "deadline", "limit", "budget"))
+HYPOTHETICAL = frozenset(("can", "could", "may", "must", "should", "allowed", "deadline", "limit", "budget"))
 # With these, "training" or "travel" is time away rather than money.
 ABSENCE = frozenset(("leave", "days", "hours", "off", "away", "join", "joined", "start", "started", "hired"))
 ALSO_OF_PEOPLE = frozenset(("phone", "telephone", "mobile", "promotion", "book", "education", "software", "hardware"))
@@ -62,7 +63,7 @@ def _permitted(request: Request, query: SpendingQuery) -> Result:
 def evidence(text: str) -> float:
     """Spending with a period or a name is about expenses. Merchants are no sign: the odds would give them away."""
     keys = words.keys(text)
-    if HYPOTHETICAL.intersection(keys):
+    if HYPOTHETICAL.intersection(keys) or ("if", "i") in pairwise(keys):
         return 1
     says_spending = not SPENDING.isdisjoint(keys)
     if not says_spending and (ABSENCE.intersection(keys) or not _names_a_kind(keys)):
