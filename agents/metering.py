@@ -29,7 +29,7 @@ def limit_reached(user_id: int) -> str:
     if not (own or company):
         return ""
     day = timezone.localdate()
-    used = dict(
+    used: dict[int | None, int] = dict(
         DailyTokens.objects.filter(Q(day=day, user=user_id) | Q(day=day, user=None)).values_list("user", "tokens")
     )
     if company and used.get(None, 0) >= company:

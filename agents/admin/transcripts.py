@@ -107,7 +107,7 @@ class TranscriptAdmin(HrAdmin):
         step = next((step for step in run.steps.all() if str(step.number) == request.GET.get("step")), None)
         if step is None:
             raise Http404
-        details = {"run_id": run.pk, "asker": str(run.conversation.user), "step": step.number}
+        details: dict[str, Any] = {"run_id": run.pk, "asker": str(run.conversation.user), "step": step.number}
         audit.record("transcript.opened", actor=actor(request), subject=run.conversation, **details)
         return self.page(
             request,

@@ -31,7 +31,7 @@ RULE_NUMBER = re.compile(r"^Rule \d+, ", re.MULTILINE)
 RHETORIC = re.compile(r" (?:things|options|ways|parts|questions|points|conditions|passages|clauses|steps)\b")
 SOURCE_NUMBER = re.compile(r"^\[\d+\] ", re.MULTILINE)
 # Numbers that a text implies without writing them.
-IMPLIED = {
+IMPLIED: dict[str, Fraction | int] = {
     "half": Fraction(1, 2),
     "double": 2,
     "twice": 2,

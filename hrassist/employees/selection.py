@@ -85,7 +85,8 @@ def _respell(field: Field, condition: Condition) -> None:
     """Puts the company's own values for a reasoner's guesses at them, so that "finance" does not just match nobody."""
     if field.key not in ("unit", "location", "position", "status") or condition.op not in ("is", "is_not"):
         return
-    known, values = lexicon(), []
+    known = lexicon()
+    values: list[str] = []
     for value in condition.values:
         exact = [name for name in known.values[field.key] if name.casefold() == value.casefold()]
         meaning = known.meanings.get(phrase(value))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from hrassist import numbers
 from hrassist.employees.access import Viewer
@@ -80,7 +81,7 @@ class Values:
             case "table":
                 return self._row(variable)
             case "field":
-                amount = Fraction(self._recorded(fields().get(variable.key), variable.label))  # type: ignore[arg-type]
+                amount = Fraction(self._recorded(fields().get(variable.key), variable.label))
                 return Value(amount, f"{numbers.plain(amount)} {variable.label}")
         return self._written(Fraction(variable.value), variable.unit, variable.currency)
 
@@ -110,7 +111,7 @@ class Values:
         shown = numbers.money(amount, code) if is_exact else f"{numbers.plain(amount)} {code}".strip()
         return Value(amount, shown, quote)
 
-    def _recorded(self, field: Field | None, label: str) -> object:
+    def _recorded(self, field: Field | None, label: str) -> Any:
         value = value_of(self.employee, field) if field else None
         if value is None:
             raise CannotApply(f"the record holds no {label}")
@@ -155,7 +156,7 @@ class Values:
 
     def _service(self, variable: Variable, given: Fraction | None) -> Value:
         if given is None:
-            years = Fraction(self._recorded(fields()["tenure"], "hire date"))  # type: ignore[arg-type]
+            years = Fraction(self._recorded(fields()["tenure"], "hire date"))
             given = years * 12 if variable.unit == "months" else years
         whole = Fraction(given // 1)
         return Value(whole, f"{numbers.quantity(whole, f'completed {variable.unit}')} of service")
@@ -192,7 +193,7 @@ class Values:
             wanted = Value(balance.amount * share / 100, f"{numbers.plain(share)}% of {balance.shown}")
         if (kept := figures.get(f"{name}_kept")) is not None:
             wanted = Value(balance.amount - kept, f"({balance.shown} − {numbers.plain(kept)})")
-        if not 0 <= wanted.amount <= max(balance.amount, 0) and wanted is not balance:
+        if not 0 <= wanted.amount <= max(balance.amount, Fraction(0)) and wanted is not balance:
             raise CannotApply(f"the balance is only {numbers.quantity(held, field.unit)}")
         if variable.kept and balance.amount - wanted.amount < (least := Fraction(variable.kept)):
             self.notes.append(f"A balance of {numbers.quantity(least, unit)} must remain.")

@@ -12,7 +12,8 @@ from agents.reasoners.model.openings import SEARCH
 from agents.reasoners.model.schemas import FINAL_ANSWER
 from hrassist.llm.replies import ModelFailure
 
-Message = Schema = dict[str, Any]
+Message = dict[str, Any]
+Schema = dict[str, Any]
 
 OPEN, CLOSE = "<data>", "</data>"
 NEXT_PASSAGE = re.compile(r"\n\n(?=\[\d+\] )")

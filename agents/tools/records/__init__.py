@@ -16,8 +16,29 @@ from hrassist.employees.linking import Mention
 from hrassist.employees.query import ME, RecordQuery
 
 OWN_WORDS = ("leave", "record", "manager", "reports_to", "manages", "where")
-PEOPLE_WORDS = ("who", "people", "them", "team", "manager", "direct", "peers", "chain", "skip", "headcount", "company")
-PEOPLE_WORDS += ("under", "manages", "reports_to", "average", "by", "highest", "lowest", "newest", "longest", "sum")
+PEOPLE_WORDS = (
+    "who",
+    "people",
+    "them",
+    "team",
+    "manager",
+    "direct",
+    "peers",
+    "chain",
+    "skip",
+    "headcount",
+    "company",
+    "under",
+    "manages",
+    "reports_to",
+    "average",
+    "by",
+    "highest",
+    "lowest",
+    "newest",
+    "longest",
+    "sum",
+)
 OPERATIONS = ("above", "below", "at_least", "under", "highest", "lowest", "newest", "longest", "sum", "average")
 MODALS = frozenset(("can", "could", "may", "must", "should", "would", "will", "if", "get", "gets", "need", "take"))
 TAKEN = frozenset(("taken", "took", "used"))

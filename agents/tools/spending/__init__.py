@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from itertools import pairwise
 
 from django.utils import timezone
 from pydantic import ValidationError

@@ -39,7 +39,8 @@ def link(text: str, ordinary: Container[str] = ()) -> list[Mention]:
     tokens = words.split(text)
     keys = [_respell(token.key, known, people, ordinary) for token in tokens]
     figures = {figure.start: figure for figure in numbers.find(text)}
-    mentions, at = [], 0
+    mentions: list[Mention] = []
+    at = 0
     while at < len(tokens):
         # No phrase runs across a comma: "in marketing, manager included" has no Marketing Manager in it.
         ahead = range(at + 1, min(at + LONGEST_PHRASE, len(tokens)))
