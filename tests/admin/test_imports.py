@@ -194,10 +194,10 @@ def test_a_remembered_choice_can_be_overruled(hr):
 
 
 def test_hr_names_the_expense_column_that_was_not_recognised(hr):
-    page = choose(hr, upload(hr, b"employee id,date,Zork\nE2,2026-01-05,12.50 EUR\n", EXPENSES))
+    page = choose(hr, upload(hr, b"employee id,date,Zork\nE2,2026-01-05,12 EUR\n", EXPENSES))
     assert "under “Holds”" in page.context["problem"]
     preview = choose(hr, page, {"Zork": "amount"})
-    assert preview.context["totals"] == [("EUR", "12.50")]
+    assert preview.context["totals"] == [("EUR", "12.00")]
     confirm(hr, preview)
     import_expenses(b"employee id,date,Zork\nE2,2026-01-06,3 EUR\n", "next.csv", actor=None)
     assert Expense.objects.count() == 2
