@@ -36,7 +36,7 @@ def shelves(cast, settings, tmp_path):
     for path in [*sorted(DEMO.glob("*.md")), *sorted(HERE.glob("handbooks/*.md"))]:
         version = services.add_version(path.name, path.name, path.read_bytes(), actor=cast.hr.user)
         services.index_version(version.pk)
-        documents.get(path.stem, documents["demo"]).append(version.document_id)
+        documents.get(path.stem, documents["demo"]).append(version.pk)
     index = current_index()
     return index, {name: index.rows_of(ids) for name, ids in documents.items()}
 

@@ -68,7 +68,7 @@ def _plan(pad: Scratchpad) -> Decision:
             lines.append(f"“{part.question}” is one of the errands that HR lists: errands agent.")
             continue
         intent = registry.intents()[part.intents[0]]
-        evidence = "it continues the last question" if part.odds is None else f"{part.odds:.0%} likely"
+        evidence = "it continues the last question" if part.odds is None else _likeness(part.odds)
         lines.append(f"“{part.question}” is {intent.description} ({evidence}): {registry.agent_of(intent.name)} agent.")
     return Decision(
         "I split the message into what it asks, and compare each part with the agents' example requests.",
@@ -79,6 +79,11 @@ def _plan(pad: Scratchpad) -> Decision:
             "errands": [errand.model_dump() for errand in readings],
         },
     )
+
+
+def _likeness(odds: float) -> str:
+    """In words, since a stray number in a step reads like somebody's figure."""
+    return "a close match" if odds >= planner.SURE else "a fair match" if odds >= 0.5 else "a weak match"
 
 
 def _settle(
