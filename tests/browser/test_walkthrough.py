@@ -50,7 +50,7 @@ def test_an_employee_gets_a_worked_and_cited_answer_and_hr_reads_every_step(sign
     transcript = " ".join(niamh.locator("body").inner_text().split())
     for step in steps:
         assert " ".join(step["thought"].split()) in transcript
-        assert " ".join(step["observation"].split()) in transcript
+        assert " ".join(step["observation"].replace("*", "").split()) in transcript
 
 
 def test_the_answer_arrives_although_the_stream_drops(sign_in):

@@ -31,7 +31,7 @@ from policies.search.multilingual import filipino
 SENSITIVE = ("misconduct", "self_harm")
 COLLEAGUE = "Alex"
 BUCKETS = 2**15
-# The lowest log loss in five-fold cross-validation on the examples (tests/quality/test_router_fit.py).
+# The lowest log loss in five-fold cross-validation on the examples (tests/benchmarks/router_fit.py).
 INVERSE_REGULARISATION = 30.0
 # Change it with the features, so that weights fitted on the old ones are not reused.
 FEATURES_VERSION = 1

@@ -66,7 +66,7 @@ def find_rule(
         listed = [*tied, *(item for item in ranked if item not in tied)][:LISTED]
         citations = [replies.cite(item.rule.chunk, item.rule.clause) for item in listed]
         observation = "\n\n".join(
-            _listing(item.rule, number) for number, item in enumerate(listed, context.first_source)
+            _listing(item.rule, number, context) for number, item in enumerate(listed, context.first_source)
         )
         if len(tied) > 1:
             reply = replies.which(citations[: len(tied)], context)
@@ -149,9 +149,10 @@ def _permitted(viewer: Viewer, person: str, reading: Sequence[record.Field]) -> 
     return select(viewer, Subject(people=[person]), reading=levels).employees.get()
 
 
-def _listing(rule: Rule, number: int) -> str:
+def _listing(rule: Rule, number: int, context: ToolContext) -> str:
     figures = "; ".join(f"{name}: {meaning}" for name, meaning in engine.figures_taken(rule).items())
-    return f"Rule {rule.pk}, {rule.title}: {describe(rule)}.\nFigures: {figures or 'none'}.\n[{number}] {rule.clause}"
+    usage = f"Figures: {figures or 'none'}.\n" if context.is_for_model else ""
+    return f"Rule {rule.pk}, {rule.title}: {describe(rule)}.\n{usage}[{number}] {rule.clause}"
 
 
 def _no_formula(context: ToolContext, asked: questions.Asked, question: str, employee: Employee | None) -> Result:

@@ -52,7 +52,7 @@ def freshness(selection: Selection) -> str:
         return ""
     day = timezone.localdate(oldest)
     when = {0: "today", 1: "yesterday"}.get((timezone.localdate() - day).days, f"on {numbers.day(day)}")
-    return f"*From records last updated {when}.*"
+    return f"From records last updated {when}."
 
 
 def is_about_individuals(query: Subject) -> bool:
