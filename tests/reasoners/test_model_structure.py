@@ -46,7 +46,7 @@ def test_the_supervisor_tries_another_agent_before_the_model_gives_up(user, mode
     model.script(final("The policies do not say.", "not_found"), final("You have 12 days."))
     run = ask(user, BALANCE)
     assert [step.action for step in run.steps.all()][2:] == ["search_policies", "query_records", "answer"]
-    assert "supervisor tries the records agent" in run.steps.get(action="query_records").thought
+    assert "so I try the records agent" in run.steps.get(action="query_records").thought
     assert run.answer == "You have 12 days."
 
 
