@@ -340,7 +340,7 @@ class Parser:
             self.said |= {"exclude": subject.exclude} if subject.exclude else {}
             return
         elif not is_company and (not viewer.is_hr or self.phrases.has("team")):
-            if is_many and viewer.employee and viewer.employee.reports.exclude(state="left").exists():
+            if is_many and viewer.employee and viewer.employee.has_reports:
                 subject.people, subject.relations = [ME], ["all_reports"]
             elif not is_many:
                 subject.people = [ME]

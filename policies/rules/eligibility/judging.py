@@ -106,7 +106,7 @@ def _check(condition: Condition, employee: Employee) -> Check:
     elif condition.field == "grade":
         holds, fact = _has_grade(condition, employee.grade), f"grade is {employee.grade}"
     elif condition.field == "manager":
-        leads = employee.reports.exclude(state=Employee.State.LEFT).exists()
+        leads = employee.has_reports
         # A title such as Account Manager may or may not be what the clause means.
         holds = leads or (None if re.search(r"manager|supervisor|head|director", employee.position, re.I) else False)
         fact = f"position has {'' if leads else 'no '}direct reports"
