@@ -14,7 +14,7 @@ import django
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
 from hrassist import checks, datadir, env
-from hrassist.errors import Refusal
+from hrassist.errors import Held, Refusal
 from hrassist.logs import OWN_PACKAGES
 from hrassist.running import failures
 
@@ -145,6 +145,11 @@ def _failures_as_sentences() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         print("The output was closed before everything was written.", file=sys.stderr)
         sys.exit(141)
+    except Held as held:
+        print(f"{held.file} is held for HR, and nothing was imported:", file=sys.stderr)
+        print(*(f"- {reason}" for reason in held.reasons), sep="\n", file=sys.stderr)
+        print("If that is right, run the same command with --accept.", file=sys.stderr)
+        sys.exit(Held.EXIT_CODE)
     except Exception as error:
         if "--traceback" in sys.argv or (sentence := failures.explain(error)) is None:
             raise

@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read from a workbook")
     parser.add_argument("--dry-run", action="store_true", help="print what would change, and change nothing")
+    parser.add_argument("--accept", action="store_true", help="go ahead with a file that is held for HR")
 
 
 def hints(options: Mapping[str, Any]) -> Hints:
