@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from django.utils import timezone
 
-from hrassist import periods
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from hrassist.text import periods
 from policies.models import Document, DocumentQuerySet, Version
 
 # Days carried "into next year" are carried under today's rule.

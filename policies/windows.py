@@ -1,6 +1,6 @@
 """Cuts a passage into windows of a few sentences. Encoders judge these far better than whole sections."""
 
-from policies import sentences
+from hrassist.text import sentences
 
 MAX_CHARACTERS = 380
 # A window at least this long ends with its paragraph.

@@ -23,6 +23,7 @@ SAME_ON_ANY_DATABASE = (
     "tests/assistant/test_policy_answers.py",
     "tests/browser/",
     "tests/calculation/",
+    "tests/text/",
     "tests/chat/",
     "tests/company/",
     "tests/deploy/test_offline.py",

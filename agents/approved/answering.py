@@ -13,9 +13,9 @@ from agents.reasoners.builtin.planner import PlannedPart
 from agents.tools import phrases, policy
 from agents.tools.base import Citation, Result, ToolContext
 from agents.tools.markup import escape, link
-from hrassist import words
 from hrassist.employees.access import Viewer
-from policies import scope, sentences
+from hrassist.text import sentences, words
+from policies import scope
 from policies.audiences import PARTS
 from policies.models import Chunk, Document
 

@@ -9,10 +9,10 @@ from agents.approved import steps
 from agents.loop.answer import MARK
 from agents.loop.scratchpad import result_of
 from agents.models import Run
-from hrassist import numbers, words
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.text import numbers, words
 
 # Every other agent may have read a record.
 WITHOUT_RECORDS = ("screen", "director", "validator", "policy", "errands", "courtesy", steps.AGENT)

@@ -16,7 +16,8 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist import encoders, numbers, words
+from hrassist import encoders
+from hrassist.text import numbers, words
 from policies.search import thesaurus
 from policies.search.thesaurus import Concept
 

@@ -16,11 +16,11 @@ from agents.approved.models import ApprovedAnswer, Correction, Source
 from agents.cases import owners
 from agents.models import Run
 from agents.review.masking import HIDDEN, Mask
-from hrassist import words
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.errors import Refusal
 from hrassist.mail import outbox
+from hrassist.text import words
 from policies.audiences import PARTS, Audience
 from policies.models import Chunk, Version
 

@@ -9,8 +9,7 @@ from agents.loop.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
 from agents.reasoners.base import Answer
 from agents.tools.base import Citation, Result
-from hrassist import words
-from policies import sentences
+from hrassist.text import sentences, words
 
 MARK = re.compile(r"(?<!\\)\[(\d{1,4})\]")
 NOTHING_RELIABLE = "I could not put together an answer that I can stand behind. Please ask HR."

@@ -13,7 +13,7 @@ from django.utils import timezone
 from agents.loop.answer import MARK
 from agents.loop.scratchpad import PLAN, Scratchpad, result_of
 from agents.models import Step
-from hrassist import languages, numbers, words
+from hrassist.text import languages, numbers, words
 
 MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name}
 MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")

@@ -14,8 +14,8 @@ from agents.loop.scratchpad import Scratchpad
 from agents.reasoners.base import Answer
 from agents.tools import registry
 from agents.tools.base import Call
-from hrassist import numbers, words
 from hrassist.employees.directory import directory
+from hrassist.text import numbers, words
 
 LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
 ADDRESS = re.compile(

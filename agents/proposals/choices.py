@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from agents.models import Proposal
-from hrassist import words
+from hrassist.text import words
 
 
 def _words(text: str) -> frozenset[str]:

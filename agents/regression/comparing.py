@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from agents.loop.answer import MARK
 from agents.models import Run, Step
 from agents.review.private import PRIVATE_TOOLS
-from hrassist import numbers
+from hrassist.text import numbers
 
 LINK = re.compile(r"(?<!\\)\[([^\[\]]*)\]\([^()\s]*\)")
 MARKUP = re.compile(r"\\(.)|\*\*|^> ?", re.MULTILINE)

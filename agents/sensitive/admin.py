@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.sensitive import wording as wordings
 from agents.sensitive.models import Wording
-from hrassist import languages
 from hrassist.admin.base import HrAdmin, View, actor
 from hrassist.errors import Refusal
+from hrassist.text import languages
 
 ANY_LANGUAGE = _("Any language")
 

@@ -18,7 +18,8 @@ from platformdirs import user_cache_path
 
 from agents.reasoners.builtin import router
 from agents.sensitive.models import Matter
-from hrassist import encoders, languages, words
+from hrassist import encoders
+from hrassist.text import languages, words
 from policies.search.multilingual import filipino
 
 PENALTY = 3.0

@@ -3,7 +3,7 @@ from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from hrassist import words
+from hrassist.text import words
 
 
 class Matter(models.TextChoices):

@@ -10,7 +10,8 @@ from functools import cache
 from agents.reasoners.builtin import router
 from agents.sensitive.classifier import THRESHOLD, Classifier, readable
 from agents.sensitive.models import Matter
-from hrassist import encoders, languages
+from hrassist import encoders
+from hrassist.text import languages
 
 SENTENCE_END = re.compile(r"(?<=[.!?;…])\s+|(?<=[。！？])|\n")
 # In characters, since not every language has spaces. Anything shorter says too little out of its context.

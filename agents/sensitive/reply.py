@@ -14,8 +14,8 @@ from agents.tools import cases
 from agents.tools.base import Result, ToolContext
 from agents.tools.markup import escape, link
 from agents.tools.policy import result_of
-from hrassist import languages
-from policies import answers, sentences
+from hrassist.text import languages, sentences
+from policies import answers
 from policies.answers import Extract, Finding
 
 PASSAGES_READ = 5

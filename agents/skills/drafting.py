@@ -14,12 +14,12 @@ from agents.tools import registry
 from agents.tools.base import Result
 from agents.tools.calculator import asked
 from agents.tools.phrases import mentions
-from hrassist import numbers, words
 from hrassist.employees.access import Viewer
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME
 from hrassist.errors import Refusal
+from hrassist.text import numbers, words
 from policies.models import Rule
 
 MIN_STEPS, MAX_STEPS = 2, 10

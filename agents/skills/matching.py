@@ -7,7 +7,8 @@ from django.conf import settings
 from agents.skills import reading
 from agents.skills.models import SKILLS, Skill
 from agents.skills.reading import Slot
-from hrassist import encoders, generations, words
+from hrassist import encoders, generations
+from hrassist.text import words
 
 # Cosine similarity between the question and an example that has been given the question's own particulars.
 ALIKE = 0.85

@@ -7,9 +7,9 @@ from typing import Literal
 from django.utils import timezone
 
 from agents.tools.phrases import mentions
-from hrassist import numbers, periods, words
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import Mention
+from hrassist.text import numbers, periods, words
 
 SlotKind = Literal["person", "figure", "period", "leave type"]
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from agents.skills.reading import PLACEHOLDER
 from agents.tools.calculator import asked
 from agents.tools.calculator.binding import bind
-from hrassist import numbers
+from hrassist.text import numbers
 from policies.models import Rule
 
 BLANK = "$"

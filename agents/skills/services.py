@@ -9,10 +9,11 @@ from agents.models import Run
 from agents.skills import drafting, reading
 from agents.skills.matching import MAX_QUESTION_CHARACTERS
 from agents.skills.models import SKILLS, Skill
-from hrassist import generations, words
+from hrassist import generations
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.errors import Refusal
+from hrassist.text import words
 
 MAX_APPROVED = 200
 MAX_EXAMPLES = 10

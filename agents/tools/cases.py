@@ -24,7 +24,7 @@ from agents.tools.base import (
     examples,
 )
 from agents.tools.markup import escape, link
-from hrassist import numbers, words
+from hrassist.text import numbers, words
 
 REFERENCE = re.compile(rf"\b{REFERENCE_PATTERN}\b", re.IGNORECASE)
 # No example can teach a reference, and a message that holds one is hardly about anything else.

@@ -13,11 +13,11 @@ from agents.tools.markup import escape, join
 from agents.tools.phrases import Phrases, mentions
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.tool import guarded, read_of_others
-from hrassist import numbers
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Subject, Text
 from hrassist.employees.selection import select
-from policies import answers, sentences
+from hrassist.text import numbers, sentences
+from policies import answers
 from policies.answers import Extract
 from policies.models import Rule
 from policies.rules import eligibility

@@ -9,7 +9,7 @@ from pydantic import StringConstraints
 from agents.models import Outcome
 from agents.tools.base import Agent, Call, Citation, Intent, Request, Result, Tool, ToolContext, examples
 from agents.tools.markup import escape, link
-from hrassist import numbers
+from hrassist.text import numbers
 from policies import answers, scope
 from policies.answers import Earlier, Extract, Finding
 from policies.models import Chunk

@@ -15,9 +15,10 @@ from django.db.models import Max
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import encoders, generations, words
+from hrassist import encoders, generations
 from hrassist.employees.access import Viewer
 from hrassist.expenses.models import Expense
+from hrassist.text import words
 
 Key = tuple[str, ...]
 LONGEST_NAME_WORDS = 6

@@ -7,7 +7,6 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from hrassist import numbers
 from hrassist.admin.base import HrAdmin, View, actor, badge, viewer
 from hrassist.admin.filters import BarFilter, choice_filter, date_filters
 from hrassist.audit import services as audit
@@ -15,6 +14,7 @@ from hrassist.errors import Refusal
 from hrassist.leave import balances, reconciling
 from hrassist.leave.exporting import export_leave
 from hrassist.leave.models import UNSETTLED, LeaveRequest
+from hrassist.text import numbers
 
 Status = LeaveRequest.Status
 TONES = {Status.PENDING.value: "warn", Status.APPROVED.value: "good", Status.DECLINED.value: "bad"}

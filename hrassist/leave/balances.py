@@ -8,9 +8,9 @@ from decimal import Decimal
 from django.db.models import Q
 from django.utils import timezone
 
-from hrassist import numbers
 from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.leave.models import UNSETTLED, LeaveRequest, LeaveRequestQuerySet
+from hrassist.text import numbers
 
 Status = LeaveRequest.Status
 

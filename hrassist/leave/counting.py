@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from hrassist import numbers
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.leave.models import LeaveDay
+from hrassist.text import numbers
 from hrassist.worktime.schedules import Schedule, schedules_for
 
 Part = LeaveDay.Part

@@ -6,9 +6,9 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from hrassist import numbers
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Column, Employee
+from hrassist.text import numbers
 
 MAX_COMMENT = 500
 # The imported balance has deducted more or less than it should.

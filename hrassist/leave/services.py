@@ -13,7 +13,6 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from hrassist import numbers
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.employees.access import Viewer
@@ -22,6 +21,7 @@ from hrassist.errors import Refusal
 from hrassist.leave import approvers, balances, counting, notices
 from hrassist.leave.counting import Count
 from hrassist.leave.models import MAX_COMMENT, LeaveDay, LeaveRequest
+from hrassist.text import numbers
 from hrassist.worktime.schedules import schedules_for
 
 Status = LeaveRequest.Status

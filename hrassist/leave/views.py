@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from hrassist import numbers
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.employees.access import Viewer
@@ -20,6 +19,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.leave import approvers, balances, counting, services
 from hrassist.leave.models import MAX_COMMENT, LeaveRequest
+from hrassist.text import numbers
 
 Status = LeaveRequest.Status
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 
-from hrassist import words
+from hrassist.text import words
 from hrassist.worktime import public_holidays, zones
 from hrassist.worktime.models import location_key
 

@@ -12,7 +12,7 @@ from functools import cache
 
 from babel import Locale
 
-from hrassist import words
+from hrassist.text import words
 from hrassist.worktime import zones
 from hrassist.worktime.models import Location, Preference
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from babel import Locale
 from babel.core import get_global
 
-from hrassist import words
+from hrassist.text import words
 
 # People who say "EST" mean New York's clock all year, where the database's "EST" never changes.
 EVERYDAY_NAMES = {

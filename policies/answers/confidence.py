@@ -8,8 +8,9 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist import encoders, words
+from hrassist import encoders
 from hrassist.encoders.pool import spread
+from hrassist.text import words
 from policies.search import Found, ranking, shapes, thesaurus
 from policies.search.dictionary import english
 from policies.search.ranking import Match

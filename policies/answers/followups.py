@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from hrassist import words
+from hrassist.text import words
 from policies.search import Found, Library, thesaurus
 
 OPENER = re.compile(r"^\W*(?:(?:ok|okay|so|and|n|also|but|then|thanks|cool|what about|how about|same)\b\W*)*", re.I)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hrassist import words
-from policies import sentences
+from hrassist.text import sentences, words
 from policies.answers.quoting import Extract
 from policies.search import Hit
 

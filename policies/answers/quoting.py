@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, takewhile
 
-from policies import sentences
+from hrassist.text import sentences
+from hrassist.text.sentences import Sentence
 from policies.chunking import embedded_text
 from policies.search import Found, Hit, ranking, shapes
 from policies.search.ranking import Match
-from policies.sentences import Sentence
 
 MAX_CHARACTERS = 720
 # How far behind the best another window may score and still be quoted: in the same passage, and elsewhere.

@@ -3,8 +3,7 @@
 import re
 from fractions import Fraction
 
-from hrassist import numbers, words
-from policies import sentences
+from hrassist.text import numbers, sentences, words
 from policies.answers.quoting import QUALIFIES, Extract
 from policies.search import Found, thesaurus
 from policies.search.ranking import Match

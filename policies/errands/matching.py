@@ -8,8 +8,9 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist import encoders, generations, words
+from hrassist import encoders, generations
 from hrassist.employees.access import Viewer
+from hrassist.text import words
 from policies.errands.models import SERVICES, Service
 
 # Cosine similarity to a service's phrases. Checked on tests/errands/requests.toml.

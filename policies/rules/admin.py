@@ -13,7 +13,7 @@ from hrassist.admin.filters import choice_filter
 from hrassist.employees.access import Level
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from policies import sentences
+from hrassist.text import sentences
 from policies.models import Chunk, Rule, Version
 from policies.rules import conditions, eligibility, services, wording
 from policies.rules.forms import RuleForm, TrialForm, condition_forms

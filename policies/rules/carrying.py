@@ -8,7 +8,7 @@ from datetime import datetime
 from django.db import models
 
 from hrassist.audit.services import record
-from policies import sentences
+from hrassist.text import sentences
 from policies.models import Chunk, Rule, Version
 
 

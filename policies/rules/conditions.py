@@ -7,7 +7,7 @@ from typing import Literal, Self
 from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hrassist import numbers
+from hrassist.text import numbers
 
 Subject = Literal["status", "service", "grade", "unit", "location", "position", "hire_date", "manager", "other"]
 Operator = Literal["is", "is_not", "at_least", "above", "at_most", "below", "also"]

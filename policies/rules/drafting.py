@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hrassist.arithmetic import MAX_CHARACTERS
+from hrassist.text.arithmetic import MAX_CHARACTERS
 from policies.models import Chunk, Rule, Version
 from policies.rules import eligibility, formulas
 from policies.rules.variables import stored

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
-from hrassist import numbers
-from hrassist.arithmetic import Expression
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
 from hrassist.employees.models import Employee
+from hrassist.text import numbers
+from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule
 from policies.rules import lookups, units
 from policies.rules.values import CannotApply, MissingFigure, Options, Value, Values, usable_rules

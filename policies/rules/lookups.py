@@ -3,10 +3,10 @@
 import re
 from fractions import Fraction
 
-from hrassist import numbers, words
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking import leave_fields_in
 from hrassist.employees.linking.lexicon import groups_in, phrase
+from hrassist.text import numbers, words
 from policies.rules.variables import Variable
 
 SPANS = ("hours", "days", "weeks", "months")

@@ -13,11 +13,11 @@ from django.utils.translation import gettext as _
 
 from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.arithmetic import Expression
 from hrassist.audit.services import record
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule, Version
 from policies.rules import conditions, eligibility, engine
 from policies.rules.variables import standard_variables

@@ -6,12 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
 from hrassist.employees.models import Employee
 from hrassist.employees.reports import value_of
 from hrassist.leave import balances
+from hrassist.text import numbers
 from policies.models import Document, Rule, RuleQuerySet
 from policies.rules import lookups, units
 from policies.rules.variables import Variable, variables_of

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from hrassist import numbers
-from hrassist.arithmetic import Expression
 from hrassist.errors import Refusal
+from hrassist.text import numbers
+from hrassist.text.arithmetic import Expression
 from policies.models import Rule
 from policies.rules.variables import Variable, variables_of
 

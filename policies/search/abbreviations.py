@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hrassist.words import keys
+from hrassist.text.words import keys
 from policies.search.dictionary import english
 
 MAX_LETTERS = 6

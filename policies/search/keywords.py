@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist import words
+from hrassist.text import words
 
 K1, B = 1.2, 0.75
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import words
+from hrassist.text import words
 from policies.search import abbreviations, thesaurus
 from policies.search.dictionary import english
 from policies.search.index import Index

@@ -2,8 +2,7 @@
 
 import re
 
-from hrassist import numbers
-from policies import sentences
+from hrassist.text import numbers, sentences
 
 _TIME = r"(?:minute|hour|day|week|month|quarter|year)s?\b"
 # What is asked, and what must follow a number (or stand without one) to answer it.

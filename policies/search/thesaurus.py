@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib import resources
 
-from hrassist import words
+from hrassist.text import words
 
 Stems = tuple[str, ...]
 LONGEST_CUE = 4

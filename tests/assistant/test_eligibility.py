@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from agents.tools import eligibility, registry
 from agents.tools.base import Request, ToolContext
-from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
+from hrassist.text import numbers
 from policies.models import Rule
 from policies.rules.eligibility import choosing
 from policies.search import thesaurus

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrassist.arithmetic import Expression
+from hrassist.text.arithmetic import Expression
 from policies.models import Rule
 from policies.rules import describe
 from policies.rules.formulas import read_passage

@@ -7,7 +7,7 @@ import pytest
 
 from hrassist import encoders
 from hrassist.employees.access import Viewer
-from hrassist.words import keys as words
+from hrassist.text.words import keys as words
 from policies import search, services
 from policies.models import DocumentQuerySet
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.reasoners.builtin import parts
-from hrassist import languages
+from hrassist.text import languages
 from policies.search import multilingual
 from policies.search.index import current_index
 from policies.search.multilingual import filipino, foreign

@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies import sentences, windows
+from hrassist.text import sentences
+from policies import windows
 
 passages = st.lists(
     st.sampled_from(["Leave", "is paid", ". ", "? ", "\n", "\n- ", " | ", "e.g. ", "1.5", " ", "x" * 90])

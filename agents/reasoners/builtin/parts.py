@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hrassist import languages, words
+from hrassist.text import languages, words
 
 _WH = r"(?:what|whats|who|whos|whom|whose|when|whens|where|wheres|which|why|how|hows)"
 # Only words that cannot also open a subordinate clause, as "que" and "quando" do.

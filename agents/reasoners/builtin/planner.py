@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from agents.reasoners.builtin import parts, router
 from agents.tools import calculator, phrases, registry
-from hrassist import numbers, words
+from hrassist.text import numbers, words
 from hrassist.worktime import statements
 from hrassist.worktime.models import Preference
 from policies.search import thesaurus

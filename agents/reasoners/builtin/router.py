@@ -24,7 +24,8 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from agents.tools import phrases, registry
-from hrassist import encoders, languages, words
+from hrassist import encoders
+from hrassist.text import languages, words
 from policies.search.multilingual import filipino
 
 COLLEAGUE = "Alex"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from agents.tools.phrases import mentions
-from hrassist import numbers, words
 from hrassist.employees.fields import Kind, fields
+from hrassist.text import numbers, words
 from policies.rules import lookups, units
 
 MAX_FIGURES = 12

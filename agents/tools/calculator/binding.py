@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from agents.tools.calculator.asked import KEEPING, THERE_AND_BACK, Asked, Given
 from agents.tools.phrases import mentions
-from hrassist import words
+from hrassist.text import words
 from policies.models import Rule
 from policies.rules import lookups, units
 from policies.rules.variables import Variable, variables_of

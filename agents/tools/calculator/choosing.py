@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from agents.tools.calculator.asked import Asked
 from agents.tools.calculator.binding import bind
-from hrassist import encoders, words
+from hrassist import encoders
+from hrassist.text import words
 from policies import embeddings
 from policies.models import Rule
 from policies.rules import lookups, units

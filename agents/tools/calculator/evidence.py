@@ -2,7 +2,7 @@
 
 from agents.tools.calculator import asked as questions
 from agents.tools.calculator.choosing import COMMON, LOSING
-from hrassist import words
+from hrassist.text import words
 from policies.audiences import PARTS
 from policies.models import Rule, RuleQuerySet, Version
 from policies.rules import lookups

@@ -6,11 +6,11 @@ from decimal import Decimal
 from agents.models import Outcome
 from agents.tools.base import Citation, Result, ToolContext
 from agents.tools.markup import escape
-from hrassist import numbers
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee
 from hrassist.employees.reports import value_of
 from hrassist.leave import balances
+from hrassist.text import numbers
 from policies import scope
 from policies.models import Chunk, Rule
 from policies.rules.engine import Calculation

@@ -15,7 +15,6 @@ from agents.tools.calculator import choosing, replies
 from agents.tools.markup import escape
 from agents.tools.phrases import spelled_out
 from agents.tools.records.tool import guarded, read_of_others
-from hrassist import numbers, words
 from hrassist.company import switches
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
@@ -24,7 +23,8 @@ from hrassist.employees.query import ME, Subject, Text
 from hrassist.employees.selection import person as person_named
 from hrassist.employees.selection import select
 from hrassist.errors import Refusal
-from policies import search, sentences
+from hrassist.text import numbers, sentences, words
+from policies import search
 from policies.models import Chunk, Rule
 from policies.rules import describe, eligibility, engine
 

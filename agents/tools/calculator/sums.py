@@ -5,8 +5,8 @@ import re
 from agents.models import Outcome
 from agents.tools.base import Result, ToolContext
 from agents.tools.phrases import mentions
-from hrassist import numbers, words
-from hrassist.arithmetic import Expression
+from hrassist.text import numbers, words
+from hrassist.text.arithmetic import Expression
 
 SPOKEN = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*", "divided by": "/", "of": "*"}
 SPOKEN_OPERATOR = re.compile(rf"(?<=[\d%)])\s*({'|'.join(SPOKEN)})\s*(?=[\d(])", re.IGNORECASE)

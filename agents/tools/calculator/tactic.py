@@ -16,11 +16,11 @@ from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.tool import guarded
-from hrassist import numbers
 from hrassist.company import switches
 from hrassist.employees.access import Level
 from hrassist.employees.query import ME, Subject
 from hrassist.employees.selection import select
+from hrassist.text import numbers
 from policies.models import Rule
 from policies.rules import describe, engine
 

@@ -16,14 +16,14 @@ from agents.tools.leave.reading import Asker
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from agents.tools.records.tool import read_of_others
-from hrassist import when as grammar
 from hrassist.employees.access import Level, Viewer, below
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.leave.models import LeaveDay, LeaveRequest
-from hrassist.periods import DAY
-from hrassist.when import dates
+from hrassist.text import when as grammar
+from hrassist.text.periods import DAY
+from hrassist.text.when import dates
 
 Status = LeaveRequest.Status
 Words = Annotated[str, StringConstraints(max_length=4000)]

@@ -20,7 +20,7 @@ from hrassist.employees.models import Column
 from hrassist.leave.absences import Span
 from hrassist.leave.counting import Count
 from hrassist.meetings.models import Meeting
-from hrassist.when.dates import spelled
+from hrassist.text.when.dates import spelled
 from policies import answers
 from policies.answers import Extract
 

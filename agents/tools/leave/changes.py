@@ -11,8 +11,8 @@ from agents.tools.leave.reading import Asker
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.leave.models import LeaveRequest
-from hrassist.periods import DAY
-from hrassist.when import dates
+from hrassist.text.periods import DAY
+from hrassist.text.when import dates
 
 SHOWN = 8
 MAX_CUTS = 6

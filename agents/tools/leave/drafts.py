@@ -11,8 +11,8 @@ from agents.tools.leave import wording
 from agents.tools.leave.reading import Asker
 from hrassist.errors import Refusal
 from hrassist.leave.models import LeaveRequest
-from hrassist.periods import DAY
-from hrassist.when import Half, When, dates
+from hrassist.text.periods import DAY
+from hrassist.text.when import Half, When, dates
 
 _ADDS = re.compile(r"^\W*(?:and|plus)\b|\b(?:also|add|too|as well|include)\b", re.I)
 _ONLY = re.compile(r"^\W*(?:\w+\W+){0,3}?(?:just|only)\b|\binstead\b", re.I)

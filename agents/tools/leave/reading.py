@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
-from hrassist import when
 from hrassist.employees.directory import directory
 from hrassist.employees.linking.lexicon import groups_in
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
-from hrassist.when import tokens
+from hrassist.text import when
+from hrassist.text.when import tokens
 from hrassist.worktime.schedules import Schedule, schedules_for
 
 HOLIDAY = "vacation"

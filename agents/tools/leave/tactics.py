@@ -8,8 +8,8 @@ from agents.tools.base import Call, Request, Result
 from agents.tools.leave import changes, reading
 from agents.tools.leave.reading import Asker
 from agents.tools.phrases import mentions
-from hrassist import words
-from hrassist.when import tokens
+from hrassist.text import words
+from hrassist.text.when import tokens
 
 Move = tuple[str, Call] | None
 

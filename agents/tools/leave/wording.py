@@ -10,11 +10,11 @@ from django.urls import reverse
 from agents.models import Outcome
 from agents.tools.base import Result
 from agents.tools.markup import escape, join
-from hrassist import numbers
 from hrassist.employees.models import Employee
 from hrassist.leave.counting import Count
 from hrassist.leave.models import LeaveRequest
-from hrassist.when.dates import spelled
+from hrassist.text import numbers
+from hrassist.text.when.dates import spelled
 
 PARTS = {"am": ", morning", "pm": ", afternoon"}
 # Above this many, days in a row share a line.

@@ -8,7 +8,6 @@ from django.db.models import Q
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
 from agents.tools.records.subjects import SubjectReader
-from hrassist import words
 from hrassist.accounts.models import Role
 from hrassist.employees import selection
 from hrassist.employees.access import Level, Viewer
@@ -17,6 +16,7 @@ from hrassist.employees.models import Employee
 from hrassist.employees.query import Subject
 from hrassist.errors import Refusal
 from hrassist.meetings import services
+from hrassist.text import words
 
 MAX_POOL = 20
 HR = re.compile(r"\b(?:hr|human resources|people (?:team|ops|operations))\b", re.IGNORECASE)

@@ -9,11 +9,11 @@ from agents.tools.markup import escape
 from agents.tools.meetings import attendees, parser
 from agents.tools.meetings.options import names
 from agents.tools.meetings.wishes import WEEK_AFTER, Wish
-from hrassist import when, words
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.meetings import times
 from hrassist.meetings.models import Meeting
+from hrassist.text import when, words
 
 SHIFT = re.compile(r"\b(?:(?P<earlier>earlier|forward|sooner)|back|later|by)\b", re.IGNORECASE)
 RESIZE = re.compile(r"\b(?:(?P<shorter>shorter)|longer)\b", re.IGNORECASE)

@@ -8,8 +8,8 @@ from typing import Literal
 from agents.tools.meetings.attendees import HR
 from agents.tools.meetings.wishes import WEEK_AFTER
 from agents.tools.phrases import mentions
-from hrassist import when, words
 from hrassist.errors import Refusal
+from hrassist.text import when, words
 
 Verb = Literal["book", "list", "move", "cancel"]
 GAP = "|"

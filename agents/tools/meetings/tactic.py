@@ -15,8 +15,8 @@ from agents.tools.meetings.parser import Reading
 from agents.tools.meetings.wishes import MAX_DECLINED, Thread, Wish
 from agents.tools.phrases import mentions
 from agents.tools.records.subjects import ORDINALS, chosen_namesake
-from hrassist import words
 from hrassist.meetings import services
+from hrassist.text import words
 
 Move = tuple[str, Call | Result]
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from hrassist import when
 from hrassist.errors import Refusal
 from hrassist.meetings import services, times
+from hrassist.text import when
 
 DEFAULT_MINUTES = 30
 DEFAULT_DAYS = 7

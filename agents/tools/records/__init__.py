@@ -11,11 +11,11 @@ from agents.tools.phrases import mentions
 from agents.tools.records import parser
 from agents.tools.records.tool import guarded, query_records
 from agents.tools.records.wording import is_about_individuals
-from hrassist import words
 from hrassist.employees import reports
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import Mention
 from hrassist.employees.query import ME, RecordQuery
+from hrassist.text import words
 
 OWN_WORDS = ("leave", "record", "manager", "reports_to", "manages", "where")
 PEOPLE_WORDS = (

@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from agents.tools.phrases import Phrases
 from agents.tools.records.columns import take_fields
-from hrassist import periods
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking import Mention
 from hrassist.employees.query import MAX_ROWS, ME, Condition, Operator, RecordQuery
+from hrassist.text import periods
 
 COMPARISONS: dict[str, Operator] = {"above": "above", "at_least": "at_least", "below": "below", "at_most": "at_most"}
 COMPARISONS |= {"under": "below", "or_more": "at_least", "or_less": "at_most"}

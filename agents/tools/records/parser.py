@@ -8,10 +8,10 @@ from agents.tools.records.columns import fields_in, take_fields
 from agents.tools.records.groups import HARMLESS, GroupReader
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.wording import is_about_individuals
-from hrassist import words
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import field_meant_by
 from hrassist.employees.query import ME, RecordQuery
+from hrassist.text import words
 
 PROFILE = ["name", "employee_id", "position", "unit", "location", "manager"]
 

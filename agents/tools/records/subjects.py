@@ -6,7 +6,6 @@ from django.db.models.functions import Lower
 
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
-from hrassist import words
 from hrassist.employees.access import Level
 from hrassist.employees.directory import directory
 from hrassist.employees.fields import Kind, fields
@@ -14,6 +13,7 @@ from hrassist.employees.linking import Mention
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Condition, Relation, Subject
 from hrassist.employees.selection import expression
+from hrassist.text import words
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 WITHIN_OWN = re.compile(r"\b(?:in|at|from|of|across|within|has|have|shares?) (?:my|our) $", re.I)

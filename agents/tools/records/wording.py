@@ -8,13 +8,13 @@ from django.db.models import Min
 from django.utils import timezone
 
 from agents.tools.markup import escape, join, table
-from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee
 from hrassist.employees.query import Condition, Subject
 from hrassist.employees.reports import Report, Row, Total, Value
 from hrassist.employees.selection import Selection, field_named
+from hrassist.text import numbers
 
 SHOWN_ROWS = 25
 RELATIONS = {

@@ -14,12 +14,12 @@ from agents.tools.phrases import mentions
 from agents.tools.records.tool import guarded
 from agents.tools.spending import parser
 from agents.tools.spending.tool import NO_EXPENSES, known_categories, query_spending, remembered
-from hrassist import periods, words
 from hrassist.company.models import Feature
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
 from hrassist.expenses.names import key_of, kind_of
 from hrassist.expenses.query import MAX_TERMS, SpendingQuery
+from hrassist.text import periods, words
 
 SPENDING = frozenset(("spend", "spent", "spending", "expensed", "expenses", "claimed", "claims", "charged"))
 HYPOTHETICAL = frozenset(("can", "could", "may", "must", "should", "allowed", "deadline", "limit", "budget"))

@@ -15,10 +15,10 @@ from rapidfuzz.distance import OSA
 
 from agents.tools import phrases
 from agents.tools.spending import times
-from hrassist import numbers, words
 from hrassist.employees.linking import Mention
 from hrassist.expenses.names import LONGEST_NAME_WORDS, Key, Names, key_of, kind_of
 from hrassist.tables.currencies import is_currency
+from hrassist.text import numbers, words
 
 DETERMINERS = ("the", "a", "an", "my", "our", "any", "all")
 BEFORE_MERCHANT = ("at", "with", "from", "to", "bei", "chez")

@@ -3,8 +3,8 @@
 import re
 from datetime import date
 
-from hrassist import periods
-from hrassist.periods import Period
+from hrassist.text import periods
+from hrassist.text.periods import Period
 
 UNIT = "week|month|quarter|year"
 ELIDED = re.compile(

@@ -7,11 +7,11 @@ from fractions import Fraction
 from agents.tools.charts import Bar, Chart, Series
 from agents.tools.markup import escape, join, table
 from agents.tools.records.wording import describe
-from hrassist import numbers
 from hrassist.employees.access import Viewer
 from hrassist.expenses.names import Match, key_of
 from hrassist.expenses.query import Span
 from hrassist.expenses.reports import CALENDAR, Ranking, Report, Total
+from hrassist.text import numbers
 
 SHOWN_NAMES = 5
 # Two figures are compared well enough in a sentence.

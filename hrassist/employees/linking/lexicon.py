@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 
-from hrassist import generations, words
+from hrassist import generations
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.models import Employee
+from hrassist.text import words
 
 Phrase = tuple[str, ...]
 LONGEST_PHRASE = 7

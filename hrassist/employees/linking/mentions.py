@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import numbers, words
 from hrassist.employees.directory import LONGEST_NAME_WORDS, Directory, directory
 from hrassist.employees.linking.lexicon import LONGEST_PHRASE, Lexicon, Meaning, lexicon, singular
+from hrassist.text import numbers, words
 
 FILLER = Meaning("word", "filler")
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hrassist import numbers, words
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
-from policies import search, sentences
+from hrassist.text import numbers, sentences, words
+from policies import search
 from policies.models import Rule
 from policies.rules.eligibility import statements, statuses
 from policies.rules.eligibility.judging import Judgement, conditions_of, judge

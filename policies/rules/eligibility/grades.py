@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from hrassist import numbers
+from hrassist.text import numbers
 
 LABEL = re.compile(r"\b(?:(?:job|pay|salary) )?(?:grade|band|level|rank|tier)s?(?![a-z])", re.I)
 ROW = re.compile(r"^[\w ]{0,12}(?:grade|band|level|rank): ([^|\n]{1,40}) \| (.*)", re.I | re.M)

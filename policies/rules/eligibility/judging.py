@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from hrassist import numbers
 from hrassist.employees.fields import Field, fields
 from hrassist.employees.linking.lexicon import lexicon, phrase
 from hrassist.employees.models import Employee
+from hrassist.text import numbers
 from policies.models import Rule
 from policies.rules.conditions import Condition, cut_off, describe, span
 from policies.rules.eligibility import grades, statuses

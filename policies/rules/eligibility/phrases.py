@@ -11,7 +11,7 @@ from datetime import date
 
 from dateutil import parser as dates
 
-from hrassist import numbers, words
+from hrassist.text import numbers, words
 from policies.rules.conditions import Condition, Operator
 
 PEOPLE = (

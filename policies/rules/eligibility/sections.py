@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from hrassist import words
-from policies import sentences
+from hrassist.text import sentences, words
 from policies.models import Chunk, Rule, Version
 from policies.rules.conditions import Condition
 from policies.rules.eligibility import grades, phrases, statements

@@ -5,10 +5,11 @@ import re
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from hrassist import generations, words
+from hrassist import generations
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking import statuses_in
 from hrassist.employees.models import Employee
+from hrassist.text import words
 
 # Nobody has two statuses of one family.
 CONTRACTS = frozenset({"permanent", "temporary", "contractor", "intern", "casual"})

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hrassist import words
-from policies import sentences
+from hrassist.text import sentences, words
 from policies.rules import units
 from policies.rules.formulas import grammar, limits, schemes, terms
 from policies.rules.formulas.sheet import Sheet

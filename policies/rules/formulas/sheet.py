@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from hrassist import numbers
+from hrassist.text import numbers
 from policies.rules import units
 from policies.rules.formulas import terms
 from policies.rules.formulas.terms import Term

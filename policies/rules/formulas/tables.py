@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from policies import sentences
+from hrassist.text import sentences
 from policies.rules import lookups, units
 from policies.rules.formulas import terms
 from policies.rules.formulas.sheet import Sheet

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from hrassist import numbers
+from hrassist.text import numbers
 from policies.rules.variables import GENERAL, Variable
 
 # Dividing pay for one period by a number in this range gives pay for another.

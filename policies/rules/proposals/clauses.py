@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hrassist import numbers
-from policies import sentences
+from hrassist.text import numbers, sentences
 from policies.models import Chunk, Rule, Version
 
 MAX_CLAUSE_CHARACTERS = 800

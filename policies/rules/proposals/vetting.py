@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from babel.numbers import is_currency
 from pydantic import BaseModel, Field, StringConstraints
 
-from hrassist import numbers
-from hrassist.arithmetic import Expression
 from hrassist.errors import Refusal
+from hrassist.text import numbers
+from hrassist.text.arithmetic import Expression
 from policies.models import Rule
 from policies.rules import eligibility
 from policies.rules.proposals.clauses import Clause

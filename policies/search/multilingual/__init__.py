@@ -6,7 +6,8 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist import encoders, languages
+from hrassist import encoders
+from hrassist.text import languages
 from policies import embeddings
 from policies.search import vectors
 from policies.search.index import Index, current_index

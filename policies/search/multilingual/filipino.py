@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import resources
 
-from hrassist import languages, words
+from hrassist.text import languages, words
 
 LONGEST_PHRASE = 4
 

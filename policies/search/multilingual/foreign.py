@@ -12,7 +12,7 @@ import Stemmer
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist import languages
+from hrassist.text import languages
 from policies import windows
 from policies.search.index import Entry, Index
 from policies.search.keywords import Keywords

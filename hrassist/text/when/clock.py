@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import time
 
-from hrassist import numbers
 from hrassist.errors import Refusal
-from hrassist.when.tokens import Half, Span, Token
+from hrassist.text import numbers
+from hrassist.text.when.tokens import Half, Span, Token
 
 NOON, EVENING = time(12), time(17)
 LUNCH_ENDS = time(13)

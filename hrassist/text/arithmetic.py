@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 
-from hrassist import numbers
 from hrassist.errors import Refusal
+from hrassist.text import numbers
 
 MAX_CHARACTERS = 500
 MAX_DEPTH = 60

@@ -9,8 +9,8 @@ from typing import Literal
 
 from babel.dates import get_day_names, get_month_names
 
-from hrassist import numbers
 from hrassist.errors import Refusal
+from hrassist.text import numbers
 
 Half = Literal["am", "pm"]
 Span = tuple[int, int]

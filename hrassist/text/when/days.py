@@ -7,10 +7,10 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from hrassist.errors import Refusal
-from hrassist.periods import DAY
-from hrassist.when import clock, dates
-from hrassist.when.dates import WorksOn
-from hrassist.when.tokens import WEEKDAY_NAMES, Half, Span, Token, blanked
+from hrassist.text.periods import DAY
+from hrassist.text.when import clock, dates
+from hrassist.text.when.dates import WorksOn
+from hrassist.text.when.tokens import WEEKDAY_NAMES, Half, Span, Token, blanked
 
 MAX_TERMS = 60
 # "From the 28th to 2 January" starts in the month before; "7 to 3 May" is a slip.

@@ -6,11 +6,11 @@ from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from hrassist import numbers
 from hrassist.errors import Refusal
-from hrassist.periods import DAY, Days
-from hrassist.when.clock import EVENING
-from hrassist.when.tokens import MONTH_NAMES, MONTHS, WEEKDAY_NAMES, WEEKDAYS, Token
+from hrassist.text import numbers
+from hrassist.text.periods import DAY, Days
+from hrassist.text.when.clock import EVENING
+from hrassist.text.when.tokens import MONTH_NAMES, MONTHS, WEEKDAY_NAMES, WEEKDAYS, Token
 
 WorksOn = Callable[[date], bool]
 

@@ -9,7 +9,7 @@ from babel import Locale
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from spellchecker import SpellChecker
 
-from hrassist.words import FUNCTION_WORDS
+from hrassist.text.words import FUNCTION_WORDS
 
 ENGLISH, FILIPINO = "en", "tl"
 SAMPLE_CHARACTERS = 600

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrassist.periods import find
+from hrassist.text.periods import find
 
 TODAY = date(2030, 5, 15)
 days = st.dates(date(1990, 1, 1), date(2090, 1, 1))

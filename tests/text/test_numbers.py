@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrassist import numbers
+from hrassist.text import numbers
 
 
 @pytest.mark.parametrize(

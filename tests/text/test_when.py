@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrassist import when
 from hrassist.errors import Refusal
+from hrassist.text import when
 
 ZONE = ZoneInfo("Europe/Berlin")
 MONDAY = datetime(2027, 3, 1, 9, tzinfo=ZONE)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrassist.arithmetic import Expression
 from hrassist.errors import Refusal
+from hrassist.text.arithmetic import Expression
 
 
 @pytest.mark.parametrize(

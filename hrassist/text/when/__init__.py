@@ -15,8 +15,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 
-from hrassist.when import clock, days, tokens
-from hrassist.when.tokens import Half
+from hrassist.text.when import clock, days, tokens
+from hrassist.text.when.tokens import Half
 
 __all__ = ["Half", "When", "read"]
 

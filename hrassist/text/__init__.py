@@ -1,0 +1,1 @@
+"""Reading text: words, sentences, numbers, negation, dates and language. Uses no Django."""
