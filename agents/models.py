@@ -167,10 +167,9 @@ class Step(AppendOnly):
 class Proposal(models.Model):
     """An action that waits for the employee's yes."""
 
-    class Kind(models.TextChoices):
-        MEETING = "meeting", _("Meeting")
-        LEAVE = "leave", _("Leave")
-        CASE = "case", _("Case")
+    MAX_KIND_CHARACTERS = 30
+    # The kind that hands a matter to a person. It never expires, and works while the assistant is paused.
+    CASE = "case"
 
     class Status(models.TextChoices):
         OPEN = "open", _("Waiting for a yes")
@@ -181,7 +180,7 @@ class Proposal(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     run = models.ForeignKey(Run, models.CASCADE, related_name="proposals")
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=MAX_KIND_CHARACTERS)
     action = models.CharField(max_length=60)
     # Each as `agents.tools.base.Option`.
     options = models.JSONField()
@@ -197,6 +196,10 @@ class Proposal(models.Model):
 
     def __str__(self) -> str:
         return f"Proposal {self.id.hex[:8]}"
+
+    @property
+    def kind_label(self) -> str:
+        return self.kind.replace("_", " ").capitalize()
 
 
 class Exchange(AppendOnly):

@@ -78,7 +78,7 @@ def rate(run: Run, feedback: str) -> None:
     run.feedback = feedback
     run.save(update_fields=["feedback"])
     counting.note_feedback(run)
-    if feedback == Run.Feedback.DOWN and not run.proposals.filter(kind=Proposal.Kind.CASE).exists():
+    if feedback == Run.Feedback.DOWN and not run.proposals.filter(kind=Proposal.CASE).exists():
         proposals.attach(run, cases.offer(is_confidential=run.conversation.is_confidential))
 
 

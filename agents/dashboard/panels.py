@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from agents import confidential
 from agents.cases.models import Case
@@ -18,24 +17,12 @@ from agents.dashboard.charts import Layer, bars, over_time
 from agents.dashboard.figures import Totals, Usage
 from agents.dashboard.models import DOCUMENT
 from agents.models import Outcome, Run
+from agents.tools import registry
 from hrassist.accounts.models import User
 from hrassist.admin.base import figure
 
 DEFAULT_DAYS = 7
 TIME_LIMITS_SECONDS = (1, 2, 5, 10, 30)
-AGENT_TOPICS = {
-    "policy": gettext_lazy("Policy questions with no source"),
-    "records": gettext_lazy("Employee records"),
-    "leave": gettext_lazy("Leave requests"),
-    "calculator": gettext_lazy("Calculations"),
-    "eligibility": gettext_lazy("Eligibility"),
-    "spending": gettext_lazy("Spending"),
-    "meetings": gettext_lazy("Meetings"),
-    "errands": gettext_lazy("Services and forms"),
-    "cases": gettext_lazy("Asking HR"),
-    "profile": gettext_lazy("Preferences"),
-    "reception": gettext_lazy("Greetings and small talk"),
-}
 
 
 def context(user: User, chosen_days: str) -> dict[str, Any]:
@@ -108,11 +95,15 @@ def _answers(usage: Usage) -> list[dict[str, Any]]:
     ]
 
 
+def _topic_label(topic: str) -> str:
+    if topic.startswith(DOCUMENT):
+        return topic.removeprefix(DOCUMENT)
+    agent = registry.agents().get(topic)
+    return str((agent and (agent.topic or agent.label)) or topic.title())
+
+
 def _topics(usage: Usage) -> dict[str, Any]:
-    rows = [
-        (topic.removeprefix(DOCUMENT) if topic.startswith(DOCUMENT) else str(AGENT_TOPICS.get(topic, topic.title())), n)
-        for topic, n in usage.topics
-    ]
+    rows = [(_topic_label(topic), n) for topic, n in usage.topics]
     if rows and usage.other_topics:
         rows.append((_("Everything else"), usage.other_topics))
     note = _("By the document cited or the kind of request. A topic is named once %d people have asked about it.")

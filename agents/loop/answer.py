@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from agents.loop.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
 from agents.reasoners.base import Answer
+from agents.tools import registry
 from agents.tools.base import Citation, Result
 from hrassist.text import sentences, words
 
@@ -32,7 +33,8 @@ def from_tools(pad: Scratchpad, *closing: Result) -> Answer:
     """What the tools themselves said, for when the reasoner cannot finish."""
     replies = [result for result in pad.results if result.reply]
     # Passages fetched on a guess say nothing once another tool has spoken to the question.
-    guessed = [result_of(step) for step in pad.steps if step.data["memo"].get("is_opening") and step.agent == "policy"]
+    searches = [name for name, tool in registry.tools().items() if tool.is_search]
+    guessed = [result_of(step) for step in pad.steps if step.data["memo"].get("is_opening") and step.action in searches]
     replies = [result for result in replies if result not in guessed] or replies
     useful = [result for result in replies if result.outcome != Outcome.NOT_FOUND] or replies[-1:]
     return compose([*useful, *closing] or [Result.say(Outcome.NOT_FOUND, NOTHING_RELIABLE)])

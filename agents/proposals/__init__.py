@@ -29,7 +29,7 @@ def confirm(proposal: Proposal, number: int) -> Run:
     current = settling.locked(proposal)
     if current.chosen == number and current.settled_by:
         return current.settled_by
-    if current.kind != Proposal.Kind.CASE:
+    if current.kind != Proposal.CASE:
         profile.require_open(current.run.conversation.user)
     if reason := settling.obstacle(current):
         raise Unavailable(reason)

@@ -57,7 +57,7 @@ def locked(proposal: Proposal) -> Proposal:
 
 def obstacle(proposal: Proposal) -> str:
     """Why no option can be confirmed. After one has proved unavailable, the others may still be tried."""
-    is_old = proposal.kind != Proposal.Kind.CASE and proposal.created_at < timezone.now() - LIFETIME
+    is_old = proposal.kind != Proposal.CASE and proposal.created_at < timezone.now() - LIFETIME
     return CLOSED.get(Proposal.Status(proposal.status), EXPIRED if is_old else "")
 
 
@@ -102,9 +102,7 @@ def _ask_which(run: Run, proposals: Sequence[Proposal]) -> Move:
     if len(proposals) == 1:
         options = [f"{number}. {escape(option['label'])}" for number, option in enumerate(proposals[0].options, 1)]
     else:
-        options = [
-            f"- {item.get_kind_display()}: {escape(option['label'])}" for item in proposals for option in item.options
-        ]
+        options = [f"- {item.kind_label}: {escape(option['label'])}" for item in proposals for option in item.options]
     if len(options) > 1:
         reply = "Which one would you like?\n\n" + "\n".join(options)
     else:
@@ -115,7 +113,7 @@ def _ask_which(run: Run, proposals: Sequence[Proposal]) -> Move:
 def _close(proposal: Proposal, run: Run, status: Proposal.Status, number: int | None) -> None:
     Proposal.objects.filter(pk=proposal.pk).update(status=status, chosen=number, settled_by=run)
     # A case has entries of its own, which know whether it is confidential.
-    if proposal.kind != Proposal.Kind.CASE:
+    if proposal.kind != Proposal.CASE:
         audit.record(f"proposal.{status}", actor=run.conversation.user, run_id=run.pk, kind=proposal.kind)
 
 

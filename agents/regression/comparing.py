@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 
 from agents.loop.answer import MARK
 from agents.models import Run, Step
-from agents.review.private import PRIVATE_TOOLS
+from agents.review.private import privacy_of
+from agents.tools.base import Privacy
 from hrassist.text import numbers
 
 LINK = re.compile(r"(?<!\\)\[([^\[\]]*)\]\([^()\s]*\)")
@@ -39,9 +40,9 @@ def said_by(run: Run, steps: Iterable[Step] = ()) -> Said:
         for item in run.citations
     ]
     readings = [
-        {name: getattr(step, name) for name in ("action", "action_input", "observation", "data")}
+        {name: getattr(step, name) for name in ("agent", "action", "action_input", "observation", "data")}
         for step in steps
-        if step.action in PRIVATE_TOOLS
+        if privacy_of(step) != Privacy.OPEN
     ]
     return {"outcome": run.outcome or run.status, "answer": run.answer, "sources": sources, "readings": readings}
 

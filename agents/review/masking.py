@@ -178,7 +178,7 @@ class Revealed(Mask):
 
 
 def steps_read(run: Run) -> Iterable[Step]:
-    return Step.objects.filter(run__conversation=run.conversation_id, action__in=private.PRIVATE_TOOLS).order_by()
+    return private.private_steps().filter(run__conversation=run.conversation_id).order_by()
 
 
 def _readings(token: re.Match[str]) -> list[str]:

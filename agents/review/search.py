@@ -7,9 +7,9 @@ from django.db import connection
 from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from agents.models import Outcome, Run, Step
+from agents.models import Outcome, Run
 from agents.review.masking import fold, name_parts
-from agents.review.private import PRIVATE_TOOLS
+from agents.review.private import private_steps
 from agents.review.word_index import VECTOR
 from hrassist.accounts.models import User
 
@@ -90,5 +90,5 @@ def _postgresql(terms: list[list[str]], has_reason: bool) -> Q:
         return Q(RawSQL(f"{VECTOR.format(text=text)} @@ to_tsquery('simple', %s)", [words], BooleanField()))
 
     anywhere = within("agents_run.text || ' ' || agents_run.answer")
-    is_private = Exists(Step.objects.filter(run=OuterRef("pk"), action__in=PRIVATE_TOOLS))
+    is_private = Exists(private_steps().filter(run=OuterRef("pk")))
     return anywhere if has_reason else anywhere & (within("agents_run.text") | ~Q(is_private))

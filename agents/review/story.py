@@ -7,39 +7,14 @@ from decimal import Decimal
 from typing import Any
 
 from django.utils.text import capfirst
-from django.utils.translation import gettext_lazy as _
 
 from agents.chat.rendering import plain_observation, render_answer
+from agents.core.steps import OwnStep
 from agents.models import Exchange, Proposal, Run, Step
 from agents.review import flags
 from agents.review.masking import Mask
+from agents.tools import registry
 from hrassist.admin.base import figure
-
-ACTIONS = {
-    "screen": _("Checked whether this is a matter for a person"),
-    "plan": _("Worked out what was asked"),
-    "search_policies": _("Searched the policies"),
-    "follow_up": _("Looked again at the last passage"),
-    "check_eligibility": _("Checked who qualifies"),
-    "query_records": _("Read employee records"),
-    "query_spending": _("Read expenses"),
-    "find_rule": _("Looked for a rule to calculate with"),
-    "apply_rule": _("Calculated with a rule"),
-    "calculate": _("Did a sum"),
-    "find_service": _("Looked for one of HR’s services"),
-    "find_meeting_times": _("Looked for meeting times"),
-    "my_meetings": _("Read the employee’s meetings"),
-    "request_leave": _("Prepared a leave request"),
-    "cancel_leave": _("Prepared to cancel leave"),
-    "list_leave": _("Read leave requests"),
-    "who_is_away": _("Looked up who is away"),
-    "my_preferences": _("Looked at the employee’s preferences"),
-    "offer_case": _("Offered to pass this to HR"),
-    "case_status": _("Read the employee’s cases"),
-    "reply": _("Replied"),
-    "fallback": _("Handed over to the built-in reasoner"),
-    "answer": _("Checked the answer against its sources"),
-}
 
 
 def turn(run: Run, mask: Mask) -> dict[str, Any]:
@@ -79,11 +54,17 @@ def _step(step: Step, mask: Mask) -> dict[str, Any]:
         "step": step,
         "cost": _cost([step]),
         "thought": mask.text(step.thought),
-        "action": ACTIONS.get(step.action) or capfirst(mask.text(step.action.replace("_", " "))),
+        "action": _label(step.action) or capfirst(mask.text(step.action.replace("_", " "))),
         "observation": mask.text(plain_observation(step)),
         "is_rejection": step.observation.startswith(flags.REJECTED),
         "raw": json.dumps(raw, indent=2, ensure_ascii=False) if raw else "",
     }
+
+
+def _label(action: str) -> str:
+    if action in OwnStep.values:
+        return str(OwnStep(action).label)
+    return str(tool.label) if (tool := registry.tools().get(action)) else ""
 
 
 def _answer(run: Run, steps: list[Step], citations: list[dict[str, str]], mask: Mask) -> str:
@@ -97,7 +78,7 @@ def _answer(run: Run, steps: list[Step], citations: list[dict[str, str]], mask: 
 
 def _proposal(proposal: Proposal, mask: Mask) -> dict[str, Any]:
     return {
-        "kind": proposal.get_kind_display(),
+        "kind": proposal.kind_label,
         "status": proposal.get_status_display(),
         "is_confirmed": proposal.status == Proposal.Status.CONFIRMED,
         "options": [

@@ -7,10 +7,19 @@ from typing import Any
 
 from django.db import connection, connections, transaction
 
-from agents.review.private import PRIVATE_TOOLS
+from agents.core.steps import OwnStep
+from agents.review import private
 
-_TOOLS = ", ".join(f"'{name}'" for name in PRIVATE_TOOLS)
-_IS_PRIVATE = f"EXISTS (SELECT 1 FROM agents_step WHERE run_id = {{run}}.id AND action IN ({_TOOLS}))"
+
+def _listed(names: list[str]) -> str:
+    return ", ".join("'" + name.replace("'", "''") + "'" for name in names)
+
+
+# `private.private_steps` in SQL.
+_IS_PRIVATE = (
+    f"EXISTS (SELECT 1 FROM agents_step WHERE run_id = {{run}}.id AND action NOT IN ({_listed(private.open_actions())})"
+    f" AND NOT (action = '{OwnStep.REPLY}' AND agent IN ({_listed(private.open_agents())})))"
+)
 _VALUES = "k.id, {run}.text, iif(k.is_private, '', {run}.answer), iif(k.is_private, {run}.answer, '')"
 _ADD = f"""
     INSERT INTO review_word_keys (run_id, is_private) VALUES (new.id, {_IS_PRIVATE.format(run="new")});

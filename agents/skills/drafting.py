@@ -9,7 +9,7 @@ from agents.loop.scratchpad import ANSWER, PLAN, result_of
 from agents.models import Outcome, Run, Step
 from agents.skills import reading
 from agents.skills.reading import Slot
-from agents.skills.recipes import BLANK, TOOLS, Recipe, RecipeStep, places_figures_alike
+from agents.skills.recipes import BLANK, Recipe, RecipeStep, places_figures_alike
 from agents.tools import registry
 from agents.tools.base import Result
 from agents.tools.calculator import asked
@@ -110,7 +110,7 @@ class _Drafter:
     def recipe(self, chosen: list[tuple[Taken, bool]]) -> tuple[Recipe, str]:
         steps = []
         for (step, result), is_shown in chosen:
-            if step.action not in TOOLS:
+            if step.action not in registry.skill_steps():
                 raise Refusal(_("A skill may only read policies, records and expenses, and work out sums."))
             self.step = step
             drafted = RecipeStep(tool=step.action, arguments=self._blanked("", step.action_input), is_shown=is_shown)

@@ -8,7 +8,8 @@ from agents.loop.scratchpad import ANSWER, PLAN, SKILL, Scratchpad, result_of
 from agents.models import Outcome
 from agents.reasoners.base import Decision
 from agents.skills import matching
-from agents.skills.recipes import TOOLS, Filling, Recipe, RecipeStep, Unfilled, places_figures_alike
+from agents.skills.recipes import Filling, Recipe, RecipeStep, Unfilled, places_figures_alike
+from agents.tools import registry
 from agents.tools.base import Call, Result
 from policies.models import Rule
 
@@ -44,7 +45,7 @@ def _next(pad: Scratchpad, chosen: dict[str, Any], results: dict[int, Result]) -
             continue
         if (result := results.get(place)) is None:
             arguments = Filling(pad.run.text, chosen["values"], memories).fill(step.arguments)
-            if step.tool not in TOOLS or not _is_as_approved(pad, step, arguments):
+            if step.tool not in registry.skill_steps() or not _is_as_approved(pad, step, arguments):
                 return None
             memo = {SKILL: chosen["id"], "place": place} | ({} if results else {"chosen": chosen})
             thought = f"HR approved the skill “{name}” for this kind of question, so I take its next step."
@@ -54,14 +55,15 @@ def _next(pad: Scratchpad, chosen: dict[str, Any], results: dict[int, Result]) -
             return None
         if is_refusal or step.is_shown:
             replies.append(result)
-            memory = {"question": pad.run.text, **result.memory, "intent": TOOLS[step.tool][1], "asked_back": False}
+            intent = registry.skill_steps()[step.tool].intent
+            memory = {"question": pad.run.text, **result.memory, "intent": intent, "asked_back": False}
         is_refused = is_refusal and not step.is_shown
     thought = f"The skill “{name}” has no more steps, so I put the answer together."
     return Decision(thought, answer.compose(replies), {SKILL: chosen["id"], "memory": memory})
 
 
 def _is_as_approved(pad: Scratchpad, step: RecipeStep, arguments: dict[str, Any]) -> bool:
-    if step.tool in ("search_policies", "check_eligibility"):
+    if registry.tools()[step.tool].answers_from_policies:
         # HR's own answer outranks the handbook's, and planning is the way to it.
         return approved.find(pad.viewer, arguments["question"]) is None
     if not step.formula:

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
 from agents.skills.reading import PLACEHOLDER
@@ -19,17 +18,6 @@ from hrassist.text import numbers
 from policies.models import Rule
 
 BLANK = "$"
-# The only tools that a recipe may call: they read, and never offer or do anything.
-# Each with its wording for HR, and the intent that takes a follow-up question.
-TOOLS = {
-    "search_policies": (_("Search the policies"), "policy"),
-    "check_eligibility": (_("Check who qualifies"), "eligibility"),
-    "query_records": (_("Read the records"), "people"),
-    "query_spending": (_("Add up expenses"), "spending"),
-    "find_rule": (_("Find the formula in the policies"), "calculation"),
-    "apply_rule": (_("Apply the formula"), "calculation"),
-    "calculate": (_("Work out a sum"), "calculation"),
-}
 
 
 class RecipeStep(BaseModel):

@@ -7,7 +7,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from agents.skills.models import Skill
-from agents.skills.recipes import BLANK, TOOLS, Recipe, RecipeStep
+from agents.skills.recipes import BLANK, Recipe, RecipeStep
+from agents.tools import registry
 from hrassist.employees.fields import fields
 from hrassist.employees.query import ME
 from policies.models import Rule, Version
@@ -17,7 +18,7 @@ def describe(step: RecipeStep) -> dict[str, Any]:
     facts = [(name.replace("_", " "), _in_words(value)) for name, value in _flat(step.arguments)]
     if step.formula:
         facts.append((_("only if the formula is"), step.formula))
-    return {"title": TOOLS[step.tool][0], "facts": facts, "is_shown": step.is_shown}
+    return {"title": registry.skill_steps()[step.tool].label, "facts": facts, "is_shown": step.is_shown}
 
 
 def _flat(arguments: dict[str, Any]) -> Iterator[tuple[str, Any]]:

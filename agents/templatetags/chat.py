@@ -13,20 +13,16 @@ from django.utils.translation import gettext_lazy
 
 from agents.chat.rendering import citation_url, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
+from agents.tools import registry
 from hrassist.accounts.models import User
 
 CONVERSATIONS_PER_PAGE = 20
 
-# Any other agent is shown under its own name.
-AGENT_NAMES = {
+# Those that take steps without being domain agents, which have labels of their own.
+OWN_AGENTS = {
     "screen": gettext_lazy("Safety check"),
     "director": gettext_lazy("Planner"),
-    "policy": gettext_lazy("Policy search"),
-    "records": gettext_lazy("Employee records"),
-    "calculator": gettext_lazy("Calculator"),
     "approved": gettext_lazy("Approved answers"),
-    "cases": gettext_lazy("Cases"),
-    "errands": gettext_lazy("HR services"),
     "validator": gettext_lazy("Fact check"),
 }
 
@@ -55,8 +51,9 @@ def in_words(name: str) -> str:
 
 
 @register.filter
-def agent_name(agent: str) -> str:
-    return str(AGENT_NAMES.get(agent) or in_words(agent))
+def agent_name(name: str) -> str:
+    agent = registry.agents().get(name)
+    return str((agent.label if agent else OWN_AGENTS.get(name)) or in_words(name))
 
 
 @register.filter

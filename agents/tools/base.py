@@ -3,16 +3,17 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from importlib import resources
-from typing import Any, Literal, get_type_hints
+from typing import Any, get_type_hints
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, create_model
+from django_stubs_ext import StrOrPromise
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from agents.models import Outcome
+from agents.models import Outcome, Proposal
 from agents.tools.charts import Chart
-from hrassist.company.models import Feature
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 
@@ -62,7 +63,8 @@ class Option(BaseModel):
 class Offer(BaseModel):
     """What becomes a Proposal when the run ends."""
 
-    kind: Literal["meeting", "leave", "case"]
+    # One word, such as "meeting". A new offer replaces the conversation's earlier ones of its kind.
+    kind: str = Field(min_length=1, max_length=Proposal.MAX_KIND_CHARACTERS)
     # The name of one of an agent's `actions`.
     action: str
     options: list[Option]
@@ -122,6 +124,29 @@ class Unavailable(Refusal):
 Action = Callable[[ActionContext, dict[str, Any]], Result]
 
 
+class Privacy(Enum):
+    """What review hides of a step's output, and leaves out of search, until the reviewer gives a reason."""
+
+    # Every word and figure.
+    PRIVATE = auto()
+    # Figures that no cited passage holds, and the private fields of the people in `Result.memory["people"]`.
+    FIGURES = auto()
+    # The private fields among those that the record query in the argument `query` names.
+    BY_FIELD = auto()
+    # Nothing but who asked.
+    OPEN = auto()
+
+
+@dataclass(frozen=True)
+class SkillStep:
+    """Lets a skill repeat a tool. Only for a tool that reads, and never offers or does anything."""
+
+    # The step as HR reads it in the skill: "Search the policies".
+    label: StrOrPromise
+    # The intent that takes a follow-up question.
+    intent: str
+
+
 @dataclass(frozen=True)
 class Tool:
     """A function `(context, **arguments) -> Result`. Its signature is its schema and its docstring its description."""
@@ -133,6 +158,14 @@ class Tool:
     operands: tuple[str, ...] = ()
     # Arguments that only the built-in reasoner has a use for.
     hidden: tuple[str, ...] = ()
+    # The step as a transcript names it: "Searched the policies". By default, the function's name.
+    label: StrOrPromise = ""
+    privacy: Privacy = Privacy.PRIVATE
+    skill_step: SkillStep | None = None
+    # It answers its argument `question` from the policies, so HR's approved answer to that question comes first.
+    answers_from_policies: bool = False
+    # It returns passages whether or not they answer the question.
+    is_search: bool = False
 
     @property
     def name(self) -> str:
@@ -203,8 +236,14 @@ class Agent:
     is_in_use: Callable[[], bool] = lambda: True
     # No reasoner can call these: only a confirmed proposal or a result's `effects` reaches them.
     actions: Sequence[Action] = ()
-    # The switch that governs its tools, intents and actions.
-    feature: Feature | None = None
+    # The switch that governs its tools, intents and actions: a `Feature`, or a name from `switches.declare`.
+    feature: str | None = None
+    # Beside its steps in the chat. By default, its name.
+    label: StrOrPromise = ""
+    # What the dashboard files its answers under. By default, its label.
+    topic: StrOrPromise = ""
+    # Of its actions, and of the replies that it gives without a tool. Each tool declares its own.
+    privacy: Privacy = Privacy.PRIVATE
 
 
 def examples(name: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from agents import confidential
 from agents.cases import services, wording
@@ -17,6 +18,7 @@ from agents.tools.base import (
     Intent,
     Offer,
     Option,
+    Privacy,
     Request,
     Result,
     Tool,
@@ -143,8 +145,14 @@ def _wants_a_person(text: str) -> float:
 
 AGENT = Agent(
     name="cases",
+    label=_("Cases"),
+    topic=_("Asking HR"),
+    privacy=Privacy.OPEN,
     persona="Hands a matter to a person in HR, and says how a case stands.",
-    tools=[Tool(offer_case), Tool(case_status)],
+    tools=[
+        Tool(offer_case, label=_("Offered to pass this to HR"), privacy=Privacy.OPEN),
+        Tool(case_status, label=_("Read the employee’s cases"), privacy=Privacy.OPEN),
+    ],
     intents=[
         Intent("person", "a request for a person", examples("person"), _hand_over, evidence=_wants_a_person),
         Intent("case_status", "a question about their case", examples("case_status"), _look_up, evidence=_evidence),

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from django.utils.translation import gettext_lazy as _
+
 from agents.models import Outcome
-from agents.tools.base import Agent, Intent, Request, Result, examples
+from agents.tools.base import Agent, Intent, Privacy, Request, Result, examples
 from agents.tools.markup import join
 from hrassist.company import switches
 from hrassist.company.models import Feature
@@ -28,6 +30,8 @@ def _fixed(name: str, description: str, outcome: Outcome, reply: str) -> Intent:
 
 AGENT = Agent(
     name="reception",
+    topic=_("Greetings and small talk"),
+    privacy=Privacy.OPEN,
     persona="Greets people, and politely turns down whatever is not an HR or workplace matter.",
     tools=[],
     intents=[

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
 from agents.models import Outcome
 from agents.tools import policy
-from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, ToolContext, examples
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Tool, ToolContext, examples
 from agents.tools.markup import escape, join
 from agents.tools.phrases import Phrases, mentions
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
@@ -195,7 +196,17 @@ def evidence(text: str) -> float:
 
 AGENT = Agent(
     name="eligibility",
+    privacy=Privacy.OPEN,
     persona="Says whether someone qualifies, from the clause's conditions and their record, and assumes nothing.",
-    tools=[Tool(check_eligibility, hidden=("passage",))],
+    tools=[
+        Tool(
+            check_eligibility,
+            label=_("Checked who qualifies"),
+            privacy=Privacy.FIGURES,
+            skill_step=SkillStep(_("Check who qualifies"), "eligibility"),
+            answers_from_policies=True,
+            hidden=("passage",),
+        )
+    ],
     intents=[Intent("eligibility", "a question of who qualifies", examples("eligibility"), check, evidence=evidence)],
 )

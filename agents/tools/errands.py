@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, StringConstraints
 
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Result, Tool, ToolContext
+from agents.tools.base import Agent, Call, Privacy, Result, Tool, ToolContext
 from agents.tools.markup import escape, link
 from hrassist.employees.access import Viewer
 from policies.errands import matching
@@ -59,8 +60,11 @@ def _read(entries: Sequence[matching.Entry], question: str, text: str) -> Errand
 # No intents: the services are HR's own and change at any time, so the router cannot learn them from examples.
 AGENT = Agent(
     name="errands",
+    label=_("HR services"),
+    topic=_("Services and forms"),
+    privacy=Privacy.OPEN,
     persona="Offers HR's link or form for an errand. Try it before saying that something is not found or not possible.",
-    tools=[Tool(find_service)],
+    tools=[Tool(find_service, label=_("Looked for one of HR’s services"), privacy=Privacy.OPEN)],
     intents=[],
     is_in_use=Service.objects.exists,
 )

@@ -4,10 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
+from django.utils.translation import gettext_lazy as _
 from pydantic import StringConstraints
 
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Citation, Intent, Request, Result, Tool, ToolContext, examples
+from agents.tools.base import (
+    Agent,
+    Call,
+    Citation,
+    Intent,
+    Privacy,
+    Request,
+    Result,
+    SkillStep,
+    Tool,
+    ToolContext,
+    examples,
+)
 from agents.tools.markup import escape, link
 from hrassist.text import numbers
 from policies import answers, scope
@@ -154,8 +167,21 @@ def look_up_and_apply(request: Request, results: Sequence[Result]) -> tuple[str,
 
 AGENT = Agent(
     name="policy",
+    label=_("Policy search"),
+    topic=_("Policy questions with no source"),
+    privacy=Privacy.OPEN,
     persona="Answers from the company's policy documents alone, and cites the clause.",
-    tools=[Tool(search_policies), Tool(follow_up, is_for_model=False)],
+    tools=[
+        Tool(
+            search_policies,
+            label=_("Searched the policies"),
+            privacy=Privacy.OPEN,
+            skill_step=SkillStep(_("Search the policies"), "policy"),
+            answers_from_policies=True,
+            is_search=True,
+        ),
+        Tool(follow_up, label=_("Looked again at the last passage"), privacy=Privacy.OPEN, is_for_model=False),
+    ],
     intents=[
         Intent(
             "policy",

@@ -8,9 +8,21 @@ from datetime import time
 from typing import Any
 
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from agents.models import Outcome
-from agents.tools.base import ActionContext, Agent, Call, Intent, Request, Result, Tool, ToolContext, examples
+from agents.tools.base import (
+    ActionContext,
+    Agent,
+    Call,
+    Intent,
+    Privacy,
+    Request,
+    Result,
+    Tool,
+    ToolContext,
+    examples,
+)
 from agents.tools.markup import escape, link
 from hrassist.errors import Refusal
 from hrassist.worktime import preferences, statements
@@ -104,8 +116,12 @@ def _evidence(text: str) -> float:
 
 AGENT = Agent(
     name="profile",
+    topic=_("Preferences"),
+    privacy=Privacy.OPEN,
     persona="Remembers or forgets a lasting preference when the employee states it.",
-    tools=[Tool(my_preferences, hidden=("part",))],
+    tools=[
+        Tool(my_preferences, label=_("Looked at the employee’s preferences"), privacy=Privacy.OPEN, hidden=("part",))
+    ],
     intents=[Intent("preference", "about a personal preference", examples("preference"), _tactic, evidence=_evidence)],
     actions=[change_preferences],
 )

@@ -19,7 +19,7 @@ from agents.tools import (
     spending,
     switched,
 )
-from agents.tools.base import Action, ActionContext, Agent, Intent, Result, Tool, ToolContext, Unavailable
+from agents.tools.base import Action, ActionContext, Agent, Intent, Result, SkillStep, Tool, ToolContext, Unavailable
 from hrassist.company import switches
 from hrassist.errors import Refusal
 
@@ -40,6 +40,15 @@ AGENTS: list[Agent] = [
 
 def tools() -> dict[str, Tool]:
     return {tool.name: tool for agent in AGENTS for tool in agent.tools}
+
+
+def agents() -> dict[str, Agent]:
+    return {agent.name: agent for agent in AGENTS}
+
+
+def skill_steps() -> dict[str, SkillStep]:
+    """The tools that a skill may call."""
+    return {name: tool.skill_step for name, tool in tools().items() if tool.skill_step}
 
 
 def intents() -> dict[str, Intent]:

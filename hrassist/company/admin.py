@@ -10,20 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from hrassist.admin.base import HrAdmin, actor, badge
 from hrassist.company import profile, services
 from hrassist.company.forms import ProfileForm
-from hrassist.company.models import Feature, Profile, Switch
-
-COVERS = {
-    Feature.MEETINGS: _("Finding times, and booking, listing, moving and cancelling meetings."),
-    Feature.LEAVE: _(
-        "Requesting, changing and cancelling leave, and who is off. When it is off, balances are still answered"
-        " and managers can still decide the requests that are waiting."
-    ),
-    Feature.SPENDING: _("Totals and lists of imported expenses. Questions about the expenses policy are unaffected."),
-    Feature.PAY: _(
-        "Anyone’s pay in chat, and every comparison, total and sum that draws on it. Off applies to HR too."
-        " Questions about the pay policy are unaffected."
-    ),
-}
+from hrassist.company.models import FEATURES, Profile, Switch
 
 
 class SwitchForm(forms.ModelForm):
@@ -43,27 +30,27 @@ class SwitchAdmin(HrAdmin):
     introduction = _("Switch off what your company does elsewhere. The assistant then gives your message and link.")
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Switch | None:
-        if object_id not in Feature.values:
+        if object_id not in FEATURES:
             return None
         return Switch.objects.filter(pk=object_id).first() or Switch(feature=object_id)
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         stored = Switch.objects.in_bulk()
         rows = []
-        for feature in Feature:
+        for feature, described in FEATURES.items():
             switch = stored.get(feature) or Switch(feature=feature)
             state = badge(_("On"), "good") if switch.is_on else badge(_("Off"), "warn")
-            rows.append({"switch": switch, "state": state, "covers": COVERS[feature]})
+            rows.append({"switch": switch, "state": state, "covers": described.covers})
         return self.page(request, "switches", self.heading, parent=None, introduction=self.introduction, rows=rows)
 
     def detail(self, request: HttpRequest, switch: Switch) -> HttpResponse:
-        feature = Feature(switch.feature)
+        described = FEATURES[switch.feature]
         form = SwitchForm(request.POST if request.method == "POST" else None, instance=switch)
         if form.is_valid():
-            saved = services.set_switch(feature, actor=actor(request), **form.cleaned_data)
+            saved = services.set_switch(switch.feature, actor=actor(request), **form.cleaned_data)
             messages.success(request, (_("“%s” is on.") if saved.is_on else _("“%s” is off.")) % saved)
             return redirect(self.url("changelist"))
-        return self.page(request, "switch", feature.label, form=form, covers=COVERS[feature])
+        return self.page(request, "switch", described.label, form=form, covers=described.covers)
 
 
 @admin.register(Profile)

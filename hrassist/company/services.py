@@ -7,13 +7,13 @@ from django.forms import model_to_dict
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
 from hrassist.company import profile
-from hrassist.company.models import Feature, Profile, Switch
+from hrassist.company.models import Profile, Switch
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 
 
 @transaction.atomic
-def set_switch(feature: Feature, *, is_on: bool, message: str = "", link: str = "", actor: User) -> Switch:
+def set_switch(feature: str, *, is_on: bool, message: str = "", link: str = "", actor: User) -> Switch:
     if not actor.is_hr:
         raise PermissionDenied
     switch, _created = Switch.objects.select_for_update().get_or_create(feature=feature)

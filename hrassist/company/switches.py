@@ -7,17 +7,26 @@ from functools import cache
 
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
+from django_stubs_ext import StrOrPromise
 
-from hrassist.company.models import Feature, Switch
+from hrassist.company.models import FEATURES, Feature, Switch, Switchable
 from hrassist.errors import Refusal
 
-__all__ = ["Feature", "Switch", "SwitchedOff", "all_off", "off", "read_once", "require", "template_context"]
+__all__ = ["Feature", "Switch", "SwitchedOff", "all_off", "declare", "off", "read_once", "require", "template_context"]
 
 
 class SwitchedOff(Refusal):
     def __init__(self, switch: Switch) -> None:
         super().__init__(f"{switch.message} {switch.link}".strip())
         self.switch = switch
+
+
+def declare(name: str, label: StrOrPromise, covers: StrOrPromise) -> str:
+    """Give HR one more switch, and return its name. Call it when the module is imported."""
+    if name in FEATURES or not 0 < len(name) <= 20:
+        raise ValueError(f"A switch needs a name of its own, of at most 20 characters: {name!r}")
+    FEATURES[name] = Switchable(label, covers)
+    return name
 
 
 def _read() -> dict[str, Switch]:
@@ -41,11 +50,11 @@ def all_off() -> dict[str, Switch]:
     return _reader.get()()
 
 
-def off(feature: Feature) -> Switch | None:
+def off(feature: str) -> Switch | None:
     return all_off().get(feature)
 
 
-def require(feature: Feature) -> None:
+def require(feature: str) -> None:
     if switch := off(feature):
         raise SwitchedOff(switch)
 

@@ -2,7 +2,7 @@ from django import template
 
 from agents.models import Outcome, Run
 from agents.skills.drafting import MIN_STEPS
-from agents.skills.recipes import TOOLS
+from agents.tools import registry
 
 register = template.Library()
 
@@ -13,4 +13,4 @@ def could_be_a_skill(run: Run) -> bool:
     if run.outcome != Outcome.ANSWERED or run.conversation.is_confidential:
         return False
     planned = [step for step in run.steps.all() if "skill" not in step.data.get("memo", {})]
-    return sum(step.action in TOOLS for step in planned) >= MIN_STEPS
+    return sum(step.action in registry.skill_steps() for step in planned) >= MIN_STEPS

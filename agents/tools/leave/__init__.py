@@ -1,6 +1,8 @@
 """The leave agent: proposes, changes and cancels the asker's own leave, and says who is away."""
 
-from agents.tools.base import Agent, Intent, Tool, examples
+from django.utils.translation import gettext_lazy as _
+
+from agents.tools.base import Agent, Intent, Privacy, Tool, examples
 from agents.tools.leave import tactics
 from agents.tools.leave.asking import request_leave, submit_leave
 from agents.tools.leave.away import who_is_away
@@ -10,12 +12,14 @@ from hrassist.employees.models import LeaveBalance
 
 AGENT = Agent(
     name="leave",
+    topic=_("Leave requests"),
+    privacy=Privacy.OPEN,
     persona="Proposes the asker's own leave, lists it, and says who is away. Never approves or declines.",
     tools=[
-        Tool(request_leave, hidden=("draft",)),
-        Tool(cancel_leave, hidden=("known",)),
-        Tool(list_leave),
-        Tool(who_is_away),
+        Tool(request_leave, label=_("Prepared a leave request"), privacy=Privacy.OPEN, hidden=("draft",)),
+        Tool(cancel_leave, label=_("Prepared to cancel leave"), privacy=Privacy.OPEN, hidden=("known",)),
+        Tool(list_leave, label=_("Read leave requests"), privacy=Privacy.OPEN),
+        Tool(who_is_away, label=_("Looked up who is away"), privacy=Privacy.OPEN),
     ],
     actions=[submit_leave, withdraw_leave],
     feature=Feature.LEAVE,

@@ -1,14 +1,20 @@
 """The meetings agent: finds times with colleagues, and books, lists, moves and cancels meetings."""
 
-from agents.tools.base import Agent, Intent, Tool, examples
+from django.utils.translation import gettext_lazy as _
+
+from agents.tools.base import Agent, Intent, Privacy, Tool, examples
 from agents.tools.meetings import actions, tactic
 from agents.tools.meetings.tools import find_meeting_times, my_meetings
 from hrassist.company.models import Feature
 
 AGENT = Agent(
     name="meetings",
+    privacy=Privacy.OPEN,
     persona="Proposes meeting times, and lists, moves or cancels the asker's meetings. The employee confirms.",
-    tools=[Tool(find_meeting_times, hidden=("earlier",)), Tool(my_meetings, hidden=("meeting", "earlier"))],
+    tools=[
+        Tool(find_meeting_times, label=_("Looked for meeting times"), privacy=Privacy.OPEN, hidden=("earlier",)),
+        Tool(my_meetings, label=_("Read the employee’s meetings"), privacy=Privacy.OPEN, hidden=("meeting", "earlier")),
+    ],
     intents=[
         Intent(
             "meeting",

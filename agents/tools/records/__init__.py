@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from django.utils.translation import gettext_lazy as _
+
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Tool, examples
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from agents.tools.records import parser
@@ -135,8 +137,17 @@ def refuse_change(request: Request, results: Sequence[Result]) -> tuple[str, Res
 
 AGENT = Agent(
     name="records",
+    label=_("Employee records"),
+    privacy=Privacy.OPEN,
     persona="Reads employee records as far as the asker may see them, and can change nothing.",
-    tools=[Tool(query_records)],
+    tools=[
+        Tool(
+            query_records,
+            label=_("Read employee records"),
+            privacy=Privacy.BY_FIELD,
+            skill_step=SkillStep(_("Read the records"), "people"),
+        )
+    ],
     intents=[
         Intent(
             "own_record",

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Intent, Request, Result, Tool, examples
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Tool, examples
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from agents.tools.records.tool import guarded
@@ -90,8 +91,16 @@ def _names_a_kind(keys: Sequence[str]) -> bool:
 
 AGENT = Agent(
     name="spending",
+    privacy=Privacy.OPEN,
     persona="Adds up and compares imported expenses as far as the asker may see them. Never adds currencies together.",
-    tools=[Tool(query_spending)],
+    tools=[
+        Tool(
+            query_spending,
+            label=_("Read expenses"),
+            privacy=Privacy.OPEN,
+            skill_step=SkillStep(_("Add up expenses"), "spending"),
+        )
+    ],
     is_in_use=Expense.objects.exists,
     feature=Feature.SPENDING,
     intents=[
