@@ -6,9 +6,11 @@ Until then only the standard library is there, and perhaps a Python that is too 
 
 import hashlib
 import os
+import platform
 import re
 import subprocess
 import sys
+import sysconfig
 from importlib import metadata
 from pathlib import Path
 
@@ -21,8 +23,8 @@ STAMP = VENV / "installed-pins"
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"HR Assist needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    if obstacle := unsupported(sys.version_info[:2], platform.system(), sysconfig.get_platform(), platform.machine()):
+        sys.exit(obstacle)
     testing = sys.argv[1:2] == ["test"]
     try:
         set_up(testing)
@@ -37,6 +39,17 @@ def main() -> None:
     from hrassist import cli
 
     cli.main()
+
+
+def unsupported(python: "tuple[int, int]", system: str, build: str, processor: str) -> str:
+    """Why the pinned packages have no wheels for this Python, or nothing."""
+    if not (3, 11) <= python <= (3, 14):
+        return f"HR Assist needs Python 3.11 to 3.14, and this is {python[0]}.{python[1]}."
+    if (system, processor) == ("Darwin", "x86_64"):
+        return "On a Mac, HR Assist needs Apple silicon and a Python built for it: onnxruntime has no Intel build."
+    if build == "win-arm64":
+        return "On Windows for Arm, HR Assist needs the x64 build of Python: psycopg has no Arm build."
+    return ""
 
 
 def set_up(testing: bool) -> None:

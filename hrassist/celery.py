@@ -19,7 +19,7 @@ MODEL_QUEUE = "model"
 INDEXING_QUEUE = "indexing"
 INDEXING_TASKS = ("agents.regression.tasks.", "policies.tasks.", "hrassist.sync.tasks.", "hrassist.calendars.tasks.")
 REDIS_OPTIONS = {
-    "global_keyprefix": "hrassist:",
+    "global_keyprefix": settings.REDIS_KEY_PREFIX,
     "queue_order_strategy": "sorted",
     "socket_connect_timeout": 3,
     # Without it, a publish waits for ever on a host that vanished without closing the connection.
@@ -36,6 +36,8 @@ def create_app() -> Celery:
         broker_transport=None if settings.REDIS_URL else "hrassist.running.ordered:Transport",
         # The in-memory transport otherwise looks for work once a second.
         broker_transport_options=dict(REDIS_OPTIONS) if settings.REDIS_URL else {"polling_interval": 0.005},
+        # Given no options, Celery would accept any certificate.
+        broker_use_ssl={"ssl_cert_reqs": "required"} if settings.REDIS_URL.startswith("rediss://") else False,
         broker_connection_max_retries=None,
         task_default_queue=CHAT_QUEUE,
         task_routes={f"{prefix}*": {"queue": INDEXING_QUEUE} for prefix in INDEXING_TASKS},

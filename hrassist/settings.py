@@ -143,6 +143,10 @@ EMAIL_HOST = addresses.server("HRASSIST_MAIL_HOST")
 EMAIL_PORT = addresses.port("HRASSIST_MAIL_PORT", {"starttls": 587, "tls": 465, "none": 25}[MAIL_TLS])
 EMAIL_HOST_USER = env.text("HRASSIST_MAIL_USER")
 EMAIL_HOST_PASSWORD = env.text("HRASSIST_MAIL_PASSWORD")
+MAIL_OAUTH_TOKEN_URL = env.text("HRASSIST_MAIL_OAUTH_TOKEN_URL")
+MAIL_OAUTH_CLIENT_ID = env.text("HRASSIST_MAIL_OAUTH_CLIENT_ID")
+MAIL_OAUTH_CLIENT_SECRET = env.text("HRASSIST_MAIL_OAUTH_CLIENT_SECRET")
+MAIL_OAUTH_SCOPE = env.text("HRASSIST_MAIL_OAUTH_SCOPE", "https://outlook.office365.com/.default")
 EMAIL_USE_TLS = MAIL_TLS == "starttls"
 EMAIL_USE_SSL = MAIL_TLS == "tls"
 EMAIL_TIMEOUT = 15
@@ -194,10 +198,13 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+# The braces put every key into one slot of a clustered Redis, which takes no command that spans slots.
+REDIS_KEY_PREFIX = "{hrassist}:"
 if REDIS_URL := env.redis_url("REDIS_URL"):
     CACHES: dict[str, dict[str, Any]] = {
         "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
     }
+    CACHES["default"]["KEY_PREFIX"] = REDIS_KEY_PREFIX
     CACHES["default"]["OPTIONS"] = {"socket_timeout": 2, "socket_connect_timeout": 2}
 
 # Watching it run

@@ -19,6 +19,7 @@ class MailServer:
         self.messages = []
         self.envelopes = []
         self.refuse = {}
+        self.reply_to_data = "250 OK"
         self._controller = None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -52,6 +53,8 @@ class MailServer:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if not self.reply_to_data.startswith("250"):
+            return self.reply_to_data
         self.envelopes.append(envelope)
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

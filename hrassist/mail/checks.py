@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.checks import CheckMessage, Error, Warning
@@ -17,12 +18,19 @@ def settings_agree(**kwargs: Any) -> list[CheckMessage]:
     if not settings.DEFAULT_FROM_EMAIL:
         hint = "Set HRASSIST_MAIL_FROM to an address that the mail server may send from."
         found.append(Error("Email has no sender.", hint, id="mail.E001"))
-    if bool(user) != bool(password) or not (user + password).isascii():
+    oauth = [settings.MAIL_OAUTH_TOKEN_URL, settings.MAIL_OAUTH_CLIENT_ID, settings.MAIL_OAUTH_CLIENT_SECRET]
+    if any(oauth):
+        address = urlsplit(settings.MAIL_OAUTH_TOKEN_URL)
+        if not all([*oauth, user]) or password or (address.scheme != "https" and address.hostname not in THIS_MACHINE):
+            hint = "Set HRASSIST_MAIL_USER, an https token address, the client's id and its secret, and no password."
+            found.append(Error("The HRASSIST_MAIL_OAUTH_ variables cannot sign in.", hint, id="mail.E004"))
+    elif bool(user) != bool(password) or not (user + password).isascii():
         hint = "Set both or neither, in ASCII characters."
         found.append(Error("HRASSIST_MAIL_USER and HRASSIST_MAIL_PASSWORD cannot sign in.", hint, id="mail.E002"))
-    if password and not (settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL) and settings.EMAIL_HOST not in THIS_MACHINE:
+    is_encrypted = settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL
+    if (password or any(oauth)) and not is_encrypted and settings.EMAIL_HOST not in THIS_MACHINE:
         hint = "Set HRASSIST_MAIL_TLS to starttls or tls."
-        found.append(Error("The mail password would cross the network unencrypted.", hint, id="mail.E003"))
+        found.append(Error("The mail password or token would cross the network unencrypted.", hint, id="mail.E003"))
     if not settings.PUBLIC_URL:
         hint = "Set HRASSIST_PUBLIC_URL to the address that people open."
         found.append(Warning("Links in email may open only on this machine.", hint, id="mail.W002"))

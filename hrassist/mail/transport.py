@@ -1,5 +1,6 @@
 """One conversation with the mail server."""
 
+import re
 import smtplib
 import ssl
 from collections.abc import Iterator
@@ -15,9 +16,19 @@ from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
 
 from hrassist.errors import Refusal
+from hrassist.mail import oauth
 from hrassist.mail.models import Message
 
 SIGN_IN_REQUIRED = 530
+# Statuses that come with a permanent code, yet mean that the sender has sent enough for today.
+SENDERS_LIMIT = re.compile(rb"\b5\.(4\.5|1\.90|7\.23[23]|7\.705)\b")
+# In reply to the message itself, Microsoft 365 gives this for the daily limit and for a sender that may not be used.
+SENDERS_FAULT = re.compile(rb"\b5\.2\.(0|252)\b")
+PASSWORDS_OFF = re.compile(rb"\b5\.7\.(30|139)\b")
+USE_OAUTH = (
+    "The mail server no longer takes passwords from this mailbox; "
+    "set the HRASSIST_MAIL_OAUTH_ variables, or send through a relay."
+)
 
 
 class Undelivered(Refusal):
@@ -25,17 +36,17 @@ class Undelivered(Refusal):
 
 
 class Refused(Undelivered):
-    """Nor will it later."""
+    """The server will never take this message."""
 
 
 class Outage(Undelivered):
-    """Nor any other message: it is down, or the settings are wrong."""
+    """The server takes no message for now: it is down, the settings are wrong, or a sending limit is reached."""
 
 
 @contextmanager
 def connected() -> Iterator[EmailBackend]:
     """Connects with the first message."""
-    backend = EmailBackend()
+    backend = oauth.TokenBackend() if settings.MAIL_OAUTH_TOKEN_URL else EmailBackend()
     try:
         yield backend
     finally:
@@ -64,14 +75,20 @@ def _hang_up(backend: EmailBackend) -> None:
 
 def _fault(error: OSError) -> Undelivered:
     if isinstance(error, smtplib.SMTPRecipientsRefused):
-        [(code, _reply)] = error.recipients.values()
+        [(code, reply)] = error.recipients.values()
         what = "address"
     elif isinstance(error, smtplib.SMTPDataError):
-        code, what = error.smtp_code, "message"
+        code, reply, what = error.smtp_code, _reply(error), "message"
     elif isinstance(error, smtplib.SMTPSenderRefused):
         return Outage(f"The mail server refused the sender (code {error.smtp_code}); check the mail settings.")
     else:
         return Undelivered("The connection to the mail server was lost.")
+    if SENDERS_LIMIT.search(reply):
+        return Outage(f"The sender has reached its daily limit (code {code}); sending goes on when that lifts.")
+    if what == "message" and SENDERS_FAULT.search(reply):
+        return Outage(f"The sender has reached its daily limit, or may not send as HRASSIST_MAIL_FROM (code {code}).")
+    if PASSWORDS_OFF.search(reply):
+        return Outage(USE_OAUTH)
     if code == SIGN_IN_REQUIRED:
         return Outage("The mail server asks for HRASSIST_MAIL_USER and HRASSIST_MAIL_PASSWORD.")
     if code >= 500:
@@ -79,8 +96,18 @@ def _fault(error: OSError) -> Undelivered:
     return Undelivered(f"The mail server put the {what} off until later (code {code}).")
 
 
+def _reply(error: smtplib.SMTPResponseException) -> bytes:
+    return error.smtp_error if isinstance(error.smtp_error, bytes) else error.smtp_error.encode()
+
+
 def _outage(error: Exception) -> str:
+    if isinstance(error, oauth.NoToken):
+        return str(error)
     if isinstance(error, smtplib.SMTPAuthenticationError):
+        if settings.MAIL_OAUTH_TOKEN_URL:
+            return "The mail server did not accept the token; let the application send as HRASSIST_MAIL_USER."
+        if PASSWORDS_OFF.search(_reply(error)):
+            return USE_OAUTH
         return "The mail server did not accept HRASSIST_MAIL_USER and HRASSIST_MAIL_PASSWORD."
     if isinstance(error, ssl.SSLCertVerificationError):
         return "The mail server's certificate is not trusted for HRASSIST_MAIL_HOST."

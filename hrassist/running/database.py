@@ -15,6 +15,8 @@ from filelock import FileLock
 from hrassist.errors import Refusal
 
 ADVISORY_LOCK = int.from_bytes(b"hrassist", "big")
+# The first with `halfvec`.
+OLDEST_PGVECTOR = (0, 7)
 AWAY = "The database does not answer."
 
 
@@ -97,3 +99,10 @@ def install_pgvector() -> None:
                 "The user in DATABASE_URL may not enable pgvector; "
                 "have a superuser run CREATE EXTENSION vector in that database."
             ) from None
+        cursor.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+        (version,) = cursor.fetchone()
+    if tuple(map(int, version.split(".")[:2])) < OLDEST_PGVECTOR:
+        raise Refusal(
+            f"The database in DATABASE_URL has pgvector {version}, and HR Assist needs "
+            f"{'.'.join(map(str, OLDEST_PGVECTOR))} or later; install that, then run ALTER EXTENSION vector UPDATE."
+        )

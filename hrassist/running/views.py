@@ -1,5 +1,8 @@
 """Answers meant for whoever runs the installation."""
 
+import shutil
+from pathlib import Path
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.db import Error, OperationalError
@@ -12,9 +15,14 @@ from redis import RedisError
 
 from hrassist.running import broker, database, leases, metrics, probes
 
+# A question needs far less, but SQLite folds its log into the database several megabytes at a time.
+LEAST_FREE_BYTES = 20_000_000
+
 
 def health(request: HttpRequest) -> HttpResponse:
     """200 when a question can be answered. It needs no sign-in, so it names the part and never the cause."""
+    if _is_disk_full():
+        return _text("The disk is full.", 503)
     try:
         database.ping()
         broker.ping()
@@ -25,6 +33,11 @@ def health(request: HttpRequest) -> HttpResponse:
     except RedisError:
         return _text("Redis does not answer.", 503)
     return _text("ok", 200)
+
+
+def _is_disk_full() -> bool:
+    folders = [folder for folder in map(Path, (settings.DATA_DIR, settings.MEDIA_ROOT)) if folder.is_dir()]
+    return any(shutil.disk_usage(folder).free < LEAST_FREE_BYTES for folder in folders)
 
 
 def readiness(request: HttpRequest) -> HttpResponse:

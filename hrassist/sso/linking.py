@@ -1,5 +1,6 @@
 """From the provider's checked claims to an account."""
 
+import logging
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +14,8 @@ from hrassist.audit import services as audit
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.sso.models import Identity
+
+logger = logging.getLogger(__name__)
 
 
 def account_for(claims: dict[str, Any]) -> User:
@@ -53,6 +56,10 @@ def _link(subject: str, claims: dict[str, Any]) -> Identity:
     # Entra ID has no `email_verified`; its optional `xms_edov` says that the domain's owner vouches for the address.
     is_verified = any(_text(claims, name).lower() in ("true", "1") for name in ("email_verified", "xms_edov"))
     if settings.OIDC_CLAIM == "email" and not is_verified:
+        logger.warning(
+            "A single sign-on was refused: the provider does not vouch for the email address. "
+            "With Okta or Entra ID, set HRASSIST_OIDC_CLAIM=preferred_username."
+        )
         raise Refusal(_("The sign-in service has not verified your email address. Tell IT."))
     user = _match(value)
     _check_active(user)

@@ -92,3 +92,15 @@ def test_every_local_model_in_the_settings_is_fetched(settings, monkeypatch, tmp
 
     named = {getattr(settings, name) for name in dir(defaults) if name.endswith("_MODEL")}
     assert sorted(fetched) == sorted(name for name in named if "/" in name)
+
+
+def test_each_carried_model_states_its_licence(settings, monkeypatch, tmp_path):
+    def prepare(name):
+        (folder := tmp_path / "converted" / name.replace("/", "-")).mkdir(parents=True)
+        return folder
+
+    monkeypatch.setattr(cache, "prepare", prepare)
+    said = fetch_models("--to", tmp_path / "carried")
+    notices = {path.parent.name: path.read_text() for path in tmp_path.glob("carried/*/*/LICENCE.txt")}
+    assert "Licence: CC-BY-4.0" in notices.pop("deepset-tinyroberta-squad2") and "CC-BY-4.0" in said
+    assert len(notices) == 4 and all("Licence: Apache-2.0" in notice for notice in notices.values())

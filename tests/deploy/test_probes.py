@@ -1,5 +1,7 @@
+import shutil
 import threading
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError, connection
@@ -61,3 +63,11 @@ def test_a_worker_is_ready_only_between_starting_and_draining_and_while_redis_an
 def test_a_probe_port_in_use_is_refused_by_its_option():
     with web.listen("127.0.0.1", 0) as taken, pytest.raises(Refusal, match="another with --probe-port"):
         probes.answering("127.0.0.1", taken.getsockname()[1]).__enter__()
+
+
+@pytest.mark.parametrize(("free", "reply"), [(4096, (503, "The disk is full.\n")), (10**9, (200, "ok\n"))])
+def test_a_full_disk_is_unhealthy(client, db, settings, monkeypatch, free, reply):
+    settings.REDIS_URL = ""
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=free))
+    response = client.get("/healthz")
+    assert (response.status_code, response.text) == reply

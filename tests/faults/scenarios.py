@@ -135,7 +135,7 @@ def flush_redis(rig):
     try:
         for _ in range(4):
             rig.send(rig.question())
-        assert rig.redis.command("LLEN", "hrassist:new")
+        assert rig.redis.command("LLEN", "{hrassist}:new")
         rig.redis.command("FLUSHALL")
     finally:
         rig.worker.popen.send_signal(signal.SIGCONT)

@@ -43,13 +43,15 @@ class PostgreSQL:
 
 
 class Redis:
-    def __init__(self, folder):
-        self._folder, self._port, self._process = folder, free_port(), None
+    def __init__(self, folder, *options):
+        self._folder, self._port, self._process, self._options = folder, free_port(), None, options
         self.url = f"redis://127.0.0.1:{self._port}/0"
 
     def start(self):
         command = [BIN / "redis-server", "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
-        self._process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
+        self._process = subprocess.Popen(
+            [*command, *map(str, self._options)], cwd=self._folder, stdout=subprocess.DEVNULL
+        )
         while True:
             try:
                 return self.command("PING")
@@ -69,9 +71,9 @@ class Redis:
 
 
 @contextmanager
-def running(kind):
+def running(kind, *options):
     with tempfile.TemporaryDirectory(prefix="hrassist-faults-") as folder:
-        server = kind(Path(folder))
+        server = kind(Path(folder), *options)
         try:
             server.start()
             yield server

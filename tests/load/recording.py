@@ -1,4 +1,4 @@
-"""Run as a script it is `hrassist`, noting each encoder call in the file LOAD_ENCODER_CALLS. `replay` repeats them."""
+"""`COMMAND` is `hrassist`, noting each encoder call in the file LOAD_ENCODER_CALLS. `replay` repeats them."""
 
 import json
 import os
@@ -10,7 +10,10 @@ from pathlib import Path
 
 from hrassist.encoders.runtime import Encoder
 
-COMMAND = [sys.executable, __file__]
+CHECKOUT = Path(__file__).resolve().parents[2]
+# Sites run in folders of their own, from where a checkout's packages cannot be imported.
+_START = f"import sys; sys.path.insert(0, {str(CHECKOUT)!r}); from tests.load.recording import main; main()"
+COMMAND = [sys.executable, "-c", _START]
 
 
 def replay(lines):
@@ -36,8 +39,4 @@ def main():
         return run(self, ids, types)
 
     Encoder.__init__, Encoder.run = load_named, run_noted
-    runpy.run_path(str(Path(__file__).resolve().parents[2] / "manage.py"), run_name="__main__")
-
-
-if __name__ == "__main__":
-    main()
+    runpy.run_path(str(CHECKOUT / "manage.py"), run_name="__main__")

@@ -1,5 +1,4 @@
 import ssl
-import subprocess
 import threading
 
 import pytest
@@ -9,8 +8,15 @@ from django.core.management import call_command
 
 from hrassist.errors import Refusal
 from hrassist.mail import addresses, checks, outbox
+from tests.certificates import self_signed
 
 ANA = "ana@example.com"
+OAUTH = {
+    "EMAIL_HOST_USER": ANA,
+    "MAIL_OAUTH_TOKEN_URL": "https://login.example.com/token",
+    "MAIL_OAUTH_CLIENT_ID": "app",
+    "MAIL_OAUTH_CLIENT_SECRET": "secret",
+}
 
 
 @pytest.mark.parametrize(
@@ -43,6 +49,10 @@ def test_the_sender_may_have_a_name(monkeypatch):
         ({"DEFAULT_FROM_EMAIL": ""}, ["mail.E001"]),
         ({"EMAIL_HOST_USER": "hr"}, ["mail.E002"]),
         ({"EMAIL_HOST_USER": "hr", "EMAIL_HOST_PASSWORD": "x", "EMAIL_USE_TLS": False}, ["mail.E003"]),
+        (OAUTH, []),
+        (OAUTH | {"MAIL_OAUTH_CLIENT_SECRET": ""}, ["mail.E004"]),
+        (OAUTH | {"MAIL_OAUTH_TOKEN_URL": "http://login.example.com/token"}, ["mail.E004"]),
+        (OAUTH | {"EMAIL_USE_TLS": False}, ["mail.E003"]),
     ],
 )
 def test_settings_that_disagree_are_reported(settings, changes, found):
@@ -71,10 +81,7 @@ def test_check_mail_sends_one_or_names_the_cause(smtp, settings, capsys):
 def test_the_password_goes_only_to_a_trusted_server_and_a_wrong_one_loses_nothing(
     db, smtp, settings, tmp_path, monkeypatch
 ):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext"
-    arguments = [*command.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run(arguments, check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     seen = []

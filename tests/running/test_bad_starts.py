@@ -124,3 +124,11 @@ def test_a_database_user_who_may_not_enable_pgvector_is_told_what_to_ask_for():
             assert "CREATE EXTENSION vector" in refusal(empty.run("export_employees", DATABASE_URL=as_role))
         finally:
             server.execute(f"DROP ROLE {role}")
+
+
+@needs_postgresql
+def test_a_pgvector_that_is_too_old_is_refused_with_the_minimum():
+    with installation() as empty, psycopg.connect(empty.environment["DATABASE_URL"], autocommit=True) as database:
+        database.execute("CREATE EXTENSION vector")
+        database.execute("UPDATE pg_extension SET extversion = '0.6.0' WHERE extname = 'vector'")
+        assert "pgvector 0.6.0, and HR Assist needs 0.7 or later" in refusal(empty.run("export_employees"))

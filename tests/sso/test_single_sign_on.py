@@ -207,3 +207,16 @@ def test_unsafe_settings_are_named(settings, values, found):
     for name, value in {"PUBLIC_URL": "https://hr.example.com", **good, **values}.items():
         setattr(settings, name, value)
     assert [message.id for message in checks.settings_agree()] == found
+
+
+@pytest.mark.parametrize("verified", [{"email_verified": False}, {}], ids=["as Okta sends it", "as Entra ID does"])
+def test_a_directory_that_vouches_for_no_address_gets_in_by_its_sign_in_name(
+    client, provider, cast, settings, caplog, verified
+):
+    # The address is one that its owner could have typed; only the directory's administrators set the sign-in name.
+    claims = {"email": "odile@example.com", "preferred_username": "Tariq@example.com", **verified}
+    assert_refused(client, sign_in(client, provider, claims), "has not verified")
+    assert "HRASSIST_OIDC_CLAIM=preferred_username" in caplog.text
+    settings.OIDC_CLAIM = "preferred_username"
+    sign_in(client, provider, claims)
+    assert get_user(client) == cast.employee.user

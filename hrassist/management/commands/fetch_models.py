@@ -9,6 +9,16 @@ from django.core.management.base import BaseCommand, CommandParser
 from hrassist.encoders import cache
 from hrassist.errors import Refusal
 
+# As each model's page on the hub states it.
+APACHE = ("Apache-2.0", "https://www.apache.org/licenses/LICENSE-2.0")
+LICENCES = {
+    "sentence-transformers/all-MiniLM-L6-v2": APACHE,
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": APACHE,
+    "cross-encoder/ms-marco-MiniLM-L6-v2": APACHE,
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": APACHE,
+    "deepset/tinyroberta-squad2": ("CC-BY-4.0", "https://creativecommons.org/licenses/by/4.0/"),
+}
+
 
 class Command(BaseCommand):
     help = "Download and convert the local models now, for this machine or for one without internet."
@@ -25,9 +35,11 @@ class Command(BaseCommand):
             if to and cache.local_folder(name):
                 self.stderr.write(f"{name} is a folder: carry it over as it is, and it is converted there.")
             elif to:
-                _copy(folder, to / folder.parent.name / folder.name)
+                _copy(folder, copy := to / folder.parent.name / folder.name)
+                (copy / "LICENCE.txt").write_text(_notice(name), encoding="utf-8")
             megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-            self.stdout.write(f"{name} is ready ({megabytes:.0f} MB).")
+            licence = f", {LICENCES[name][0]}" if name in LICENCES else ""
+            self.stdout.write(f"{name} is ready ({megabytes:.0f} MB{licence}).")
         if to:
             self.stdout.write(f"Carry {to} over, point HRASSIST_MODELS_DIR at it, and set HRASSIST_OFFLINE=true.")
 
@@ -37,6 +49,15 @@ def _names(english_only: bool) -> list[str]:
     if not english_only:
         names += [settings.MULTILINGUAL_EMBEDDING_MODEL, settings.MULTILINGUAL_RERANKER_MODEL]
     return [name for name in dict.fromkeys(names) if not name.startswith("openai:")]
+
+
+def _notice(name: str) -> str:
+    """The credit, the licence and the change, which both licences ask of whoever passes a model on."""
+    licence = " ".join(LICENCES.get(name, ["as stated at the source"]))
+    return (
+        f"Model: {name}, by {name.partition('/')[0]}\nSource: https://huggingface.co/{name}\nLicence: {licence}\n"
+        "Changed: converted to ONNX, with weights rounded to 8 bits.\n"
+    )
 
 
 def _copy(source: Path, target: Path) -> None:
