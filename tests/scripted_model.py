@@ -54,6 +54,11 @@ def final(text, outcome="answered"):
     return calls(call("final_answer", "I can answer.", text=text, outcome=outcome))
 
 
+def own_manager():
+    """A script reads its own facts: whether they are fetched ahead turns on odds that vary a little by processor."""
+    return calls(call("query_records", query={"people": ["me"], "fields": ["manager"]}))
+
+
 def error(status, message="It went wrong.", code=None):
     return Response({"error": {"message": message, "code": code}}, status)
 

@@ -13,7 +13,7 @@ from agents.regression.models import Comparison, Replay
 from agents.review.models import Review
 from hrassist.celery import INDEXING_QUEUE, app
 from hrassist.errors import Refusal
-from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, final
+from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, final, own_manager
 
 Finding = Comparison.Finding
 SELLING = "How much would I get for selling 3 days of annual leave?"
@@ -122,8 +122,8 @@ def test_a_conversation_that_becomes_confidential_leaves_the_results_and_the_set
 def test_tokens_count_against_the_company_alone_and_its_limit_pauses_the_replay(cast, chat, request, settings):
     for _ in range(2):
         reviewed(chat(cast.employee, MANAGER))
-    model, used = request.getfixturevalue("model"), INPUT_TOKENS + OUTPUT_TOKENS
-    model.script(*[final("Your manager is Odile Marchetti.")] * 2)
+    model, used = request.getfixturevalue("model"), 2 * (INPUT_TOKENS + OUTPUT_TOKENS)
+    model.script(*[own_manager(), final("Your manager is Odile Marchetti.")] * 2)
     settings.DAILY_TOKENS_PER_COMPANY, settings.DAILY_TOKENS_PER_EMPLOYEE = used, 1
     DailyTokens.objects.create(day=timezone.localdate(), user=cast.employee.user, tokens=5)
 

@@ -5,7 +5,7 @@ from hrassist.accounts.models import User
 from hrassist.audit.models import AuditContent
 from hrassist.employees.access import Viewer
 from hrassist.worktime.models import Preference
-from tests.scripted_model import call, calls, final
+from tests.scripted_model import call, calls, final, own_manager
 
 
 def kept(employee):
@@ -30,10 +30,11 @@ def test_preferences_are_remembered_replaced_listed_and_forgotten_in_chat(cast):
 
 
 def test_a_model_saves_the_language_and_is_then_told_it(cast, model):
-    model.script(calls(call("my_preferences")), final("Hallo!"))
+    model.script(calls(call("my_preferences")))
     answer = ask(cast.employee.user, "Answer me in German").answer
     assert kept(cast.employee) == ["German"]
     assert "only word my replies" not in answer
+    model.script(own_manager(), final("Odile Marchetti."))
     ask(cast.employee.user, "Who is my manager?")
     assert "answered in German" in model.requests[-1].body["messages"][0]["content"]
 
