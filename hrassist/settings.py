@@ -284,6 +284,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "hrassist.audit.middleware.RefusalMiddleware",
+    "hrassist.demo.middleware.DemoMiddleware",
     "hrassist.worktime.middleware.PersonalZoneMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

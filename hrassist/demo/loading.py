@@ -49,7 +49,7 @@ def is_loaded() -> bool:
 def refuse_real_data() -> None:
     load = DemoLoad.objects.first()
     known = set(load.digests if load else ())
-    if User.objects.filter(employee=None).exists() or not known.issuperset(_digests()):
+    if not known.issuperset(_digests()):
         if settings.DATABASE_URL:
             place, remedy = "The database in DATABASE_URL", "unset DATABASE_URL"
         else:
@@ -58,6 +58,14 @@ def refuse_real_data() -> None:
             f"{place} holds data that is not the demo's, and --demo would let anyone read it; "
             f"start without --demo, or {remedy}."
         )
+
+
+def adopt_changes() -> None:
+    """What is added while the demo is served is open to every visitor already, so it becomes part of the demo."""
+    with transaction.atomic():
+        for load in DemoLoad.objects.select_for_update():
+            load.digests = _digests()
+            load.save(update_fields=["digests"])
 
 
 def load() -> None:
@@ -99,8 +107,10 @@ def _import(command: str, path: Path, *flags: str) -> None:
 
 
 def _digests() -> list[str]:
+    tables = {label: apps.get_model(label).objects.values_list(*fields) for label, fields in IMPORTED.items()}
+    tables["accounts.User"] = User.objects.filter(employee=None).values_list("username")
     return [
         hashlib.sha256(json.dumps([label, row], default=str, sort_keys=True).encode()).hexdigest()[:16]
-        for label, fields in IMPORTED.items()
-        for row in apps.get_model(label).objects.values_list(*fields)
+        for label, rows in tables.items()
+        for row in rows
     ]

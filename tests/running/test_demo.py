@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from hrassist import demo
@@ -87,6 +88,24 @@ def test_a_demo_that_was_given_real_data_is_refused(tmp_path, command, name, con
     call_command(command, str(tmp_path / name))
     with pytest.raises(Refusal, match="not the demo's"):
         loading.refuse_real_data()
+
+
+def test_the_demo_starts_again_after_an_upload_but_not_after_one_to_a_real_start(client, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "media"
+    loading.load()
+    client.force_login(Employee.objects.get(employee_id=demo.HR_EMPLOYEE_ID).user)
+
+    def upload(name, text):
+        client.post("/admin/policies/document/upload/", {"documents": [SimpleUploadedFile(name, text)]})
+        assert Document.objects.filter(source=name).exists()
+
+    settings.SERVING_DEMO = True
+    upload("bikes.md", b"Bikes are kept in the yard.")
+    loading.load()
+    settings.SERVING_DEMO = False
+    upload("pay.md", b"Directors get a car.")
+    with pytest.raises(Refusal, match="not the demo's"):
+        loading.load()
 
 
 def test_expenses_are_seeded_and_lie_between_hiring_and_today(tmp_path):

@@ -45,6 +45,9 @@ class Command(BaseCommand):
             prefetch.start()
             connection.close()
             lifetime.wait_while(*alive)
+            if demo:
+                # What a sync or a command has added meanwhile.
+                loading.adopt_changes()
 
     def _prepare(self, demo: bool) -> None:
         broker.ping()
