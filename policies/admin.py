@@ -3,7 +3,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -16,9 +15,9 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.admin.base import HrAdmin, View, actor, badge, viewer
 from hrassist.admin.filters import choice_filter
-from hrassist.admin.uploads import MEGABYTE, read_upload
+from hrassist.admin.uploads import MEGABYTE
 from hrassist.errors import Refusal
-from policies import answers, readers, scope, services
+from policies import answers, readers, scope, services, uploading
 from policies.forms import AudienceForm, QuestionForm, ReplaceForm, StartForm, UploadForm
 from policies.models import Document, RuleDrafting, Version
 from policies.rules import admin as rule_pages  # noqa: F401 (registers them)
@@ -36,9 +35,15 @@ PENDING = (Version.Status.WAITING, Version.Status.INDEXING)
 
 
 def with_status(documents: QuerySet[Document]) -> QuerySet[Any]:
-    """Each document with the `status`, `note` and time `uploaded` of its newest version."""
+    """Each document with the `status`, `note` and time `uploaded` of its newest version.
+
+    `answering` is the file name of the version in force, if that is another one.
+    """
     newest = Version.objects.filter(document=OuterRef("pk")).order_by("-pk")[:1]
+    in_force = Version.objects.in_force().filter(document=OuterRef("pk")).exclude(pk=OuterRef("newest_pk"))
     return documents.annotate(
+        newest_pk=Subquery(newest.values("pk")),
+        answering=Subquery(in_force.values("filename")[:1]),
         status=Subquery(newest.values("status")),
         note=Subquery(newest.values("note")),
         filename=Subquery(newest.values("filename")),
@@ -54,6 +59,12 @@ def status_badge(status: str | None, starts: date | None, percent: int) -> str:
     if status == Version.Status.INDEXING and percent:
         return badge(_("Indexing, %d%%") % percent, "info")
     return badge(Version.Status(status).label, TONES.get(status, "")) if status else ""
+
+
+def _still_answering(filename: str) -> str:
+    ready = badge(Version.Status.READY.label, TONES[Version.Status.READY])
+    text = _("The earlier %s is in force.") % filename
+    return format_html('<div>{}<span class="hr-quiet hr-wrap">{}</span></div>', ready, text)
 
 
 def _history(document: Document) -> list[dict[str, Any]]:
@@ -78,6 +89,16 @@ def _drafting(document: Document) -> dict[str, Any]:
 def _after_upload(request: HttpRequest, url: str) -> HttpResponse:
     """The script that shows progress is told where to go; following a redirect, it would use up the messages."""
     return JsonResponse({"next": url}) if "X-Upload-Progress" in request.headers else redirect(url)
+
+
+def _announce(request: HttpRequest, outcome: uploading.Outcome) -> None:
+    if stored := outcome.stored:
+        several = _("%d files were uploaded.") % len(stored)
+        messages.success(request, several if stored[1:] else _("%s was uploaded.") % stored[0])
+    for name in outcome.skipped:
+        messages.info(request, _("%s was left out.") % name)
+    for refusal in outcome.refusals:
+        messages.error(request, refusal)
 
 
 @admin.register(Document)
@@ -116,10 +137,11 @@ class DocumentAdmin(HrAdmin):
     @admin.display(description=_("Status"), ordering="status")
     def indexing(self, document: Any) -> str:
         return format_html(
-            '<div{}>{}<span class="hr-quiet hr-wrap">{}</span></div>',
+            '<div{}>{}<span class="hr-quiet hr-wrap">{}</span>{}</div>',
             " data-pending" if document.status in PENDING else "",
             status_badge(document.status, document.starts, document.percent),
             Truncator(document.note or "").chars(160),
+            _still_answering(document.answering) if document.answering else "",
         )
 
     @admin.display(description=_("Uploaded"), ordering="uploaded")
@@ -129,6 +151,7 @@ class DocumentAdmin(HrAdmin):
     def upload(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
         audience = AudienceForm(request.POST) if request.method == "POST" else AudienceForm()
+        outcome = uploading.Outcome()
         if form.is_valid() and audience.is_valid():
             files, chosen = form.cleaned_data["documents"], audience.audience()
             names = [file.name for file in files]
@@ -138,16 +161,12 @@ class DocumentAdmin(HrAdmin):
             if twice := next((name for name in names if names.count(name) > 1), None):
                 form.add_error("documents", _("Two of the files are named %s; rename one.") % twice)
             else:
-                results = [self._store(request, file, self._source_for(request, file.name), terms) for file in files]
-                refusals = list(filter(None, results))
-                if stored := [name for name, refusal in zip(names, results, strict=True) if not refusal]:
-                    several = _("%d files were uploaded.") % len(stored)
-                    messages.success(request, several if stored[1:] else _("%s was uploaded.") % stored[0])
-                    for refusal in refusals:
-                        messages.error(request, refusal)
+                outcome = uploading.receive(files, request.POST, terms, actor=actor(request))
+                if outcome.stored or outcome.skipped:
+                    _announce(request, outcome)
                     return _after_upload(request, self.url("changelist"))
                 # The form is shown again as it was filled in, so that a second try keeps its audience.
-                for refusal in refusals:
+                for refusal in outcome.refusals:
                     form.add_error("documents", refusal)
         return self.page(
             request,
@@ -155,26 +174,25 @@ class DocumentAdmin(HrAdmin):
             _("Upload documents"),
             form=form,
             audience=audience,
+            questions=outcome.questions,
             limit=readers.MAX_FILE_BYTES // MEGABYTE,
             most=settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         )
 
-    def _source_for(self, request: HttpRequest, filename: str) -> str:
-        """A name that the list shows replaces that document, even one that was first imported from a folder."""
-        documents = with_status(Document.objects.visible_to(viewer(request)))
-        namesakes = list(documents.filter(filename=filename).values_list("source", flat=True)[:2])
-        return namesakes[0] if len(namesakes) == 1 else filename
-
     def detail(self, request: HttpRequest, document: Document) -> HttpResponse:
         form = ReplaceForm(request.POST, request.FILES) if request.method == "POST" else ReplaceForm()
+        outcome = uploading.Outcome()
         if form.is_valid():
             terms = services.Terms(None, form.cleaned_data["effective_from"], form.cleaned_data["draft"])
-            if not (refusal := self._store(request, form.cleaned_data["file"], document.source, terms)):
-                messages.success(request, _("%s was uploaded.") % form.cleaned_data["file"].name)
+            files = [form.cleaned_data["file"]]
+            outcome = uploading.receive(files, request.POST, terms, actor=actor(request), target=document)
+            if outcome.stored or outcome.skipped:
+                _announce(request, outcome)
                 return _after_upload(request, self.url("change", document.pk))
-            form.add_error("file", refusal)
+            for refusal in outcome.refusals:
+                form.add_error("file", refusal)
         context = {"document": document, "form": form, "versions": _history(document), **_drafting(document)}
-        return self.page(request, "document", document.title, **context)
+        return self.page(request, "document", document.title, questions=outcome.questions, **context)
 
     def draft_rules(self, request: HttpRequest, document: Document) -> HttpResponse:
         if request.method == "POST":
@@ -236,12 +254,3 @@ class DocumentAdmin(HrAdmin):
         services.delete_document(document, actor=actor(request))
         messages.success(request, _("“%s” was deleted.") % document.title)
         return redirect(self.url("changelist"))
-
-    def _store(self, request: HttpRequest, file: UploadedFile, source: str, terms: services.Terms) -> str:
-        """Returns the reason if the file is refused."""
-        try:
-            data = read_upload(file, readers.MAX_FILE_BYTES)
-            services.upload(source, str(file.name), data, actor=actor(request), terms=terms)
-        except Refusal as refusal:
-            return str(refusal)
-        return ""

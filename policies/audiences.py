@@ -43,6 +43,20 @@ class Audience:
     def is_everyone(self) -> bool:
         return self == Audience()
 
+    def is_within(self, other: "Audience") -> bool:
+        """Whether everyone in this audience may read what is meant for the other."""
+        if self.hr_only:
+            return True
+        lists_fit = all(not theirs or (ours and ours <= theirs) for ours, theirs in self._lists_beside(other))
+        return lists_fit and not other.hr_only and (self.managers_only or not other.managers_only)
+
+    def excludes(self, other: "Audience") -> bool:
+        """Whether no record can fit both, as with two offices."""
+        return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in self._lists_beside(other))
+
+    def _lists_beside(self, other: "Audience") -> list[list[set[str]]]:
+        return [[{value.lower() for value in getattr(each, part)} for each in (self, other)] for part in PARTS]
+
     def as_json(self) -> dict[str, Any]:
         return {name: list(value) if name in PARTS else value for name, value in asdict(self).items()}
 

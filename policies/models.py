@@ -16,7 +16,7 @@ class DocumentQuerySet(AddressedQuerySet["Document"]):
 
 
 class Document(Addressed):
-    # The path it was imported from, or the uploaded file's name. The same source again makes a new version.
+    # The path it was last imported from, or the name of its first upload. `policies.sameness` recognises its files.
     source = models.CharField(_("source"), max_length=1000, unique=True)
     title = models.CharField(_("title"), max_length=300)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -71,6 +71,7 @@ class Version(models.Model):
         DRAFT = "draft", _("Draft")
         READY = "ready", _("Ready")
         REPLACED = "replaced", _("Replaced")
+        RETIRED = "retired", _("Retired")
         FAILED = "failed", _("Failed")
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
@@ -88,6 +89,7 @@ class Version(models.Model):
     # Without a date, it is in force from the moment it is published.
     effective_from = models.DateField(_("in force from"), null=True, blank=True)
     keep_as_draft = models.BooleanField(default=False)
+    by_upload = models.BooleanField(default=False, db_default=False, editable=False)
     percent_indexed = models.PositiveSmallIntegerField(default=0)
 
     objects = VersionQuerySet.as_manager()
@@ -111,6 +113,24 @@ class Version(models.Model):
     @property
     def is_pdf(self) -> bool:
         return self.filename.lower().endswith(".pdf")
+
+
+class WithdrawnFileQuerySet(models.QuerySet["WithdrawnFile"]):
+    def matching(self, checksum: str, source: str) -> "WithdrawnFileQuerySet":
+        return self.filter(Q(checksum=checksum) | Q(source=source) if source else Q(checksum=checksum))
+
+
+class WithdrawnFile(models.Model):
+    """A file that HR deleted or discarded. It may still lie in a folder that is imported every night."""
+
+    source = models.CharField(max_length=1000)
+    checksum = models.CharField(max_length=64, db_index=True)
+    was_restricted = models.BooleanField()
+
+    objects = WithdrawnFileQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.source
 
 
 class Chunk(models.Model):

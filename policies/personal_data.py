@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.privacy.register import Holding, Lifetime
 from policies.errands.models import Service, Submission
-from policies.models import Chunk, Document, Embedding, Rule, RuleDrafting, Version
+from policies.models import Chunk, Document, Embedding, Rule, RuleDrafting, Version, WithdrawnFile
 
 FORMS = Holding(
     Submission,
@@ -17,7 +17,7 @@ HOLDINGS = [
     Holding(Service, _("Services"), texts=["name", "description", "questions"], is_left_to_hr=True),
     Holding(Chunk, _("Passages of policy documents"), texts=["text", "headings"], is_left_to_hr=True),
 ]
-IMPERSONAL = [Document, Version, Embedding, Rule, RuleDrafting]
+IMPERSONAL = [Document, Version, Embedding, Rule, RuleDrafting, WithdrawnFile]
 LIFETIMES = [
     Lifetime(
         "forms",

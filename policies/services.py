@@ -1,10 +1,9 @@
 """Every change to policy documents. Callers check that the actor is HR; an actor of None is the command line."""
 
-import hashlib
 import logging
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import PurePath
@@ -22,8 +21,9 @@ from hrassist.audit.services import record
 from hrassist.errors import Refusal
 from policies import embeddings, indexing, readers
 from policies.audiences import Audience
-from policies.models import Chunk, Document, Version
+from policies.models import Chunk, Document, Version, WithdrawnFile
 from policies.readers.titles import title_from_filename
+from policies.sameness import checksum_of
 
 logger = logging.getLogger(__name__)
 
@@ -53,9 +53,21 @@ class Terms:
 AT_ONCE = Terms()
 
 
+@dataclass(frozen=True)
+class Change:
+    """One file of an import."""
+
+    file: PolicyFile
+    terms: Terms
+    # None until the file has been read, and for one that is unchanged.
+    prepared: indexing.Prepared | None = None
+    # Whether to publish a draft that is this very file.
+    publishes_draft: bool = False
+
+
 def add_version(source: str, filename: str, data: bytes, *, actor: User | None, terms: Terms = AT_ONCE) -> Version:
     """Store a file as the waiting version of the document known by `source`."""
-    _check(PolicyFile(source, filename, data))
+    check(PolicyFile(source, filename, data))
     try:
         # The uploader's name for the file stays out of the path.
         stored = default_storage.save(
@@ -78,10 +90,12 @@ def add_version(source: str, filename: str, data: bytes, *, actor: User | None, 
             version = document.versions.create(
                 file=stored,
                 filename=filename,
-                checksum=_checksum(data),
+                checksum=checksum_of(data),
                 effective_from=terms.effective_from,
                 keep_as_draft=terms.draft,
+                by_upload=actor is not None,
             )
+            WithdrawnFile.objects.filter(checksum=version.checksum).delete()
             record(
                 "policies.version_added",
                 actor=actor,
@@ -135,38 +149,68 @@ def stalled_version_ids() -> list[int]:
     return list(Version.objects.filter(forgotten | _abandoned()).order_by("pk").values_list("pk", flat=True))
 
 
-def import_files(
-    files: Sequence[PolicyFile],
-    *,
-    actor: User | None,
-    terms: Terms = AT_ONCE,
-    progress: Callable[[str], object] = lambda filename: None,
-) -> list[Version]:
-    """Make all the files searchable, or none. Returns the new versions; an unchanged file gets none."""
+def import_files(files: Sequence[PolicyFile], *, actor: User | None, terms: Terms = AT_ONCE) -> list[Version]:
+    """For files whose `source` is known to name their document. `policies.importing` finds that out first."""
     for file in files:
-        _check(file)
-    held = [(file, _already_held(file, terms)) for file in files]
-    changed = [(file, indexing.prepare(file.data, file.source)) for file, version in held if version is None]
-    drafts = [version for _, version in held if version and version.status == Version.Status.DRAFT and not terms.draft]
-    for file, prepared in changed:
-        progress(file.filename)
-        indexing.embed(prepared)
-    versions: list[Version] = []
+        check(file)
+    return apply_changes(embed_changes([Change(file, terms) for file in files]), actor=actor)
+
+
+def embed_changes(changes: Sequence[Change], progress: Callable[[str], object] = lambda filename: None) -> list[Change]:
+    """The slow half of an import, which changes no answer. Every file is read before any is embedded."""
+    read = [
+        replace(each, prepared=None)
+        if already_held(each.file, each.terms)
+        else replace(each, prepared=each.prepared or indexing.prepare(each.file.data, each.file.source))
+        for each in changes
+    ]
+    for each in read:
+        if each.prepared:
+            progress(each.file.filename)
+            indexing.embed(each.prepared)
+    return read
+
+
+def apply_changes(changes: Sequence[Change], *, actor: User | None) -> list[Version]:
+    """Make all the embedded files searchable, or none. Returns the versions added or published."""
+    published: list[Version] = []
+    added: list[Version] = []
     try:
         with transaction.atomic():
-            for file in files:
-                if terms.audience and (document := Document.objects.filter(source=file.source).first()):
-                    set_audience(document, terms.audience, actor=actor)
-            for draft in drafts:
-                publish_draft(draft, draft.effective_from, actor=actor)
-            for file, prepared in changed:
-                versions.append(add_version(*file, actor=actor, terms=terms))
-                indexing.finish(versions[-1], prepared, actor=actor)
+            for each in changes:
+                if each.terms.audience and (document := Document.objects.filter(source=each.file.source).first()):
+                    set_audience(document, each.terms.audience, actor=actor)
+                if each.prepared:
+                    added.append(add_version(*each.file, actor=actor, terms=each.terms))
+                    indexing.finish(added[-1], each.prepared, actor=actor)
+                elif each.publishes_draft:
+                    held = already_held(each.file, each.terms)
+                    if held and held.status == Version.Status.DRAFT:
+                        publish_draft(held, held.effective_from, actor=actor)
+                        published.append(held)
     except BaseException:
-        for version in versions:
+        for version in added:
             version.file.delete(save=False)
         raise
-    return drafts + versions
+    return published + added
+
+
+@transaction.atomic
+def move(document: Document, source: str, *, actor: User | None) -> None:
+    locked = _locked(document.pk)
+    Document.objects.filter(pk=locked.pk).update(source=source)
+    record("policies.document_moved", actor=actor, subject=locked, old=locked.source, new=source)
+
+
+@transaction.atomic
+def retire(document: Document, *, actor: User | None) -> None:
+    """It stops answering, but keeps its files and audience. A new version brings it back."""
+    locked = _locked(document.pk)
+    locked.versions.filter(status__in=(Version.Status.READY, Version.Status.DRAFT)).update(
+        status=Version.Status.RETIRED
+    )
+    record("policies.document_retired", actor=actor, subject=locked, source=locked.source)
+    generations.advance(generations.POLICIES)
 
 
 @transaction.atomic
@@ -200,6 +244,7 @@ def discard(version: Version, *, actor: User | None) -> None:
     record("policies.version_discarded", actor=actor, subject=document, version=stored.pk, filename=stored.filename)
     if stored.file:
         transaction.on_commit(partial(default_storage.delete, stored.file.name))
+    _remember_withdrawn(document, [stored.checksum])
     stored.delete()
     embeddings.forget(digests)
     generations.advance(generations.POLICIES)
@@ -217,12 +262,13 @@ def delete_document(document: Document, *, actor: User | None) -> None:
     for stored in locked.versions.exclude(file="").values_list("file", flat=True):
         transaction.on_commit(partial(default_storage.delete, stored))
     record("policies.document_deleted", actor=actor, subject=locked, source=locked.source)
+    _remember_withdrawn(locked, locked.versions.values_list("checksum", flat=True))
     locked.delete()
     embeddings.forget(digests)
     generations.advance(generations.POLICIES)
 
 
-def _check(file: PolicyFile) -> None:
+def check(file: PolicyFile) -> None:
     for name, limit in ((file.filename, MAX_FILENAME_CHARACTERS), (file.source, MAX_SOURCE_CHARACTERS)):
         if not 0 < len(name) <= limit:
             raise Refusal(f"The name {name[:60]!r} must be 1 to {limit} characters long.")
@@ -231,8 +277,12 @@ def _check(file: PolicyFile) -> None:
     readers.check(file.data, file.filename)
 
 
-def _checksum(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _remember_withdrawn(document: Document, checksums: Iterable[str]) -> None:
+    is_restricted = not document.audience.is_everyone
+    WithdrawnFile.objects.bulk_create(
+        WithdrawnFile(source=document.source, checksum=checksum, was_restricted=is_restricted)
+        for checksum in set(checksums)
+    )
 
 
 def _locked(document_id: int) -> Document:
@@ -241,12 +291,12 @@ def _locked(document_id: int) -> Document:
     return document
 
 
-def _already_held(file: PolicyFile, terms: Terms) -> Version | None:
+def already_held(file: PolicyFile, terms: Terms) -> Version | None:
     """The version that is this very file. Any date will do if none is given, so a routine import moves no date."""
     versions = Version.objects.filter(document__source=file.source)
     if versions.filter(status__in=indexing.UNFINISHED).exists():
         return None
-    same = versions.searchable().filter(checksum=_checksum(file.data))
+    same = versions.searchable().filter(checksum=checksum_of(file.data))
     if terms.effective_from:
         same = same.filter(effective_from=terms.effective_from)
     return same.order_by("pk").last()

@@ -67,7 +67,8 @@ def document(request: HttpRequest, pk: int) -> HttpResponse:
 def download(request: HttpRequest, pk: int, inline: bool = False) -> HttpResponse:
     if (version := _readable(request).filter(pk=pk).first()) is None:
         return render(request, "policies/gone.html", status=404)
-    return downloads.original(version, inline=inline)
+    serve = downloads.original if cast(User, request.user).is_hr else downloads.reading_copy
+    return serve(version, inline=inline)
 
 
 def _readable(request: HttpRequest) -> VersionQuerySet:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 
 from django.db import models
 
@@ -21,21 +21,47 @@ def carry_over(version: Version, *, actor: models.Model | None) -> None:
     reviewed = [(when, rules) for rules in groups.values() if (when := _last_review(rules))]
     chunks = list(version.chunks.all()) if reviewed else []
     for when, rules in sorted(reviewed, key=lambda pair: pair[0], reverse=True):
-        first = rules[0]
-        home = _new_home(first, chunks)
-        sources = [text for rule in rules for text in _sources(rule)]
-        if home is None or not all(any(text in chunk.text for chunk in chunks) for text in sources):
-            # The clause, or a figure that it relies on, has changed.
+        home = _new_home(rules[0], chunks)
+        if home and not _twins(rules[0], home).filter(reviewed_at__gte=when).exists():
+            _carry(rules, home, chunks, actor)
+
+
+def pass_on(rule: Rule, *, is_correction: bool, actor: models.Model | None) -> None:
+    """Repeat what HR has just done to a rule in the drafts and scheduled versions that follow its own."""
+    own = rule.chunk.version
+    for version in Version.objects.searchable().filter(document=own.document_id).exclude(pk=own.pk):
+        chunks = list(version.chunks.all()) if _order(version) > _order(own) else []
+        if (home := _new_home(rule, chunks)) is None:
             continue
-        drafted = home.rules.filter(clause=first.clause, kind=first.kind)
-        if drafted.filter(reviewed_at__gte=when).exists() or _reads_new_text(drafted, first.chunk.version_id):
+        if _carry(list(_twins(rule, rule.chunk).order_by("pk")), home, chunks, actor) or not is_correction:
             continue
-        drafted.delete()
-        for rule in rules:
-            earlier = rule.chunk.version_id
-            rule.pk, rule.chunk = None, home
-            rule.save(force_insert=True)
-            record("rules.carried_over", actor=actor, subject=rule, status=rule.status, old=earlier, new=version.pk)
+        # The correction does not fit there, but what it corrected must not come back as approved.
+        for twin in _twins(rule, home).filter(status=Rule.Status.APPROVED):
+            twin.status = Rule.Status.DRAFT
+            twin.save(update_fields=["status"])
+            record("rules.unapproved", actor=actor, subject=twin, old=own.pk, new=version.pk)
+
+
+def _order(version: Version) -> tuple[date, bool, int]:
+    return version.later_start or date.min, version.status == Version.Status.DRAFT, version.pk
+
+
+def _twins(rule: Rule, chunk: Chunk) -> models.QuerySet[Rule]:
+    return chunk.rules.filter(clause=rule.clause, kind=rule.kind)
+
+
+def _carry(rules: list[Rule], home: Chunk, chunks: list[Chunk], actor: models.Model | None) -> bool:
+    """Copy one clause's rules over those in `home`, unless a sentence or figure that bears on them has changed."""
+    earlier, drafted = rules[0].chunk.version_id, _twins(rules[0], home)
+    sources = [text for rule in rules for text in _sources(rule)]
+    if not all(any(text in chunk.text for chunk in chunks) for text in sources) or _reads_new_text(drafted, earlier):
+        return False
+    drafted.delete()
+    for rule in rules:
+        rule.pk, rule.chunk = None, home
+        rule.save(force_insert=True)
+        record("rules.carried_over", actor=actor, subject=rule, status=rule.status, old=earlier, new=home.version_id)
+    return True
 
 
 def _last_review(rules: list[Rule]) -> datetime | None:

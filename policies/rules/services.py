@@ -19,7 +19,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule, Version
-from policies.rules import conditions, eligibility, engine
+from policies.rules import carrying, conditions, eligibility, engine
 from policies.rules.variables import standard_variables
 from policies.rules.wording import check
 
@@ -50,6 +50,7 @@ def write(chunk: Chunk, clause: str, kind: str, values: Mapping[str, Any], *, ap
     record("rules.written", actor=actor, subject=rule, clause=clause, new=state_of(rule))
     if approve:
         _set_status(rule, Rule.Status.APPROVED, actor)
+    carrying.pass_on(rule, is_correction=True, actor=actor)
     return rule
 
 
@@ -60,19 +61,23 @@ def edit(rule: Rule, values: Mapping[str, Any], *, approve: bool, seen: str, act
     rule.conditions = [each.model_dump(exclude_defaults=True) for each in eligibility.conditions_of(rule)]
     before = state_of(rule)
     _fill(rule, values)
-    if state_of(rule) != before:
+    if is_changed := state_of(rule) != before:
         rule.status = Rule.Status.DRAFT
         _save(rule)
         new = {name: value for name, value in state_of(rule).items() if value != before[name]}
         record("rules.changed", actor=actor, subject=rule, old={name: before[name] for name in new}, new=new)
     if approve:
         _set_status(rule, Rule.Status.APPROVED, actor)
+    if is_changed or approve:
+        carrying.pass_on(rule, is_correction=is_changed, actor=actor)
 
 
 @transaction.atomic
 def decide(rule: Rule, status: Rule.Status, *, seen: str, actor: User) -> None:
     """Approve or reject the rule as it stands."""
-    _set_status(_locked(rule, seen, actor), status, actor)
+    rule = _locked(rule, seen, actor)
+    _set_status(rule, status, actor)
+    carrying.pass_on(rule, is_correction=status == Rule.Status.REJECTED, actor=actor)
 
 
 def work_out(rule: Rule, employee: Employee, figures: Mapping[str, Decimal], *, actor: User) -> list[str]:

@@ -1,4 +1,5 @@
 import re
+from datetime import date
 from html import unescape
 
 import pytest
@@ -156,6 +157,36 @@ def test_an_edit_made_while_a_draft_waits_is_published_with_it(hr, cast, library
     send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay / 50", approve="")
     documents.publish_draft(draft, None, actor=cast.hr.user)
     assert answering(cast) == [("annual_pay / 50", "approved")]
+
+
+def schedule(text):
+    terms = documents.Terms(effective_from=date(2090, 1, 1))
+    [version] = documents.import_files(
+        [documents.PolicyFile("guide.md", "guide.md", text.encode())], actor=None, terms=terms
+    )
+    return Rule.objects.filter(chunk__version=version).values_list("expression", "status")
+
+
+def test_a_correction_and_a_rejection_reach_next_years_version(hr, cast, rule):
+    next_year = schedule(GUIDE.replace("dusk", "dawn"))
+    send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay / 50", approve="")
+    assert list(next_year.all()) == [("annual_pay / 50", "approved")]
+    rule.refresh_from_db()
+    services.decide(rule, Rule.Status.REJECTED, seen=services.stamp(rule), actor=cast.hr.user)
+    assert list(next_year.all()) == [("annual_pay / 50", "rejected")]
+
+
+def test_a_correction_that_does_not_fit_next_years_text_withdraws_the_approval_there(cast, rule):
+    next_year = schedule(GUIDE.replace("dusk", "dawn"))
+    values = {"conditions": [{"field": "location", "value": "York", "clause": OTHER}]}
+    services.edit(rule, values, approve=True, seen=services.stamp(rule), actor=cast.hr.user)
+    assert list(next_year) == [("monthly_pay / 10", "draft")]
+
+
+def test_a_change_to_next_years_rule_leaves_todays(hr, cast, rule):
+    schedule(GUIDE.replace("dusk", "dawn"))
+    send(hr, f"{RULES}{Rule.objects.latest('pk').pk}/edit/", expression="annual_pay / 50", approve="")
+    assert answering(cast) == [("monthly_pay / 10", "approved")]
 
 
 def test_a_manager_opens_no_rule_page(cast, signed_in, rule):

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
+from reportlab.pdfgen.canvas import Canvas
 
 from agents import suggestions
 from hrassist.employees.access import Viewer
@@ -161,7 +162,9 @@ def test_a_scope_takes_one_query_however_many_documents(library, django_assert_n
 
 
 def test_a_citation_of_a_pdf_links_to_the_page_of_the_quote(library, client):
-    version = services.add_version("guide.pdf", "guide.pdf", b"%PDF-1.7 stand-in", actor=None)
+    canvas = Canvas(None)
+    canvas.drawString(72, 720, "One.")
+    version = services.add_version("guide.pdf", "guide.pdf", canvas.getpdfdata(), actor=None)
     Version.objects.update(status="ready")
     chunk = Chunk.objects.create(version=version, position=0, text="One.\nTwo.", page=3, line_pages=[3, 4])
     client.force_login(library.viewer.user)
@@ -176,7 +179,7 @@ def test_a_citation_of_a_pdf_links_to_the_page_of_the_quote(library, client):
 def test_uploaded_html_is_only_ever_an_attachment(library, client, filename):
     version = put("Two locks. <script>alert(1)</script>")
     Version.objects.update(filename=filename)
-    client.force_login(library.viewer.user)
+    client.force_login(library.hr)
     response = client.get(f"/policies/files/{version.pk}/view/")
     assert response["Content-Type"] == "application/octet-stream"
     assert response["Content-Disposition"] == f'attachment; filename="{filename}"'

@@ -55,6 +55,12 @@ EVENTS = {
         _("Document version skipped"),
         _("A version of “%(subject)s” was skipped, because a newer one was ready first."),
     ),
+    "policies.document_moved": (_("Document moved"), _("“%(subject)s” now comes from %(new)s.")),
+    "policies.document_retired": (_("Document retired"), _("“%(subject)s” was retired, because its file is gone.")),
+    "rules.unapproved": (
+        _("Rule needs approval again"),
+        _("“%(subject)s” is a draft again, because the same clause was corrected in an earlier version."),
+    ),
     "policies.document_deleted": (_("Document deleted"), _("%(actor)s deleted the document “%(subject)s”.")),
     "correction.answer_opened": (_("Answer opened to correct"), _("%(actor)s opened an answer to correct it.")),
     "correction.sent": (_("Correction sent"), _("%(actor)s sent a correction of an answer.")),

@@ -65,8 +65,13 @@ document.addEventListener("submit", (event) => {
       return;
     }
     const withErrors = new DOMParser().parseFromString(request.responseText, "text/html").querySelector("[data-upload]");
-    if (withErrors) form.replaceWith(withErrors);
-    else showBusy(false);
+    if (!withErrors) return showBusy(false);
+    form.replaceWith(withErrors);
+    // A question is answered with the same files, so they stay chosen.
+    const questions = withErrors.querySelector("[data-questions]");
+    if (!questions) return;
+    withErrors.querySelector("[type=file]").files = form.querySelector("[type=file]").files;
+    questions.focus();
   };
   request.open("POST", form.action);
   request.setRequestHeader("X-Upload-Progress", "1");

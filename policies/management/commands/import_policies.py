@@ -6,9 +6,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from hrassist.errors import Refusal
-from policies import embeddings, readers, services
+from hrassist.errors import Held, Refusal
+from policies import embeddings, importing, readers, services
 from policies.audiences import Audience
+from policies.models import Version
 
 
 class Command(BaseCommand):
@@ -18,6 +19,11 @@ class Command(BaseCommand):
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to read in full")
         parser.add_argument("--effective", metavar="DATE", help="the first day it is in force, as YYYY-MM-DD")
         parser.add_argument("--draft", action="store_true", help="index it for HR to try, without publishing it")
+        parser.add_argument("--accept", action="store_true", help="go ahead with an import that is held for HR")
+        parser.add_argument("--separate", action="store_true", help="add a file that is held as a document of its own")
+        parser.add_argument(
+            "--retire-missing", action="store_true", help="stop answering from files that have left these folders"
+        )
         audience = parser.add_argument_group("audience", "Without any of these, a document keeps the audience it has.")
         for flag in ("--location", "--unit", "--status"):
             audience.add_argument(flag, action="append", metavar="NAME", help="as in the employee records; repeatable")
@@ -28,10 +34,17 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             terms = services.Terms(_audience(options), _day(options["effective"]), options["draft"])
-            files = self._read([Path(path) for path in options["paths"]])
-            versions = services.import_files(
-                files, actor=None, terms=terms, progress=lambda name: self._say(f"Indexing {name}")
+            paths = [Path(path) for path in options["paths"]]
+            files = self._read(paths)
+            folders = [path.resolve() for path in paths if path.is_dir()]
+            plan = importing.plan(files, folders, terms, separate=options["separate"])
+            versions = importing.apply(
+                plan,
+                accept=options["accept"],
+                retire_missing=options["retire_missing"],
+                progress=lambda name: self._say(f"Indexing {name}"),
             )
+            self._report(plan, retired=options["retire_missing"])
             for version in versions:
                 for warning in version.note.splitlines():
                     self._say(warning if version.filename in warning else f"{version.filename}: {warning}")
@@ -40,10 +53,28 @@ class Command(BaseCommand):
             embeddings.fill_missing()
             if notice := embeddings.notice():
                 self._say(notice)
+        except Held:
+            raise
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
         noun = ("draft" if terms.draft else "document") + ("" if len(versions) == 1 else "s")
         self.stdout.write(f"Imported {len(versions)} {noun}; {len(files) - len(versions)} unchanged.")
+
+    def _report(self, plan: importing.Plan, *, retired: bool) -> None:
+        for found in plan.matches:
+            path, document = found.arrival.path, found.document
+            if document is None:
+                continue
+            if document.source != path:
+                self._say(f"{path} is “{document.title}”, which came from {document.source}.")
+            version = Version.objects.searchable().filter(document=document, checksum=found.arrival.checksum).last()
+            if version and version.status == Version.Status.DRAFT:
+                self._say(f"{path} is a draft; to publish it, import it alone or use its page in the admin.")
+            elif version and version.later_start:
+                self._say(f"{path} is in force from {version.later_start}.")
+        for document in plan.missing:
+            state = "was retired" if retired else "still answers; --retire-missing stops that"
+            self._say(f"{document.source} is missing from the folder. “{document.title}” {state}.")
 
     def _say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)

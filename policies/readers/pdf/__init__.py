@@ -28,6 +28,8 @@ LIMITS = {
 }
 MAX_NAMED_RANGES = 20
 EXTRACTOR = Path(__file__).with_name("extract.py")
+COPIER = Path(__file__).with_name("pages_only.py")
+COPY_SECONDS = 30
 
 _CAUSES = {
     "encrypted": "is encrypted; upload a copy that opens without a password",
@@ -57,6 +59,15 @@ def read(data: bytes, filename: str) -> Reading:
         raise Refusal(f"{filename} is a scan, with pictures of text only; run text recognition (OCR) on it first.")
     lines = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
     return Reading("", blocks_from_lines(lines, bookmarks, filename), _scan_warnings(scans, filename))
+
+
+def pages_only(data: bytes) -> bytes | None:
+    """A copy without comments, attachments, metadata or earlier revisions. None if it cannot be made."""
+    command = [sys.executable, "-P", str(COPIER)]
+    try:
+        return subprocess.run(command, input=data, capture_output=True, timeout=COPY_SECONDS, check=True).stdout
+    except subprocess.SubprocessError:
+        return None
 
 
 def _extract(data: bytes, filename: str) -> Iterator[dict[str, Any]]:
