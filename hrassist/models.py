@@ -32,3 +32,15 @@ class DemoLoad(models.Model):
 
     def __str__(self) -> str:
         return f"Demo loaded at {self.loaded_at}"
+
+
+class SentForm(models.Model):
+    """A form that took effect, so that sending it again does not. It names neither the sender nor the form."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    # Encrypted with a key that only the same request can make, and emptied after a few minutes.
+    answer = models.TextField(blank=True)
+    sent_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Form sent at {self.sent_at}"

@@ -117,6 +117,7 @@ PERIODIC_TASK_SECONDS = {
     "hrassist.sync.tasks.check_due_sources": 60,
     "hrassist.calendars.tasks.refresh_due_calendars": 60,
     "hrassist.leave.tasks.chase_unanswered": 600,
+    "hrassist.admin.resending.forget_old": 600,
     "hrassist.accounts.lockout.forget_ended": 3600,
     "hrassist.mail.delivery.discard_old_failures": 3600,
 }
@@ -278,6 +279,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "csp.middleware.CSPMiddleware",
+    "hrassist.admin.resending.ResendingMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

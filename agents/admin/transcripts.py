@@ -124,6 +124,12 @@ class TranscriptAdmin(HrAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return reviewable_by(actor(request)).select_related("conversation__user__employee", "review__reviewer")
 
+    def stored_values(self, run: Run | None) -> Any:
+        if run is None:
+            return None
+        review = getattr(run, "review", None) or Review()
+        return [review.verdict, review.comment, review.assignee_id]
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Run], search_term: str
     ) -> tuple[QuerySet[Run], bool]:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.db.models import F, QuerySet
@@ -91,6 +93,11 @@ class ApprovedAnswerAdmin(HrAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApprovedAnswer]:
         return ApprovedAnswer.objects.with_state().order_by("is_retired", F("is_flagged").desc(), "question", "pk")
+
+    def stored_values(self, answer: ApprovedAnswer | None) -> Any:
+        if answer is None:
+            return None
+        return [super().stored_values(answer), list(answer.sources.order_by("pk").values_list("pk", flat=True))]
 
     @admin.display(description=_("Status"))
     def state(self, answer: ApprovedAnswer) -> str:

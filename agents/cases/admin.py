@@ -19,6 +19,7 @@ from agents.chat.rendering import render_answer
 from hrassist.accounts.models import Role, User
 from hrassist.admin.base import HrAdmin, actor, badge
 from hrassist.admin.filters import BarFilter, choice_filter, date_filters
+from hrassist.admin.resending import shown_once
 from hrassist.audit import services as audit
 from hrassist.errors import Refusal
 
@@ -80,7 +81,13 @@ class CaseAdmin(HrAdmin):
                 messages.error(request, str(refusal))
             else:
                 is_readable = self.get_queryset(request).filter(pk=case.pk).exists()
-                return redirect(self.url("change", case.pk) if is_readable else self.url("changelist"))
+                has_unsent_reply = request.POST.get("do") in ("reassign", "reopen") and request.POST.get("text")
+                if not (is_readable and has_unsent_reply):
+                    return redirect(self.url("change", case.pk) if is_readable else self.url("changelist"))
+                return shown_once(self._page(request, self.get_queryset(request).get(pk=case.pk)))
+        return self._page(request, case)
+
+    def _page(self, request: HttpRequest, case: Case) -> HttpResponse:
         audit.record("case.read", actor=actor(request), subject=case, asker=str(case.reporter))
         facts = [
             (_("From"), f"{case.reporter} ({case.reporter.username})"),

@@ -33,6 +33,9 @@ class ReplayAdmin(HrAdmin):
 
     list_display = ["__str__", "state", "created_at", "tokens"]
 
+    def stored_values(self, replay: Replay | None) -> None:
+        """A replay changes by itself while it runs, and its buttons overwrite nothing."""
+
     def routes(self) -> list[tuple[str, View, str]]:
         return [("new/", self.new, "new")]
 

@@ -1,6 +1,7 @@
 """Accounts, and the account actions that the employee pages share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
@@ -13,10 +14,11 @@ from django.views.decorators.http import require_POST
 
 from hrassist.accounts import leaving, lockout, services
 from hrassist.accounts.limits import Limit
-from hrassist.accounts.models import Role, User
+from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.accounts.roles import on_record
 from hrassist.admin.base import HrAdmin, View, actor, badge
 from hrassist.admin.filters import choice_filter
+from hrassist.admin.resending import shown_once
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.sso import linking
@@ -83,6 +85,12 @@ class PeopleAdmin(HrAdmin):
             ("<object_id>/suspension/", require_POST(self.suspension), "suspension"),
             ("<object_id>/credentials/", require_POST(self.credentials), "credentials"),
         ]
+
+    def stored_values(self, person: Person | None) -> Any:
+        if person is None:
+            return None
+        grants = RoleGrant.objects.filter(**{"user" if isinstance(person, User) else "user__employee": person})
+        return [super().stored_values(person), list(grants.order_by("role").values("role", "locations", "units"))]
 
     def has_roles_permission(self, request: HttpRequest) -> bool:
         return Role.ADMINISTRATOR in actor(request).roles
@@ -193,7 +201,7 @@ class PeopleAdmin(HrAdmin):
             messages.error(request, f"{refusal} {_('No link was issued.')}")
             return None
         days = services.PASSWORD_LINK_LIFETIME.days
-        return self.page(request, "password_links", _("Set-password links"), links=links, days=days)
+        return shown_once(self.page(request, "password_links", _("Set-password links"), links=links, days=days))
 
     def change_role(
         self, request: HttpRequest, people: Sequence[Person] | QuerySet[Person], role: str, *, give: bool

@@ -19,6 +19,7 @@ from hrassist import demo
 from hrassist.accounts import lockout, resetting, services
 from hrassist.accounts.forms import ChangePasswordForm, FirstAdministratorForm, NewPasswordForm, ResetForm, SignInForm
 from hrassist.accounts.models import User
+from hrassist.admin.resending import shown_once
 from hrassist.audit import services as audit
 from hrassist.employees.lookup import find_employee
 from hrassist.errors import Refusal
@@ -143,7 +144,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
             status = 429
         else:
             text = _("If that account has a work email of its own, a link is on its way. If none arrives, ask HR.")
-            return render(request, "accounts/notice.html", {"heading": _("Check your email"), "text": text})
+            return shown_once(render(request, "accounts/notice.html", {"heading": _("Check your email"), "text": text}))
     return render(request, "accounts/reset_password.html", {"form": form}, status=status)
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Collection
 from decimal import Decimal
-from functools import wraps
+from functools import partial, wraps
+from http import HTTPStatus
 from typing import Any, cast
 
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -9,11 +10,14 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import number_format
 from django.utils.html import format_html
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 from unfold.admin import ModelAdmin
 
 from hrassist.accounts.models import User
+from hrassist.admin import stale
 from hrassist.employees.access import Viewer
 
 View = Callable[..., HttpResponse]
@@ -64,6 +68,13 @@ class HrAdmin(ModelAdmin):
     def detail(self, request: HttpRequest, obj: Any, /) -> HttpResponse:
         raise Http404
 
+    def stored_values(self, obj: Any, /) -> Any:
+        """What the forms of this row's pages can overwrite. A form is refused if it changed while the page was open.
+
+        `obj` is None on a page without a row. Returning None means that there is nothing to overwrite.
+        """
+        return None if obj is None else stale.values_of(obj)
+
     def get_urls(self) -> list[URLPattern]:
         routes = [
             ("", self.changelist_view, "changelist"),
@@ -96,13 +107,27 @@ class HrAdmin(ModelAdmin):
                 raise PermissionDenied
             if "%00" in request.get_full_path():
                 raise BadRequest("PostgreSQL cannot compare text that holds a NUL character.")
-            if object_id is None:
-                return view(request)
-            if (obj := self.get_object(request, object_id)) is None:
-                raise Http404
-            return view(request, obj)
+
+            def load() -> tuple[Any, Callable[[], HttpResponse]]:
+                if object_id is None:
+                    return self.stored_values(None), partial(view, request)
+                if (obj := self.get_object(request, object_id)) is None:
+                    raise Http404
+                return self.stored_values(obj), partial(view, request, obj)
+
+            try:
+                return stale.guard(request, f"{self.opts.label} {object_id}", load)
+            except stale.StaleForm:
+                return self._stale_page(request)
 
         return guarded
+
+    def _stale_page(self, request: HttpRequest) -> HttpResponse:
+        came_from = request.headers.get("Referer")
+        again = came_from if url_has_allowed_host_and_scheme(came_from, request.get_host()) else self.url("changelist")
+        page = self.page(request, "stale", _("Nothing was saved"), again=again, typed=stale.typed(request))
+        page.status_code = HTTPStatus.CONFLICT
+        return page
 
     def url(self, name: str, *args: Any) -> str:
         return reverse(f"admin:{self._route_name(name)}", args=args)

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.admin import stale
 from hrassist.admin.base import HrAdmin, actor, badge
 from hrassist.company import profile, services
 from hrassist.company.forms import ProfileForm
@@ -56,6 +57,9 @@ class SwitchAdmin(HrAdmin):
 @admin.register(Profile)
 class ProfileAdmin(HrAdmin):
     heading = _("Company and roll-out")
+
+    def stored_values(self, obj: None) -> Any:
+        return stale.values_of(profile.current())
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         form = ProfileForm(request.POST if request.method == "POST" else None, instance=profile.current())

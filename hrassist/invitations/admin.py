@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from hrassist.admin.base import HrAdmin, View, actor, badge
 from hrassist.admin.filters import choice_filter
+from hrassist.admin.resending import shown_once
 from hrassist.company import profile
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
@@ -115,4 +116,4 @@ class InviteeAdmin(HrAdmin):
             "address": outbox.absolute(reverse("sign-in-code")),
             "back": self.url("changelist"),
         }
-        return render(request, "accounts/slips.html", context)
+        return shown_once(render(request, "accounts/slips.html", context))

@@ -36,6 +36,9 @@ class PeriodsForm(forms.Form):
 class PeriodAdmin(HrAdmin):
     heading = _("Retention")
 
+    def stored_values(self, obj: None) -> Any:
+        return retention.periods()
+
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         user = actor(request)
         form = PeriodsForm(request.POST if request.method == "POST" else None, user)

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group, Permission
 from django.contrib.contenttypes.models import ContentType
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.models import DemoLoad, Generation, Lease
+from hrassist.models import DemoLoad, Generation, Lease, SentForm
 from hrassist.privacy.models import Erasure, Hold, Period
 from hrassist.privacy.register import Holding, delete
 
@@ -21,3 +21,4 @@ HOLDINGS = [
     ),
 ]
 IMPERSONAL = [Period, Erasure, DemoLoad, Generation, Lease, Group, Group.permissions.through, Permission, ContentType]
+IMPERSONAL += [SentForm]

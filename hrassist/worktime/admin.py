@@ -28,6 +28,11 @@ class LocationAdmin(HrAdmin):
     def routes(self) -> list[tuple[str, View, str]]:
         return [("<object_id>/holiday/", self.holiday, "holiday"), ("<object_id>/undo/", self.undo, "undo")]
 
+    def stored_values(self, location: Location | None) -> Any:
+        if location is None:
+            return None
+        return [super().stored_values(location), list(location.holiday_changes.order_by("pk").values())]
+
     @admin.display(description=_("Status"), ordering="is_checked")
     def state(self, location: Location) -> str:
         if location.is_checked:
