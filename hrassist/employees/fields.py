@@ -55,7 +55,7 @@ STANDARD = (
 
 def _load() -> dict[str, Field]:
     found = {field.key: field for field in STANDARD}
-    for column in Column.objects.order_by("pk"):
+    for column in Column.objects.filter(is_withheld=False).order_by("pk"):
         if column.kind == Column.Kind.STANDARD:
             if column.key in found:
                 found[column.key] = replace(found[column.key], header=column.label)

@@ -113,6 +113,8 @@ class Column(models.Model):
     label = models.CharField(_("label"), max_length=200)
     kind = models.CharField(_("kind"), max_length=10, choices=Kind)
     unit = models.CharField(_("unit"), max_length=10, choices=Unit, blank=True)
+    # Sensitive, and stored before HR was asked. HR's pages and exports show it, but no question can use it.
+    is_withheld = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return self.label

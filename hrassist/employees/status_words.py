@@ -22,6 +22,11 @@ _CLEAR = {
 # Each can describe someone who still works here: SAP's "Inactive" covers leave, and notice is served after resigning.
 _UNCLEAR = {"inactive", "inaktiv", "inactif", "inactivo", "suspended", "dormant", "resigned", "leaver", "withdrawn"}
 _DEFAULTS = {word.strip(): state.value for state, words in _CLEAR.items() for word in words.split(",")}
+# A clear word for leaving with its reason, such as "Terminated for cause" or "Voluntarily terminated".
+_LEFT_BECAUSE = re.compile(
+    r"(?:(?:in)?voluntar(?:y|ily) )?(?:terminated|termed|dismissed|separated)"
+    r"(?: \(?(?:(?:for|with|without) cause|(?:in)?voluntar(?:y|ily)|resigned|retired|redundancy|misconduct)\)?)?"
+)
 _EMPLOYMENT_TYPE = re.compile(
     r"(?:(?:permanent|(?:on )?probation(?:ary)?|temp(?:orary)?|regular|fixed ?term|confirmed|(?:full|part) ?time|casual"
     r"|contract(?:or|ual)?|intern(?:ship)?|trainee|apprentice|seasonal|freelancer?|consultant|employee|salaried|hourly"
@@ -39,7 +44,11 @@ def is_employment_type(word: str) -> bool:
 
 def is_about_activity(word: str) -> bool:
     """Whether the word is a usual one for working, being away or having gone."""
-    return (key := key_of(word)) in _DEFAULTS or key in _UNCLEAR
+    return bool(_usual(key := key_of(word))) or key in _UNCLEAR
+
+
+def _usual(key: str) -> str:
+    return State.LEFT.value if _LEFT_BECAUSE.fullmatch(key) else _DEFAULTS.get(key, "")
 
 
 class Meanings(dict[str, str]):
@@ -50,6 +59,6 @@ class Meanings(dict[str, str]):
         super().__init__({"": "", MISSING: State.LEFT.value})
 
     def __missing__(self, word: str) -> str:
-        default = State.ACTIVE.value if is_employment_type(word) else _DEFAULTS.get(key_of(word), "")
+        default = State.ACTIVE.value if is_employment_type(word) else _usual(key_of(word))
         self[word] = self._mapped.get(key_of(word), default)
         return self[word]

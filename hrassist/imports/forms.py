@@ -9,8 +9,11 @@ from hrassist.imports import sheets, wording
 from hrassist.imports.models import Upload
 from hrassist.imports.remembered import REPEATABLE
 from hrassist.tables.currencies import checked_code
+from hrassist.tables.questions import Unanswered
 
 _FROM_FILE = ("", _("Work it out from the file"))
+# Starts the name of a field that answers one of the importer's questions. The question's key follows.
+_VALUE = "value:"
 
 
 class UploadForm(forms.Form):
@@ -44,7 +47,7 @@ class AnswersForm(forms.Form):
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
 
-    def answers(self) -> dict[str, str]:
+    def answers(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in AnswersForm.base_fields}
 
     def questions(self) -> list[forms.BoundField]:
@@ -62,6 +65,21 @@ class ColumnsForm(AnswersForm):
                     initial=column.target,
                     widget=forms.Select({"aria-label": column.header, "data-audience": f"audience-{column.number}"}),
                 )
+        # The importer checks each answer, and asks again if it is none of the choices.
+        known = {_VALUE + key: answer for key, answer in upload.answers.get("values", {}).items()}
+        for name in [*known, *(name for name in data or () if name.startswith(_VALUE))]:
+            answer = known.get(name, "")
+            choices = forms.Select(choices=[(answer, answer), ("", _("Ask me again"))])
+            self.fields[name] = forms.CharField(
+                label=name.removeprefix(_VALUE), initial=answer, max_length=200, required=False, widget=choices
+            )
+
+    def answers(self) -> dict[str, Any]:
+        given = {name: answer for name, answer in self.cleaned_data.items() if name.startswith(_VALUE) and answer}
+        return super().answers() | {"values": {name.removeprefix(_VALUE): answer for name, answer in given.items()}}
+
+    def questions(self) -> list[forms.BoundField]:
+        return super().questions() + [self[name] for name in self.fields if name.startswith(_VALUE)]
 
     def _by_audience(self, column: sheets.FileColumn) -> list[tuple[str, list[tuple[str, str]]]]:
         groups: dict[str, list[tuple[str, str]]] = {}
@@ -94,14 +112,19 @@ class ColumnsForm(AnswersForm):
                 text = _("“%(one)s” and “%(other)s” cannot both hold “%(field)s”; change one of them.")
                 self.add_error(None, text % {**names, "field": sheets.label(self._kind, target)})
 
-    def asked_by(self, refusal: Refusal) -> forms.BoundField | None:
-        name = wording.question_in(str(refusal))
-        return self[name] if name else None
+    def asked_by(self, refusal: Refusal) -> list[forms.BoundField]:
+        if not isinstance(refusal, Unanswered):
+            return [self[name]] if (name := wording.question_in(str(refusal))) else []
+        for question in refusal.questions:
+            choices = [("", _("Choose…")), *question.choices.items()]
+            self.fields[_VALUE + question.key] = forms.ChoiceField(label=question.text, choices=choices)
+        return [self[_VALUE + question.key] for question in refusal.questions]
 
 
-def answers_in_words(answers: dict[str, str]) -> list[tuple[Any, Any]]:
+def answers_in_words(answers: dict[str, Any]) -> list[tuple[Any, Any]]:
     fields = AnswersForm.base_fields
     return [
         (fields[name].label, dict(getattr(fields[name], "choices", [])).get(answer, answer))
         for name, answer in answers.items()
-    ]
+        if name in fields
+    ] + list(answers.get("values", {}).items())

@@ -10,9 +10,10 @@ from django.db import transaction
 from hrassist.accounts.models import User
 from hrassist.audit.services import record
 from hrassist.errors import Refusal
-from hrassist.imports.models import RememberedMapping, Upload
+from hrassist.imports.models import Choices, RememberedMapping
 from hrassist.tables.conventions import Hints
 from hrassist.tables.headers import fold
+from hrassist.tables.questions import CHANGED_ROWS
 from hrassist.tables.table import Table
 
 # Any number of columns can have these targets.
@@ -40,29 +41,46 @@ def completed(
     stored = corrections_for(kind, table.headers)
     kept = {key: field for key, field in stored.items() if fold(key) not in headers and field not in fields}
     answers = {name: answer or saved.answers.get(name, "") for name, answer in asdict(hints or Hints()).items()}
+    answers["values"] = _with_values(saved.answers.get("values", {}), hints.values if hints else {})
     return kept | given, Hints(**answers)
 
 
-def remember(upload: Upload, headers: Sequence[str], *, actor: User) -> None:
-    saved = find(upload.kind, headers)
+def remember_values(kind: str, table: Table, values: Mapping[str, str], *, actor: User | None) -> None:
+    """Keep a command's answers to the import's questions. Its other options hold for that run only."""
+    saved = find(kind, table.headers) or RememberedMapping(kind=kind, filename=table.name)
+    if (merged := _with_values(known := saved.answers.get("values", {}), values)) != known:
+        saved.answers = saved.answers | {"values": merged}
+        remember(saved, table.headers, actor=actor)
+
+
+def _with_values(known: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    replaced = set(map(fold, given))
+    return {**{key: answer for key, answer in known.items() if fold(key) not in replaced}, **given}
+
+
+def remember(choices: Choices, headers: Sequence[str], *, actor: User | None) -> None:
+    saved = find(choices.kind, headers)
+    answers = dict(choices.answers)
+    values = {key: answer for key, answer in answers.pop("values", {}).items() if fold(key) != fold(CHANGED_ROWS)}
+    answers |= {"values": values} if values else {}
     old = {"columns": saved.corrections, "answers": saved.answers} if saved else {"columns": {}, "answers": {}}
-    new = {"columns": upload.corrections, "answers": upload.answers}
+    new = {"columns": choices.corrections, "answers": answers}
     if not any(new.values()):
-        if saved:
+        if saved and actor:
             forget(saved, actor=actor)
         return
     RememberedMapping.objects.update_or_create(
-        kind=upload.kind,
+        kind=choices.kind,
         headers_digest=_digest(headers),
         defaults={
-            "filename": upload.filename,
+            "filename": choices.filename,
             "headers": list(headers),
-            "corrections": upload.corrections,
-            "answers": upload.answers,
+            "corrections": choices.corrections,
+            "answers": answers,
         },
     )
     if old != new:
-        record("imports.mapping_saved", actor=actor, file=upload.filename, old=old, new=new)
+        record("imports.mapping_saved", actor=actor, file=choices.filename, old=old, new=new)
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """An upload waits in storage until it is confirmed, cancelled or a day old."""
 
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.core.files.base import ContentFile
@@ -61,8 +62,8 @@ def sheet_of(upload: Upload) -> Sheet:
         raise _gone() from None
 
 
-def choose(upload: Upload, corrections: dict[str, str], answers: dict[str, str]) -> None:
-    given = {name: answer for name, answer in answers.items() if answer}
+def choose(upload: Upload, corrections: dict[str, str], answers: dict[str, Any]) -> None:
+    given = {name: answer for name, answer in (upload.answers | answers).items() if answer}
     Upload.objects.filter(pk=upload.pk).update(corrections=corrections, answers=given, revision=F("revision") + 1)
 
 

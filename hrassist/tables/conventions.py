@@ -1,6 +1,6 @@
 """Decide for a whole column what one cell cannot tell: the order of day and month, and the decimal mark."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from hrassist.tables import dates, numbers
@@ -16,6 +16,7 @@ class Hints:
     date_order: str = ""  # "dmy" or "mdy"
     decimal_mark: str = ""  # "." or ","
     sheet: str = ""  # of a workbook
+    values: Mapping[str, str] = field(default_factory=dict)  # the answer to each `Question`, by its key
 
 
 @dataclass

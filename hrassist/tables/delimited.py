@@ -38,7 +38,7 @@ def read_table(data: bytes, name: str, recognise: Recogniser, sheet: str = "") -
         return read_workbook(data, name, recognise, sheet)
     content = visible(decode(data, name)).encode()
     separator = max(SEPARATORS, key=lambda candidate: _fit(content, name, candidate, recognise))
-    return Table(name, partial(_rows, content, name, separator), recognise, separator)
+    return Table(name, partial(_rows, content, name, separator), recognise, separator, content.endswith((b"\n", b"\r")))
 
 
 def _fit(content: bytes, name: str, separator: str, recognise: Recogniser) -> tuple[int, int]:

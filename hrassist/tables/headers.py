@@ -49,6 +49,7 @@ def spelled(header: str) -> list[str]:
 
 def words(header: str) -> list[str]:
     header = re.sub(r"(?i)(?<![a-z])e[-_ ]mail", "email", header).replace("#", " number ")
+    header = re.sub(r"(?<=[a-z]{3})of(?=[A-Z])", " ", header)  # as in "DateofHire"
     return [_EXPANDED.get(word, word) for word in map(fold, spelled(header)) if word not in _FILLERS]
 
 

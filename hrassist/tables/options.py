@@ -23,6 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--column", action="append", default=[], metavar="HEADER=FIELD", help="say what a column holds; repeatable"
     )
+    parser.add_argument(
+        "--value", action="append", default=[], metavar="QUESTION=ANSWER", help="answer what an import asks; repeatable"
+    )
     parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read from a workbook")
     parser.add_argument("--dry-run", action="store_true", help="print what would change, and change nothing")
     parser.add_argument("--accept", action="store_true", help="go ahead with a file that is held for HR")
@@ -30,14 +33,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def hints(options: Mapping[str, Any]) -> Hints:
     mark = _MARKS.get(options["decimal_mark"], "")
-    return Hints(checked_code(options["currency"]), options["date_order"] or "", mark, options.get("sheet", ""))
+    values = _pairs(options.get("value", []), '--value takes a question and its answer, as in "Pay basis: P=hour".')
+    return Hints(checked_code(options["currency"]), options["date_order"] or "", mark, options.get("sheet", ""), values)
 
 
 def corrections(options: Mapping[str, Any]) -> dict[str, str]:
-    pairs = [text.rpartition("=") for text in options["column"]]
-    if not all(header and field for header, _, field in pairs):
-        raise Refusal('--column takes a header and a field, as in --column "Badge=employee_id".')
-    return {header.strip(): field.strip() for header, _, field in pairs}
+    return _pairs(options["column"], '--column takes a header and a field, as in --column "Badge=employee_id".')
+
+
+def _pairs(texts: list[str], usage: str) -> dict[str, str]:
+    pairs = [text.rpartition("=") for text in texts]
+    if not all(left and right for left, _, right in pairs):
+        raise Refusal(usage)
+    return {left.strip(): right.strip() for left, _, right in pairs}
 
 
 def by_column(table: Table, corrections: Mapping[str, str], fields: Collection[str]) -> dict[int, str]:

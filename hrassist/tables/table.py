@@ -1,16 +1,20 @@
 """Find the table among a file's rows: below any titles, and without empty rows, totals and footers."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
 
 from hrassist.errors import Refusal
 from hrassist.tables.cells import has_value, quoted
+from hrassist.tables.notices import counted
 
 MAX_COLUMNS = 500
 MAX_TITLE_ROWS = 50
 MAX_HEADER_CHARACTERS = 180
 SAMPLE_ROWS = 1000
+# How many rows before the last must share a form for the last to be judged by it.
+_ROWS_ALIKE = 5
 
 Row = tuple[int, list[str]]  # the row's number as a spreadsheet shows it, and its cells
 Recogniser = Callable[[str], str | None]  # the field that a header names, if any
@@ -51,10 +55,16 @@ class Table:
     """Headers and rows of text. `source` yields the file's rows that are not empty, afresh on each call."""
 
     def __init__(
-        self, name: str, source: Callable[[], Iterator[Row]], recognise: Recogniser, separator: str = ""
+        self,
+        name: str,
+        source: Callable[[], Iterator[Row]],
+        recognise: Recogniser,
+        separator: str = "",
+        ends_in_line_break: bool = True,
     ) -> None:
         self.name, self.separator, self._source = name, separator, source
-        self._notices: dict[str, None] = {}
+        self._ends_in_line_break = ends_in_line_break
+        self._notices: dict[str, dict[str, None]] = {}
         top = list(islice(source(), MAX_TITLE_ROWS + 2))
         if not top:
             raise Refusal(f"{name} is empty.")
@@ -80,21 +90,32 @@ class Table:
     @property
     def notices(self) -> list[str]:
         """What reading has skipped or assumed so far."""
-        return list(self._notices)
+        return [f"{counted(text, examples)}." if examples else text for text, examples in self._notices.items()]
 
     def note(self, notice: str) -> None:
-        self._notices[notice] = None
+        self._notices[notice] = {}
+
+    def tally(self, kind: str, example: str) -> None:
+        """Add to the one notice about this kind of thing."""
+        self._notices.setdefault(kind, {})[example] = None
 
     def rows(self) -> Iterator[Row]:
         """The data rows, each as wide as the header."""
         width = len(self.headers)
-        for number, cells in islice(self._source(), self._skip, None):
+        recent: deque[list[str]] = deque(maxlen=4 * _ROWS_ALIKE)
+        source = islice(self._source(), self._skip, None)
+        following = next(source, None)
+        while following:
+            (number, cells), following = following, next(source, None)
             first = cells[0] or next(cell for cell in cells if cell)
             if cells == self._header_cells:
                 continue
             if _is_total(first, cells) or (_FOOTER.match(first) and sum(map(bool, cells)) == 1):
-                self.note(f"Row {number} ({quoted(first)}) is a total or a note, and was skipped.")
+                self.tally("Totals and notes that were skipped", f"{quoted(first)} in row {number}")
                 continue
+            if not following and self.separator:
+                self._check_ending(number, cells, recent)
+            recent.append(cells)
             if len(cells) != width:
                 if any(cells[width:]):
                     advice = "is a separator missing its quotes?" if self.separator else "is a header missing?"
@@ -102,6 +123,26 @@ class Table:
                     raise self.refusal(number, None, cause)
                 cells = cells[:width] + [""] * (width - len(cells))
             yield number, cells
+
+    def _check_ending(self, number: int, last: list[str], before: deque[list[str]]) -> None:
+        """Read as it stands, a row that a transfer broke off would shorten one value and clear the rest."""
+        width = len(self.headers)
+        while width and not self.headers[width - 1]:
+            width -= 1
+        # Some programs leave out a row's empty last cells, so only a row that is shorter than the others counts.
+        lacking = min([width, *map(len, before)]) - len(last)
+        if self._ends_in_line_break:
+            is_cut = lacking > 1 and bool(before) and all(len(cells) >= width for cells in before)
+        else:
+            is_cut = lacking > 0
+        if is_cut:
+            cause = f"the file is cut off, since its last row has {len(last)} of {width} cells; export it again"
+            raise self.refusal(number, None, cause)
+        if not self._ends_in_line_break and len(before) >= _ROWS_ALIKE and len(last) == len(before[-1]) == width:
+            forms, form = {_form(cells[-1]) for cells in before}, _form(last[-1])
+            if len(forms) == 1 and (usual := forms.pop()) != form and usual.startswith(form or "9") and "9" in usual:
+                cause = f"the file looks cut off at {quoted(last[-1])}; export it again, or end it with a line break"
+                raise self.refusal(number, width - 1, cause)
 
     def samples(self) -> list[list[str]]:
         """Each column's values in the first rows."""
@@ -115,6 +156,11 @@ class Table:
 
     def refusal(self, row: int, column: int | None, cause: str) -> Refusal:
         return Refusal(f"{self.place(row, column)}: {cause}{'' if cause.endswith('?') else '.'}")
+
+
+def _form(cell: str) -> str:
+    """ "2024-05-16" has the form "9-99-99", and "82992.00" has "9.99"."""
+    return re.sub(r"\d", "9", re.sub(r"^\d+", "9", cell))
 
 
 def _is_total(first: str, cells: list[str]) -> bool:

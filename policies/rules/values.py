@@ -9,6 +9,7 @@ from typing import Any
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
 from hrassist.employees.models import Employee
+from hrassist.employees.pay import is_absurd
 from hrassist.employees.reports import value_of
 from hrassist.leave import balances
 from hrassist.text import numbers
@@ -126,6 +127,8 @@ class Values:
         amount, shown = Fraction(employee.pay), numbers.money(employee.pay, employee.pay_currency)
         if not period or period == held or (not held and period in ("year", "month")):
             if period and not held:
+                if is_absurd(employee.pay, employee.pay_currency, period):
+                    raise CannotApply(f"the record gives no pay period, and the pay is unlikely to be for a {period}")
                 self.notes.append(f"The record gives no pay period, so I took the pay to be for a {period}.")
             return Value(amount, f"{shown} {label}")
         if period not in units.TIMES_A_YEAR or held not in units.TIMES_A_YEAR:

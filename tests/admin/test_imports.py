@@ -58,6 +58,18 @@ def test_each_column_shows_samples_and_who_will_see_it(hr):
     assert "&lt;b&gt;Pia" in page.text
 
 
+def test_an_unfamiliar_value_is_asked_about_once_and_the_answer_can_be_taken_back(hr):
+    content = b"id,name,pay,pay basis\nE7,Pia Lund,310,Shift\nE8,Bo Ek,19,Hourly\n"
+    page = choose(hr, upload(hr, content))
+    assert "What does &quot;Shift&quot; in &quot;pay basis&quot; mean?" in page.text
+    page = choose(hr, page, **{"value:pay basis: Shift": "day"})
+    page = hr.post(page.wsgi_request.get_full_path(), {"answer": "", "currency": "EUR"}, follow=True)
+    confirm(hr, page)
+    assert (pia().pay_period, pia().pay_currency) == ("day", "EUR")
+    assert "asked" not in choose(hr, upload(hr, content)).context
+    assert choose(hr, upload(hr, content), **{"value:pay basis: Shift": ""}).context["asked"]
+
+
 def test_the_preview_shows_old_and_new_values_and_changes_nothing(hr):
     page = choose(hr, upload(hr, b"id,name,position,manager\nE2,Tariq Whitlock,Artist,E1\nE7,Pia Lund,Cook,Zed Orr\n"))
     assert "<del>Designer</del> → <strong>Artist</strong>" in page.text
@@ -115,7 +127,7 @@ def test_a_cancelled_or_day_old_file_is_deleted(hr):
 )
 def test_what_the_file_leaves_open_is_asked_on_the_page(hr, to, content, answer):
     page = choose(hr, upload(hr, content, to))
-    assert [page.context["asked"].name] == list(answer)
+    assert [field.name for field in page.context["asked"]] == list(answer)
     assert "--" not in page.context["problem"]
     assert "was imported" in confirm(hr, choose(hr, page, **answer)).text
 

@@ -18,13 +18,14 @@ def test_a_manager_listed_later_is_linked_by_id_email_or_name(load, reference):
 
 
 @pytest.mark.parametrize(
-    ("reference", "cause"), [("Bo Ek", "fits 2 employees"), ("Bo", "is not an employee"), ("Cy Oh (2)", "is not an")]
+    ("reference", "cause"),
+    [("Bo Ek", "fit several employees"), ("Bo", "are not employees"), ("Cy Oh (2)", "are not employees")],
 )
 def test_a_missing_or_ambiguous_manager_is_reported_and_replaces_the_old_link(load, reference, cause):
     load("id,name,manager\n1,Ana,4\n2,Bo Ek,\n3,Bo Ek,\n4,Cy Oh,")
     plan = load(f"id,manager\n1,{reference}")
     assert Employee.objects.values_list("manager", "unlinked_manager").get(employee_id="1") == (None, reference)
-    assert f'row 2, column "manager": the manager "{reference}" {cause}' in plan.unlinked_managers[0]
+    assert f'{cause}, so nobody was linked: 1 ("{reference}" in row 2)' in plan.unlinked_managers[0]
 
 
 def test_a_loop_through_stored_records_is_refused(load):

@@ -161,7 +161,7 @@ def test_company_columns_are_typed_and_standard_ones_keep_the_company_word(load)
 def test_bank_details_are_left_out_with_a_notice_whatever_the_header(load):
     plan = load("id,name,Payee\n1,Ana,DE89 3704 0044 0532 0130 00")
     assert Employee.objects.get().extra == {}
-    assert '"Payee" looks like bank' in plan.notices[0]
+    assert 'left out: 1 ("Payee")' in plan.notices[0]
 
 
 def test_a_correction_overrides_the_proposal(load):

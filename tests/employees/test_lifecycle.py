@@ -139,7 +139,7 @@ def test_a_rehire_gets_access_back(cast, load, first, later):
 
 def test_an_unclear_word_waits_for_hr_whose_choice_applies_now_and_later(cast, load):
     hr = signed_in(cast.hr.user)
-    assert '"Inactive" (people: 1) is unclear' in load("id,status\nE2,Inactive\n").notices[0]
+    assert 'under Status words: 1 ("Inactive" for 1)' in load("id,status\nE2,Inactive\n").notices[0]
     assert "1 status is unclear" in hr.get(reverse("admin:index")).text
     hr.post(reverse("admin:employees_statusword_change", args=[StatusWord.objects.get().pk]), {"state": "left"})
     assert not account(cast.employee).is_active

@@ -79,7 +79,10 @@ class EmployeeAdmin(PeopleAdmin):
     def detail(self, request: HttpRequest, employee: Employee) -> HttpResponse:
         record = [(self.opts.get_field(name).verbose_name, getattr(employee, name)) for name in RECORD_FIELDS]
         record.insert(0, (_("Employment"), self.employment(employee)))
-        labels = dict(Column.objects.filter(key__in=list(employee.extra)).values_list("key", "label"))
+        labels = {
+            column.key: _("%s (not used in answers)") % column.label if column.is_withheld else column.label
+            for column in Column.objects.filter(key__in=list(employee.extra))
+        }
         balances = employee.balances.select_related("leave_type").order_by("leave_type__label")
         return self.page(
             request,

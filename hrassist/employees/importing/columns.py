@@ -41,6 +41,7 @@ class Layout:
     own: list[Described]
     conventions: Conventions
     quotas: Quotas | None = None
+    rehire_date: int | None = None  # the company column that says when someone came back
 
     @property
     def leave_columns(self) -> list[tuple[int, Column]]:
@@ -60,6 +61,8 @@ def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Col
     leave = [source for source in mapping if source.target == LEAVE]
     kinds = _kinds(table, [source for source in mapping if source.target == OWN])
     date_columns = [source.column for field, source in fields.items() if field in DATE_FIELDS]
+    rehire_date = next((n for n in kinds if _holds_rehire_dates(table, n)), None)
+    date_columns += [] if rehire_date is None else [rehire_date]
     number_columns = [source.column for source in mapping if source.target in ("pay", LEAVE)]
     conventions = Conventions(
         table,
@@ -69,7 +72,7 @@ def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Col
         + [source.less for source in leave if source.less is not None]
         + [column for column, kind in kinds.items() if kind == Column.Kind.NUMBER],
     )
-    layout = Layout(fields, _standard(fields, stored), [], [], conventions)
+    layout = Layout(fields, _standard(fields, stored), [], [], conventions, rehire_date=rehire_date)
     used: set[str] = set()
     samples = table.samples() if leave else []
     for source in leave:
@@ -84,6 +87,12 @@ def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Col
     if at := {source.target: source.column for source in mapping if source.target in quota_headers.NAMES}:
         layout.quotas = Quotas(table, at, hints, lambda label: _column(Source(0, label, LEAVE, label), stored, used))
     return layout
+
+
+def _holds_rehire_dates(table: Table, column: int) -> bool:
+    return vocabulary.is_rehire_date(table.headers[column]) and any(
+        dates.is_date(value) or (value.isdigit() and len(value) in (5, 8)) for value in table.samples()[column]
+    )
 
 
 def _standard(fields: dict[str, Source], stored: dict[str, Column]) -> list[Column]:

@@ -6,7 +6,7 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from hrassist.employees.importing.leave_headers import UNITS, parse
-from hrassist.employees.importing.vocabulary import period_of
+from hrassist.employees.importing.vocabulary import basis_of
 from hrassist.tables import currencies, dates, numbers
 from hrassist.tables.cells import BadValue
 from hrassist.tables.headers import fold, words
@@ -27,6 +27,21 @@ _SENSITIVE_HEADER = re.compile(
     r"|id) fiscal"
     r"|salud|sante|discapacidad|handicap\w*|\w*behinderung|gesundheit\w*|sick\w*( leave)? (reason|notes?))\b"
 )
+# What equality and data protection laws single out.
+_PROTECTED_HEADER = re.compile(
+    r"\b(race\w*|racial|ethni\w+|hispanic\w*|latin[oax]|indigenous|aboriginal|minority|caste|diversity|citizen\w*"
+    r"|nationalit\w+|national origin|country origin|immigra\w+|visa|work (permit|authori[sz]ation)|residen\w+ permit"
+    r"|marital\w*|married\w*|marriage (date|status)|(civil|family) status|spouse\w*|maiden|depend[ae]nts|children"
+    r"|\w*birth\w*|dob|d o b|born|age|sex|sexual\w*|gender\w*|transgender|lgbt\w*|religio\w+|faith|political\w*"
+    r"|trade union|union (member\w*|dues|status)|veteran\w*|military|criminal\w*|convictions?"
+    r"|geburts\w+|gbdat|geschlecht|familienstand|staatsangehorigkeit|konfession|kirchensteuer|gewerkschaft\w*"
+    r"|naissance|sexe|etat civil|situation familiale|nacimiento|nascimento|nascita|geboorte\w*|edad|sexo|genero"
+    r"|estado civil|nacionalidade?)\b"
+)
+_PROTECTED_VALUE = re.compile(
+    r"(fe)?male|non.?binary|single|married|divorced|widow(ed|er)?|caucasian|asian|hispanic( or latino)?"
+    r"|(black or )?african.american|two or more races|(us |non.?)?citizen|christian|catholic|muslim|jewish|hindu"
+)
 _PAY_RANGE = re.compile(r"(?:\d[,. ]?\d{3}|\dk) ?(?:-|–|to) ?\W?\d+(?:[,. ]?\d{3}|k)|[$€£₱₹¥] ?\d", re.IGNORECASE)
 _SENSITIVE_VALUE = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?|\d{3}-\d\d-\d{4}")
 
@@ -36,8 +51,16 @@ def _most(values: list[str], test: Callable[[str], object]) -> bool:
 
 
 def is_sensitive(header: str, values: list[str]) -> bool:
-    """Bank, passport, tax-id and health data."""
-    return bool(_SENSITIVE_HEADER.search(" ".join(words(header)))) or _most(values, _SENSITIVE_VALUE.fullmatch)
+    """Bank, passport, tax-id and health data, and traits such as race, citizenship, marital status and age."""
+    text = " ".join(words(header))
+    return bool(_SENSITIVE_HEADER.search(text) or _PROTECTED_HEADER.search(text)) or _has_sensitive_values(values)
+
+
+def _has_sensitive_values(values: list[str]) -> bool:
+    traits = [value for value in map(str.lower, values) if _PROTECTED_VALUE.fullmatch(value)]
+    # One such word alone may be a first name or a kind of room.
+    is_trait = len(set(traits)) > 1 and len(traits) > len(values) / 3
+    return is_trait or _most(values, _SENSITIVE_VALUE.fullmatch)
 
 
 def is_standing(values: list[str]) -> bool:
@@ -73,12 +96,14 @@ def fits(field: str, values: list[str]) -> bool:
     """Whether the values could belong to the field. A few bad cells pass, so that their rows are refused by name."""
     if not values or field in ("employee_id", "activity"):
         return True
+    if field == "status" and _has_sensitive_values(values):
+        return False
     if field in ("email", "manager_email"):
         return _most(values, lambda value: "@" in value)
     if field == "pay_currency":
         return not _most(values, lambda value: not currencies.is_currency(value) and len(value) != 3)
     if field == "pay_period":
-        return any(map(period_of, values))
+        return any(map(basis_of, values))
     if all(fold(value) in _YES_NO for value in values) and field != "grade":
         return False
     if field == "pay" and not any(character.isdigit() for value in values for character in value):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hrassist.employees import status_words
-from hrassist.employees.importing import content, leave_headers, meaning, quota_headers, vocabulary
+from hrassist.employees.importing import content, leave_headers, managers, meaning, quota_headers, vocabulary
 from hrassist.tables.cells import quoted
 from hrassist.tables.headers import fold, humanised, slug, words
 from hrassist.tables.options import by_column
@@ -49,6 +49,10 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> list[
         if not {"employee_id", "name"}.intersection(found.values()):
             break
     targets |= guessed
+    at = {field: column for column, field in targets.items()}
+    if "manager_id" not in (corrections or {}).values() and managers.ids_contradict_names(table, at):
+        targets[at["manager_id"]] = OWN
+        table.note(f"{quoted(table.headers[at['manager_id']])} holds no employee ids, so managers were found by name.")
     sources = [_source(table, column, targets.get(column), samples[column]) for column in range(len(table.headers))]
     for column, field in guessed.items():
         sources[column].note = f"{quoted(table.headers[column])} was read as {field}, from its meaning and its values."
@@ -58,7 +62,7 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> list[
         sources += _leave(sources, samples, fixed=set(targets))
     for source in sources:
         if source.target == OWN and source.column not in targets:
-            _screen(source, samples[source.column])
+            _screen(table, source, samples[source.column])
     return sources
 
 
@@ -175,12 +179,12 @@ def _source(table: Table, column: int, target: str | None, values: list[str]) ->
     return Source(column, header, OWN, humanised(header))
 
 
-def _screen(source: Source, values: list[str]) -> None:
+def _screen(table: Table, source: Source, values: list[str]) -> None:
     header, found = quoted(source.header), vocabulary.match(source.header)
     counts_leave = leave_headers.parse(source.header) and content.is_figures(values)
     if not counts_leave and content.is_sensitive(source.header, values):
         source.target = SKIP
-        source.note = f"{header} looks like bank, passport, tax-id or health data, and was left out."
+        table.tally("Sensitive columns that were left out", header)
     elif found and not content.fits(found[0], values):
         source.note = f"{header} does not hold values like a {found[0]}, so it was kept as a company column."
 

@@ -17,6 +17,7 @@ from hrassist.errors import Refusal
 from hrassist.tables.cells import quoted
 from hrassist.tables.conventions import Hints
 from hrassist.tables.headers import fold
+from hrassist.tables.notices import counted
 from hrassist.tables.table import Table
 
 TEXTS = ("name", "email", "position", "unit", "location", "time_zone", "status", "grade", "unlinked_manager")
@@ -114,6 +115,7 @@ def _stored() -> dict[str, State]:
 
 def _distinct(table: Table, layout: Layout, reader: RecordReader) -> dict[str, Record]:
     records: dict[str, Record] = {}
+    clashes: dict[str, Record] = {}
     for record in reader:
         first = records.setdefault(record.employee_id, record)
         if first is record:
@@ -121,10 +123,17 @@ def _distinct(table: Table, layout: Layout, reader: RecordReader) -> dict[str, R
         if layout.quotas:
             _add_quota(table, layout, first, record)
             continue
-        if first != record:
-            cause = f"{quoted(record.employee_id)} is also in row {first.row}, with other values"
-            raise table.refusal(record.row, _id_column(layout), cause)
-        table.note(f"Row {record.row} repeats row {first.row}, and was skipped.")
+        if first == record:
+            table.tally("Rows that repeat an earlier one, and were skipped", f"row {record.row}")
+        else:
+            clashes.setdefault(record.employee_id, record)
+    if clashes:
+        clash, *others = clashes.values()
+        cause = f"{quoted(clash.employee_id)} is also in row {records[clash.employee_id].row}, with other values"
+        if others:
+            examples = [f"{quoted(key)} in rows {records[key].row} and {each.row}" for key, each in clashes.items()]
+            cause += f". {counted('Ids that are repeated like this', examples)}"
+        raise table.refusal(clash.row, _id_column(layout), cause)
     if not records and table.headers[: len(EXPORTED)] != EXPORTED:
         raise Refusal(f"{table.name} has headers but no employees.")
     return records
@@ -191,12 +200,12 @@ def _merged(before: State | None, record: Record) -> State:
 def _link_managers(
     table: Table, mapping: list[Source], layout: Layout, records: dict[str, Record], states: dict[str, State]
 ) -> list[str]:
-    """Set the manager in each state, and return a sentence for each one that could not be linked."""
+    """Set the manager in each state, and return a sentence for each reason why some could not be linked."""
     if not layout.fields.keys() & {*MANAGER_FIELDS, "unlinked_manager"}:
         return []
     people = People((key, state.values["name"], state.values["email"]) for key, state in states.items())
     internal = internal_ids(table, mapping, {r.manager[1] for r in records.values() if r.manager} - {""})
-    problems = []
+    problems: dict[str, dict[str, str]] = {}
     for employee_id, record in records.items():
         if record.manager is None:
             continue
@@ -205,16 +214,15 @@ def _link_managers(
         if internal is not None and source in ("manager_id", "manager"):
             found = [internal[text]] if text in internal else []
         if found == [employee_id]:
-            table.note(f"Row {record.row}: {quoted(employee_id)} reports to themselves, which was read as no manager.")
+            table.tally("People who report to themselves, which was read as no manager", quoted(employee_id))
             found, text = [], ""
         linked = len(found) == 1
         states[employee_id].values.update(
             manager=found[0] if linked else None, unlinked_manager="" if linked else text[:254].rstrip()
         )
         if text and not linked:
-            cause = f"fits {len(found)} employees" if found else "is not an employee"
-            place = table.place(record.row, layout.fields[source].column)
-            problems.append(f"{place}: the manager {quoted(text)} {cause}, so nobody was linked.")
+            kind = f"Managers who {'fit several employees' if found else 'are not employees'}, so nobody was linked"
+            problems.setdefault(kind, {}).setdefault(text, f"{quoted(text)} in row {record.row}")
     if cycle := find_cycle({key: state.values["manager"] for key, state in states.items()}):
         names = [*cycle[:8], *["…"] * (len(cycle) > 8), cycle[0]]
         cause = f"the reporting line is a loop ({' → '.join(names)})"
@@ -222,7 +230,7 @@ def _link_managers(
             if record.manager:
                 raise table.refusal(record.row, layout.fields[record.manager[0]].column, cause)
         raise Refusal(f"Among the stored employees, {cause}; include one of them in {table.name} to correct it.")
-    return problems
+    return [f"{counted(kind, examples.values())}." for kind, examples in problems.items()]
 
 
 def _logins(records: dict[str, Record], states: dict[str, State]) -> dict[str, User]:

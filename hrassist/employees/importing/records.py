@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -10,7 +11,8 @@ from typing import Any, TypeVar
 
 from hrassist.employees.importing import vocabulary
 from hrassist.employees.importing.columns import DATE_FIELDS, Described, Layout
-from hrassist.employees.importing.references import FORMATTED_NUMBER, People
+from hrassist.employees.importing.pay_periods import PayPeriods
+from hrassist.employees.importing.references import FORMATTED_NUMBER, People, in_spoken_order
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.tables import currencies, dates, numbers
@@ -63,8 +65,12 @@ class RecordReader:
             **{name: partial(_text, name=name) for name in _TEXT_FIELDS if name in at},
             **{name: partial(_date, order=conventions.date_order(at[name])) for name in DATE_FIELDS if name in at},
             **({"hrassist_state": _state} if "hrassist_state" in at else {}),
-            **({"pay_period": _period} if "pay_period" in at else {}),
         }
+        self._periods = PayPeriods(table, layout, hints)
+        self._rehire_order = "" if layout.rehire_date is None else conventions.date_order(layout.rehire_date)
+        is_export = table.headers[: len(vocabulary.EXPORTED)] == vocabulary.EXPORTED
+        names = table.samples()[at["name"]] if "name" in at and not is_export else []
+        self._surname_is_first = sum(in_spoken_order(name) != name for name in names) > len(names) / 2
         self._pay = MoneyColumn(table, conventions, at["pay"], at.get("pay_currency")) if "pay" in at else None
         self._marks = {
             column: conventions.decimal_mark(column, small=leave.column.unit != Column.Unit.HOURS)
@@ -103,11 +109,16 @@ class RecordReader:
         if parts := [at[name] for name in ("name", "first_name", "last_name") if name in at]:
             if not (name := _joined(cells, parts)):
                 raise self._table.refusal(row, parts[0], "the name is empty")
+            name = in_spoken_order(name) if self._surname_is_first else name
             values["name"] = read(parts[0], lambda _: _text(name, "name"))
         if "pay_currency" in at and not ("pay" in at and has_value(cells[at["pay"]])):
             values["pay_currency"] = read(at["pay_currency"], self._currency)
         if "pay" in at:
             values |= read(at["pay"], lambda cell: self._pay_values(row, employee_id, cell, cells))
+        values |= self._periods.read(row, cells, values.get("pay"), values.get("pay_currency", ""))
+        if self._layout.rehire_date is not None:
+            with suppress(BadValue):
+                values["rehire_date"] = _date(cells[self._layout.rehire_date], self._rehire_order)
         extra = {own.column.key: read(own.source.column, partial(_own, own)) for own in self._layout.own}
         return Record(row, employee_id, values, extra, self._balances(row, cells, employee_id), self._manager(cells))
 
@@ -135,10 +146,7 @@ class RecordReader:
             raise BadValue("is negative")
         if not currency:
             self._table.note("The file names no currency for some pay; add --currency to store one.")
-        period = self._layout.fields["pay"].unit
-        return {"pay": numbers.fitted(amount, 15, 4), "pay_currency": currency} | (
-            {"pay_period": period} if period else {}
-        )
+        return {"pay": numbers.fitted(amount, 15, 4), "pay_currency": currency}
 
     def _amount(self, leave: Described, column: int, cell: str) -> Decimal | None:
         if not has_value(cell):
@@ -189,13 +197,6 @@ def _state(cell: str) -> str:
     if cell and cell not in Employee.State.values:
         raise BadValue("is not active, on_leave or left")
     return cell
-
-
-def _period(cell: str) -> str:
-    period = vocabulary.period_of(cell)
-    if has_value(cell) and not period:
-        raise BadValue("is not a pay period such as hourly, weekly, fortnightly, monthly or annual")
-    return period
 
 
 def _own(own: Described, cell: str) -> str:

@@ -9,6 +9,22 @@ from hrassist.tables.headers import fold
 FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+)|(\d+)[.,]00?")
 
 _NAME_AND_KEY = re.compile(r"([^(\[<]*)[(\[<]([^()\[\]<>]+)[)\]>]")
+# What follows a comma without being a first name.
+_SUFFIX = re.compile(r"(?i:jr|sr|ii|iii|iv|esq|ph\.?d|m\.?d|mba|[bm]sc|cpa|cfa|rn|pmp|dds|jd)\.?")
+
+
+def in_spoken_order(name: str) -> str:
+    """ "Okafor, Ada" as "Ada Okafor". A name such as "Ada Okafor, PhD" stays as it is."""
+    last, *rest = (part.strip() for part in name.split(","))
+    given = [part for part in rest if not _SUFFIX.fullmatch(part)]
+    if len(given) != 1 or not (last and given[0]):
+        return name
+    return ", ".join([f"{given[0]} {last}", *(part for part in rest if part != given[0])])
+
+
+def name_key(name: str) -> str:
+    """The same for "Okafor, Ada N" and "Ada N. Okafor"."""
+    return fold((in_spoken_order(name) if "," in name else name).replace(".", " ").replace(",", " "))
 
 
 def loose_id(employee_id: str) -> str:
@@ -28,7 +44,7 @@ class People:
         for employee_id, name, email in people:
             self._ids.add(employee_id)
             self._by_loose_id[loose_id(employee_id)].append(employee_id)
-            self._by_name[fold(name)].append(employee_id)
+            self._by_name[name_key(name)].append(employee_id)
             self._by_email[email.casefold()].append(employee_id)
 
     def find(self, text: str) -> list[str]:
@@ -46,8 +62,7 @@ class People:
         return self._by_email.get(text.casefold(), []) if "@" in text else self._by_loose_id.get(loose_id(text), [])
 
     def _named(self, text: str) -> list[str]:
-        last, comma, first = text.partition(",")
-        return self._by_name.get(fold(text)) or (self._by_name.get(fold(f"{first} {last}"), []) if comma else [])
+        return self._by_name.get(name_key(text), [])
 
 
 def find_cycle(manager_of: Mapping[str, str | None]) -> list[str]:

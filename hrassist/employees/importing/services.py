@@ -65,6 +65,8 @@ def import_employees(
         if planned_at != (None if is_first else current.mark):
             plan = make_plan(table, sources, hints or Hints())
         _apply(plan, actor, link_logins)
+        if recall and hints:
+            remembered.remember_values("employees", table, hints.values, actor=actor)
     return _with_returners(plan)
 
 
@@ -75,7 +77,10 @@ def _with_returners(plan: Plan) -> Plan:
 
 def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
     Column.objects.bulk_create(
-        plan.columns, update_conflicts=True, unique_fields=["key"], update_fields=["label", "kind", "unit"]
+        plan.columns,
+        update_conflicts=True,
+        unique_fields=["key"],
+        update_fields=["label", "kind", "unit", "is_withheld"],
     )
     _save_employees(plan)
     pks = dict(Employee.objects.values_list("employee_id", "pk"))

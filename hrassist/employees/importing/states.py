@@ -11,6 +11,7 @@ from hrassist.employees import lifecycle
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.employees.status_words import MISSING, Meanings, is_about_activity, is_employment_type, key_of
 from hrassist.tables.cells import quoted
+from hrassist.tables.notices import counted
 
 State = Employee.State
 Values = dict[str, Any]
@@ -28,6 +29,7 @@ class Movements:
     same_status_column: bool = True
     changed: dict[str, str] = field(default_factory=dict)  # the new state of someone already stored
     leavers: dict[str, str] = field(default_factory=dict)  # why each goes, now or on a later day
+    contradicted: list[str] = field(default_factory=list)  # called active, though their leaving date has passed
     words: Counter[str] = field(default_factory=Counter)
     meanings: Meanings = field(default_factory=Meanings)
 
@@ -37,8 +39,11 @@ class Movements:
     def settle(self, employee_id: str, given: Mapping[str, Any], before: Values | None, after: Values) -> None:
         """Put the status word and the state into `after`, which is `before` with the row's `given` values."""
         stated = after.pop("hrassist_state", "")
+        rehired = after.pop("rehire_date", None)
         after["activity"] = word = self._word(given, before or {})
         if after["leaving_date"] and after["leaving_date"].year not in _REAL_YEARS:
+            after["leaving_date"] = None
+        if rehired and after["leaving_date"] and after["leaving_date"] < rehired <= self._today:
             after["leaving_date"] = None
         previous = after["state"]
         if before and lifecycle.has_left_by(self._today, before["leaving_date"], before["hire_date"]):
@@ -56,6 +61,11 @@ class Movements:
             self.meanings,
             self._today,
         )
+        if state == State.LEFT and is_about_activity(word) and self.meanings[word] == State.ACTIVE:
+            self.contradicted.append(quoted(employee_id))
+        if state == State.LEFT and before and not (after["manager"] or after["unlinked_manager"]):
+            # HR systems clear a leaver's manager, whose team's past spending still includes them.
+            after["manager"] = before["manager"]
         if word not in ("", MISSING):
             self.words[word] += 1
         if before and state != before["state"]:
@@ -85,13 +95,13 @@ class Movements:
     def notices(self) -> list[str]:
         if len(self.words) > MAX_WORDS:
             return [f"The file has more than {MAX_WORDS} different statuses; only the commonest can be mapped."]
-        unclear = [
-            f"The status {quoted(word)} (people: {count:,}) is unclear, so it changes nobody's access until HR says"
-            " what it means under Status words."
-            for word, count in self.words.items()
-            if not self.meanings[word]
-        ]
-        return unclear + [f"People who leave with this file: {len(self.leavers):,}."] * bool(self.leavers)
+        unclear = [f"{quoted(word)} for {count:,}" for word, count in self.words.items() if not self.meanings[word]]
+        kinds = {
+            "Unclear statuses, which change nobody's access until HR maps them under Status words": unclear,
+            "People with an active status who count as left, because their leaving date has passed": self.contradicted,
+        }
+        notices = [f"{counted(kind, examples)}." for kind, examples in kinds.items() if examples]
+        return notices + [f"People who leave with this file: {len(self.leavers):,}."] * bool(self.leavers)
 
     def save_words(self) -> None:
         words = [

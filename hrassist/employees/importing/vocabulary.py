@@ -95,7 +95,8 @@ NAMES = {
     " currency, currency code, pay currency code, salary currency code, waers, wahrung, devise, moneda, moeda, valuta",
     "pay_period": "pay period, pay per, paid per, pay rate per, pay basis, salary basis, salary period, salary"
     " interval, pay interval, rate type, pay unit, rate unit, pay rate period, per, salary frequency, compensation"
-    " frequency, base pay frequency, rate frequency, pay frequency, frequency, period, gehaltsintervall",
+    " frequency, base pay frequency, rate frequency, pay frequency, frequency, period, gehaltsintervall, pay type,"
+    " pay rate type, wage type, salary type, compensation type, pay class, hourly salary, hourly salaried",
 }
 _VOCABULARY = Vocabulary(
     NAMES, qualifiers="employee staff worker current primary legal work description name amount gross brut bruto"
@@ -114,11 +115,30 @@ _PERIODS = {
 }
 _PERIOD_OF = {name.replace(" ", ""): period for period, names in _PERIODS.items() for name in names.split(",")}
 _COMPOUNDS = {"jahresgehalt": "annual salary", "monatsgehalt": "monthly salary", "stundenlohn": "hourly wage"}
+_BASIS_WORDS = re.compile(r"\b(?:salary|salaried|rate|pay|paid|wages?|base|basis|gross|fixed|per|(?:non\W?)?exempt)\b")
+NO_PERIOD = "none"
+
+_REHIRED = re.compile(
+    r"\b(?:re ?(?:hire|join|employ|instate)|(?:recent|latest|last|current) (?:hire|start)|wiedereintritt|reembauche"
+    r"|reingreso)"
+)
 
 
 def period_of(text: str) -> str:
     """The pay period that a cell such as "Bi-Weekly" or "per annum" names."""
     return _PERIOD_OF.get("".join(re.findall(r"[^\W_]+", re.sub(r"^(?:per|an?) ", "", fold(text)))), "")
+
+
+def basis_of(text: str) -> str:
+    """The period in a pay basis such as "Hourly Rate". "Salaried" alone is NO_PERIOD; an unknown word is empty."""
+    plain = _COMPOUNDS.get(fold(text), fold(text)).replace("_", " ")
+    rest = " ".join(_BASIS_WORDS.sub(" ", plain).split())
+    return period_of(rest) if re.search(r"\w", rest) else NO_PERIOD if "salar" in plain else ""
+
+
+def is_rehire_date(header: str) -> bool:
+    text = " ".join(words(header))
+    return bool(_REHIRED.search(text)) and "eligib" not in text
 
 
 def split_period(header: str) -> tuple[list[str], str]:
