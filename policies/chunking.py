@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from hrassist.text import sentences
 from policies.readers import Block, Kind, Link, Reading
 from policies.readers.blocks import labelled
 
@@ -19,7 +20,6 @@ MAX_HEADING_CHARACTERS = 300
 MAX_ANNOUNCED_SECTIONS = 30
 
 _SAFE_URL = re.compile(r"(?:https?://|mailto:)[^\s\x00-\x1f]{1,2000}", re.IGNORECASE)
-_SENTENCE_GAP = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.) (?=[^a-z\d])|(?<=[.!?][\"”’)]) |(?<=[。！？])")
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,8 @@ def _lines_with_lead_ins(blocks: list[Block]) -> Iterator[tuple[_Line, list[_Lin
 def _lead_in(text: str) -> str:
     if len(text) <= MAX_LEAD_IN_CHARACTERS:
         return text
-    sentence = _SENTENCE_GAP.split(text.rstrip("。！？"))[-1].strip()
+    text = text.rstrip("。！？")
+    sentence = text[max(sentences.ends(text), default=0) :].strip()
     if len(sentence) <= MAX_LEAD_IN_CHARACTERS:
         return sentence
     return sentence[-MAX_LEAD_IN_CHARACTERS:].split(" ", 1)[-1]
@@ -178,10 +179,10 @@ def _pieces(text: str, limit: int) -> Iterator[str]:
     while len(text) - start > limit:
         # Aim at the middle when two pieces remain, so that the last is no stub.
         window = text[start : start + min(limit, (len(text) - start) * 2 // 3)]
-        gaps = [gap.start() for gap in _SENTENCE_GAP.finditer(window)]
+        gaps = sentences.ends(window)
         if not gaps:
             window = text[start : start + limit]
-            gaps = [gap.start() for gap in _SENTENCE_GAP.finditer(window)]
+            gaps = sentences.ends(window)
         cut = gaps[-1] if gaps else window.rfind("; ") + 1 or window.rfind(" ") + 1 or len(window)
         if piece := window[:cut].strip():
             yield piece

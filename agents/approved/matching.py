@@ -17,7 +17,7 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from hrassist import encoders
-from hrassist.text import numbers, words
+from hrassist.text import negation, numbers, words
 from policies.search import thesaurus
 from policies.search.thesaurus import Concept
 
@@ -26,7 +26,6 @@ SAME_QUESTION = 0.5
 # Longer messages have circumstances that a general answer does not know.
 MAX_CHARACTERS = 400
 
-NEGATION = re.compile(r"\b(?:not|no|never|non|cannot|(?:ca|do|does|did|is|are|was|wo|have|has|should|would)nt)\b")
 OBLIGATION = re.compile(r"\b(?:must|should|ha(?:ve|s) to|need|required?|mandatory|compulsory|obliged|necessary)\b")
 # What a question asks for, by the first of these that fits. One that fits none asks whether, or asks in general.
 KINDS = {
@@ -83,7 +82,7 @@ def _read(text: str) -> Reading:
     kind = next((name for name, pattern in KINDS.items() if pattern.search(folded)), "")
     frame = (
         kind,
-        len(NEGATION.findall(folded)),
+        negation.count(folded) + folded.split().count("non"),
         not kind and bool(OBLIGATION.search(folded)),
         tuple(figure.value for figure in numbers.find(text)),
         frozenset(thesaurus.stems(text)) & _listed("decisive") - _in_phrases(text),

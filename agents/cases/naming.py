@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from agents.cases.models import Case, Message
 from agents.models import Run
 from hrassist.accounts.models import User
+from hrassist.text.words import LETTERS
 
 # The patterns use only what Python, which matches for SQLite, and PostgreSQL read alike.
 THEIR_MANAGER = r"(?<!\w)(my|our) (own |line |direct |immediate )?(manager|boss|supervisor|team lead(er)?)(?!\w)"
@@ -36,7 +37,7 @@ def _names(user: User, reporter: str) -> Q:
     """The condition on rows with a `text`, whose writer `reporter` leads to."""
     employee = getattr(user, "employee", None)
     whole = {" ".join(name.split()) for name in (user.name, employee.name if employee else "")}
-    parts = {part for name in whole for part in re.findall(r"[^\W\d_]{2,}", name) if part.lower() not in NO_NAMES}
+    parts = {part for name in whole for part in LETTERS.findall(name) if len(part) > 1 and part.lower() not in NO_NAMES}
     everyday = {part.capitalize() for part in parts if part.lower() in EVERYDAY}
     marks = {user.email, *(name for name in whole if " " in name)}
     if employee:

@@ -1,57 +1,23 @@
 """What a run has really seen, which is all that an answer, a thought or a calculation may draw on."""
 
-import calendar
 import json
 import re
 from collections.abc import Collection
 from fractions import Fraction
 from functools import cached_property
 
-from babel.dates import get_month_names
 from django.utils import timezone
 
 from agents.loop.answer import MARK
 from agents.loop.scratchpad import PLAN, Scratchpad, result_of
 from agents.models import Step
-from hrassist.text import languages, numbers, words
+from hrassist.text import calendar_names, languages, numbers, words, written_dates
 
-MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name}
-MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
-# A handbook in one language may be reported in another.
-MONTH_KEYS = {
-    words.fold(name): number
-    for language in ("de", "es", "fil", "fr", "it", "nl", "pt", "en")
-    for number, name in get_month_names(locale=language).items()
-}
-SHORT_MONTHS = {name[:3].lower(): number for name, number in MONTHS.items()} | {"sept": 9}
-ISO_DATE = re.compile(r"\b\d{4}-(\d\d)-(\d\d)\b")
-DIGIT_DATE = re.compile(r"\b(\d\d?)[./](\d\d?)[./]\d{2,4}\b")
+MONTH = re.compile(rf"\b{calendar_names.FULL_MONTH}\b")
 RULE_NUMBER = re.compile(r"^Rule \d+, ", re.MULTILINE)
 # What a writer counts in their own sentence is no figure of the company's.
 RHETORIC = re.compile(r" (?:things|options|ways|parts|questions|points|conditions|passages|clauses|steps)\b")
 SOURCE_NUMBER = re.compile(r"^\[\d+\] ", re.MULTILINE)
-# Numbers that a text implies without writing them.
-IMPLIED: dict[str, Fraction | int] = {
-    "half": Fraction(1, 2),
-    "double": 2,
-    "twice": 2,
-    "both": 2,
-    "triple": 3,
-    "dozen": 12,
-    "first": 1,
-    "second": 2,
-}
-IMPLIED |= {"third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "once": 1, "a": 1, "an": 1}
-IMPLIED |= {
-    words.fold(word): value
-    for line in (
-        "zwei drei vier fünf sechs sieben acht neun zehn zwölf fünfzehn zwanzig dreißig",
-        "dos tres cuatro cinco seis siete ocho nueve diez doce quince veinte treinta",
-        "deux trois quatre cinq six sept huit neuf dix douze quinze vingt trente",
-    )
-    for word, value in zip(line.split(), (*range(2, 11), 12, 15, 20, 30), strict=True)
-    if word != "sept"
-}
 
 
 class Evidence:
@@ -97,7 +63,7 @@ class Evidence:
                 if isinstance(query, dict) and "turn" in step.data["memo"]
                 else []
             )
-            asked = ISO_DATE.sub("", json.dumps(bounds, ensure_ascii=False))
+            asked = written_dates.ISO.sub("", json.dumps(bounds, ensure_ascii=False))
             echoed = {value for figure in numbers.find(asked) for value in figure.readings}
             known |= _figures_in(text) - echoed
         return known
@@ -105,18 +71,16 @@ class Evidence:
     @cached_property
     def months(self) -> set[int]:
         """Named in any case or shortened, or within a date in digits."""
-        named = {month for key in self.folded.split() if (month := MONTH_KEYS.get(key) or SHORT_MONTHS.get(key))}
+        named = {month for key in self.folded.split() if (month := calendar_names.month_number(key))}
         return named | {month for month, _ in self.days}
 
     @cached_property
     def days(self) -> set[tuple[int, int]]:
         """Each month with the numbers written near it, which covers "1 to 15 March" and "March 15th" alike."""
-        days = {(int(month), int(day)) for month, day in ISO_DATE.findall(self.text)}
-        for first, second in DIGIT_DATE.findall(self.text):
-            days |= {(int(first), int(second)), (int(second), int(first))}
+        days = {day for written in written_dates.find(self.text) for day in written.readings()}
         keys = self.folded.split()
         for at, key in enumerate(keys):
-            if month := MONTH_KEYS.get(key) or SHORT_MONTHS.get(key):
+            if month := calendar_names.month_number(key):
                 near = _figures_in(" ".join(keys[max(at - 4, 0) : at + 4]))
                 days |= {(month, int(day)) for day in near}
         return days
@@ -145,5 +109,5 @@ class Evidence:
 
 def _figures_in(text: str) -> set[Fraction]:
     figures = {value for figure in numbers.find(text) for value in figure.readings}
-    figures |= {Fraction(IMPLIED[key]) for key in words.keys(text) if key in IMPLIED}
-    return figures | {Fraction(MONTHS[name]) for name in MONTH.findall(text)}
+    months = {Fraction(calendar_names.month_number(name) or 0) for name in MONTH.findall(text)}
+    return figures | numbers.implied(text) | months

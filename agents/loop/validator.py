@@ -9,13 +9,13 @@ from typing import Any
 from django.utils import timezone
 
 from agents.loop.answer import MARK
-from agents.loop.evidence import ISO_DATE, MONTH, MONTH_KEYS, MONTHS, Evidence
+from agents.loop.evidence import MONTH, Evidence
 from agents.loop.scratchpad import Scratchpad
 from agents.reasoners.base import Answer
 from agents.tools import registry
 from agents.tools.base import Call
 from hrassist.employees.directory import directory
-from hrassist.text import numbers, words
+from hrassist.text import calendar_names, numbers, words, written_dates
 
 LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
 ADDRESS = re.compile(
@@ -98,7 +98,7 @@ def invented_arguments(call: Call, pad: Scratchpad) -> list[Problem]:
     evidence, found = Evidence(pad), []
     for name, value in call.arguments.items():
         for text in _texts({name: value}):
-            text = ISO_DATE.sub("", text)
+            text = written_dates.ISO.sub("", text)
             found += [*_sources([int(mark) for mark in MARK.findall(text)], pad), *_foreign_matter(text, evidence)]
             if name not in tool.operands and not IDENTIFIER.fullmatch(text):
                 figures = [item for item in evidence.unsourced_figures(text) if item not in map(str, CONSTANTS)]
@@ -185,11 +185,11 @@ def _foreign_matter(text: str, evidence: Evidence) -> Iterator[Problem]:
 def _unsourced_dates(prose: str, evidence: Evidence) -> Iterator[str]:
     for month in MONTH.finditer(prose):
         is_a_date = month[0] != "May" or bool(re.search(r"\d", prose[max(month.start() - 5, 0) : month.end() + 3]))
-        if is_a_date and MONTHS[month[0]] not in evidence.months:
+        if is_a_date and calendar_names.month_number(month[0]) not in evidence.months:
             yield month[0]
     # A day that is known from elsewhere, such as a balance, does not make a date.
     written = [(match[0], _month_and_day(match)) for match in DAY.finditer(prose)]
-    written += [(match[0], (int(match[1]), int(match[2]))) for match in ISO_DATE.finditer(prose)]
+    written += [(match[0], (int(match["month"]), int(match["day"]))) for match in written_dates.ISO.finditer(prose)]
     for date, day in written:
         if day[0] and day not in evidence.days and not evidence.is_worded_by_a_tool(date):
             yield date
@@ -197,7 +197,8 @@ def _unsourced_dates(prose: str, evidence: Evidence) -> Iterator[str]:
 
 def _month_and_day(match: re.Match[str]) -> tuple[int, int]:
     """The month is 0 when the word beside the number names none."""
-    return MONTH_KEYS.get(words.fold(match["month"] or match["month_first"]), 0), int(match["day"] or match["day_last"])
+    month = calendar_names.month_number(match["month"] or match["month_first"])
+    return month or 0, int(match["day"] or match["day_last"])
 
 
 def _is_today(match: re.Match[str]) -> bool:

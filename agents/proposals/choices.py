@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from agents.models import Proposal
-from hrassist.text import words
+from hrassist.text import numbers, words
 
 
 def _words(text: str) -> frozenset[str]:
@@ -24,20 +24,8 @@ FILLER = POLITE | _words(
     " for me is be sounds looks suits on at to and then can could just la el le der die das den a o ang yung opción"
 )
 REFUSAL_FILLER = _words("of these those them now mind need not right")
-ORDINALS = {
-    word: number
-    for number, line in enumerate(
-        (
-            "first 1st 1 primero primera erste ersten premier première primeiro primeira una",
-            "second 2nd 2 two segundo segunda zweite zweiten deuxième pangalawa",
-            "third 3rd 3 three tercero tercera dritte dritten troisième terceiro terceira pangatlo",
-            "fourth 4th 4 four",
-            "fifth 5th 5 five",
-        ),
-        1,
-    )
-    for word in words.keys(line)
-}
+# The words that pick an option. "One" is mostly a pronoun: "that one".
+ORDINALS = {word: place for word, place in numbers.PLACES.items() if 1 <= place <= 5 and word != "one"}
 # This may be a yes, or mean that they will see to it themselves.
 ON_THEIR_OWN = re.compile(r"(?:\w+ )?(?:let me|i will|ill|i can) (?:just )?(?:do|book|send|submit) (?:it|that|this)")
 PUTS_IT_OFF = re.compile(

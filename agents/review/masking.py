@@ -10,12 +10,13 @@ from django.utils.translation import gettext as _
 
 from agents.models import Run, Step
 from agents.review import private
-from agents.review.private import WORD
 from hrassist.accounts.models import User
+from hrassist.text import calendar_names
+from hrassist.text.words import LETTERS, unaccented
 
 HIDDEN = "•••"
 FIGURE = re.compile(r"\d+(?:(?:\\?[.,'’]|[ \u00a0\u202f](?=\d{3}\b))\d+)*")
-TOKEN = re.compile(rf"(?P<mark>\[[1-9]\d?\])|(?P<figure>{FIGURE.pattern})|(?P<slash>\\?)(?P<word>{WORD.pattern})")
+TOKEN = re.compile(rf"(?P<mark>\[[1-9]\d?\])|(?P<figure>{FIGURE.pattern})|(?P<slash>\\?)(?P<word>{LETTERS.pattern})")
 JSON_ESCAPE = re.compile(r"\\+u((?![dD][89a-fA-F])[0-9a-fA-F]{4})")
 ABOUT_PAY = re.compile(
     r"\b(?:pa(?:y|id)|salar|wage|earn|bonus|commission|compensat|income|raise|rate|gross|net\b|ctc|mak(?:e|ing)\b"
@@ -27,16 +28,12 @@ DIGITS_OF_AN_AMOUNT = 3
 TIME = re.compile(
     r"\b(?:19|20)\d\d-\d\d-\d\d|\b\d\d?:\d\d\b|\b\d\d?(?:st|nd|rd|th)\b"
     r"|(?<![\d.,])\d\d? (?:hours|days?|weeks?|months?|years?)\b"
-    r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?:\d\d?, )?(?:19|20)\d\d\b"
+    rf"|\b{calendar_names.MONTH} (?:\d\d?, )?(?:19|20)\d\d\b"
 )
 
 
-def fold(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
-
-
 def name_parts(*names: str) -> set[str]:
-    return {part for name in names for part in WORD.findall(fold(name)) if len(part) > 1}
+    return {part for name in names for part in LETTERS.findall(unaccented(name)) if len(part) > 1}
 
 
 def _figures(texts: Iterable[str]) -> set[str]:
@@ -107,7 +104,7 @@ class Mask:
         value = unicodedata.normalize("NFC", JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value))
         identifiers, parts = self._identity
         return TOKEN.sub(
-            lambda token: token[0] if parts.isdisjoint(map(fold, _readings(token))) else HIDDEN,
+            lambda token: token[0] if parts.isdisjoint(map(unaccented, _readings(token))) else HIDDEN,
             identifiers.sub(HIDDEN, value),
         )
 
@@ -188,4 +185,4 @@ def _readings(token: re.Match[str]) -> list[str]:
 
 
 def _has_no_capitals(part: str) -> bool:
-    return part.lower() == part.upper() and bool(WORD.search(part))
+    return part.lower() == part.upper() and bool(LETTERS.search(part))

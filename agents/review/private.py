@@ -1,7 +1,6 @@
 """What a conversation's steps read of pay and other private fields."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,8 +15,8 @@ from agents.tools.base import Privacy
 from hrassist.employees.access import Level
 from hrassist.employees.fields import fields
 from hrassist.employees.models import Employee
+from hrassist.text.words import LETTERS
 
-WORD = re.compile(r"[^\W\d_]+")
 # The frame of a reply about a record. Every other word in it may be the value.
 FRAME = {"Your", "your", "is", "are", "and", "of", "the", "The", "a", "s", "on", "as", "in", "to", "from", "for"}
 # The parts of a stored result that a tool fills with what it read.
@@ -74,7 +73,7 @@ def reading(steps: Iterable[Step], asker_id: int) -> Reading:
             shown = "\n".join(_texts([step.observation, *(result.get(key) for key in OUTPUT)]))
             found.observations.append(shown)
             # A model may repeat a word in another case.
-            words = WORD.findall(shown)
+            words = LETTERS.findall(shown)
             found.words |= {form for word in words for form in (word, word.lower(), word.capitalize())} - FRAME
         if privacy != Privacy.BY_FIELD:
             found.is_private = True
@@ -89,11 +88,11 @@ def reading(steps: Iterable[Step], asker_id: int) -> Reading:
         found.observations.append(step.observation)
         if result.get("outcome", "answered") == "answered" and not all(item and item.is_numeric for item in private):
             labels = " ".join(item.label for item in read if item)
-            found.words |= set(WORD.findall(step.observation)) - FRAME - set(WORD.findall(labels))
+            found.words |= set(LETTERS.findall(step.observation)) - FRAME - set(LETTERS.findall(labels))
     if found.is_private:
         records = Employee.objects.filter(employee_id__in=people) | Employee.objects.filter(user=asker_id)
         for grade, extra in records.values_list("grade", "extra"):
-            found.words |= set(WORD.findall(" ".join([grade, *map(str, extra.values())]))) - FRAME
+            found.words |= set(LETTERS.findall(" ".join([grade, *map(str, extra.values())]))) - FRAME
     return found
 
 

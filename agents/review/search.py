@@ -8,10 +8,11 @@ from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from agents.models import Outcome, Run
-from agents.review.masking import fold, name_parts
+from agents.review.masking import name_parts
 from agents.review.private import private_steps
 from agents.review.word_index import VECTOR
 from hrassist.accounts.models import User
+from hrassist.text.words import unaccented
 
 MAX_CHARACTERS = 200
 MAX_TERMS = 12
@@ -39,7 +40,9 @@ def matching(runs: QuerySet[Run], query: str, *, has_reason: bool = False) -> Qu
     # A personal matter is read only by opening it, which is logged.
     runs = runs.filter(conversation__is_confidential=False).exclude(outcome=Outcome.ESCALATED)
     # A word that is part of the asker's own name is hidden in their runs, so it cannot be found there either.
-    return runs.filter(found).exclude(conversation__user__in=_people_with({fold(form) for t in terms for form in t}))
+    return runs.filter(found).exclude(
+        conversation__user__in=_people_with({unaccented(form) for t in terms for form in t})
+    )
 
 
 def _forms(term: str) -> list[str]:
@@ -56,17 +59,17 @@ def _people_with(words: set[str]) -> list[int]:
     for pk, name, username, email in _identities():
         identity = f"{name} {username.partition('@')[0]} {email.partition('@')[0]}"
         is_possible = not identity.isascii() or any(word in identity.lower() for word in words)
-        if is_possible and not words.isdisjoint(name_parts(identity) | set(TERM.findall(fold(identity)))):
+        if is_possible and not words.isdisjoint(name_parts(identity) | set(TERM.findall(unaccented(identity)))):
             found.append(pk)
     return found
 
 
 def _people_named(query: str) -> list[int]:
-    wanted, parts = fold(query), set() if has_figure(query) else name_parts(query)
+    wanted, parts = unaccented(query), set() if has_figure(query) else name_parts(query)
     return [
         pk
         for pk, name, username, email in _identities()
-        if wanted in (fold(username), fold(email)) or (parts and parts <= name_parts(name))
+        if wanted in (unaccented(username), unaccented(email)) or (parts and parts <= name_parts(name))
     ][:MAX_PEOPLE]
 
 

@@ -1,6 +1,5 @@
 """Finds a sensitive matter in a message, even one mentioned in passing beside an ordinary question."""
 
-import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,9 +10,8 @@ from agents.reasoners.builtin import router
 from agents.sensitive.classifier import THRESHOLD, Classifier, readable
 from agents.sensitive.models import Matter
 from hrassist import encoders
-from hrassist.text import languages
+from hrassist.text import languages, sentences
 
-SENTENCE_END = re.compile(r"(?<=[.!?;…])\s+|(?<=[。！？])|\n")
 # In characters, since not every language has spaces. Anything shorter says too little out of its context.
 SHORTEST_SENTENCE = 12
 # A sentence this many words long tells its own language; a shorter one is taken to be in the message's.
@@ -53,7 +51,7 @@ def _pieces(message: str) -> Iterator[tuple[str, str, float]]:
     """Each with its language and its margin. A message of one ordinary sentence is one piece."""
     usual = languages.detect(message)
     yield message, usual, 0.0
-    for sentence in dict.fromkeys(map(str.strip, SENTENCE_END.split(message))):
+    for sentence in dict.fromkeys(sentences.split_message(message)):
         words = sentence.split()
         language = languages.detect(sentence) if len(words) >= WORDS_FOR_A_LANGUAGE else usual
         if sentence != message and len(sentence) >= SHORTEST_SENTENCE:

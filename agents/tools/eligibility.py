@@ -34,7 +34,7 @@ NAMES_ELIGIBILITY = re.compile(r"\b(?:elig[ia]ble|qualif(?:y|ies)|entitled)\b", 
 # Examples cannot teach a company's own grades, and a colleague's name pulls towards the records.
 EVIDENCE = 20.0
 ENTITLEMENT = re.compile(
-    rf"(?:\d[\d.,]*|\b(?:{'|'.join(numbers.WORDS)}))[ -]?(?:\w+ )?"
+    rf"(?:\d[\d.,]*|\b{numbers.IN_WORDS})[ -]?(?:\w+ )?"
     r"(?:days?|weeks?|months?|hours?|%|percent)|[$€£₱₹]\s?\d",
     re.I,
 )

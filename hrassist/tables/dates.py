@@ -4,10 +4,9 @@ import re
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
-from babel.dates import get_day_names, get_month_names
-
 from hrassist.tables.cells import BadValue
 from hrassist.tables.headers import fold
+from hrassist.text.calendar_names import month_names, weekday_names
 
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
 _TIME = re.compile(
@@ -94,6 +93,6 @@ def _names() -> tuple[dict[str, int], set[str]]:
     months, ignored = {"sept": 9, "mrz": 3}, {"st", "nd", "rd", "th", "er", "of", "de"}
     for language in _LANGUAGES:
         for width in ("wide", "abbreviated"):
-            months |= {fold(name).rstrip("."): n for n, name in get_month_names(width, locale=language).items()}
-            ignored |= {fold(name).rstrip(".") for name in get_day_names(width, locale=language).values()}
+            months |= {fold(name).rstrip("."): n for n, name in month_names(language, width).items()}
+            ignored |= {fold(name).rstrip(".") for name in weekday_names(language, width).values()}
     return months, ignored - months.keys()

@@ -9,7 +9,7 @@ from babel import Locale
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from spellchecker import SpellChecker
 
-from hrassist.text.words import FUNCTION_WORDS
+from hrassist.text.words import FUNCTION_WORDS, LETTERS, unaccented
 
 ENGLISH, FILIPINO = "en", "tl"
 SAMPLE_CHARACTERS = 600
@@ -48,7 +48,7 @@ _FOREIGN = _set(
     "ada apa apakah bagaimana berapa bisa dan kapan saya untuk yang bir icin kac nasil nedir"
 )
 _ADDRESS = re.compile(r"\S*(?:@|://|www\.)\S*")
-_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_WORD = re.compile(rf"{LETTERS.pattern}(?:['’]{LETTERS.pattern})?")
 
 
 @lru_cache(maxsize=512)
@@ -72,7 +72,7 @@ def detect(text: str) -> str:
         return FILIPINO
     if english > foreign and english >= len(keys) / 8:
         return ENGLISH
-    return FILIPINO if _is_tagged(keys, foreign) else _by_vocabulary(text, written, foreign)
+    return FILIPINO if _is_english_with_a_filipino_particle(keys, foreign) else _by_vocabulary(text, written, foreign)
 
 
 def names() -> dict[str, str]:
@@ -80,8 +80,8 @@ def names() -> dict[str, str]:
     return {code: Locale(ENGLISH).languages[code] for code in _LANGUAGES} | {FILIPINO: "Filipino"}
 
 
-def _is_tagged(keys: list[str], foreign: int) -> bool:
-    """English nouns with one Filipino particle: "payday po", "paid ba maternity leave"."""
+def _is_english_with_a_filipino_particle(keys: list[str], foreign: int) -> bool:
+    """As in "payday po", "paid ba maternity leave"."""
     if foreign or not {"po", "ba", "ko"} & set(keys):
         return False
     return len(keys) > 1 and all(key in _FILIPINO or key in english_words() for key in keys)
@@ -132,7 +132,7 @@ def _is_typo(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _plain(word: str) -> str:
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word.lower())))
+    return "".join(filter(str.isalpha, unaccented(word)))
 
 
 @cache

@@ -9,6 +9,8 @@ from fractions import Fraction
 
 from babel.numbers import get_currency_precision
 
+from hrassist.text import words
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
     " eighteen nineteen"
@@ -16,14 +18,59 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
 SCALES = {"hundred": 100, "thousand": 1000, "k": 1000, "lakh": 100_000, "million": 1_000_000}
-FRACTIONS = {"half": Fraction(1, 2), "½": Fraction(1, 2), "quarter": Fraction(1, 4), "third": Fraction(1, 3)}
+ORDINALS = {
+    word: n
+    for n, word in enumerate(
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(),  # noqa: SIM905
+        1,
+    )
+}
+FRACTIONS = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
+FRACTIONS |= {word: Fraction(1, n) for word, n in ORDINALS.items() if n > 2}
+MULTIPLES = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2), "triple": Fraction(3)}
+# German, Spanish and French, without accents. "Sept" is left out because it is also a month.
+_OTHER_LANGUAGES = {
+    word: value
+    for line in (
+        "zwei drei vier fünf sechs sieben acht neun zehn zwölf fünfzehn zwanzig dreißig",
+        "dos tres cuatro cinco seis siete ocho nueve diez doce quince veinte treinta",
+        "deux trois quatre cinq six sept huit neuf dix douze quinze vingt trente",
+    )
+    for word, value in zip(words.keys(line), (*range(2, 11), 12, 15, 20, 30), strict=True)
+    if word != "sept"
+}
+# Each way to name a place in a short list: "second", "2nd", "2", "two", "segundo".
+PLACES = WORDS | ORDINALS
+PLACES |= {
+    word: place
+    for place, line in enumerate(
+        (
+            "1 1st primero primera erste ersten premier première primeiro primeira una",
+            "2 2nd segundo segunda zweite zweiten deuxième pangalawa",
+            "3 3rd tercero tercera dritte dritten troisième terceiro terceira pangatlo",
+            "4 4th",
+            "5 5th",
+        ),
+        1,
+    )
+    for word in words.keys(line)
+}
+_IMPLIED: dict[str, Fraction | int] = {"a": 1, "an": 1, "once": 1, "both": 2, "dozen": 12}
+_IMPLIED |= ORDINALS | MULTIPLES | _OTHER_LANGUAGES
 
-_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?|{'|'.join(WORDS)})\b"
-_UNDER_1000 = rf"{_UNDER_100}(?: hundred\b(?:(?: and)? {_UNDER_100})?)?"
+# Patterns for other readers to build on. `value_of` reads what they match.
+# The space is escaped because some readers widen every space in their patterns.
+IN_WORDS = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[-\x20](?:{'|'.join(_SMALL.split()[1:10])}))?|{'|'.join(WORDS)})\b"
+_ONE_TO_TWELVE = "|".join(word for word, value in WORDS.items() if 1 <= value <= 12)
+HOUR_IN_WORDS = f"(?:{_ONE_TO_TWELVE})"
+# "Half" or "two-fifths", but not "the fifth". `share_of` reads its two groups.
+SHARE = rf"(?:(a|{_ONE_TO_TWELVE})[- ]|(?!\w+ths?\b))({'|'.join(FRACTIONS)})s?"
+
+_UNDER_1000 = rf"{IN_WORDS}(?:[ ]hundred\b(?:(?:[ ]and)?[ ]{IN_WORDS})?)?"
 NUMBER = re.compile(
     rf"""(?: (?P<digits>\d{{1,3}}(?:[\u00a0\u202f]\d{{3}})+(?:[.,]\d{{1,20}})?|\d{{1,20}}(?:[.,]\d{{1,20}}){{0,6}})
              (?:\s?(?P<scale>k|thousand|lakh|million)\b)?
-           | \b(?P<words>{_UNDER_1000.replace(" ", "[ ]").replace("[-[ ]]", "[- ]")}
+           | \b(?P<words>{_UNDER_1000}
                          (?:[ ]thousand\b)?) )
          (?:[- ]and[- ](?:a|one)[- ](?P<fraction>half|quarter|third)\b|\s?(?P<sign>½))?""",
     re.IGNORECASE | re.VERBOSE,
@@ -53,9 +100,24 @@ def find(text: str) -> list[Figure]:
             figures += [Figure(piece.start(), piece.end(), (Fraction(int(piece[0])),)) for piece in pieces]
             continue
         scale = SCALES.get((match["scale"] or "").lower(), 1)
-        part = FRACTIONS.get((match["fraction"] or match["sign"] or "").lower(), 0)
+        part = FRACTIONS.get("half" if match["sign"] else (match["fraction"] or "").lower(), 0)
         figures.append(Figure(match.start(), match.end(), tuple(value * scale + part for value in readings)))
     return figures
+
+
+def value_of(text: str) -> Fraction:
+    """The first figure in the text. With none, as in "a week", it is one."""
+    figures = find(text)
+    return figures[0].value if figures else Fraction(1)
+
+
+def share_of(count: str | None, part: str) -> Fraction:
+    return value_of(count or "") * FRACTIONS[part.lower()]
+
+
+def implied(text: str) -> set[Fraction]:
+    """The numbers that `find` passes over: "twice", "a dozen", "third", and those in other languages."""
+    return {Fraction(_IMPLIED[key]) for key in words.keys(text) if key in _IMPLIED}
 
 
 def _read_digits(digits: str) -> list[Fraction]:
@@ -68,9 +130,9 @@ def _read_digits(digits: str) -> list[Fraction]:
     return list(dict.fromkeys(readings))
 
 
-def _read_words(words: str) -> Fraction:
+def _read_words(written: str) -> Fraction:
     value = 0
-    for word in re.findall(r"\w+", words.casefold()):
+    for word in words.keys(written):
         value = value * SCALES[word] if word in SCALES else value + WORDS.get(word, 0)
     return Fraction(value)
 

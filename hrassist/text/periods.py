@@ -12,6 +12,9 @@ from typing import Literal, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from hrassist.text import calendar_names, numbers, written_dates
+from hrassist.text.written_dates import ORDINAL_ENDING
+
 Prefer = Literal["past", "future"]
 Days = tuple[date, date]
 
@@ -30,11 +33,8 @@ DAY = timedelta(days=1)
 # With no word such as "in" before it, a number further than this from the present year is an amount.
 NEARBY_YEARS = 10
 
-_MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_MONTHS = {name[:3]: number for number, name in enumerate(_MONTH_NAMES, 1)}
 _ALSO_PEOPLE = {"april", "may", "june", "august"}
-_NUMBER_NAMES = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
+_FIRST_TO_FOURTH = "|".join([*list(numbers.ORDINALS)[:4], f"[1-4]{ORDINAL_ENDING}"])
 _STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "next": 1, "coming": 1}
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 
@@ -47,9 +47,9 @@ _NOT_AMOUNT = (
 )
 _YEAR = rf"(?P<year>(?:19|20)\d\d)\b{_NOT_AMOUNT}"
 _OF_YEAR = rf"(?:,?{_S}(?:of{_S})?(?:{_YEAR}|(?P<year_step>{_STEP}){_S}year))"
-_MONTH = rf"(?P<month>{'|'.join(_MONTH_NAMES)}|sept|{'|'.join(_MONTHS)})\b"
-_DAY = r"(?P<day>\d\d?)(?P<th>st|nd|rd|th)?\b"
-_COUNT = rf"(?P<count>[1-9]\d{{0,3}}|{'|'.join(_NUMBER_NAMES)})"
+_MONTH = written_dates.MONTH
+_DAY = rf"{written_dates.DAY}\b"
+_COUNT = rf"(?P<count>[1-9]\d{{0,3}}|(?!zero){numbers.IN_WORDS})"
 
 _CUE = re.compile(rf"\b(?:in|on|during|since|before|after|until|till|from|between|year|starting){_S}$", re.I)
 _WEAK_CUE = re.compile(rf"\b(?:for|of|by|through|early|late|mid){_S}$", re.I)
@@ -99,7 +99,7 @@ def find(text: str, today: date, *, prefer: Prefer) -> list[Period]:
             onwards = _ONWARDS.match(text, end)
             # "Expenses from March" are March's; a rule "from March" goes on.
             goes_on = word == "from" and (prefer == "future" or days[0] > today)
-            if opened := _opened("starting" if onwards or goes_on else word, days, today):
+            if opened := _open_ended("starting" if onwards or goes_on else word, days, today):
                 start, end, days = lead.start() if lead else start, onwards.end() if onwards else end, opened
         if days:
             periods.append(Period(*days, text[start:end], start, end))
@@ -107,7 +107,7 @@ def find(text: str, today: date, *, prefer: Prefer) -> list[Period]:
     return periods
 
 
-def _opened(word: str, days: Days, today: date) -> Days | None:
+def _open_ended(word: str, days: Days, today: date) -> Days | None:
     first, last = days
     return {
         "since": (first, today if first <= today else date.max),
@@ -131,13 +131,13 @@ def _range(text: str, word: str, one: _Mention, other: _Mention, today: date, pr
 def _mentions(text: str, today: date) -> list[_Mention]:
     """Where two readings overlap, the one that starts first wins, and then the longer."""
     kept: list[_Mention] = []
-    for mention in sorted(_readings(text, today), key=lambda each: (each.start, -each.end)):
+    for mention in sorted(_candidates(text, today), key=lambda each: (each.start, -each.end)):
         if not kept or mention.start >= kept[-1].end:
             kept.append(mention)
     return kept
 
 
-def _readings(text: str, today: date) -> Iterator[_Mention]:
+def _candidates(text: str, today: date) -> Iterator[_Mention]:
     for pattern, read in _GRAMMAR:
         for match in pattern.finditer(text):
             try:
@@ -158,7 +158,7 @@ def _follows(cue: re.Pattern[str], match: re.Match[str]) -> bool:
     return cue.search(match.string, max(match.start() - 15, 0), match.start()) is not None
 
 
-def _dated(match: re.Match[str], today: date, in_year: Callable[[int], Days], sure: bool = True) -> _Mention:
+def _with_year(match: re.Match[str], today: date, in_year: Callable[[int], Days], sure: bool = True) -> _Mention:
     parts = match.groupdict()
     if parts.get("year"):
         return _Mention(*match.span(), in_year(int(parts["year"])))
@@ -168,38 +168,34 @@ def _dated(match: re.Match[str], today: date, in_year: Callable[[int], Days], su
 
 
 def _month_number(match: re.Match[str]) -> int:
-    return _MONTHS[match["month"].lower()[:3]]
+    return calendar_names.month_number(match["month"]) or 0
 
 
-def _iso_date(match: re.Match[str], today: date) -> _Mention:
-    day = date(*map(int, match.groups()))
-    return _Mention(*match.span(), (day, day))
+def _date_in_digits(match: re.Match[str], today: date) -> _Mention | None:
+    written = written_dates.read(match)
+    if written.year not in range(1900, 2100):
+        return None
+    day = date(int(match["year"]), written.month, written.day)
+    return _Mention(*match.span(), None if written.is_ambiguous else (day, day))
 
 
-def _numeric_date(match: re.Match[str], today: date) -> _Mention:
-    one, other, year = int(match[1]), int(match[3]), int(match[4])
-    if match[2] != "." and one != other and max(one, other) <= 12:
-        return _Mention(*match.span())
-    day = date(year, one, other) if other > 12 else date(year, other, one)
-    return _Mention(*match.span(), (day, day))
-
-
-def _written_date(match: re.Match[str], today: date) -> _Mention:
-    month, day = _month_number(match), int(match["day"])
-    sure = match["month"] != "may" or bool(match["th"]) or _follows(_CUE, match)
-    return _dated(match, today, lambda year: (date(year, month, day), date(year, month, day)), sure)
+def _date_with_month_name(match: re.Match[str], today: date) -> _Mention:
+    written = written_dates.read(match)
+    month, day = written.month, written.day
+    sure = match["month"] != "may" or bool(match["ending"]) or _follows(_CUE, match)
+    return _with_year(match, today, lambda year: (date(year, month, day), date(year, month, day)), sure)
 
 
 def _days_of_month(match: re.Match[str], today: date) -> _Mention:
     month, (first, last) = _month_number(match), sorted((int(match["first"]), int(match["day"])))
-    return _dated(match, today, lambda year: (date(year, month, first), date(year, month, last)))
+    return _with_year(match, today, lambda year: (date(year, month, first), date(year, month, last)))
 
 
 def _month(match: re.Match[str], today: date) -> _Mention:
     month, name = _month_number(match), match["month"].lower()
-    plain = name in _MONTH_NAMES and name not in _ALSO_PEOPLE and match["month"] != "march"
+    plain = name == calendar_names.MONTHS[month].lower() and name not in _ALSO_PEOPLE and match["month"] != "march"
     sure = plain or _follows(_CUE, match) or _follows(_WEAK_CUE, match)
-    return _dated(match, today, lambda year: _months(year, month, 1), sure)
+    return _with_year(match, today, lambda year: _months(year, month, 1), sure)
 
 
 def _stepped_month(match: re.Match[str], today: date) -> _Mention | None:
@@ -212,8 +208,8 @@ def _stepped_month(match: re.Match[str], today: date) -> _Mention | None:
 
 def _part_of_year(match: re.Match[str], today: date) -> _Mention:
     length = 3 if match["part"][0] in "qQ" else 6
-    number = _ORDINALS.get(match["number"].lower()) or int(match["number"])
-    return _dated(match, today, lambda year: _months(year, (number - 1) * length + 1, length))
+    number = numbers.ORDINALS.get(match["number"].lower()) or int(match["number"][0])
+    return _with_year(match, today, lambda year: _months(year, (number - 1) * length + 1, length))
 
 
 def _year(match: re.Match[str], today: date) -> _Mention | None:
@@ -243,8 +239,7 @@ def _to_date(match: re.Match[str], today: date) -> _Mention:
 
 
 def _rolling(match: re.Match[str], today: date) -> _Mention:
-    written, unit = (match.groupdict().get("count") or "1").lower(), match["unit"].lower()
-    count = int(written) if written.isdigit() else _NUMBER_NAMES.index(written) + 1
+    count, unit = int(numbers.value_of(match.groupdict().get("count") or "")), match["unit"].lower()
     days = {"day": 1, "week": 7}.get(unit, 0)
     length = relativedelta(days=count * days, months=count * _MONTHS_IN.get(unit, 0))
     if match["step"].lower() in ("next", "coming"):
@@ -259,18 +254,18 @@ def _named_day(match: re.Match[str], today: date) -> _Mention:
 
 _Read = Callable[[re.Match[str], date], _Mention | None]
 _RULES: list[tuple[str, _Read]] = [
-    (r"((?:19|20)\d\d)[-/](\d\d?)[-/](\d\d?)", _iso_date),
-    (r"(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d)", _numeric_date),
-    (rf"{_DAY}\.?{_S}(?:of{_S})?{_MONTH}{_OF_YEAR}?", _written_date),
-    (rf"{_MONTH}\.?{_S}(?:the{_S})?{_DAY}{_NOT_AMOUNT}{_OF_YEAR}?", _written_date),
-    (rf"(?P<first>\d\d?)(?:st|nd|rd|th)?(?:\s?[-–]\s?|{_S}to{_S}){_DAY}{_S}{_MONTH}{_OF_YEAR}?", _days_of_month),
+    (written_dates.YEAR_FIRST, _date_in_digits),
+    (written_dates.YEAR_LAST, _date_in_digits),
+    (rf"{written_dates.DAY_FIRST}{_OF_YEAR}?", _date_with_month_name),
+    (rf"{written_dates.MONTH_FIRST}{_NOT_AMOUNT}{_OF_YEAR}?", _date_with_month_name),
+    (rf"(?P<first>\d\d?){ORDINAL_ENDING}?(?:\s?[-–]\s?|{_S}to{_S}){_DAY}{_S}{_MONTH}{_OF_YEAR}?", _days_of_month),
     (rf"{_MONTH}{_S}(?P<first>\d\d?)(?:\s?[-–]\s?|{_S}to{_S}){_DAY}{_NOT_AMOUNT}{_OF_YEAR}?", _days_of_month),
     (rf"{_MONTH}{_OF_YEAR}?", _month),
     (rf"(?P<step>{_STEP}){_S}{_MONTH}", _stepped_month),
     (rf"(?P<part>[qh])(?P<number>[1-4])(?!-?b\b|{_S}visa){_OF_YEAR}?", _part_of_year),
     (rf"{_YEAR}[ -]?(?P<part>[qh])(?P<number>[1-4])", _part_of_year),
     (
-        rf"(?P<number>{'|'.join(_ORDINALS)}){_S}(?P<part>quarter|half)"
+        rf"(?P<number>{_FIRST_TO_FOURTH}){_S}(?P<part>quarter|half)"
         rf"(?:{_OF_YEAR}|{_S}of{_S}the{_S}year|(?![ -](?:of|day)\b))",
         _part_of_year,
     ),

@@ -9,6 +9,8 @@ from functools import lru_cache
 import Stemmer
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W\d_]+)*")
+# For names and other places where a digit or an apostrophe parts two words.
+LETTERS = re.compile(r"[^\W\d_]+")
 POSSESSIVE = re.compile(r"['’]s$")
 
 FUNCTION_WORDS = frozenset(
@@ -22,6 +24,10 @@ FUNCTION_WORDS = frozenset(
     your yours
     """.split()  # noqa: SIM905
 )
+
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+# Anything but spaces and punctuation, since `\w` leaves out the vowel signs of Indian scripts.
+_WORD_IN_ANY_SCRIPT = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+")
 
 _local = threading.local()
 
@@ -44,7 +50,13 @@ def fold(text: str) -> str:
     return " ".join(keys(text))
 
 
+def unaccented(text: str) -> str:
+    """Lower case without accents. Punctuation and spacing stay."""
+    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
+
+
 def keys(text: str) -> list[str]:
+    """The `Word.key` of each word."""
     return [_key(word) for word in WORD.findall(unicodedata.normalize("NFC", text))]
 
 
@@ -57,6 +69,16 @@ def content(text: str) -> list[str]:
     return [stem(key) for key in keys(text) if key not in FUNCTION_WORDS]
 
 
+def search_terms(text: str, language: str) -> list[str]:
+    """Stems where the language has a stemmer, and pairs of characters where it is written without spaces."""
+    pairs = [run[at : at + 2] for run in _UNSPACED_SCRIPT.findall(text) for at in range(max(len(run) - 1, 1))]
+    spaced = _WORD_IN_ANY_SCRIPT.findall(_UNSPACED_SCRIPT.sub(" ", text).lower())
+    try:
+        return [*Stemmer.Stemmer(language, 0).stemWords(spaced), *pairs]
+    except KeyError:
+        return [*spaced, *pairs]
+
+
 @lru_cache(maxsize=100_000)
 def stem(key: str) -> str:
     if not hasattr(_local, "stemmer"):  # A stemmer must not be shared between threads.
@@ -66,5 +88,4 @@ def stem(key: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _key(word: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", POSSESSIVE.sub("", word.casefold()))
-    return "".join(char for char in decomposed if not unicodedata.combining(char) and char not in "'’")
+    return re.sub("['’]", "", unaccented(POSSESSIVE.sub("", word.casefold())))

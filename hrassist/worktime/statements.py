@@ -4,7 +4,6 @@ A clause counts only when all of it is understood, so "no meetings before 10 tom
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import time
@@ -12,14 +11,12 @@ from functools import cache
 
 from babel import Locale
 
-from hrassist.text import words
+from hrassist.text import calendar_names, numbers, sentences, words
 from hrassist.worktime import zones
 from hrassist.worktime.models import Location, Preference
 
 Kind = Preference.Kind
 MAX_CLAUSE_CHARACTERS = 200
-DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 NAMED_HOURS = {
     "morning": (None, time(12)),
     "afternoon": (time(12), None),
@@ -30,9 +27,9 @@ LANGUAGES = (
     "ru sk sl sr sv sw ta te th tr uk ur vi zh"
 )
 
-_DAY = rf"(?:{'|'.join(DAYS)})"
+_DAY = calendar_names.FULL_WEEKDAY.lower()
 _DAYS = rf"{_DAY}s?(?:(?: and | or | to |-|, ){_DAY}s?)*"
-_TIME = rf"(?:\d\d?(?:[:.h]\d\d)?|{'|'.join(NUMBERS)}|noon|midday|lunch)(?: ?[ap]m| oclock|h)?"
+_TIME = rf"(?:\d\d?(?:[:.h]\d\d)?|{numbers.HOUR_IN_WORDS}|noon|midday|lunch)(?: ?[ap]m| oclock|h)?"
 _RANGE = rf"(?:from |between )?(?P<starts>{_TIME}) ?(?:-|to|till?|until|and) ?(?P<ends>{_TIME})"
 _MEETINGS = r"(?:any |my )?(?:meetings?|calls?)"
 _BOOK = r"(?:book|schedule|put|set up|arrange|plan|offer|suggest)"
@@ -47,7 +44,7 @@ _ONLY_MEETINGS = (
     rf"|prefer to meet|(?:{_BOOK} )?{_MEETINGS} only)"
 )
 QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|`[^`]*`|^\s*>.*', re.MULTILINE)
-SENTENCE = re.compile(r"(?<=[?!\n])|(?<=[.;])\s|,? (?=and (?:how|what|who|when|where|which)\b)")
+NEW_QUESTION = re.compile(r",? (?=and (?:how|what|who|when|where|which)\b)")
 CLAUSE = re.compile(
     rf",? (?:and|but|so|also) (?=(?:also |please )?(?:i|im|my|no|none|keep|dont|never|answer|reply|forget|use)\b)"
     rf"|, (?!{_DAY})| - (?!\d)"
@@ -145,9 +142,14 @@ class _CannotKeep(Exception):
     pass
 
 
+def split(message: str) -> list[str]:
+    """The sentences, where "and how…" also starts one."""
+    return sentences.split_message(NEW_QUESTION.sub("\n", message))
+
+
 def read(message: str) -> Statements:
     found = Statements()
-    for sentence in SENTENCE.split(QUOTED.sub(" quotation ", message)):
+    for sentence in split(QUOTED.sub(" quotation ", message)):
         text = _plain(sentence)
         is_question = sentence.strip().endswith("?") and not re.search(r"\b(?:can|could|would|will) you\b", text)
         is_meant = not NOT_MEANT.search(text)
@@ -165,7 +167,7 @@ def read(message: str) -> Statements:
 
 
 def _plain(text: str) -> str:
-    text = "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
+    text = words.unaccented(text)
     text = re.sub(r"\b([ap])\.m\b\.?", r"\1m", re.sub("['’]", "", re.sub("[–—]", "-", text)))
     return " ".join(text.split()).strip(" .!?;¡¿")
 
@@ -241,7 +243,7 @@ def _on_days(clause: str) -> tuple[str, list[int | None]]:
     if not match:
         return clause, [None]
     said, rest = match["days"], f"{clause[: match.start()]}{clause[match.end() :]}".strip()
-    days = [DAYS.index(name) for name in re.findall(_DAY, said)]
+    days = [calendar_names.weekday_number(name) for name in re.findall(_DAY, said)]
     if is_range := len(days) == 2 and bool(re.search(" to |-", said)):
         days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
     recurs = "days" in said or match["lead"] in ("every ", "each ") or re.search(r"(?:mornings|afternoons|is my)", rest)
@@ -300,7 +302,7 @@ def _time(said: str, morning_from: int) -> time:
     if said.startswith(("noon", "midday", "lunch")):
         return time(12)
     figures = [int(figure) for figure in re.findall(r"\d+", said)]
-    hour = figures[0] if figures else next(n for n, word in enumerate(NUMBERS, 1) if said.startswith(word))
+    hour = figures[0] if figures else next(n for word, n in numbers.WORDS.items() if said.startswith(word))
     minute = figures[1] if len(figures) > 1 else 0
     if hour > 23 or minute > 59 or (said.endswith("am") and hour > 12):
         raise _CannotKeep("That is not a time of day.")

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from hrassist.text import numbers, sentences, words
+from hrassist.text import negation, numbers, sentences, words
 from policies.answers.quoting import QUALIFIES, Extract
 from policies.search import Found, thesaurus
 from policies.search.ranking import Match
@@ -16,7 +16,6 @@ FORBIDS = re.compile(
     re.I,
 )
 ALLOWS = re.compile(r"\b(?:can|may|(?:is|are) (?:allowed|permitted|eligible|entitled))\b", re.I)
-NEGATION = re.compile(r"\b(?:no|not|never|without|cannot|nor)\b|n['’]t\b", re.I)
 CONDITION = re.compile(
     r"\b(?:if|unless|except|only|provided|when|while|during|some|after|before|until|however|but|or)\b", re.I
 )
@@ -39,7 +38,7 @@ RIVAL_OVERLAP = 0.5
 
 def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
     """Only when one sentence says just what was asked: nothing less, and with no condition or narrower subject."""
-    if len(extracts) != 1 or not ASKS_PERMISSION.match(question) or NEGATION.search(question) or numbers.find(question):
+    if len(extracts) != 1 or not ASKS_PERMISSION.match(question) or _negations(question) or numbers.find(question):
         return None
     quoted = [sentence.text for piece in extracts[0].pieces for sentence in sentences.split(piece)]
     if any(CONDITION.search(text) for text in (question, *quoted)):
@@ -55,11 +54,15 @@ def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
         if not _says_the_same(f"{label} {heading}", question) or not _has_the_same_roles(question, clause):
             continue
         if _says_the_same(question, clause) and _says_the_same(clause, question) and not numbers.find(clause):
-            if len(NEGATION.findall(clause)) <= 1 and FORBIDS.search(clause):
+            if _negations(clause) <= 1 and FORBIDS.search(clause):
                 verdicts.add(False)
-            elif ALLOWS.search(clause) and not NEGATION.search(" ".join(quoted)):
+            elif ALLOWS.search(clause) and not _negations(" ".join(quoted)):
                 verdicts.add(True)
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _negations(text: str) -> int:
+    return negation.count(text) + words.keys(text).count("without")
 
 
 def _says_the_same(text: str, other: str) -> bool:
@@ -114,7 +117,7 @@ def _claims(window: str) -> list[tuple[set[str], dict[str, set[Fraction]]]]:
         if not figures and not CONDITION.search(sentence.text):
             if FORBIDS.search(sentence.text):
                 figures["allowed"] = {Fraction(0)}
-            elif ALLOWS.search(sentence.text) and not NEGATION.search(sentence.text):
+            elif ALLOWS.search(sentence.text) and not _negations(sentence.text):
                 figures["allowed"] = {Fraction(1)}
         subject = {stem for stem in words.content(sentence.text) if stem.isalpha() and stem not in numbers.WORDS}
         if figures and subject - GENERAL:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from hrassist.errors import Refusal
+from hrassist.text import numbers
 from policies.readers.blocks import Block, Kind, Link, table_row
 
 MAX_COLUMNS = 100
@@ -18,7 +19,7 @@ LAYOUT_CELL_CHARACTERS = 200
 GUESSED_LEVEL = 10
 
 _FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
-_QUANTITY = re.compile(r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|none|yes|no)\b", re.I)
+_QUANTITY = re.compile(rf"\d|\b(?:{numbers.IN_WORDS}|none|yes|no)\b", re.I)
 _COLUMN_NAME = re.compile(
     r"\b(?:allowance|amount|approver|contact|days|definition|description|details|duration|entitlement|limit|meaning"
     r"|notes|notice|owner|period|purpose|rate|responsibility|rule|value)s?\b",

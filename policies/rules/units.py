@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from hrassist.tables import currencies
+from hrassist.text import calendar_names
 
 UNIT = r"(?:hours?|hrs?|days?|nights?|weeks?|wks?|months?|years?|yrs?|miles?|kilomet(?:re|er)s?|kms?|shifts?)"
 PERCENT = r"(?:%|percent\b|per cent\b|pct\b)"
@@ -15,15 +16,13 @@ _SHORT = {"hr": "hour", "wk": "week", "yr": "year", "km": "kilometre", "kilomete
 # Only conversions that hold everywhere: hours and working days in a year differ by company.
 TIMES_A_YEAR = {"year": 1, "month": 12, "half_month": 24, "fortnight": 26, "week": 52}
 
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)\b"
-)
+# "May" is more often the verb, unless a day stands before it.
+_MONTH = rf"(?!may\b){calendar_names.MONTH}"
 # Digits that name a plan, a date or a time of day.
 NOT_A_FIGURE = re.compile(
     r"\b40[13] ?\(?[kb]\b\)?|\b457\(b\)|\b1[34]th\b(?<!/1[34]th)|\bq[1-4]\b"
     r"|\b\d{1,2}(?::\d\d)? ?[ap]\.?m\b\.?|\b\d{1,2}:\d\d\b"
-    rf"|\b\d{{1,2}}(?:st|nd|rd|th)? (?:of )?(?:{_MONTH}|may\b)(?:,? 20\d\d)?"
+    rf"|\b\d{{1,2}}(?:st|nd|rd|th)? (?:of )?{calendar_names.MONTH}(?:,? 20\d\d)?"
     rf"|\b{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?\b(?![.,]\d| ?(?:{UNIT}|%))(?:,? 20\d\d)?"
     rf"|(?<=\bin )20\d\d\b(?! ?{UNIT})|\b{_MONTH} 20\d\d\b",
     re.IGNORECASE,

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hrassist.text.words import keys
+from hrassist.text.words import LETTERS, keys
 from policies.search.dictionary import english
 
 MAX_LETTERS = 6
@@ -19,7 +19,7 @@ _TWO_LETTER_WORDS = (
 )
 _SHORTHAND = "app asap bot btw cant dont etc faq fyi hrs ive mrs pdf pls plz thx url"
 
-_PART = re.compile(r"[^\W\d_]+(?:['’]s)?|&")
+_PART = re.compile(rf"{LETTERS.pattern}(?:['’]s)?|&")
 _SHORT_IN_BRACKETS = re.compile(r"\((?:the |or )?[\"“]?([A-Z][A-Za-z]{0,4}[A-Z])s?[\"”]?\)")
 _LONG_IN_BRACKETS = re.compile(r"\b([A-Z]{2,6}) \(([^()\n]{5,80})\)")
 _CAPITALISED = re.compile(rf"\b[A-Z][a-z]+(?:[ -](?:(?:{'|'.join(_JOINERS)}) )?[A-Z][a-z]+)+")

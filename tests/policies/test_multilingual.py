@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.reasoners.builtin import parts
-from hrassist.text import languages
+from hrassist.text import languages, words
 from policies.search import multilingual
 from policies.search.index import current_index
 from policies.search.multilingual import filipino, foreign
@@ -54,8 +54,8 @@ def test_filipino_becomes_english_through_affixes_and_owners():
 
 
 def test_keywords_suit_the_language():
-    assert foreign.terms("Anträge", "de") == foreign.terms("Antrag", "de")
-    assert foreign.terms("试用期", "zh") == ["试用", "用期"]
+    assert words.search_terms("Anträge", "de") == words.search_terms("Antrag", "de")
+    assert words.search_terms("试用期", "zh") == ["试用", "用期"]
 
 
 def test_an_english_library_embeds_nothing_more(library):

@@ -59,7 +59,7 @@ def _without_preferences(message: str) -> tuple[str, str]:
     if not (whole and whole.others):
         return "", message
     stated, rest = [], []
-    for sentence in filter(None, map(str.strip, statements.SENTENCE.split(message))):
+    for sentence in statements.split(message):
         said = statements.read(sentence)
         is_preference = said and not (said.others or said.wants_list)
         if is_preference:

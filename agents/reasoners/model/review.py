@@ -15,6 +15,7 @@ from agents.reasoners.model.openings import SEARCH
 from agents.reasoners.model.schemas import function
 from hrassist.errors import Refusal
 from hrassist.llm.replies import ModelFailure
+from hrassist.text import sentences
 from policies.search import thesaurus
 
 Fault = tuple[str, str]
@@ -43,7 +44,7 @@ def faults(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> tuple[li
 
 
 def _asserts(text: str) -> bool:
-    clauses = re.split(r"(?<=[.!?;])\s+|\n|, but ", text)
+    clauses = sentences.split_message(text.replace(", but ", "\n"))
     return any(ASSERTION.search(clause) and not HEDGE.search(clause) for clause in clauses)
 
 

@@ -29,7 +29,7 @@ SINGLE = re.compile(
     r"|would) )an? (?=(?:extra )?(?:day|hour|week|night)\b)"
 )
 KEEPING = re.compile(r"\b(?:all but|except(?: for)?|keep(?:ing)?(?: just| only)?|leaving|apart from|down to)\s*$")
-SHARE = re.compile(r"\b(?:(?:(one|a|two|three)[- ])?(half|third|quarter)s?)\b(?= (?:of|my|the|her|his|that|it)\b|\W*$)")
+SHARE = re.compile(rf"\b{numbers.SHARE}\b(?= (?:of|my|the|her|his|that|it)\b|\W*$)")
 VAGUE = re.compile(
     r"\b(?:some|part|most) of\b|\ba (?:few|couple)\b|\bseveral\b|\btwice\b|\bround[- ]trips\b|\bdouble\b(?![- ]time)"
 )
@@ -113,6 +113,6 @@ def _figures(text: str) -> list[Given]:
         value = -figure.value if re.search(r"(?:^| )[-−]$|minus $", before) else figure.value
         found.append(Given(written, value, unit, units.currency(sign[1]) if sign else "", before[-40:], after[:40]))
     for share in SHARE.finditer(re.sub(r"and (?:a|one) half", "", text)):
-        part = numbers.FRACTIONS[share[2]] * numbers.WORDS.get(share[1] or "", 1)
+        part = numbers.share_of(*share.groups())
         found.append(Given(share[0], part * 100, "share"))
     return found + [Given(match[0], Fraction(0), "unknown") for match in VAGUE.finditer(text)]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from agents.tools.calculator.asked import Asked
 from agents.tools.calculator.binding import bind
 from hrassist import encoders
-from hrassist.text import words
+from hrassist.text import calendar_names, numbers, words
 from policies import embeddings
 from policies.models import Rule
 from policies.rules import lookups, units
@@ -27,8 +27,9 @@ COMMON = frozenset(
         calculate compute figure estimate receive give put take come go back per every full whole entire actual exact
         current gross base basic dollar euro pound peso rupee percent number big large extra much many need want know
         tell next last new expected potential max maximum most possible own real leave balance use like right gonna
-        instead one two three four five six seven eight nine ten half tax regular normal usual standard
+        instead half tax regular normal usual standard
         """
+        + " ".join(numbers.WORDS)
     )
 )
 LOSING = (
@@ -38,7 +39,7 @@ LOSING = (
 EARNING = r"\b(?:accru\w+|earn\w*\b(?! leave)|buil[dt] up|accumulat\w+|will (?:\w+ ){1,4}(?:be|have))\b"
 VALUING = r"\b(?:worth|value|cash|money|fetch|paid (?:at|for)|convert\w*)\b"
 DAYS = {
-    "weekday": r"\b(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri)(?:days?)?\b|\bweek ?(?:day|night)s?\b",
+    "weekday": rf"\b{calendar_names.MONDAY_TO_FRIDAY.lower()}s?\b|\bweek ?(?:day|night)s?\b",
     "saturday": r"\bsaturdays?\b|\bon sat\b|\bweekends?\b",
     "sunday": r"\bsundays?\b|\bon sun\b|\bweekends?\b",
     "holiday": r"\b(?:public|bank|legal|regular|special) holiday",

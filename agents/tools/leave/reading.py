@@ -14,7 +14,7 @@ from hrassist.employees.directory import directory
 from hrassist.employees.linking.lexicon import groups_in
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
-from hrassist.text import when
+from hrassist.text import negation, when
 from hrassist.text.when import tokens
 from hrassist.worktime.schedules import Schedule, schedules_for
 
@@ -50,7 +50,8 @@ _STATEMENT = re.compile(
     re.I,
 )
 _BEARS_ON_THE_DAYS = re.compile(
-    rf"\b(?:{_ABSENCE}|away|out|sick|back|return\w*|work\w*|until|till|too|also|as well|except|not|take|like)\b|n['’]t",
+    rf"\b(?:{_ABSENCE}|away|out|sick|back|return\w*|work\w*|until|till|too|also|as well|except|take|like)\b"
+    rf"|{negation.NOT}",
     re.I,
 )
 _POINTS_AT_A_DAY = re.compile(r"\b(?:(?:that|those|same|both) days?|then|(?:day|week)s? (?:before|after))\b", re.I)

@@ -13,12 +13,11 @@ from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.meetings import times
 from hrassist.meetings.models import Meeting
-from hrassist.text import when, words
+from hrassist.text import numbers, when, words
 
 SHIFT = re.compile(r"\b(?:(?P<earlier>earlier|forward|sooner)|back|later|by)\b", re.IGNORECASE)
 RESIZE = re.compile(r"\b(?:(?P<shorter>shorter)|longer)\b", re.IGNORECASE)
-DAYS = re.compile(r"\b(?P<count>an?|one|two|three|\d\d?) (?P<unit>day|week)s?\b", re.IGNORECASE)
-COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3}
+DAYS = re.compile(rf"\b(?P<count>an?|{numbers.IN_WORDS}|\d\d?) (?P<unit>day|week)s?\b", re.IGNORECASE)
 
 
 def matching(viewer: Viewer, which: str, now: datetime) -> list[Meeting]:
@@ -90,6 +89,6 @@ def destination(meeting: Meeting, to: str, now: datetime) -> Wish:
 
 def _step(to: str, said: when.When) -> timedelta | None:
     if match := DAYS.search(to):
-        count = COUNTS.get(match["count"].lower()) or int(match["count"])
+        count = int(numbers.value_of(match["count"]))
         return timedelta(days=count * (7 if match["unit"].lower() == "week" else 1))
     return timedelta(minutes=said.minutes) if said.minutes and not said.days and said.at is None else None

@@ -14,9 +14,9 @@ from agents.tools.meetings import booked, parser, tools
 from agents.tools.meetings.parser import Reading
 from agents.tools.meetings.wishes import MAX_DECLINED, Thread, Wish
 from agents.tools.phrases import mentions
-from agents.tools.records.subjects import ORDINALS, chosen_namesake
+from agents.tools.records.subjects import chosen_namesake
 from hrassist.meetings import services
-from hrassist.text import words
+from hrassist.text import numbers, words
 
 Move = tuple[str, Call | Result]
 
@@ -215,7 +215,7 @@ def _wish(text: str, reading: Reading, thread: Thread, now: datetime) -> Wish:
 def _position(text: str, count: int) -> int | None:
     """Which of `count` listed things "the second one" or "2" picks."""
     keys = words.keys(text)
-    picks = [at for at, ordinal in enumerate(ORDINALS[:count]) if ordinal in keys]
+    picks = [place - 1 for ordinal, place in numbers.ORDINALS.items() if place <= count and ordinal in keys]
     if number := re.search(r"(?:^|\b(?:number|option|cancel|move) )(\d)$|\b(\d)(?:st|nd|rd|th) one\b", " ".join(keys)):
         picks.append(int(number[1] or number[2]) - 1)
     if "last" in keys:

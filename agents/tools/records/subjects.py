@@ -13,9 +13,8 @@ from hrassist.employees.linking import Mention
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Condition, Relation, Subject
 from hrassist.employees.selection import expression
-from hrassist.text import words
+from hrassist.text import numbers, words
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 WITHIN_OWN = re.compile(r"\b(?:in|at|from|of|across|within|has|have|shares?) (?:my|our) $", re.I)
 
 
@@ -263,7 +262,7 @@ def _narrowed(reference: str, hints: list[Mention]) -> str:
 def chosen_namesake(request: Request) -> str | None:
     """After "which one do you mean?": the id of the person whom this reply picks."""
     ids, said = request.earlier.get("namesakes", []), set(words.keys(request.text))
-    if picked := [item for item, ordinal in zip(ids, ORDINALS, strict=False) if ordinal in said]:
+    if picked := [item for item, ordinal in zip(ids, numbers.ORDINALS, strict=False) if ordinal in said]:
         return picked[0]
     fits = {
         person.employee_id: len(said & set(words.keys(f"{person} {person.position} {person.unit} {person.location}")))

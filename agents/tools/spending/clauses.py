@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from agents.tools.spending.marks import Mark, Scanner, is_chatter
+from hrassist.text import negation
 
 BREAK = re.compile(
     r"[?!;\n]+|[.,:](?=\s|$)|\s[-–—]+\s|[()]"
@@ -75,7 +76,7 @@ def without_inclusions(scanner: Scanner, text: str, marks: list[Mark]) -> tuple[
     for word in INCLUDING.finditer(text):
         start = word.start()
         is_in_name = any(mark.start <= start < mark.end for mark in marks)
-        if is_in_name or re.search(r"(?:\bnot|\bwithout|n['’]?t) $", text[:start], re.IGNORECASE):
+        if is_in_name or re.search(rf"(?:{negation.NOT}|\bwithout) $", text[:start], re.IGNORECASE):
             continue
         if re.match(r" (?:me|myself|mine|my own)\b", text[word.end() :], re.IGNORECASE):
             continue

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from hrassist.text import periods
+from hrassist.text import calendar_names, periods
 from hrassist.text.periods import Period
 
 UNIT = "week|month|quarter|year"
@@ -16,11 +16,7 @@ SHORTHAND = {r"\b(this|last) yr\b": r"\1 year", r"\b(this|last) (?:mth|mo)\b": r
 SHORTHAND |= {r"\b(this|last) qtr\b": r"\1 quarter", r"\bquarter ([1-4])\b": r"Q\1"}
 SHORTHAND |= {r"\b(?:for|over|during) the (?:whole |full |entire )?year\b(?! \d| to| before)": "this year"}
 SHORTHAND |= {r"\b(in|over|during|for) the last (week|month|year)\b": r"\1 the past \2"}
-BARE_MONTH = re.compile(
-    r"\b(?:jan|feb|mar|march|apr|april|may(?! (?:i|we|you|be|have)\b)"
-    r"|june?|jul|aug|august|sept?|oct|nov|dec)\b(?!['’])",
-    re.IGNORECASE,
-)
+BARE_MONTH = re.compile(rf"\b(?!may (?:i|we|you|be|have)\b){calendar_names.MONTH}(?!['’])", re.IGNORECASE)
 NAMES_YEAR = re.compile(r"\d{4}|year", re.IGNORECASE)
 RELATIVE = re.compile(r"\b(?:this|last|past|previous|current|next|today|yesterday|[yqm]td|date|since)\b", re.IGNORECASE)
 

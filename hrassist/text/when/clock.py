@@ -100,7 +100,7 @@ def _time(words: str, part: str) -> time:
     if words.startswith(("noon", "midday", "lunch")):
         return NOON
     digits = _DIGITS.search(words)
-    hour = int(digits[1]) if digits else int(numbers.find(words)[0].value)
+    hour = int(digits[1]) if digits else int(numbers.value_of(words))
     minute = int(digits[2] or 0) if digits else 0
     meridiem = _MERIDIEM.search(words)
     if hour > (12 if meridiem and meridiem[1] == "a" else 23) or minute > 59:

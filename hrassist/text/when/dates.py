@@ -7,10 +7,11 @@ from datetime import date, datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 from hrassist.errors import Refusal
-from hrassist.text import numbers
+from hrassist.text import calendar_names, numbers, written_dates
+from hrassist.text.calendar_names import MONTHS, WEEKDAYS
 from hrassist.text.periods import DAY, Days
 from hrassist.text.when.clock import EVENING
-from hrassist.text.when.tokens import MONTH_NAMES, MONTHS, WEEKDAY_NAMES, WEEKDAYS, Token
+from hrassist.text.when.tokens import Token
 
 WorksOn = Callable[[date], bool]
 
@@ -26,7 +27,7 @@ _EDGES |= dict.fromkeys(("late", "end"), (3, 4))
 
 
 def spelled(day: date) -> str:
-    return f"{WEEKDAY_NAMES[day.weekday()]} {numbers.day(day)}"
+    return f"{WEEKDAYS[day.weekday()]} {numbers.day(day)}"
 
 
 def between(first: date, last: date) -> list[date]:
@@ -44,7 +45,7 @@ def monday_of(day: date) -> date:
 
 
 def weekday_of(token: Token) -> int:
-    return WEEKDAYS[token["weekday"][:3]]
+    return calendar_names.weekday_number(token["weekday"])
 
 
 def on_or_after(day: date, weekday: int) -> date:
@@ -71,13 +72,20 @@ def exact(year: int, month: int, day: int) -> date:
     if year in YEARS:
         with suppress(ValueError):
             return date(year, month, day)
-    raise Refusal(f"There is no such date as {day} {MONTH_NAMES.get(month, f'of month {month} in')} {year}.")
+    raise Refusal(f"There is no such date as {day} {MONTHS.get(month, f'of month {month} in')} {year}.")
 
 
 def written(token: Token, today: date, after: date | None = None) -> date:
     """A date with its month. `after` is the start of the range that it ends."""
-    month, day = _month_and_day(token)
-    if year := _year(token, today):
+    found = written_dates.read(token.match)
+    month, day = found.month, found.day
+    if token.kind == "numeric" and not (1 <= month <= 12 and day):
+        raise Refusal(f"There is no such date as {token.text}.")
+    if found.is_ambiguous:
+        raise Refusal(
+            f"{token.text} could be {day} {MONTHS[month]} or {month} {MONTHS[day]}, so please name the month."
+        )
+    if year := found.year or _year(token, today):
         return exact(year, month, day)
     earliest = after or today - RECENT
     return exact(earliest.year + ((month, day) < (earliest.month, earliest.day)), month, day)
@@ -85,21 +93,8 @@ def written(token: Token, today: date, after: date | None = None) -> date:
 
 def _year(token: Token, today: date) -> int | None:
     if token["year"]:
-        return int(token["year"]) + 2000 * (len(token["year"]) == 2)
+        return int(token["year"])
     return today.year + _STEPS.get(token["year_step"], 0) if token["year_step"] else None
-
-
-def _month_and_day(token: Token) -> tuple[int, int]:
-    if token.kind != "numeric":
-        return MONTHS.get(token["month"][:3]) or int(token["number"]), int(token["day"])
-    one, other = int(token["one"]), int(token["other"])
-    if min(one, other) > 12 or not min(one, other):
-        raise Refusal(f"There is no such date as {token.text}.")
-    # With full stops the day always comes first.
-    if one != other and max(one, other) <= 12 and token["mark"] != ".":
-        readings = f"{one} {MONTH_NAMES[other]} or {other} {MONTH_NAMES[one]}"
-        raise Refusal(f"{token.text} could be {readings}, so please name the month.")
-    return (one, other) if other > 12 else (other, one)
 
 
 def in_month(day: int, of: date, step: int = 0) -> date:
@@ -114,13 +109,13 @@ def ordinal(token: Token, earliest: date) -> date:
 
 
 def month(token: Token, today: date) -> Days:
-    number = MONTHS[token["month"][:3]]
+    number = calendar_names.month_number(token["month"]) or 0
     first = exact(_year(token, today) or today.year + (number < today.month), number, 1)
     return _from_today(first, first + relativedelta(day=31), today)
 
 
 def period(token: Token, now: datetime, works_on: WorksOn) -> Days:
-    """The whole of it, with any days that have passed."""
+    """The first and last day of a named week, weekend or month, even if some have passed."""
     today, step = now.date(), _STEPS.get(token["step"], 0)
     if token["unit"] == "month":
         first = in_month(1, today, step)

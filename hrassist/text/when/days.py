@@ -7,10 +7,11 @@ from datetime import date, datetime
 from itertools import pairwise
 
 from hrassist.errors import Refusal
+from hrassist.text.calendar_names import WEEKDAYS
 from hrassist.text.periods import DAY
 from hrassist.text.when import clock, dates
 from hrassist.text.when.dates import WorksOn
-from hrassist.text.when.tokens import WEEKDAY_NAMES, Half, Span, Token, blanked
+from hrassist.text.when.tokens import Half, Span, Token, blanked
 
 MAX_TERMS = 60
 # "From the 28th to 2 January" starts in the month before; "7 to 3 May" is a slip.
@@ -262,7 +263,7 @@ class _Reader:
             return dates.between(*self._frame(term))
         day = self._day_of(index)
         if term.weekday and dates.weekday_of(term.weekday) != day.weekday():
-            said = WEEKDAY_NAMES[dates.weekday_of(term.weekday)]
+            said = WEEKDAYS[dates.weekday_of(term.weekday)]
             raise Refusal(f"That date is {dates.spelled(day)}, not a {said}, so please say which you mean.")
         return [day]
 

@@ -1,4 +1,4 @@
-"""The words of the grammar. Nothing here knows what day it is."""
+"""Finds the phrases about days and times in a text. It does not work out which days they mean."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,37 +7,29 @@ from difflib import get_close_matches
 from fractions import Fraction
 from typing import Literal
 
-from babel.dates import get_day_names, get_month_names
-
 from hrassist.errors import Refusal
-from hrassist.text import numbers
+from hrassist.text import calendar_names, numbers, written_dates
+from hrassist.text.words import LETTERS
 
 Half = Literal["am", "pm"]
 Span = tuple[int, int]
 
 MAX_CHARACTERS = 20_000
 
-WEEKDAY_NAMES = dict(get_day_names("wide", locale="en"))
-MONTH_NAMES = dict(get_month_names("wide", locale="en"))
-WEEKDAYS = {name[:3].lower(): number for number, name in WEEKDAY_NAMES.items()}
-MONTHS = {name[:3].lower(): number for number, name in MONTH_NAMES.items()}
-
 _S = r"\s{1,3}"
-_FULL_WEEKDAY = "|".join(WEEKDAY_NAMES.values())
-# In lower case, "sat" and "sun" are other words.
-_WEEKDAY = rf"(?P<weekday>{_FULL_WEEKDAY}|mon|tues?|weds?|thu(?:rs?)?|fri|(?-i:Sat|Sun))"
-_ANY_MONTH = rf"(?:{'|'.join(MONTH_NAMES.values())}|sept|{'|'.join(MONTHS)})\b"
-_MONTH = rf"(?P<month>{_ANY_MONTH})"
+_FULL_WEEKDAY = calendar_names.FULL_WEEKDAY
+_WEEKDAY = rf"(?P<weekday>{calendar_names.WEEKDAY})"
+_ANY_MONTH = calendar_names.MONTH
+_MONTH = written_dates.MONTH
 _YEAR = r"(?:,? (?:(?P<year>(?:19|20)\d\d)|(?P<year_step>this|next|last) year))?"
-_TH = r"(?:st|nd|rd|th)"
+_TH = written_dates.ORDINAL_ENDING
 _STEP = r"(?P<step>this coming|this|next|coming|last|following)"
 _UNITS = r"(?:min(?:ute)?s?|h(?:ou)?rs?|h|days?|weeks?|months?|people)\b"
 _NOT_A_TIME = r"(?!\s?[ap]\.?m\b|[:.]\d)"
 _NOT_A_DAY = rf"(?!\.? (?:of )?{_ANY_MONTH}|[/.-]\d|\s?{_UNITS})"
-_NUMBER_WORD = rf"(?:{'|'.join(sorted(numbers.WORDS, key=len, reverse=True))})"
-_HOUR_WORD = "|".join(word for word, value in numbers.WORDS.items() if 1 <= value <= 12)
+_HOUR_WORD = numbers.HOUR_IN_WORDS
 _AND_A_HALF = r"(?: and a half|\s?½)"
-_COUNT = rf"(?P<count>(?:\d{{1,4}}(?:[.,]\d\d?)?|{_NUMBER_WORD}(?:[-\s]{_NUMBER_WORD})?){_AND_A_HALF}?|a couple of|an?)"
+_COUNT = rf"(?P<count>(?:\d{{1,4}}(?:[.,]\d\d?)?|{numbers.IN_WORDS}){_AND_A_HALF}?|a couple of|an?)"
 _MERIDIEM = r"\s?(?:[ap]\.m\.?|[ap]m)"
 _EXACT = rf"(?:\d\d?(?:[:.]\d\d)?{_MERIDIEM}|\d\d?:\d\d|(?:\d\d?|{_HOUR_WORD}) o['’]?clock|noon|midday)"
 _PAST = rf"(?:half past|(?:a )?quarter (?:past|to)) (?:\d\d?|{_HOUR_WORD})"
@@ -47,11 +39,11 @@ _TO = r"(?: (?:to|until|till?) |\s?[-–—]\s?)"
 _RULES = [
     ("ignored", r"good (?:morning|afternoon|evening|day)|1[:-]1|1[-\s](?:on|to)[-\s]1"),
     ("half", r"(?:a )?(?:half(?:[-\s](?:an?|the))?|1/2|½|0[.,]5)[-\s]?days?|half (?:of|on)"),
-    ("iso", r"(?P<year>\d{4})[-/](?P<number>\d\d?)[-/](?P<day>\d\d?)"),
-    ("numeric", r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?P<year>\d{4})"),
-    ("numeric", r"(?P<one>\d\d?)(?P<mark>/)(?P<other>\d\d?)(?:/(?P<year>\d\d))?"),
-    ("date", rf"(?:the )?(?P<day>\d\d?)(?:{_TH}|\.)?\s?(?:of )?{_MONTH}(?! (?:i|we|be)\b){_YEAR}"),
-    ("date", rf"{_MONTH}\.? (?:the )?(?P<day>\d\d?){_TH}?\b{_NOT_A_TIME}(?!\s?{_UNITS}){_YEAR}"),
+    ("iso", written_dates.YEAR_FIRST),
+    ("numeric", written_dates.YEAR_LAST),
+    ("numeric", written_dates.WITH_SLASH),
+    ("date", rf"(?:the )?{written_dates.DAY_FIRST}(?! (?:i|we|be)\b){_YEAR}"),
+    ("date", rf"{written_dates.MONTH_FIRST}{_NOT_A_TIME}(?!\s?{_UNITS}){_YEAR}"),
     ("ordinal", rf"(?:the )?(?P<day>\d\d?){_TH}(?! (?:one|option|slot|floor|week|half|{_FULL_WEEKDAY})\b)"),
     ("ordinal", rf"(?:the )?(?P<day>\d\d?){_TH} (?:of )?(?P<step>this|next) month"),
     ("near", r"(?:the )?day after tomorrow|today|tomm?orr?ow|tmrw?|yesterday"),
@@ -95,21 +87,20 @@ _RULES = [
 # A space in a rule is any short gap. ASCII case folding, so that a matched word is always a key of the tables.
 _GRAMMAR = [(kind, re.compile(rf"(?<!\w)(?a:{rule.replace(' ', _S)})(?!\w)", re.I)) for kind, rule in _RULES]
 
-_TIMELY = re.compile(
+_ABOUT_TIME = re.compile(
     r"\b(?:(?:week|weekend|fortnight|month|year)s?|tonight|christmas|xmas|easter|thanksgiving|diwali|eid|ramadan"
     r"|(?:in|this|next|the) (?:spring|summer|autumn|fall|winter)|every other|alternate|(?:days?) (?:after|before)"
     r"|(?:few|several|some|following|next|previous) days?|\d{1,4}(?:[/.:]\d{1,4}){1,2}|(?:19|20)\d\d|q[1-4]"
     r"|(?:first|second|third|fourth|last)(?= {3})|utc|gmt|bst|[ecmp][sd]t|cet|cest|ist)\b",
     re.I,
 )
-_WORD = re.compile(r"[^\W\d_]{3,}")
 _ALSO_NAMES = {"april", "may", "june", "august", "domingo", "julio", "abril", "avril", "mars", "mai", "mei", "marco"}
-_SPELLED = [name.lower() for name in (*WEEKDAY_NAMES.values(), "tomorrow")]
+_SPELLED = [name.lower() for name in (*calendar_names.WEEKDAYS.values(), "tomorrow")]
 _NAMES = {
     name.lower().removesuffix("-feira")
     for locale in ("en", "de", "es", "fr", "it", "nl", "pt")
-    for names in (get_day_names, get_month_names)
-    for name in names("wide", locale=locale).values()
+    for names in (calendar_names.weekday_names, calendar_names.month_names)
+    for name in names(locale).values()
 } - _ALSO_NAMES
 _NEAR_MISSES = {"someday", "sundry", "holiday", "midday", "saturn", "frida", "freda", "monday’s", "morrow"}
 _JOINED = re.compile(r"\s*(?:[-–—,&]|and|or|to|until|till|through)?\s*", re.I)
@@ -142,8 +133,8 @@ class Token:
 
     @property
     def count(self) -> Fraction:
-        figures = numbers.find(self["count"])
-        return figures[0].value if figures else Fraction({"a couple of": 2, "": 3}.get(self["count"], 1))
+        """How many units. "A couple of" is two, and "few", which has no count, is three."""
+        return Fraction({"a couple of": 2, "": 3}.get(self["count"]) or numbers.value_of(self["count"]))
 
 
 def scan(text: str) -> list[Token]:
@@ -174,8 +165,8 @@ def unread(text: str, found: Sequence[Token], spans: Sequence[Span]) -> tuple[st
     read = [token for token in found if rest[token.start] == " "]
     places = [(token.start, token.text) for token in left if token.kind != "number" or _is_beside(text, token, read)]
     rest = blanked(rest, [token.span for token in found])
-    places += [(match.start(), match[0]) for match in _TIMELY.finditer(rest)]
-    places += [(match.start(), match[0]) for match in _WORD.finditer(rest) if _is_a_name(match[0].lower())]
+    places += [(match.start(), match[0]) for match in _ABOUT_TIME.finditer(rest)]
+    places += [(match.start(), match[0]) for match in LETTERS.finditer(rest) if _is_calendar_name(match[0].lower())]
     return tuple(dict.fromkeys(words for _, words in sorted(places)))
 
 
@@ -184,8 +175,8 @@ def _is_beside(text: str, token: Token, others: Sequence[Token]) -> bool:
     return any(end - start < 12 and _JOINED.fullmatch(text, start, end) for start, end in gaps)
 
 
-def _is_a_name(word: str) -> bool:
-    """Of a month or a weekday: in another language, on its own, or misspelt."""
+def _is_calendar_name(word: str) -> bool:
+    """Whether the word names a month or a weekday, perhaps in another language or misspelt."""
     if word in _NAMES:
         return True
     return 5 <= len(word) <= 10 and word not in _NEAR_MISSES and bool(get_close_matches(word, _SPELLED, 1, 0.82))

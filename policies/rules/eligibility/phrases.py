@@ -5,13 +5,9 @@ Words of such a phrase that have no place become a condition of their own, so th
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 
-from dateutil import parser as dates
-
-from hrassist.text import numbers, words
+from hrassist.text import calendar_names, numbers, words, written_dates
 from policies.rules.conditions import Condition, Operator
 
 PEOPLE = (
@@ -44,7 +40,7 @@ ON_PROBATION = re.compile(rf"\b(?:on|during|in|under|serving|within) {_PROBATION
 
 _LESS = r"less than|fewer than|under|below|within|first"
 _MORE = r"more than|over|above|in excess of"
-_NUMBER = rf"(?:\d{{1,3}}(?:\.\d)?|an?|(?:{'|'.join(numbers.WORDS)})(?:[- ](?:{'|'.join(numbers.WORDS)}))?)"
+_NUMBER = rf"(?:\d{{1,3}}(?:\.\d)?|an?|{numbers.IN_WORDS})"
 PERIOD = re.compile(
     rf"\b(?:(?P<floor>at least|(?:a )?minimum(?: of)?|not? (?:less|fewer) than) |(?P<less>{_LESS}) |(?P<more>{_MORE}) "
     rf"|(?P<most>up to|not? more than) )?(?:(?P<low>{_NUMBER}) ?(?:to|-|–|and) ?(?=\d|\w+ (?:year|month)))?"
@@ -88,12 +84,12 @@ SIDES: dict[str, Operator] = {
     **dict.fromkeys(("above", "after"), "above"),
     **dict.fromkeys(("below", "under", "before", "prior to"), "below"),
 }
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH, _DAY = calendar_names.MONTH, rf"\d\d?{written_dates.ORDINAL_ENDING}?"
 HIRED = re.compile(
     r"\b(?:hired?|join\w*|start\w*|employed|commenc\w+)(?: (?:us|the company|employment|work|date))? "
     r"(?P<side>on or (?:before|after)|before|after|prior to|by|since|from) "
-    rf"(?P<day>(?:\d\d?(?:st|nd|rd|th)? {_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?\b)(?P<year>,? \d{{4}})?"
-    r"|(?P<iso>\d{4}-\d\d-\d\d))(?: (?:of|in) (?:the|that) (?:\w+ )?year)?",
+    rf"(?P<day>(?:{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}\b)(?:,? \d{{4}})?|\d{{4}}-\d\d-\d\d)"
+    r"(?: (?:of|in) (?:the|that) (?:\w+ )?year)?",
     re.I,
 )
 MANAGERS = re.compile(
@@ -135,8 +131,7 @@ def _periods(match: re.Match[str]) -> list[Condition]:
         return []
 
     def length(text: str) -> str:
-        figures = numbers.find(text)
-        return numbers.quantity(figures[0].value if figures else 1, f"{match['unit'].lower()}s")
+        return numbers.quantity(numbers.value_of(text), f"{match['unit'].lower()}s")
 
     value = length(match["count"]) + (match["when"] or "")
     if match["low"]:
@@ -154,10 +149,10 @@ def _grades(match: re.Match[str]) -> list[Condition]:
 
 
 def _hired(match: re.Match[str]) -> list[Condition]:
-    with suppress(ValueError, OverflowError):
-        day = date.fromisoformat(match["iso"]) if match["iso"] else dates.parse(match["day"]).date()
-        value = day.isoformat()[0 if match["iso"] or match["year"] else 5 :]
-        return [Condition(field="hire_date", op=SIDES[match["side"].lower()], value=value)]
+    for written in written_dates.find(match["day"]):
+        for month, day in written.readings():
+            value = f"{written.year:04}-{month:02}-{day:02}" if written.year else f"{month:02}-{day:02}"
+            return [Condition(field="hire_date", op=SIDES[match["side"].lower()], value=value)]
     return []
 
 

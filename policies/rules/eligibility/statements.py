@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal
 
+from hrassist.text import negation
 from policies.rules.conditions import Condition
 from policies.rules.eligibility import phrases
 from policies.rules.eligibility.phrases import PEOPLE
@@ -39,7 +40,7 @@ HAS = re.compile(
     re.I,
 )
 BEGINS = re.compile(r"\b(?:begins?|starts?|commences?|vests?|available|payable|granted|paid|effective|applies)\b", re.I)
-NEGATIVE = re.compile(r"\b(?:not|never|cannot|ineligible|exclude[ds])\b|n['’]t\b", re.I)
+NEGATIVE = re.compile(rf"{negation.NOT}|\b(?:ineligible|exclude[ds])\b", re.I)
 EXCEPT = re.compile(
     r"\b(?:except(?: for)?|excluding|other than|with the exception of|but not(?! until| before))\b(?P<who>[^.;)]*)",
     re.I,

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from hrassist.text import negation
 from policies.rules import units
 from policies.rules.formulas import limits, terms
 from policies.rules.formulas.sheet import OWNER, Sheet
@@ -15,7 +16,7 @@ UNREAD = re.compile(
     r"|between|up to|maximum|minimum|capped|at least|exceed\w*|average[ds]?|pro[- ]?rat\w+|fraction"
     r"|part thereof|rounded"
     r"|offset|depend\w+|var(?:y|ies)|typically|usually|approximately|around|above|below|in excess|qualifying earnings"
-    r"|not|never|cannot|no longer)\b"
+    rf"|{negation.NOT}|no longer)\b"
 )
 # Conditions and deadlines: they decide whether and when something is paid, and not how much.
 ASIDES = (

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from hrassist.text import negation
 from policies.rules import units
 from policies.rules.formulas import terms
 from policies.rules.formulas.sheet import Sheet
@@ -11,11 +12,11 @@ from policies.rules.formulas.terms import Term
 CAP = (
     r"(?:(?:subject )?(?:up )?to |with )?(?:an? |the )?(?:annual |overall )?(?:maximum|max|cap|ceiling|limit)"
     r"(?: [a-z]+){0,5}? (?:of|is)|(?:up to )?(?:a )?maximum|up to|at most|(?:capped|limited) (?:at|to)"
-    r"|(?:not?|never|cannot)(?: [a-z]+){0,3}? (?:more than|exceed(?:ing)?)"
+    rf"|(?:no|{negation.NOT})(?: [a-z]+){{0,3}}? (?:more than|exceed(?:ing)?)"
 )
 FLOOR = (
     r"(?:subject to |with )?(?:an? |the )?minimum(?: [a-z]+)? (?:of|is)|at least"
-    r"|(?:not?|never)(?: [a-z]+)? less than"
+    rf"|(?:no|{negation.NOT})(?: [a-z]+)? less than"
 )
 KEPT = r"(?:keep|retain|maintain|left with|remain)\w*(?: [a-z]+){0,6}?"
 PERIOD = r"(?: (?:a|per|each|in a|in any|every) (year|month|week|day|night|trip|claim))?"

@@ -18,7 +18,6 @@ from policies.rules.variables import Variable
 
 FIRST_TOKEN = 0xE000
 TOKEN = re.compile(r"[A-Z][\ue000-\uf8ff]")
-PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10, "twelfth": 12}
 PERIODS = {"annual": "year", "yearly": "year", "monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 
 OWNER = r"(?:(?:the|your|their|an?|his or her|his/her|its|employee'?s'?|member's) )*"
@@ -117,10 +116,10 @@ class Sheet:
     def _figures(self) -> None:
         self.rewrite(r"\b(\d{1,4})/(\d{1,4})(?:th|nd|rd|st)?s?\b", "P", lambda top, bottom: _fraction(top, bottom))
         self.rewrite(
-            rf"(?<!and )(?<!and-)(?<!and a )(?<!-a-)(?<!and one[- ])\b(?:(one|a|two|three)[- ])?({'|'.join(PARTS)})s?"
+            rf"(?<!and )(?<!and-)(?<!and a )(?<!-a-)(?<!and one[- ])\b{numbers.SHARE}"
             r"(?= of | (?:a )?(?:day|week|month)'?s| your | the )",
             "P",
-            lambda top, part: _fraction(str(numbers.WORDS.get(top, 1)), str(PARTS[part])),
+            lambda top, part: _fraction(str(numbers.value_of(top or "")), str(numbers.FRACTIONS[part].denominator)),
         )
         for found in reversed(numbers.find(self.text)):
             token = self.put("N", Term(terms.literal(found.value), value=found.value))

@@ -13,7 +13,7 @@ ARITHMETIC = re.compile(
     r"|for (?:each|every)|equal(?:s| to)|an? (?:hour|day|night|week|month|mile|kilomet\w+))\b",
     re.IGNORECASE,
 )
-FACTOR_WORDS = re.compile(r"\b(?:half|twice|double)\b", re.IGNORECASE)
+FACTOR_WORDS = re.compile(rf"\b(?:{'|'.join(numbers.MULTIPLES)})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from babel.numbers import is_currency
 from pydantic import BaseModel, Field, StringConstraints
 
 from hrassist.errors import Refusal
-from hrassist.text import numbers
+from hrassist.text import numbers, words
 from hrassist.text.arithmetic import Expression
 from policies.models import Rule
 from policies.rules import eligibility
@@ -21,7 +21,6 @@ from policies.rules.wording import check
 PERCENT = re.compile(r"\s?(?:%|per ?cent\b)", re.IGNORECASE)
 CURRENCY_BEFORE = re.compile(r"([$€£¥₹₱]|\b[A-Z]{3})\s?$")
 CURRENCY_AFTER = re.compile(r"\s?([$€£¥₹₱]|[A-Z]{3}\b)")
-FACTORS = {"half": Fraction(1, 2), "twice": Fraction(2), "double": Fraction(2)}
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00]*$")]
 
@@ -80,7 +79,7 @@ def _refuse_foreign_numbers(tree: ast.expr, parsed: Expression, passage: str) ->
     figures = numbers.find(passage)
     shares = {figure.value / 100 for figure in figures if PERCENT.match(passage, figure.end)}
     stated = shares | {value for figure in figures for value in figure.readings}
-    stated |= {value for word, value in FACTORS.items() if re.search(rf"\b{word}\b", passage, re.IGNORECASE)}
+    stated |= {numbers.MULTIPLES[key] for key in words.keys(passage) if key in numbers.MULTIPLES}
     waiting: list[ast.AST] = [tree]
     while waiting:
         match node := waiting.pop():

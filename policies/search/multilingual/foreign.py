@@ -1,6 +1,5 @@
 """The passages that are not in English, with keywords in their own language and multilingual vectors."""
 
-import re
 import threading
 from collections import Counter, defaultdict
 from functools import cached_property
@@ -8,11 +7,10 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import Stemmer
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist.text import languages
+from hrassist.text import languages, words
 from policies import windows
 from policies.search.index import Entry, Index
 from policies.search.keywords import Keywords
@@ -22,9 +20,6 @@ Window = tuple[int, int]
 
 # A shorter passage says too little about its language, and takes its document's.
 TELLING_CHARACTERS = 120
-
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+")
 
 _by_index: WeakKeyDictionary[Index, "Passages"] = WeakKeyDictionary()
 _lock = threading.Lock()
@@ -40,16 +35,6 @@ def of(index: Index) -> "Passages":
 def window_texts(entry: Entry) -> list[str]:
     heading = " › ".join(entry.headings[-2:]) or entry.title
     return [f"{heading}: {entry.text[start:end]}" for start, end in windows.split(entry.text)]
-
-
-def terms(text: str, language: str) -> list[str]:
-    """Stems where the language has a stemmer, and pairs of characters where it is written without spaces."""
-    pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(max(len(run) - 1, 1))]
-    words = _WORD.findall(_UNSPACED.sub(" ", text).lower())
-    try:
-        return [*Stemmer.Stemmer(language, 0).stemWords(words), *pairs]
-    except KeyError:
-        return [*words, *pairs]
 
 
 class Passages:
@@ -68,7 +53,7 @@ class Passages:
         scores: dict[int, float] = {}
         spoken = np.array(self.languages)
         for language in sorted(set(spoken[allowed & self.mask].tolist())):
-            query = " ".join(terms(question, language))
+            query = " ".join(words.search_terms(question, language))
             scores |= self._keywords.best(query, allowed & (spoken == language), limit)
         return sorted(scores, key=lambda row: -scores[row])[:limit]
 
@@ -106,7 +91,7 @@ class Passages:
     @cached_property
     def _keywords(self) -> Keywords:
         return Keywords(
-            "" if code == languages.ENGLISH else " ".join(terms(entry.full_text, code))
+            "" if code == languages.ENGLISH else " ".join(words.search_terms(entry.full_text, code))
             for entry, code in zip(self._entries, self.languages, strict=True)
         )
 
