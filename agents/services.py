@@ -9,9 +9,8 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agents import proposals
 from agents.dashboard import counting
-from agents.loop import leases, runner
+from agents.loop import leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
 from agents.tools import cases
 from hrassist.accounts.models import User

@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents import proposals
 from agents.api.serializers import ErrorSerializer, ProposalSerializer, RunSerializer
 from agents.api.views import OwnDataView, _checked, _errors
+from agents.loop import proposals
 from agents.models import Proposal
 
 

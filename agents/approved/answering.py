@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from agents.approved import matching, steps
 from agents.approved.models import ApprovedAnswer
-from agents.loop.scratchpad import PLAN, Scratchpad
-from agents.reasoners.base import Decision, Note
-from agents.reasoners.builtin import planner, supervisor
-from agents.reasoners.builtin.planner import PlannedPart
+from agents.core.decision import Decision, Note
+from agents.core.scratchpad import PLAN, Scratchpad
+from agents.reasoners.builtin import supervisor
+from agents.reasoners.planning import planner
+from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import phrases, policy
 from agents.tools.base import Citation, Result, ToolContext
 from agents.tools.markup import escape, link

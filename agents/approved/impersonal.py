@@ -6,8 +6,8 @@ from fractions import Fraction
 from django.utils.translation import gettext as _
 
 from agents.approved import steps
-from agents.loop.answer import MARK
-from agents.loop.scratchpad import result_of
+from agents.core.answer import CITATION_MARK
+from agents.core.scratchpad import result_of
 from agents.models import Run
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
@@ -72,7 +72,7 @@ def _record_figures(run: Run) -> set[Fraction]:
         text = step.observation
         for citation in result.citations if result else ():
             text = text.replace(citation.passage, "").replace(citation.quote, "")
-        figures |= _figures(MARK.sub("", text))
+        figures |= _figures(CITATION_MARK.sub("", text))
     pay = Employee.objects.filter(user=run.conversation.user_id).values_list("pay", flat=True).first()
     return figures | {Fraction(pay)} if pay else figures
 

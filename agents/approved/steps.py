@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from agents.loop.scratchpad import result_of
+from agents.core.scratchpad import result_of
 from agents.models import Outcome, Run, Step
 from agents.tools.base import Result
 

@@ -15,7 +15,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from agents import proposals, services, suggestions
+from agents import services
+from agents.chat import suggestions
+from agents.loop import proposals
 from agents.models import Conversation, Proposal, Run
 from hrassist.accounts.models import User
 from hrassist.company import profile

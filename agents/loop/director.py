@@ -7,12 +7,12 @@ from django.conf import settings
 
 from agents import reasoners
 from agents.approved import answering as approved
-from agents.loop import answer, screen, validator
-from agents.loop.moves import Deed, Move, storable
-from agents.loop.scratchpad import ANSWER, SCREEN, Scratchpad
+from agents.core import answer, validator
+from agents.core.decision import Answer, Decision, Note
+from agents.core.scratchpad import ANSWER, SCREEN, Scratchpad
+from agents.loop import screen, settling
+from agents.loop.moves import ConfirmedAction, Move, storable
 from agents.models import Exchange, Outcome, Run, Step
-from agents.proposals import settling
-from agents.reasoners.base import Answer, Decision, Note
 from agents.skills import following
 from agents.tools import cases, registry
 from agents.tools.base import Call, Offer, Result
@@ -24,10 +24,10 @@ MAX_REJECTED_ANSWERS = 2
 
 @switches.read_once()
 @generations.read_once()
-def next_move(pad: Scratchpad) -> Move | Deed:
+def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
     is_screened = len(pad.steps) == 1 and pad.results[0].outcome != Outcome.ESCALATED
-    if is_screened and (deed := settling.in_words(pad)):
-        return deed
+    if is_screened and (confirmed := settling.in_words(pad)):
+        return confirmed
     decision = _decide(pad)
     move = _carry_out(decision, pad)
     for exchange in decision.usage.exchanges:

@@ -37,7 +37,7 @@ def claim(run_id: uuid.UUID | str, number: int) -> Iterator[uuid.UUID | None]:
     # Nearly every step is a first attempt, so the count is read only when that guess fails.
     earlier: int | None = 0
     while earlier is not None:
-        with quarantine.floor.admit(earlier + 1):
+        with quarantine.attempt_limit.admit(earlier + 1):
             unclaimed = _unclaimed(run_id, number).filter(attempts=earlier)
             if unclaimed.update(
                 lease_token=token, lease_until=lease_end(), status=Run.Status.RUNNING, attempts=earlier + 1

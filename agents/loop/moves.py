@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents import metering
-from agents.loop.answer import Ending
+from agents.core import metering
+from agents.core.answer import Ending
 from agents.models import Exchange, Outcome, Proposal, Run, Step
 from agents.review import flags
 from agents.tools import registry
@@ -67,7 +67,7 @@ class Move:
 
 
 # A step that changes the world. It is worked out only inside the transaction that stores it.
-Deed = Callable[[], Move]
+ConfirmedAction = Callable[[], Move]
 
 
 def _record_refusal_once(run: Run) -> None:

@@ -15,7 +15,7 @@ MAX_ATTEMPTS = 3
 SECOND_ATTEMPTS_AT_ONCE = 16
 
 
-class Floor:
+class AttemptLimit:
     """The steps that one process is taking."""
 
     def __init__(self) -> None:
@@ -53,4 +53,4 @@ class Floor:
             self._changed.wait_for(may_begin)
 
 
-floor = Floor()
+attempt_limit = AttemptLimit()

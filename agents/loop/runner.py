@@ -11,10 +11,10 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from agents import notify
+from agents.core.scratchpad import NeedsModel, Scratchpad
 from agents.dashboard import counting
 from agents.loop import director, leases
 from agents.loop.quarantine import MAX_ATTEMPTS
-from agents.loop.scratchpad import NeedsModel, Scratchpad
 from agents.models import Run
 from hrassist import celery, logs
 

@@ -1,8 +1,8 @@
 import logging
 
-from agents.loop.scratchpad import FALLBACK, Scratchpad
+from agents.core.decision import Decision, Note, Usage
+from agents.core.scratchpad import FALLBACK, Scratchpad
 from agents.models import Outcome, Run
-from agents.reasoners.base import Decision, Note, Usage
 from agents.tools.base import Result
 from hrassist.llm.replies import ModelFailure
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any, TypedDict
 
-from agents.loop.answer import MARK
+from agents.core.answer import CITATION_MARK
 from agents.models import Run, Step
 from agents.review.private import privacy_of
 from agents.tools.base import Privacy
@@ -48,7 +48,7 @@ def said_by(run: Run, steps: Iterable[Step] = ()) -> Said:
 
 
 def plain(answer: str) -> str:
-    text = LINK.sub(r"\1", MARK.sub("", answer))
+    text = LINK.sub(r"\1", CITATION_MARK.sub("", answer))
     return " ".join(MARKUP.sub(lambda found: found[1] or "", text).split())
 
 

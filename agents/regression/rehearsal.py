@@ -9,9 +9,9 @@ from typing import Any
 
 from django.conf import settings
 
-from agents import metering
+from agents.core import metering
+from agents.core.scratchpad import PLAN, REMEMBERED_TURNS, Scratchpad
 from agents.loop import director
-from agents.loop.scratchpad import PLAN, REMEMBERED_TURNS, Scratchpad
 from agents.models import Run, Step
 
 

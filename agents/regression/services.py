@@ -12,7 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from kombu.exceptions import KombuError
 
-from agents import confidential, metering
+from agents import confidential
+from agents.core import metering
 from agents.models import Run
 from agents.regression import comparing
 from agents.regression.models import Comparison, Expectation, Replay

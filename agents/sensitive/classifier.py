@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from agents.reasoners.builtin import router
+from agents.reasoners.planning import router
 from agents.sensitive.models import Matter
 from hrassist import encoders
 from hrassist.text import languages, words

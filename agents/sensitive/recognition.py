@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from agents.reasoners.builtin import router
+from agents.reasoners.planning import router
 from agents.sensitive.classifier import THRESHOLD, Classifier, readable
 from agents.sensitive.models import Matter
 from hrassist import encoders

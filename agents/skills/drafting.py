@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agents.loop.scratchpad import ANSWER, PLAN, result_of
+from agents.core.scratchpad import ANSWER, PLAN, result_of
 from agents.models import Outcome, Run, Step
 from agents.skills import reading
 from agents.skills.reading import Slot

@@ -3,10 +3,10 @@
 from typing import Any
 
 from agents.approved import answering as approved
-from agents.loop import answer
-from agents.loop.scratchpad import ANSWER, PLAN, SKILL, Scratchpad, result_of
+from agents.core import answer
+from agents.core.decision import Decision
+from agents.core.scratchpad import ANSWER, PLAN, SKILL, Scratchpad, result_of
 from agents.models import Outcome
-from agents.reasoners.base import Decision
 from agents.skills import matching
 from agents.skills.recipes import Filling, Recipe, RecipeStep, Unfilled, places_figures_alike
 from agents.tools import registry

@@ -207,7 +207,7 @@ class Request:
 
 # Given the results so far for a request, all of them answered: a thought, with the next call or a reply to give.
 # None ends the work: the last result is then the reply or, without one, the next intent has its turn.
-Tactic = Callable[[Request, Sequence[Result]], tuple[str, Call | Result] | None]
+NextAction = Callable[[Request, Sequence[Result]], tuple[str, Call | Result] | None]
 
 
 @dataclass(frozen=True)
@@ -217,7 +217,7 @@ class Intent:
     name: str
     description: str
     examples: Sequence[str]
-    tactic: Tactic
+    next_action: NextAction
     # Intents to try, in order, if this one finds nothing.
     fallbacks: tuple[str, ...] = ()
     # A factor on the router's odds, from what the examples cannot know: this company's own columns, values and people.

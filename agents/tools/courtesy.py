@@ -11,13 +11,13 @@ from hrassist.company import switches
 from hrassist.company.models import Feature
 
 SCOPE = "I can help with company policies, your own record and your team, and sums based on them."
-DEEDS = {Feature.MEETINGS: "set up meetings", Feature.LEAVE: "request leave for you"}
+SWITCHABLE = {Feature.MEETINGS: "set up meetings", Feature.LEAVE: "request leave for you"}
 
 
 def scope() -> str:
     off = switches.all_off()
-    deeds = [deed for feature, deed in DEEDS.items() if feature not in off]
-    return f"{SCOPE} I can also {join(deeds)}." if deeds else SCOPE
+    abilities = [ability for feature, ability in SWITCHABLE.items() if feature not in off]
+    return f"{SCOPE} I can also {join(abilities)}." if abilities else SCOPE
 
 
 def _fixed(name: str, description: str, outcome: Outcome, reply: str) -> Intent:

@@ -99,7 +99,7 @@ def _load(row: dict[str, Any]) -> Preference:
     return Preference(kind=row["kind"], value=row["value"], weekday=row["weekday"], starts=starts, ends=ends)
 
 
-def _tactic(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def _next_action(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
     if results:
         return None
     return "This is about what I remember of the asker.", Call(my_preferences.__name__, {"part": request.text})
@@ -122,6 +122,8 @@ AGENT = Agent(
     tools=[
         Tool(my_preferences, label=_("Looked at the employee’s preferences"), privacy=Privacy.OPEN, hidden=("part",))
     ],
-    intents=[Intent("preference", "about a personal preference", examples("preference"), _tactic, evidence=_evidence)],
+    intents=[
+        Intent("preference", "about a personal preference", examples("preference"), _next_action, evidence=_evidence)
+    ],
     actions=[change_preferences],
 )

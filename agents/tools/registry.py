@@ -10,12 +10,12 @@ from agents.tools import (
     cases,
     courtesy,
     eligibility,
-    errands,
     leave,
     meetings,
     policy,
     profile,
     records,
+    service_links,
     spending,
     switched,
 )
@@ -32,7 +32,7 @@ AGENTS: list[Agent] = [
     meetings.AGENT,
     leave.AGENT,
     cases.AGENT,
-    errands.AGENT,
+    service_links.AGENT,
     profile.AGENT,
     courtesy.AGENT,
 ]

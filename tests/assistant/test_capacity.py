@@ -5,8 +5,8 @@ from django.db import connection
 from django.utils import timezone
 
 from agents import services, tasks
+from agents.core.scratchpad import Scratchpad
 from agents.loop import leases, runner
-from agents.loop.scratchpad import Scratchpad
 from agents.models import Conversation, Run
 from hrassist import celery
 from hrassist.accounts.services import create_token

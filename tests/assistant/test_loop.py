@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from agents import reasoners, services
+from agents.core.decision import Answer, Decision
 from agents.loop import director, leases, runner
 from agents.models import Outcome, Run
-from agents.reasoners.base import Answer, Decision
 from agents.tools.base import Call
 
 

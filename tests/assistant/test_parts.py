@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.reasoners.builtin import parts
+from agents.reasoners.planning import parts
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def main():
     start_django()
     from django.conf import settings
 
-    from agents.reasoners.builtin import router
+    from agents.reasoners.planning import router
     from hrassist import encoders
 
     data = router.features_of(router.training_set(), encoders.embedder(settings.ROUTER_MODEL))

@@ -16,7 +16,7 @@ def cross_validate(machine, known):
 
 def main():
     start_django()
-    from agents.reasoners.builtin import router
+    from agents.reasoners.planning import router
     from agents.sensitive import classifier
 
     rows = []

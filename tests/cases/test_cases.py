@@ -3,9 +3,9 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from agents import proposals
 from agents.cases import owners, services
 from agents.cases.models import Case
+from agents.loop import proposals
 from agents.models import Run
 from agents.services import ask
 from hrassist.accounts.models import Role

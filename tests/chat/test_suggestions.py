@@ -1,4 +1,4 @@
-from agents.suggestions import for_viewer
+from agents.chat.suggestions import for_viewer
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
 from policies.models import Rule

@@ -1,6 +1,7 @@
 import pytest
 
-from agents import proposals, services
+from agents import services
+from agents.loop import proposals
 from agents.models import Run
 from agents.tools.base import Offer, Option
 from hrassist.audit.models import AuditEntry

@@ -4,9 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agents import proposals, services, suggestions
+from agents import services
+from agents.chat import suggestions
+from agents.loop import proposals
 from agents.reasoners.builtin import supervisor
-from agents.reasoners.builtin.planner import PlannedPart
+from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import courtesy, registry
 from agents.tools.base import Offer, Option, Request, ToolContext
 from hrassist import generations

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from agents import metering
+from agents.core import metering
 from agents.models import Conversation, Run, Step
 from hrassist.audit import chain
 from hrassist.mail.models import Message

@@ -5,16 +5,16 @@ import pytest
 
 from agents import services
 from agents.loop import leases, quarantine, runner
-from agents.loop.quarantine import MAX_ATTEMPTS, SECOND_ATTEMPTS_AT_ONCE, Floor
+from agents.loop.quarantine import MAX_ATTEMPTS, SECOND_ATTEMPTS_AT_ONCE, AttemptLimit
 from agents.models import Run
 
 
 class Step(threading.Thread):
-    """Stays on the floor until it is told to end."""
+    """Stays on the attempt_limit until it is told to end."""
 
-    def __init__(self, floor, attempt):
+    def __init__(self, attempt_limit, attempt):
         super().__init__(daemon=True)
-        self._admission, self._begun, self.end = floor.admit(attempt), threading.Event(), threading.Event()
+        self._admission, self._begun, self.end = attempt_limit.admit(attempt), threading.Event(), threading.Event()
         self.start()
 
     def run(self):
@@ -30,14 +30,14 @@ class Step(threading.Thread):
 
 
 def test_a_last_attempt_waits_for_an_empty_process_and_keeps_everything_else_out():
-    floor = Floor()
-    with floor.admit(1):
-        last = Step(floor, MAX_ATTEMPTS)
+    attempt_limit = AttemptLimit()
+    with attempt_limit.admit(1):
+        last = Step(attempt_limit, MAX_ATTEMPTS)
         assert last.waits()
     assert last.begins()
-    other_last = Step(floor, MAX_ATTEMPTS)
+    other_last = Step(attempt_limit, MAX_ATTEMPTS)
     assert other_last.waits()
-    first = Step(floor, 1)
+    first = Step(attempt_limit, 1)
     assert first.waits()
 
     last.end.set()
@@ -48,11 +48,11 @@ def test_a_last_attempt_waits_for_an_empty_process_and_keeps_everything_else_out
 
 
 def test_second_attempts_go_in_small_groups_and_hold_up_no_first_attempt():
-    floor = Floor()
+    attempt_limit = AttemptLimit()
     with ExitStack() as group:
         for _ in range(SECOND_ATTEMPTS_AT_ONCE):
-            group.enter_context(floor.admit(2))
-        second, first = Step(floor, 2), Step(floor, 1)
+            group.enter_context(attempt_limit.admit(2))
+        second, first = Step(attempt_limit, 2), Step(attempt_limit, 1)
         assert first.begins() and second.waits()
     assert second.begins()
     first.end.set()
@@ -66,13 +66,13 @@ def run(cast):
 
 def test_a_step_that_was_cut_off_twice_is_admitted_as_a_last_attempt_before_it_is_counted(run, monkeypatch):
     Run.objects.update(attempts=MAX_ATTEMPTS - 1)
-    admit, seen = quarantine.floor.admit, []
+    admit, seen = quarantine.attempt_limit.admit, []
 
     def watched(attempt):
         seen.append((attempt, Run.objects.get().attempts))
         return admit(attempt)
 
-    monkeypatch.setattr(quarantine.floor, "admit", watched)
+    monkeypatch.setattr(quarantine.attempt_limit, "admit", watched)
 
     assert runner.take_step(run.pk, 1)
     assert seen[-1] == (MAX_ATTEMPTS, MAX_ATTEMPTS - 1)

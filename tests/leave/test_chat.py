@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents import proposals, services
-from agents.proposals import settling
-from agents.reasoners.builtin import planner
+from agents import services
+from agents.loop import proposals, settling
+from agents.reasoners.planning import planner
 from agents.tools import registry
 from agents.tools.base import Request, ToolContext
 from agents.tools.calculator import plain_sum
-from agents.tools.leave import bearings, tactics
+from agents.tools.leave import next_action, warnings
 from hrassist.calendars.busy import uid_digest
 from hrassist.calendars.models import Calendar
 from hrassist.employees.access import Viewer
@@ -31,12 +31,12 @@ def proposals_outlast_the_fixed_clock(monkeypatch):
     monkeypatch.setattr(settling, "LIFETIME", timedelta(days=36500))
 
 
-def say(person, *turns, tactic=tactics.act):
+def say(person, *turns, choose=next_action.act):
     """The last result of a talk that has already been routed to the leave agent."""
     viewer, memory = Viewer.of(person.user), {}
     for text in turns:
-        assert not memory or tactics.continues(text, memory), text
-        _, call = tactic(Request(viewer, text, text, memory, bool(memory)), [])
+        assert not memory or next_action.continues(text, memory), text
+        _, call = choose(Request(viewer, text, text, memory, bool(memory)), [])
         result = registry.call(call.tool, call.arguments, ToolContext(viewer, message=text))
         memory = result.memory
     return result
@@ -170,7 +170,7 @@ def test_peers_learn_that_someone_is_away_and_never_why(cast):
     request(cast.employee, march(10))
 
     def told(person, text="Who in my team is away next week?"):
-        return say(person, text, tactic=tactics.look_for_absences).reply
+        return say(person, text, choose=next_action.look_for_absences).reply
 
     assert "sick leave, Monday 8 March 2027" in told(cast.manager) and "not yet approved" in told(cast.manager)
     assert "sick leave" in told(cast.hr, "Is Tariq off on Monday?")
@@ -201,7 +201,7 @@ def test_a_meeting_clashes_only_with_its_own_half_of_the_day(cast):
 )
 def test_only_the_notice_rule_of_that_leave_is_quoted(cast, heading, clause, is_quoted):
     hit = SimpleNamespace(document="Handbook", headings=[heading], passage=clause)
-    assert bearings._is_notice_for(Extract.whole(hit), kind()) == is_quoted
+    assert warnings._is_notice_for(Extract.whole(hit), kind()) == is_quoted
 
 
 @pytest.mark.parametrize(
@@ -220,9 +220,9 @@ def test_only_the_notice_rule_of_that_leave_is_quoted(cast, heading, clause, is_
 )
 def test_a_question_about_leave_is_no_request(cast, text):
     viewer = Viewer.of(cast.employee.user)
-    assert tactics.act(Request(viewer, text, text), []) is None
-    assert tactics.look_for_absences(Request(viewer, text, text), []) is None
-    assert not tactics.continues(text, {"leave": {"draft": {}}})
+    assert next_action.act(Request(viewer, text, text), []) is None
+    assert next_action.look_for_absences(Request(viewer, text, text), []) is None
+    assert not next_action.continues(text, {"leave": {"draft": {}}})
 
 
 def test_the_askers_calendar_clashes_too_but_an_invitation_is_not_named_twice(cast):

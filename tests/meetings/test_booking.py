@@ -6,7 +6,7 @@ import pytest
 import vobject
 from django.db import connection
 
-from agents import proposals
+from agents.loop import proposals
 from agents.models import Conversation, Proposal, Run
 from agents.tools.base import ToolContext
 from agents.tools.meetings.tools import find_meeting_times

@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from agents.tools.base import ToolContext
-from agents.tools.meetings import parser, tactic
+from agents.tools.meetings import next_action, parser
+from agents.tools.meetings.constraints import MeetingConstraints, Thread
 from agents.tools.meetings.tools import find_meeting_times, my_meetings
-from agents.tools.meetings.wishes import Thread, Wish
 from hrassist import generations
 from hrassist.calendars import services as calendars
 from hrassist.calendars.models import Calendar
@@ -65,7 +65,7 @@ def test_a_request_is_cut_into_people_time_and_topic(cast, text, people, when, t
     ],
 )
 def test_only_an_amendment_continues_the_request(cast, text, is_amendment):
-    assert tactic.continues(text, Thread(people=["Corwin"]).memory) is is_amendment
+    assert next_action.continues(text, Thread(people=["Corwin"]).memory) is is_amendment
 
 
 @pytest.mark.parametrize(
@@ -177,5 +177,5 @@ def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_n
     ],
 )
 def test_an_amendment_is_read_against_what_was_said_before(first, then, days, minutes):
-    wish = Wish().amended(first, NOW).amended(then, NOW)
-    assert ([day.day for day in wish.days_from(NOW.date())], wish.minutes) == (days, minutes)
+    constraints = MeetingConstraints().amended(first, NOW).amended(then, NOW)
+    assert ([day.day for day in constraints.days_from(NOW.date())], constraints.minutes) == (days, minutes)

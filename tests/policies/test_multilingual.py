@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.reasoners.builtin import parts
+from agents.reasoners.planning import parts
 from hrassist.text import languages, words
 from policies.search import multilingual
 from policies.search.index import current_index

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents.loop import choices
 from agents.models import Proposal
-from agents.proposals import choices
 
 
 def proposal(kind, action, *options):

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agents import proposals, services
-from agents.loop import runner
+from agents import services
+from agents.loop import proposals, runner
 from agents.models import Outcome, Proposal, Run
 from agents.tools import registry
 from agents.tools.base import Agent, Offer, Option, Result, Unavailable

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.reasoners.builtin import router
+from agents.reasoners.planning import router
 from agents.sensitive import recognition
 from hrassist import encoders
 from policies import services, windows

@@ -1,7 +1,7 @@
 """The split, the routing, the retry and the checks each show in the steps, and data stays data."""
 
 # ruff: noqa: F811
-from agents.reasoners.builtin import planner
+from agents.reasoners.planning import planner
 from agents.services import ask
 from policies import services
 from tests.reasoners.test_model_runs import BALANCE, observations, user  # noqa: F401

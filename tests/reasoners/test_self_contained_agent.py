@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from agents import proposals
+from agents.loop import proposals
 from agents.models import Outcome, Run
 from agents.review import search
 from agents.review.masking import Mask

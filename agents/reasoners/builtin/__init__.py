@@ -2,7 +2,7 @@
 
 
 def warm_up() -> None:
-    from agents.reasoners.builtin import router
+    from agents.reasoners.planning import router
     from hrassist.employees.linking import link
 
     link("")

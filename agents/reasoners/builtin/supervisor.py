@@ -3,16 +3,16 @@
 from typing import Any
 
 from agents.approved import steps as approved
-from agents.loop import answer
-from agents.loop.scratchpad import PLAN, Scratchpad, result_of
+from agents.core import answer
+from agents.core.decision import Decision, Note
+from agents.core.scratchpad import PLAN, Scratchpad, result_of
 from agents.models import Outcome
-from agents.reasoners.base import Decision, Note
-from agents.reasoners.builtin import planner
-from agents.reasoners.builtin.planner import PlannedPart
-from agents.tools import errands, registry, switched
+from agents.reasoners.planning import planner
+from agents.reasoners.planning.planner import PlannedPart
+from agents.tools import registry, service_links, switched
 from agents.tools.base import Call, Request, Result
-from agents.tools.errands import Errand
 from agents.tools.markup import escape
+from agents.tools.service_links import Errand
 
 REPLY = "reply"
 ERRAND = "errand"
@@ -60,7 +60,7 @@ def decide(pad: Scratchpad) -> Decision:
 def _plan(pad: Scratchpad) -> Decision:
     earlier = pad.earlier_memory
     parts = planner.plan(pad.run.text, earlier)
-    readings = errands.read(pad.viewer, [(part.question, part.text) for part in parts[: planner.MAX_PARTS]])
+    readings = service_links.read(pad.viewer, [(part.question, part.text) for part in parts[: planner.MAX_PARTS]])
     clear = {index for index, errand in enumerate(readings) if errand.is_clear}
     lines = []
     for index, part in enumerate(parts):
@@ -149,7 +149,7 @@ def _next_move(
 
     The tactic still reads the request, so that whatever it would have passed on to another agent still gets there.
     """
-    move = registry.intents()[name].tactic(request, results)
+    move = registry.intents()[name].next_action(request, results)
     if move is None:
         return None
     action = move[1]

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.conf import settings
 
-from agents import metering
-from agents.loop.scratchpad import Scratchpad
-from agents.reasoners.base import Usage
+from agents.core import metering
+from agents.core.decision import Usage
+from agents.core.scratchpad import Scratchpad
 from agents.reasoners.builtin import supervisor
 from agents.reasoners.model import tokens, window
 from agents.tools import registry

@@ -11,8 +11,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.loop.answer import MARK
-from agents.loop.scratchpad import ANSWER, Scratchpad
+from agents.core.answer import CITATION_MARK
+from agents.core.scratchpad import ANSWER, Scratchpad
 from agents.models import Outcome, Step
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
 from agents.tools.base import Agent
@@ -85,7 +85,7 @@ def _history(pad: Scratchpad) -> Iterator[Message]:
         if run.outcome != Outcome.ESCALATED:
             yield {"role": "user", "content": fenced("message", run.text)}
             # Its marks would point at this run's sources.
-            yield {"role": "assistant", "content": MARK.sub("", run.answer)}
+            yield {"role": "assistant", "content": CITATION_MARK.sub("", run.answer)}
 
 
 def _work(pad: Scratchpad) -> Iterator[Message]:

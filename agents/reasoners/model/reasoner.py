@@ -8,16 +8,16 @@ from typing import Any
 from django.conf import settings
 from pydantic import ValidationError
 
-from agents.loop import validator
-from agents.loop.answer import MARK, PRECEDENCE, compose
-from agents.loop.evidence import Evidence
-from agents.loop.scratchpad import NeedsModel, Scratchpad, result_of
+from agents.core import validator
+from agents.core.answer import CITATION_MARK, PRECEDENCE, compose
+from agents.core.decision import Answer, Decision, Note, Usage
+from agents.core.observed import Observed
+from agents.core.scratchpad import NeedsModel, Scratchpad, result_of
 from agents.models import Outcome, Step
-from agents.reasoners.base import Answer, Decision, Note, Usage
 from agents.reasoners.builtin import supervisor
-from agents.reasoners.builtin.planner import SURE, PlannedPart
-from agents.reasoners.model import arguments, calls, messages, openings, review
+from agents.reasoners.model import arguments, calls, draft_checks, messages, prefetch
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT, FinalAnswer, tool_schemas
+from agents.reasoners.planning.planner import SURE, PlannedPart
 from agents.tools import registry
 from agents.tools.base import Call, Result
 from hrassist.company import switches
@@ -44,7 +44,7 @@ def decide(pad: Scratchpad) -> Decision:
     is_off = not steps and all(registry.switched_off(p.intents[0]) and (p.odds or 0) >= SURE for p in parts)
     if is_off and not isinstance((plain := supervisor.decide(pad)).action, Call):
         return plain
-    if not steps and (likely := openings.likely(pad, parts)):
+    if not steps and (likely := prefetch.likely(pad, parts)):
         return _first_of([_as_tool_call(*move) for move in likely], {"turn": number, "is_opening": True}, pad)
     memo = steps[-1].data["memo"] if steps else {}
     if memo.get("waiting"):
@@ -69,7 +69,7 @@ def decide(pad: Scratchpad) -> Decision:
         decision = _first_of(chosen[: settings.MAX_STEPS], {"turn": number}, pad)
     else:
         text = _single_marks(reply.text)
-        draft = Answer(text, _outcome_of_prose(text, [step for step in steps if step.action != openings.SEARCH]))
+        draft = Answer(text, _outcome_of_prose(text, [step for step in steps if step.action != prefetch.SEARCH]))
         decision = Decision("I have what I need to reply.", draft, {"turn": number})
     decision = replace(decision, usage=usage)
     return _supervised(decision, decision.action, pad, parts) if isinstance(decision.action, Answer) else decision
@@ -78,9 +78,9 @@ def decide(pad: Scratchpad) -> Decision:
 def _supervised(decision: Decision, draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
     draft = _with_notices(draft, pad, parts)
     has_retried = any(step.data["memo"].get("is_retry") for step in pad.steps)
-    if draft.outcome == Outcome.NOT_FOUND and not has_retried and (retry := openings.another_agent(pad, parts)):
+    if draft.outcome == Outcome.NOT_FOUND and not has_retried and (retry := prefetch.another_agent(pad, parts)):
         return Decision(*retry, {**decision.memo, "is_retry": True}, decision.usage)
-    faults, usage = review.faults(draft, pad, parts)
+    faults, usage = draft_checks.faults(draft, pad, parts)
     memo = {**decision.memo, "memory": _memory(pad, parts)}
     return Decision(decision.thought, replace(draft, faults=tuple(faults)), memo, decision.usage + usage)
 
@@ -90,7 +90,7 @@ def _with_notices(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> A
     notices = list(dict.fromkeys(result.notice for result in pad.results if result.notice))
     if not notices:
         return draft
-    if len(parts) == 1 and not MARK.search(draft.text) and not review.has_a_result(pad):
+    if len(parts) == 1 and not CITATION_MARK.search(draft.text) and not draft_checks.has_a_result(pad):
         return Answer("\n\n".join(notices), Outcome.DECLINED)
     return replace(draft, text="\n\n".join([draft.text, *(text for text in notices if text not in draft.text)]))
 
@@ -121,7 +121,7 @@ def _without_guessed_figures(call: Call, pad: Scratchpad) -> Call:
     question = call.arguments.get("question")
     if not isinstance(question, str):
         return call
-    for figure in set(Evidence(pad).unsourced_figures(question)):
+    for figure in set(Observed(pad).unsourced_figures(question)):
         question = re.sub(rf"(?<![\d.,]){re.escape(figure)}(?![.,]?\d) ?", "", question)
     return Call(call.tool, {**call.arguments, "question": question})
 
@@ -180,4 +180,8 @@ def _faulty_replies(steps: list[Step]) -> int:
 def _outcome_of_prose(text: str, steps: list[Step]) -> Outcome:
     """Prose names no outcome, so unless it cites a source it takes that of the calls the model made."""
     outcomes = [result.outcome for step in steps if (result := result_of(step)) and not result.is_error]
-    return Outcome.ANSWERED if MARK.search(text) else min(outcomes, key=PRECEDENCE.index, default=Outcome.ANSWERED)
+    return (
+        Outcome.ANSWERED
+        if CITATION_MARK.search(text)
+        else min(outcomes, key=PRECEDENCE.index, default=Outcome.ANSWERED)
+    )

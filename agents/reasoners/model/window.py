@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from agents.reasoners.model import tokens
-from agents.reasoners.model.openings import SEARCH
+from agents.reasoners.model.prefetch import SEARCH
 from agents.reasoners.model.schemas import FINAL_ANSWER
 from hrassist.llm.replies import ModelFailure
 

@@ -4,9 +4,9 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.tools.base import Agent, Intent, Privacy, SkillStep, Tool, examples
 from agents.tools.calculator.evidence import evidence
+from agents.tools.calculator.next_action import work_out
 from agents.tools.calculator.rules import apply_rule, find_rule
 from agents.tools.calculator.sums import calculate, plain_sum
-from agents.tools.calculator.tactic import work_out
 
 __all__ = ["AGENT", "plain_sum"]
 

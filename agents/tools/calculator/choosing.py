@@ -60,13 +60,13 @@ PURPOSES = {
 class Candidate:
     rule: Rule
     # From the words and figures that it shares with the question.
-    evidence: float
+    fit: float
     leave: str = ""
     similarity: float = 0.0
 
     @property
     def score(self) -> float:
-        return self.evidence + self.similarity
+        return self.fit + self.similarity
 
 
 def rank(rules: Sequence[Rule], asked: Asked, before: Asked | None, last: int | None) -> list[Candidate]:
@@ -88,16 +88,16 @@ def rank(rules: Sequence[Rule], asked: Asked, before: Asked | None, last: int | 
         if asked.says(units.LEAVING):
             whole = replace(whole, text=f"{units.SELLING.sub('value', before.text)} {asked.text}")
     weighed = [found for rule in rules if (found := _weigh(rule, whole))]
-    weighed = [replace(item, evidence=item.evidence + 0.4 * (item.rule.pk == last)) for item in weighed]
-    weighed.sort(key=lambda item: (-item.evidence, item.rule.pk))
+    weighed = [replace(item, fit=item.fit + 0.4 * (item.rule.pk == last)) for item in weighed]
+    weighed.sort(key=lambda item: (-item.fit, item.rule.pk))
     compared = _compared(weighed[:COMPARED], whole.text)
     passing = [
         item
         for item in compared
-        if item.evidence >= 2 or (item.evidence >= 1 and item.similarity >= PLAUSIBLE) or item.similarity >= CLEAR
+        if item.fit >= 2 or (item.fit >= 1 and item.similarity >= PLAUSIBLE) or item.similarity >= CLEAR
     ]
     passing = _for_the_day(passing, _days(asked.text) or _days(whole.text))
-    return sorted(passing, key=lambda item: (-item.evidence, not item.rule.is_approved, -item.similarity))
+    return sorted(passing, key=lambda item: (-item.fit, not item.rule.is_approved, -item.similarity))
 
 
 def _days(text: str) -> set[str]:
@@ -118,7 +118,7 @@ def rivals(ranked: Sequence[Candidate]) -> list[Candidate]:
     close = [
         item
         for item in ranked
-        if (item.evidence, item.rule.status) == (best.evidence, best.rule.status)
+        if (item.fit, item.rule.status) == (best.fit, best.rule.status)
         and (item.rule.chunk_id == best.rule.chunk_id or best.similarity - item.similarity < APART)
     ]
     return list({_arithmetic(item): item for item in reversed(close)}.values())[::-1] if len(close) > 1 else close
@@ -171,7 +171,7 @@ def _weigh(rule: Rule, asked: Asked) -> Candidate | None:
     places = [f"{heading} {labels} {opening[0] if opening else ''}", own, f"{paragraph} {rule.chunk.section}"]
     title, clause, around = map(thesaurus.stemmed, places)
     subjects = _subjects(asked)
-    evidence = sum(_mentioned(item, title, clause) + 0.2 * item.is_in(around) for item in subjects)
+    fit = sum(_mentioned(item, title, clause) + 0.2 * item.is_in(around) for item in subjects)
     foreign = [item for item in subjects if not item.is_in(f"{title}{clause}{around}")]
 
     leave = ""
@@ -184,16 +184,16 @@ def _weigh(rule: Rule, asked: Asked) -> Candidate | None:
         if not leave and not asked.sorts:
             return None
         # Where no sort is named, holiday is the likeliest.
-        evidence += 0.3 * (leave in [field.key for field in lookups.balances_in("vacation")])
+        fit += 0.3 * (leave in [field.key for field in lookups.balances_in("vacation")])
     purpose = _purpose(rule, asked, paragraph, leave if balance else None, foreign)
     if purpose is None or (not purpose and _is_about_another(rule, asked, f"{title}{clause}{around}", subjects)):
         return None
     if any(item.unit in ("miles", "kilometres") for item in variables.values()):
         purpose += 2 * any(given.unit in ("miles", "kilometres") for given in asked.figures)
-    if evidence or purpose:
+    if fit or purpose:
         binding = bind(rule, asked)
-        evidence += 0.3 * bool(binding.figures) - 0.3 * bool(binding.unplaced) + 0.1 * is_money
-    return Candidate(rule, round(evidence + purpose, 2), leave)
+        fit += 0.3 * bool(binding.figures) - 0.3 * bool(binding.unplaced) + 0.1 * is_money
+    return Candidate(rule, round(fit + purpose, 2), leave)
 
 
 def _mentioned(concept: thesaurus.Concept, title: str, clause: str) -> float:
@@ -208,7 +208,7 @@ def _mentioned(concept: thesaurus.Concept, title: str, clause: str) -> float:
 def _purpose(
     rule: Rule, asked: Asked, paragraph: str, leave: str | None, foreign: Sequence[thesaurus.Concept]
 ) -> float | None:
-    """What the sort of rule adds to the evidence; None if the question is not for that sort."""
+    """What the sort of rule adds to the fit; None if the question is not for that sort."""
     names_leave = bool(asked.balances or asked.sorts) or bool(
         re.search(r"\b(?:leaves?|balance|time off|days|hours|hrs)\b", units.LEAVING.sub(" ", asked.text))
     )

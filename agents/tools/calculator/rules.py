@@ -57,7 +57,7 @@ def find_rule(
         ranked = choosing.rank(list(rules), asked, before, last)
         if employee and employee != viewer.employee:
             is_money = (asked.wants or (before.wants if before else "")) in ("money", "")
-            reading = _reading(ranked[0].rule, ranked[0].leave) if ranked else [record.fields()["pay"]] * is_money
+            reading = _fields_read(ranked[0].rule, ranked[0].leave) if ranked else [record.fields()["pay"]] * is_money
             _permitted(viewer, employee.employee_id, reading)
         if not ranked:
             return _no_formula(context, asked, question, employee)
@@ -116,7 +116,7 @@ def apply_rule(
     memory["figures"] = {name: str(value) for name, value in (figures or {}).items()}
 
     def work_out() -> Result:
-        reading = _reading(found, leave)
+        reading = _fields_read(found, leave)
         employee = _permitted(viewer, person, reading)
         memory["people"] = [employee.employee_id]
         is_anyone = (
@@ -139,7 +139,7 @@ def apply_rule(
     return guarded(work_out, memory)
 
 
-def _reading(rule: Rule, leave: str) -> list[record.Field]:
+def _fields_read(rule: Rule, leave: str) -> list[record.Field]:
     """What applying the rule would show of a record, through its result or through a condition that fails."""
     return list(dict.fromkeys([*engine.needs(rule, leave), *eligibility.fields_read(rule)]))
 

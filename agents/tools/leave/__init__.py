@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from agents.tools.base import Agent, Intent, Privacy, Tool, examples
-from agents.tools.leave import tactics
+from agents.tools.leave import next_action
 from agents.tools.leave.asking import request_leave, submit_leave
 from agents.tools.leave.away import who_is_away
 from agents.tools.leave.requested import cancel_leave, list_leave, withdraw_leave
@@ -29,28 +29,28 @@ AGENT = Agent(
             "take_leave",
             "a request for time off",
             examples("take_leave"),
-            tactics.act,
+            next_action.act,
             fallbacks=("policy",),
-            evidence=tactics.evidence_of_request,
-            continues=tactics.continues,
+            evidence=next_action.evidence_of_request,
+            continues=next_action.continues,
         ),
         Intent(
             "requested_leave",
             "about leave that has been requested",
             examples("requested_leave"),
-            tactics.act,
+            next_action.act,
             fallbacks=("policy",),
-            evidence=tactics.evidence_of_upkeep,
-            continues=tactics.continues,
+            evidence=next_action.evidence_of_upkeep,
+            continues=next_action.continues,
         ),
         Intent(
             "absences",
             "a question about who is away",
             examples("absences"),
-            tactics.look_for_absences,
+            next_action.look_for_absences,
             fallbacks=("people", "policy"),
-            evidence=tactics.evidence_of_absences,
-            continues=tactics.asks_about_other_days,
+            evidence=next_action.evidence_of_absences,
+            continues=next_action.asks_about_other_days,
         ),
     ],
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.models import Outcome
 from agents.tools.base import ActionContext, Offer, Option, Result, ToolContext
-from agents.tools.leave import bearings, changes, reading, wording
+from agents.tools.leave import changes, reading, warnings, wording
 from agents.tools.leave.away import Words
 from agents.tools.leave.drafts import Draft
 from agents.tools.leave.reading import Asker
@@ -92,10 +92,10 @@ def propose(context: ToolContext, asker: Asker, draft: Draft) -> Result:
         paragraphs[-1] += f" You named no kind of leave, so I took {label}."
     if asker.schedule.is_assumed:
         paragraphs.append("HR has not set up your location, so this uses a standard working week.")
-    if rule := bearings.notice_rule(context, kind):
+    if rule := warnings.notice_rule(context, kind):
         quotation = "\n".join(f"> {line}".rstrip() for line in rule.reply.splitlines())
         paragraphs.append(f"On notice, the handbook says:\n\n{quotation}")
-    clashes, events = bearings.clashes(context.viewer, asker, count)
+    clashes, events = warnings.clashes(context.viewer, asker, count)
     paragraphs += clashes
     if replacing and (replacing.status == LeaveRequest.Status.APPROVED or replacing.replaces_id):
         paragraphs.append("Your approved leave stands until the change is approved.")

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from agents.tools.base import Agent, Intent, Privacy, Tool, examples
-from agents.tools.meetings import actions, tactic
+from agents.tools.meetings import actions, next_action
 from agents.tools.meetings.tools import find_meeting_times, my_meetings
 from hrassist.company.models import Feature
 
@@ -20,10 +20,10 @@ AGENT = Agent(
             "meeting",
             "a request about a meeting",
             examples("meeting"),
-            tactic.arrange,
+            next_action.arrange,
             fallbacks=("policy", "own_record", "people"),
-            evidence=tactic.evidence,
-            continues=tactic.continues,
+            evidence=next_action.evidence,
+            continues=next_action.continues,
         )
     ],
     actions=[actions.book_meeting, actions.move_meeting, actions.cancel_meeting],

@@ -7,8 +7,8 @@ from agents.models import Outcome
 from agents.tools.base import ActionContext, Result, Unavailable
 from agents.tools.markup import escape, link
 from agents.tools.meetings import booked, tools
+from agents.tools.meetings.constraints import Thread
 from agents.tools.meetings.options import names
-from agents.tools.meetings.wishes import Thread
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.mail import outbox

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from agents.tools.markup import escape
 from agents.tools.meetings import attendees, parser
+from agents.tools.meetings.constraints import WEEK_AFTER, MeetingConstraints
 from agents.tools.meetings.options import names
-from agents.tools.meetings.wishes import WEEK_AFTER, Wish
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.meetings import times
@@ -67,24 +67,24 @@ def numbered(meetings: Sequence[Meeting], viewer: Viewer, zone: ZoneInfo) -> str
     return "\n".join(f"{number}. {describe(meeting, viewer, zone)}" for number, meeting in enumerate(meetings, 1))
 
 
-def destination(meeting: Meeting, to: str, now: datetime) -> Wish:
+def destination(meeting: Meeting, to: str, now: datetime) -> MeetingConstraints:
     """What the words leave unsaid stays as it is: "to 3 pm" keeps the day, and "45 minutes" keeps the start."""
     start = meeting.start.astimezone(now.tzinfo)
-    wish, said = Wish(days=[start.date()], minutes=meeting.minutes), when.read(to, now)
+    constraints, said = MeetingConstraints(days=[start.date()], minutes=meeting.minutes), when.read(to, now)
     if (resize := RESIZE.search(to)) and said.minutes:
         minutes = meeting.minutes + (-said.minutes if resize["shorter"] else said.minutes)
-        return wish.model_copy(update={"at": start.time(), "minutes": minutes}).amended("", now)
+        return constraints.model_copy(update={"at": start.time(), "minutes": minutes}).amended("", now)
     if (shift := SHIFT.search(to)) and (step := _step(to, said)):
         is_earlier = any(match["earlier"] for match in SHIFT.finditer(to, shift.start()))
         start = start - step if is_earlier else start + step
-        return wish.model_copy(update={"at": start.time()}).amended(start.date().isoformat(), now)
+        return constraints.model_copy(update={"at": start.time()}).amended(start.date().isoformat(), now)
     if not said and not said.unread and not WEEK_AFTER.search(to):
-        return Wish(minutes=meeting.minutes)
+        return MeetingConstraints(minutes=meeting.minutes)
     if said.excluded_weekdays or said.excluded_days:
-        wish.days = []
+        constraints.days = []
     elif said.minutes and not (said.days or said.at or said.earliest or said.latest):
-        wish.at = start.time()
-    return wish.amended(to, now)
+        constraints.at = start.time()
+    return constraints.amended(to, now)
 
 
 def _step(to: str, said: when.When) -> timedelta | None:

@@ -12,7 +12,7 @@ from agents.models import Outcome
 from agents.tools.base import Event, Offer, Option, Result
 from agents.tools.markup import escape, join
 from agents.tools.meetings.attendees import Party
-from agents.tools.meetings.wishes import Thread, Wish
+from agents.tools.meetings.constraints import MeetingConstraints, Thread
 from hrassist.calendars import busy
 from hrassist.employees.models import Employee
 from hrassist.meetings import availability, services, slots, times
@@ -29,26 +29,26 @@ def names(people: Sequence[Employee]) -> str:
 
 
 def offer(asker: Employee, party: Party, thread: Thread, moving: Meeting | None = None) -> Result:
-    wish, zone, now = thread.wish, availability.zone_of(asker), timezone.now()
+    wanted, zone, now = thread.constraints, availability.zone_of(asker), timezone.now()
     today = now.astimezone(zone).date()
-    days = wish.days_from(today)
+    days = wanted.days_from(today)
     start = datetime.combine(min(days, default=today), time(), UTC) - timedelta(days=1)
     end = datetime.combine(max(days, default=today), time(), UTC) + timedelta(days=slots.NEAREST_DAYS + 3)
     employees = [asker, *party.required, *party.pool]
     people = dict(zip(employees, availability.people_for(employees, start, end, moving, organiser=asker), strict=True))
     horizon = datetime.combine(today + timedelta(days=services.HORIZON_DAYS + 1), time(), zone)
-    people[asker].busy.extend([*wish.declined, (horizon, end)])
-    for day in wish.excluded_days:
+    people[asker].busy.extend([*wanted.declined, (horizon, end)])
+    for day in wanted.excluded_days:
         people[asker].busy.append((datetime.combine(day, time.min, zone), datetime.combine(day, time.max, zone)))
-    if moving and wish.minutes == moving.minutes and wish.at is None:  # Where it is now is nowhere to move it to.
+    if moving and wanted.minutes == moving.minutes and wanted.at is None:  # Where it is now is nowhere to move it to.
         people[asker].busy.append((moving.start, moving.end))
-    wanted: dict[str, Any] = {"minutes": wish.minutes, "days": days, "zone": zone, "now": now}
-    wanted |= {"earliest": wish.earliest, "latest": wish.latest, "at": wish.at}
+    search: dict[str, Any] = {"minutes": wanted.minutes, "days": days, "zone": zone, "now": now}
+    search |= {"earliest": wanted.earliest, "latest": wanted.latest, "at": wanted.at}
 
-    exact = _choices(partial(slots.find, **wanted), asker, party, people)
+    exact = _choices(partial(slots.find, **search), asker, party, people)
 
     def nearest(group: list[Person]) -> list[Slot]:
-        return slots.nearest(group, **wanted, excluded_weekdays=wish.excluded_weekdays)
+        return slots.nearest(group, **search, excluded_weekdays=wanted.excluded_weekdays)
 
     choices = exact or _choices(nearest, asker, party, people)
     company = escape(join([*(person.name for person in party.required), *([party.pool_name] if party.pool else [])]))
@@ -57,15 +57,15 @@ def offer(asker: Employee, party: Party, thread: Thread, moving: Meeting | None 
     if not choices:
         lone = [person for person in party.required if not nearest([people[asker], people[person]])]
         return Result.say(
-            Outcome.CLARIFY, _no_time(company, lone, party, wish, days), memory=thread.memory, events=events
+            Outcome.CLARIFY, _no_time(company, lone, party, wanted, days), memory=thread.memory, events=events
         )
 
     thread = thread.model_copy(update={"offered": [(slot.start, slot.end) for slot, _ in choices]})
     options = [_option(asker, party, thread, choice, zone, moving) for choice in choices]
     about = f" about {escape(thread.topic)}" if thread.topic else ""
-    what = f"{wish.minutes} minutes with {company}{about}"
+    what = f"{wanted.minutes} minutes with {company}{about}"
     if not exact:
-        opening = f"There is no common time for {what} {_asked(wish, days)}. The nearest"
+        opening = f"There is no common time for {what} {_asked(wanted, days)}. The nearest"
     else:
         opening = f"For {what}, {'these times fit' if len(options) > 1 else 'this time fits'}"
     if moving:
@@ -136,20 +136,20 @@ def _option(
     )
 
 
-def _asked(wish: Wish, days: list[date]) -> str:
+def _asked(wanted: MeetingConstraints, days: list[date]) -> str:
     if not days:
         return "on the days that are left"
     text = f"on {times.day(days[0])}" if len(days) == 1 else f"from {times.day(days[0])} to {times.day(days[-1])}"
-    if wish.at is not None:
-        return f"{text} at {wish.at:%H:%M}"
-    bounds = [f"{word} {at:%H:%M}" for word, at in (("after", wish.earliest), ("before", wish.latest)) if at]
+    if wanted.at is not None:
+        return f"{text} at {wanted.at:%H:%M}"
+    bounds = [f"{word} {at:%H:%M}" for word, at in (("after", wanted.earliest), ("before", wanted.latest)) if at]
     return f"{text} {join(bounds)}".strip()
 
 
-def _no_time(company: str, lone: list[Employee], party: Party, wish: Wish, days: list[date]) -> str:
+def _no_time(company: str, lone: list[Employee], party: Party, wanted: MeetingConstraints, days: list[date]) -> str:
     """It may say who has no time, and never why."""
     reply = (
-        f"I found no common time for {wish.minutes} minutes with {company} {_asked(wish, days)}, or in the"
+        f"I found no common time for {wanted.minutes} minutes with {company} {_asked(wanted, days)}, or in the"
         f" {slots.NEAREST_DAYS} days after, inside everyone's working hours."
     )
     if lone and len(lone) < len(party.required):

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from agents.tools.meetings.attendees import HR
-from agents.tools.meetings.wishes import WEEK_AFTER
+from agents.tools.meetings.constraints import WEEK_AFTER
 from agents.tools.phrases import mentions
 from hrassist.errors import Refusal
 from hrassist.text import when, words
@@ -72,7 +72,7 @@ PRONOUNS = frozenset(("him", "her", "them"))
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedMeeting:
     verb: Verb | None
     people: list[str]
     without: list[str]
@@ -82,7 +82,7 @@ class Reading:
     rest: str
 
 
-def read(text: str, now: datetime) -> Reading:
+def read(text: str, now: datetime) -> ParsedMeeting:
     text, topic = _take_topic(ONE_TO_ONE.sub("meeting", text.replace(GAP, " ")), now)
     rest = _blank(text, _time_spans(text, now))
     found: list[tuple[int, int, bool]] = []
@@ -104,7 +104,7 @@ def read(text: str, now: datetime) -> Reading:
     if not people:
         people = ["my team"] if TEAM_MEETING.search(text) else ["someone in HR"] if HR.search(rest) else []
     spans = [(start, end) for start, end, _ in found]
-    return Reading(
+    return ParsedMeeting(
         verb=_verb(text),
         people=people,
         without=[name for name, is_out in names if is_out],

@@ -11,7 +11,7 @@ from agents.models import Outcome
 from agents.tools.base import Offer, Option, Result, ToolContext
 from agents.tools.markup import escape, link
 from agents.tools.meetings import attendees, booked, options
-from agents.tools.meetings.wishes import Thread, Wish
+from agents.tools.meetings.constraints import MeetingConstraints, Thread
 from agents.tools.records import wording
 from agents.tools.records.tool import SHOWN_NAMESAKES
 from hrassist.employees.access import Viewer
@@ -37,16 +37,16 @@ def find_meeting_times(
     when: Words = "",
     topic: Words = "",
     without: People | None = None,
-    earlier: Wish | None = None,
+    earlier: MeetingConstraints | None = None,
 ) -> Result:
     """Propose times for a new meeting. `people`: names, "my manager", "my team", "someone in HR".
     `when`: the employee's own words for days, time and length, from all turns."""
-    thread = Thread(people=people, without=without or [], wish=earlier or Wish())
+    thread = Thread(people=people, without=without or [], constraints=earlier or MeetingConstraints())
     if (asker := context.viewer.employee) is None:
         return Result.say(Outcome.NOT_FOUND, NO_RECORD, is_conclusive=True)
     try:
         thread.topic = services.clean_topic(topic)
-        thread.wish = thread.wish.amended(when, local_now(asker))
+        thread.constraints = thread.constraints.amended(when, local_now(asker))
     except Refusal as refusal:
         return _ask_again(refusal, thread)
     return propose(context.viewer, asker, thread)
@@ -89,7 +89,7 @@ def my_meetings(
     which: Words = "",
     to: Words = "",
     meeting: Annotated[int, Field(ge=1, lt=2**31)] | None = None,
-    earlier: Wish | None = None,
+    earlier: MeetingConstraints | None = None,
 ) -> Result:
     """List the asker's booked meetings, or propose to move or cancel one.
     `which` ("with Alex on Monday") and `to` (the new time) are in the employee's own words."""
@@ -118,9 +118,9 @@ def my_meetings(
     if len(organised) > 1:
         listed = booked.numbered(organised, viewer, availability.zone_of(asker))
         return Result.say(Outcome.CLARIFY, f"Which meeting would you like to move?\n\n{listed}", memory=thread.memory)
-    thread.wish = earlier or Wish(minutes=organised[0].minutes)
+    thread.constraints = earlier or MeetingConstraints(minutes=organised[0].minutes)
     try:
-        thread.wish = earlier.amended(to, now) if earlier else booked.destination(organised[0], to, now)
+        thread.constraints = earlier.amended(to, now) if earlier else booked.destination(organised[0], to, now)
     except Refusal as refusal:
         return _ask_again(refusal, thread)
     return propose_moving(viewer, asker, organised[0], thread)

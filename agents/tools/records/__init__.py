@@ -58,17 +58,17 @@ NO_CHANGES = "I can't change pay, balances or any other part of a record, for an
 def look_up(request: Request, results: Sequence[Result], *, about_self: bool) -> tuple[str, Call | Result] | None:
     if results:
         return None
-    reading = parser.read(request, about_self=about_self)
-    query = reading.query
-    if reading.unclear:
+    parsed = parser.read(request, about_self=about_self)
+    query = parsed.query
+    if parsed.unclear:
         # There is no point in asking what a word meant if the query is refused either way.
         check = guarded(lambda: _permitted(request, query), {})
         if check.outcome == Outcome.DENIED:
             thought = "As I read it, this asks for data that the asker may not see."
             return thought, check.model_copy(update={"is_tentative": not query.people})
-        unclear = join([f"“{escape(word)}”" for word in dict.fromkeys(reading.unclear)][:4], "or")
+        unclear = join([f"“{escape(word)}”" for word in dict.fromkeys(parsed.unclear)][:4], "or")
         thought = f"Nothing in the records matches {unclear}, and leaving it out would answer another question."
-        if query.fields and not TAKEN.isdisjoint(word.lower() for word in reading.unclear):
+        if query.fields and not TAKEN.isdisjoint(word.lower() for word in parsed.unclear):
             reply = "The records hold only what is left, not what was taken. Ask me for the balance, or ask HR."
             return thought, Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
         if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):

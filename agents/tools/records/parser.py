@@ -17,17 +17,17 @@ PROFILE = ["name", "employee_id", "position", "unit", "location", "manager"]
 
 
 @dataclass
-class Reading:
+class ParsedRecordQuery:
     query: RecordQuery
     unclear: list[str] = field(default_factory=list)
 
 
-def read(request: Request, *, about_self: bool) -> Reading:
+def read(request: Request, *, about_self: bool) -> ParsedRecordQuery:
     earlier = request.earlier.get("query") if request.is_elliptical else None
     if earlier and (chosen := chosen_namesake(request)):
         query = RecordQuery.model_validate(earlier)
         query.people = [chosen if name == request.earlier["unsettled"] else name for name in query.people]
-        return Reading(query)
+        return ParsedRecordQuery(query)
     parser = Parser(request)
     return parser.amend(RecordQuery.model_validate(earlier)) if earlier else parser.read(about_self)
 
@@ -38,7 +38,7 @@ class Parser:
         self.subject = SubjectReader(request, self.phrases, self.query)
         self.subject.read()
 
-    def read(self, about_self: bool) -> Reading:
+    def read(self, about_self: bool) -> ParsedRecordQuery:
         query, phrases = self.query, self.phrases
         if not query.people:
             is_group = phrases.has("people", "company", "headcount", "average") or self.subject.names_own_group
@@ -49,9 +49,11 @@ class Parser:
                 query.people = [ME]
         if query.people and set(query.relations) <= {"manager"}:
             return self._individual()
-        return Reading(query, GroupReader(self.request.viewer, phrases, query).read(self.subject.asks_for_manager))
+        return ParsedRecordQuery(
+            query, GroupReader(self.request.viewer, phrases, query).read(self.subject.asks_for_manager)
+        )
 
-    def amend(self, earlier: RecordQuery) -> Reading:
+    def amend(self, earlier: RecordQuery) -> ParsedRecordQuery:
         """The earlier query with whatever this fragment names swapped in."""
         said = self.query
         query = earlier.model_copy(deep=True)
@@ -69,14 +71,14 @@ class Parser:
         if query.order_by and (ends := self.phrases.take_all("highest", "lowest")):
             query.descending = ends[0].means("highest")
         unclear = [mention.text for mention in self.phrases if not mention.means(*HARMLESS, "leave")]
-        return Reading(query, unclear or ([self.request.question] if query == earlier else []))
+        return ParsedRecordQuery(query, unclear or ([self.request.question] if query == earlier else []))
 
-    def _individual(self) -> Reading:
+    def _individual(self) -> ParsedRecordQuery:
         query, phrases = self.query, self.phrases
         unclear = self._qualifiers()
         if any(mention.text.lower() == "approves" for mention in phrases.all):
             # What is approved is not itself asked about.
-            return Reading(RecordQuery(people=query.people, fields=["manager"]))
+            return ParsedRecordQuery(RecordQuery(people=query.people, fields=["manager"]))
         # "Am I on probation?" is answered by showing the status.
         asked_about = [condition.field for condition in query.where]
         query.where, query.heads_only = [], False
@@ -95,7 +97,7 @@ class Parser:
         if not query.fields:
             unclear += self._infer_fields()
         query.fields = list(dict.fromkeys(query.fields))
-        return Reading(query, unclear)
+        return ParsedRecordQuery(query, unclear)
 
     def _infer_fields(self) -> list[str]:
         """For a question that names no field. Returns the words that remain unexplained."""

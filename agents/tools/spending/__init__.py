@@ -41,11 +41,11 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Res
             Outcome.NOT_FOUND, NO_EXPENSES, is_conclusive=is_conclusive
         )
     try:
-        reading = parser.read(request)
+        parsed = parser.read(request)
     except ValidationError:
         return "This does not fit in one query.", Result.say(Outcome.CLARIFY, TOO_MUCH)
-    query = reading.query
-    if not reading.unclear:
+    query = parsed.query
+    if not parsed.unclear:
         call = Call("query_spending", {"query": remembered(query)["spending"]})
         return "The answer is in the imported expenses; the tool checks whose the asker may see.", call
     # There is no point in asking what a word meant if the query is refused either way.
@@ -53,13 +53,13 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Res
     if check.outcome == Outcome.DENIED:
         thought = "As I read it, this asks for spending that the asker may not see."
         return thought, check.model_copy(update={"is_tentative": not query.people})
-    words = join([f"“{escape(word)}”" for word in reading.unclear[:4]], "or")
+    words = join([f"“{escape(word)}”" for word in parsed.unclear[:4]], "or")
     question = (
         f"I am not sure how to count {words}. Each expense has a person, a date, a merchant, a category and an amount."
         f"{known_categories(request.viewer)} Could you put it another way, or ask without it?"
     )
     thought = f"Nothing in the expenses matches {words}, and leaving it out would answer another question."
-    return thought, Result.say(Outcome.CLARIFY, question, is_tentative=not reading.is_about_the_past)
+    return thought, Result.say(Outcome.CLARIFY, question, is_tentative=not parsed.is_about_the_past)
 
 
 def _permitted(request: Request, query: SpendingQuery) -> Result:

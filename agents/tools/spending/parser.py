@@ -12,7 +12,7 @@ from agents.tools.base import Request
 from agents.tools.phrases import Phrases
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.spending import clauses, times
-from agents.tools.spending.marks import BEFORE_CATEGORY, BEFORE_MERCHANT, Mark, Scanner, is_chatter
+from agents.tools.spending.terms import BEFORE_CATEGORY, BEFORE_MERCHANT, Scanner, Term, is_chatter
 from hrassist.employees.linking import Mention
 from hrassist.employees.query import MAX_ROWS, ME, Condition, Subject
 from hrassist.expenses.names import names_for
@@ -40,21 +40,21 @@ NOT_OWNING = re.compile(
 
 
 @dataclass
-class Reading:
+class ParsedSpendingQuery:
     query: SpendingQuery
     unclear: list[str] = field(default_factory=list)
     # If not, it may be a question about the rules that was routed here.
     is_about_the_past: bool = True
 
 
-def read(request: Request) -> Reading:
+def read(request: Request) -> ParsedSpendingQuery:
     is_follow_up = request.earlier.get("intent") == "spending"
     earlier = request.earlier.get("spending") if is_follow_up else None
     if earlier and request.is_elliptical and "unsettled" in request.earlier and (chosen := chosen_namesake(request)):
         query = SpendingQuery.model_validate(earlier)
         for references in (query.people, query.exclude):
             references[:] = [chosen if name == request.earlier["unsettled"] else name for name in references]
-        return Reading(query)
+        return ParsedSpendingQuery(query)
     return Parser(request, earlier).read()
 
 
@@ -64,13 +64,13 @@ class Parser:
     def __init__(self, request: Request, earlier: dict[str, Any] | None) -> None:
         self.request, self.names = request, names_for(request.viewer)
         self.scanner = Scanner(times.spelled_out(request.text), self.names)
-        self.text, self.marks = clauses.without_chatter(self.scanner, times.spelled_out(request.question))
-        self.text, self.marks = clauses.without_inclusions(self.scanner, self.text, self.marks)
+        self.text, self.terms = clauses.without_chatter(self.scanner, times.spelled_out(request.question))
+        self.text, self.terms = clauses.without_inclusions(self.scanner, self.text, self.terms)
         self.lower = "".join(char.lower()[0] for char in self.text)
         self.said: dict[str, Any] = {}
         self.unclear: list[str] = []
         self._settle_ambiguous_words()
-        rest = clauses.blanked(self.text, [(mark.start, mark.end) for mark in self.marks])
+        rest = clauses.blanked(self.text, [(term.start, term.end) for term in self.terms])
         background = request.text.replace(request.question, " ")
         self.phrases = Phrases(replace(request, text=f"{rest} {background}", question=rest))
         self.subject = Subject()
@@ -84,13 +84,13 @@ class Parser:
         leans = request.is_elliptical or bool(POINTS_BACK.search(self.lower)) or not stands_alone
         self.earlier = earlier if leans else None
 
-    def of(self, *kinds: str) -> list[Mark]:
-        return [mark for mark in self.marks if mark.kind in kinds]
+    def of(self, *kinds: str) -> list[Term]:
+        return [term for term in self.terms if term.kind in kinds]
 
     def has(self, *kinds: str) -> bool:
         return bool(self.of(*kinds))
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedSpendingQuery:
         self._unknown_names()
         self._terms()
         self._periods()
@@ -99,7 +99,7 @@ class Parser:
         self._whose()
         fields = self._amended(self.earlier) if self.earlier else self.said
         self._compare(fields)
-        self.unclear += [mark.text for mark in self.of("unsupported", "number", *BOUNDS)]
+        self.unclear += [term.text for term in self.of("unsupported", "number", *BOUNDS)]
         self.unclear += [m.text for m in self.phrases if not self._is_harmless(m)]
         self.unclear += ABOUT_RULES.findall(self.lower)
         if self.earlier and not self.said and not self.unclear and not self.has("sum", "compare"):
@@ -107,7 +107,7 @@ class Parser:
         if fields.get("measure") == "list":
             fields.pop("group_by", None)
         is_past = bool(self.earlier or self.has("period") or PAST.search(self.lower))
-        return Reading(SpendingQuery.model_validate(fields), list(dict.fromkeys(self.unclear)), is_past)
+        return ParsedSpendingQuery(SpendingQuery.model_validate(fields), list(dict.fromkeys(self.unclear)), is_past)
 
     def _is_harmless(self, mention: Mention) -> bool:
         return mention.means(*HARMLESS) or is_chatter(mention.text) or self.scanner.are_verbs(mention.text)
@@ -115,21 +115,21 @@ class Parser:
     def _settle_ambiguous_words(self) -> None:
         """ "Under" and "over" compare only before a figure: "under Ana" is a team."""
         kept = []
-        for mark, following in pairwise([*self.marks, None]):
-            assert mark
-            gap = self.lower[mark.end : following.start].strip(" $€£¥₱₹") if following else "."
-            if mark.kind in BOUNDS and (gap or not following or following.kind not in ("number", "currency")):
-                if mark.text.lower().endswith("than"):
-                    kept.append(replace(mark, kind="compare"))
-                elif mark.text.lower() != "under":
-                    kept.append(replace(mark, kind="spend"))
-            elif mark.kind == "person" and mark.text.lower().endswith(" my"):
-                kept.append(replace(mark, end=mark.end - len(" my")))
-            elif mark.kind == "unsupported" and self.lower.startswith("other than", mark.start):
+        for term, following in pairwise([*self.terms, None]):
+            assert term
+            gap = self.lower[term.end : following.start].strip(" $€£¥₱₹") if following else "."
+            if term.kind in BOUNDS and (gap or not following or following.kind not in ("number", "currency")):
+                if term.text.lower().endswith("than"):
+                    kept.append(replace(term, kind="compare"))
+                elif term.text.lower() != "under":
+                    kept.append(replace(term, kind="spend"))
+            elif term.kind == "person" and term.text.lower().endswith(" my"):
+                kept.append(replace(term, end=term.end - len(" my")))
+            elif term.kind == "unsupported" and self.lower.startswith("other than", term.start):
                 continue
-            elif not (mark.kind == "number" and mark.text.lower() == "one"):
-                kept.append(mark)
-        self.marks = kept
+            elif not (term.kind == "number" and term.text.lower() == "one"):
+                kept.append(term)
+        self.terms = kept
 
     def _own_unit(self) -> None:
         employee = self.request.viewer.employee
@@ -151,39 +151,39 @@ class Parser:
         for run in runs:
             while is_chatter(run[-1].text):
                 run.pop()
-            term = self.phrases.text[run[0].start : run[-1].end]
-            if (start := self.text.find(term)) < 0 or len(term) > 60:
+            phrase = self.phrases.text[run[0].start : run[-1].end]
+            if (start := self.text.find(phrase)) < 0 or len(phrase) > 60:
                 continue
-            end, cue = start + len(term), self.scanner.cue(start)
-            is_alone = not any(self.lower[end : mark.start] == " " for mark in self.of("at", "on"))
-            earlier = [mark for mark in self.of("at") if mark.end < start]
+            end, cue = start + len(phrase), self.scanner.cue(start)
+            is_alone = not any(self.lower[end : term.start] == " " for term in self.of("at", "on"))
+            earlier = [term for term in self.of("at") if term.end < start]
             is_listed = bool(earlier) and self.lower[earlier[-1].end : start].strip() in ("and", "or", "vs", "versus")
             is_swap = bool(self.earlier and self.earlier.get("merchants")) and cue in ("and", "about")
-            is_name = term[0].isupper() and cue in (*BEFORE_MERCHANT, "on")
+            is_name = phrase[0].isupper() and cue in (*BEFORE_MERCHANT, "on")
             # A brand typed in lower case stands bare after "on", where a common noun has an article or a plural.
-            is_name |= self.lower.endswith(" on ", 0, start) and not re.search(r"\s|(?:s|ing|day)$", term)
-            if cue != "at" and (cue in BEFORE_CATEGORY or is_swap) and is_alone and self.names.category(term).names:
-                self.marks.append(Mark("on", term, start, end))
-            elif is_alone and (cue == "at" or is_name or is_listed or (is_swap and term[0].isupper())):
-                self.marks.append(Mark("at", term, start, end))
+            is_name |= self.lower.endswith(" on ", 0, start) and not re.search(r"\s|(?:s|ing|day)$", phrase)
+            if cue != "at" and (cue in BEFORE_CATEGORY or is_swap) and is_alone and self.names.category(phrase).names:
+                self.terms.append(Term("on", phrase, start, end))
+            elif is_alone and (cue == "at" or is_name or is_listed or (is_swap and phrase[0].isupper())):
+                self.terms.append(Term("at", phrase, start, end))
             else:
                 continue
             self.phrases.take(*run)
-        self.marks.sort(key=lambda mark: mark.start)
+        self.terms.sort(key=lambda term: term.start)
 
     def _terms(self) -> None:
         previous, is_negated = None, False
-        for mark in self.of("at", "on"):
-            gap = self.lower[previous.end : mark.start] if previous else "."
-            if previous and gap == " " and mark.kind == "on":
+        for term in self.of("at", "on"):
+            gap = self.lower[previous.end : term.start] if previous else "."
+            if previous and gap == " " and term.kind == "on":
                 # "Uber rides" are Uber's, and "travel meals" are meals only if the company says so.
-                if previous.kind == "on" and set(self._categories(previous)) != set(self._categories(mark)):
-                    self.unclear.append(f"{previous.text} {mark.text}")
+                if previous.kind == "on" and set(self._categories(previous)) != set(self._categories(term)):
+                    self.unclear.append(f"{previous.text} {term.text}")
                 continue
-            is_negated = bool(NEGATED.search(self.lower[: mark.start]) or (is_negated and LISTED.fullmatch(gap)))
-            key = "without" if is_negated else "merchants" if mark.kind == "at" else "categories"
-            self.said.setdefault(key, []).append(mark.text)
-            previous = mark
+            is_negated = bool(NEGATED.search(self.lower[: term.start]) or (is_negated and LISTED.fullmatch(gap)))
+            key = "without" if is_negated else "merchants" if term.kind == "at" else "categories"
+            self.said.setdefault(key, []).append(term.text)
+            previous = term
         if "without" in self.said:
             self.phrases.take(*(m for m in self.phrases if NEGATED.search(f"{m.text.lower()} ")))
         merchants, categories = self.said.get("merchants"), self.said.get("categories")
@@ -195,11 +195,11 @@ class Parser:
                 if is_pair or not self.has("compare"):  # Two filters would give their overlap, not the two.
                     self.unclear.append(self.text[first.start : last.end])
 
-    def _categories(self, mark: Mark) -> tuple[str, ...]:
-        return self.names.category(mark.text).names
+    def _categories(self, term: Term) -> tuple[str, ...]:
+        return self.names.category(term.text).names
 
     def _periods(self) -> None:
-        found = [mark.value for mark in self.of("period")]
+        found = [term.value for term in self.of("period")]
         today, year = timezone.localdate(), times.stated_year(found)
         if self.earlier and not year:  # After a question about 2024, "and Q3?" stays in 2024.
             years = {int(day[:4]) for span in self.earlier.get("periods", []) for day in span.values()}
@@ -216,26 +216,26 @@ class Parser:
             self.said["periods"] = [span.model_dump(mode="json", exclude_none=True) for span in spans]
 
     def _amounts(self) -> None:
-        for mark in self.of("currency"):
-            self.said["currency"] = mark.value
-        for word, number in pairwise([mark for mark in self.marks if mark.kind != "currency"]):
+        for term in self.of("currency"):
+            self.said["currency"] = term.value
+        for word, number in pairwise([term for term in self.terms if term.kind != "currency"]):
             if word.kind in BOUNDS and number.kind == "number":
                 self.said.setdefault("amounts", []).append({"op": word.kind, "value": str(number.value)})
-                self.marks = [mark for mark in self.marks if mark not in (word, number)]
+                self.terms = [term for term in self.terms if term not in (word, number)]
         # "Who spent over 500" sets a threshold on each person's total, not on one expense.
         is_of_totals = self.phrases.has("who") and not self.has("single") and re.search(r"\bspen[dt]\b", self.lower)
         if "amounts" in self.said and is_of_totals:
             self.unclear.append(self.request.question)
 
     def _grouping(self) -> str | None:
-        named = list(dict.fromkeys(mark.kind for mark in self.of(*GROUPINGS)))
+        named = list(dict.fromkeys(term.kind for term in self.of(*GROUPINGS)))
         is_ranked = self.has("highest", "lowest", "often")
-        for mark in self.of("month", "quarter"):
-            is_bare = mark.text.lower() == mark.kind
-            if is_bare and self.lower.startswith(" of", mark.end) and self.has("period") and mark.kind in named:
-                named.remove(mark.kind)
+        for term in self.of("month", "quarter"):
+            is_bare = term.text.lower() == term.kind
+            if is_bare and self.lower.startswith(" of", term.end) and self.has("period") and term.kind in named:
+                named.remove(term.kind)
             elif is_bare and not (is_ranked or self.has("priciest", "cheapest")):
-                self.unclear.append(mark.text)
+                self.unclear.append(term.text)
         if len(named) > 1:
             self.unclear.append(self.request.question)
         if named:
@@ -284,10 +284,10 @@ class Parser:
         elif self.has("latest", "earliest") and not group:
             said["measure"] = "list"
             said["order"] = "lowest" if self.has("earliest") else None
-            is_many = any(mark.text.lower().endswith("s") for mark in self.of("spend", "on"))
+            is_many = any(term.text.lower().endswith("s") for term in self.of("spend", "on"))
             said["limit"] = None if is_many else 1
             if self.has("sum") and is_many:
-                self.unclear += [mark.text for mark in self.of("latest", "earliest")]
+                self.unclear += [term.text for term in self.of("latest", "earliest")]
         elif self.has("sum", "compare") or group:
             is_kept = self.earlier and self.earlier.get("measure") in ("count", "average") and not self.has("sum")
             if not is_kept and not (self.earlier and self.has("compare") and not self.has("sum")):
@@ -299,11 +299,11 @@ class Parser:
             beside = any(0 < number.start - m.end <= 1 or 0 < m.start - number.end <= 1 for m in ends)
             if (beside or (ends and group)) and number.value % 1 == 0 and 0 < number.value <= MAX_ROWS:
                 said["limit"] = int(number.value)
-                self.marks.remove(number)
+                self.terms.remove(number)
 
     def _is_rate(self) -> bool:
         """ "Average per month" is of the months' totals; "average by month" is of each month's expenses."""
-        is_rate = any(re.match(r"per |a |each |every |\w+ly$", mark.text.lower()) for mark in self.of(*GROUPINGS))
+        is_rate = any(re.match(r"per |a |each |every |\w+ly$", term.text.lower()) for term in self.of(*GROUPINGS))
         return is_rate and not self.has("each_expense", "merchant", "category")
 
     def _whose(self) -> None:
@@ -379,8 +379,8 @@ class Parser:
     def _compare(self, fields: dict[str, Any]) -> None:
         several = self._compared(fields)
         for group, kind in (("merchant", "at"), ("category", "on"), ("period", "period")):
-            marks = self.of(kind)
-            if group in several and marks and CONTRASTED.search(self.lower[marks[0].end : marks[-1].start]):
+            terms = self.of(kind)
+            if group in several and terms and CONTRASTED.search(self.lower[terms[0].end : terms[-1].start]):
                 several.insert(0, group)
         is_calendar = fields.get("group_by") in ("month", "quarter", "year") and several == ["period"]
         if several and (not fields.get("group_by") or (is_calendar and self.has("compare"))):

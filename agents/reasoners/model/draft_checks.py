@@ -5,14 +5,14 @@ import re
 
 from pydantic import BaseModel
 
-from agents.loop.answer import MARK
-from agents.loop.scratchpad import Scratchpad, result_of
+from agents.core.answer import CITATION_MARK
+from agents.core.decision import Answer, Usage
+from agents.core.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
-from agents.reasoners.base import Answer, Usage
-from agents.reasoners.builtin.planner import SOCIAL, PlannedPart
 from agents.reasoners.model import arguments, calls, messages
-from agents.reasoners.model.openings import SEARCH
+from agents.reasoners.model.prefetch import SEARCH
 from agents.reasoners.model.schemas import function
+from agents.reasoners.planning.planner import SOCIAL, PlannedPart
 from hrassist.errors import Refusal
 from hrassist.llm.replies import ModelFailure
 from hrassist.text import sentences
@@ -35,7 +35,7 @@ class Verdict(BaseModel):
 
 def faults(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> tuple[list[Fault], Usage]:
     is_an_answer = draft.outcome == Outcome.ANSWERED and not all(part.intents[0] in SOCIAL for part in parts)
-    if (is_an_answer or _asserts(draft.text)) and not MARK.search(draft.text) and not has_a_result(pad):
+    if (is_an_answer or _asserts(draft.text)) and not CITATION_MARK.search(draft.text) and not has_a_result(pad):
         advice = "cite a passage as [n], or use a tool, or drop the claim and give another outcome"
         return [("it rests on no source", advice)], Usage()
     if not is_an_answer or len(parts) < 2 or pad.rejected_answers or all(_touches(draft.text, part) for part in parts):

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from agents.reasoners.builtin import parts, router
+from agents.reasoners.planning import parts, router
 from agents.tools import calculator, phrases, registry
 from hrassist.text import numbers, words
 from hrassist.worktime import statements

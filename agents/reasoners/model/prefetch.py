@@ -3,8 +3,8 @@
 With the right observation already in hand, most questions need one model call.
 """
 
-from agents.loop.scratchpad import Scratchpad
-from agents.reasoners.builtin.planner import LAST_RESORT, MAX_PARTS, SURE, PlannedPart
+from agents.core.scratchpad import Scratchpad
+from agents.reasoners.planning.planner import LAST_RESORT, MAX_PARTS, SURE, PlannedPart
 from agents.tools import registry
 from agents.tools.base import Call, Request
 
@@ -43,7 +43,7 @@ def _first_call(pad: Scratchpad, part: PlannedPart, intent: str) -> tuple[str, C
     # What is put to the employee for a yes is never made on a guess.
     if any(agent.actions for agent in registry.AGENTS if agent.name == registry.agent_of(intent)):
         return None
-    move = registry.intents()[intent].tactic(Request(pad.viewer, part.text, part.question), [])
+    move = registry.intents()[intent].next_action(Request(pad.viewer, part.text, part.question), [])
     if move is None or not isinstance(move[1], Call):
         return None
     return (move[0], move[1]) if registry.tools()[move[1].tool].is_for_model else None

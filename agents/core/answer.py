@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from agents.loop.scratchpad import Scratchpad, result_of
+from agents.core.decision import Answer
+from agents.core.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
-from agents.reasoners.base import Answer
 from agents.tools import registry
 from agents.tools.base import Citation, Result
 from hrassist.text import sentences, words
 
-MARK = re.compile(r"(?<!\\)\[(\d{1,4})\]")
+CITATION_MARK = re.compile(r"(?<!\\)\[(\d{1,4})\]")
 NOTHING_RELIABLE = "I could not put together an answer that I can stand behind. Please ask HR."
 # When parts end differently, the earliest of these describes the whole message.
 PRECEDENCE = (Outcome.ESCALATED, Outcome.ANSWERED, Outcome.CLARIFY, Outcome.DENIED, Outcome.NOT_FOUND, Outcome.DECLINED)
@@ -50,7 +50,7 @@ def finish(text: str, outcome: Outcome, sources: Sequence[Citation], *, by_model
             cited.append(source)
         return f"[{cited.index(source) + 1}]"
 
-    answer = MARK.sub(renumber, text).strip()
+    answer = CITATION_MARK.sub(renumber, text).strip()
     return Ending(
         answer=answer, outcome=outcome, citations=[_narrowed(item, answer) for item in cited] if by_model else cited
     )

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from django.utils import timezone
 
-from agents.loop.answer import MARK
-from agents.loop.scratchpad import PLAN, Scratchpad, result_of
+from agents.core.answer import CITATION_MARK
+from agents.core.scratchpad import PLAN, Scratchpad, result_of
 from agents.models import Step
 from hrassist.text import calendar_names, languages, numbers, words, written_dates
 
@@ -20,11 +20,11 @@ RHETORIC = re.compile(r" (?:things|options|ways|parts|questions|points|condition
 SOURCE_NUMBER = re.compile(r"^\[\d+\] ", re.MULTILINE)
 
 
-class Evidence:
+class Observed:
     """With `cited`, a policy passage counts only if its number is among them: a figure needs its own source."""
 
     def __init__(self, pad: Scratchpad, cited: Collection[int] | None = None) -> None:
-        earlier = [text for run in pad.earlier_runs for text in (run.text, MARK.sub("", run.answer))]
+        earlier = [text for run in pad.earlier_runs for text in (run.text, CITATION_MARK.sub("", run.answer))]
         asker = pad.viewer.employee
         self._given = "\n".join([pad.run.text, *earlier, str(asker or "")])
         self._observed: list[tuple[Step, str]] = []

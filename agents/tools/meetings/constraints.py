@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from hrassist.errors import Refusal
 from hrassist.meetings import services, times
@@ -19,7 +19,7 @@ WEEK_AFTER = re.compile(r"\b(?:the )?(?:week after(?! next)|following week)\b", 
 HOURS = re.compile(r"\d ?(?:[ap]m)? ?(?:[-–]|to|until|till) ?\d", re.IGNORECASE)
 
 
-class Wish(BaseModel):
+class MeetingConstraints(BaseModel):
     """Dates are settled when said, so "tomorrow" stays the same day if the reply comes after midnight."""
 
     days: list[date] = Field([], max_length=MAX_DAYS)
@@ -32,39 +32,47 @@ class Wish(BaseModel):
     # Times that were offered and turned down.
     declined: list[tuple[AwareDatetime, AwareDatetime]] = Field([], max_length=MAX_DECLINED)
 
-    def amended(self, text: str, now: datetime) -> "Wish":
+    def amended(self, text: str, now: datetime) -> "MeetingConstraints":
         """What the text says replaces what was said before on that point; the rest stands."""
-        said, wish = when.read(text, now), self.model_copy(deep=True)
+        said, wanted = when.read(text, now), self.model_copy(deep=True)
         if self.days and WEEK_AFTER.search(text):
             monday = self.days[-1] + timedelta(days=7 - self.days[-1].weekday())
             return self.amended(WEEK_AFTER.sub(f"{monday} to {monday + timedelta(days=6)}", text, count=1), now)
         if said.unread:
             raise Refusal(f"I am not sure what time is meant by “{said.unread[0][:20]}”.")
-        wish.excluded_days = sorted({*wish.excluded_days, *said.excluded_days} - {*said.days})[:MAX_DAYS]
-        wish.excluded_weekdays = sorted({*wish.excluded_weekdays, *said.excluded_weekdays})
+        wanted.excluded_days = sorted({*wanted.excluded_days, *said.excluded_days} - {*said.days})[:MAX_DAYS]
+        wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *said.excluded_weekdays})
         if said.days:
-            wish.days = _bookable(self._in_the_same_week(said.days, text), now.date())
-            if len(wish.days) == 1:
-                wish.excluded_weekdays = [day for day in wish.excluded_weekdays if day != wish.days[0].weekday()]
+            wanted.days = _bookable(self._in_the_same_week(said.days, text), now.date())
+            if len(wanted.days) == 1:
+                wanted.excluded_weekdays = [day for day in wanted.excluded_weekdays if day != wanted.days[0].weekday()]
         if said.at is not None:
-            wish.at, wish.earliest, wish.latest = said.at, None, None
+            wanted.at, wanted.earliest, wanted.latest = said.at, None, None
         elif said.earliest is not None or said.latest is not None:
-            wish.at, wish.earliest, wish.latest = None, said.earliest, said.latest
+            wanted.at, wanted.earliest, wanted.latest = None, said.earliest, said.latest
         elif len(halves := set(said.halves.values())) == 1:
-            wish.at, (wish.earliest, wish.latest) = None, (None, NOON) if halves == {"am"} else (NOON, None)
+            wanted.at, (wanted.earliest, wanted.latest) = (
+                None,
+                (None, NOON) if halves == {"am"} else (NOON, None),
+            )
         elif re.search(r"\bany ?time\b", text, re.IGNORECASE):
-            wish.at = wish.earliest = wish.latest = None
+            wanted.at = wanted.earliest = wanted.latest = None
         if said.minutes is not None:
-            wish.minutes = said.minutes
+            wanted.minutes = said.minutes
         elif said.earliest and said.latest and HOURS.search(text):
             # "2-3 pm" is the meeting itself; "from 9 to 5" is where to look for one.
             length = datetime.combine(now, said.latest) - datetime.combine(now, said.earliest)
             if length <= timedelta(hours=2):
-                wish.at, wish.earliest, wish.latest, wish.minutes = said.earliest, None, None, length.seconds // 60
-        services.check_length(wish.minutes)
-        if wish.at is not None and wish.days == [now.date()] and wish.at <= now.time():
-            raise Refusal(f"{wish.at:%H:%M} today has already passed.")
-        return wish
+                wanted.at, wanted.earliest, wanted.latest, wanted.minutes = (
+                    said.earliest,
+                    None,
+                    None,
+                    length.seconds // 60,
+                )
+        services.check_length(wanted.minutes)
+        if wanted.at is not None and wanted.days == [now.date()] and wanted.at <= now.time():
+            raise Refusal(f"{wanted.at:%H:%M} today has already passed.")
+        return wanted
 
     def days_from(self, today: date) -> list[date]:
         coming = [day for day in self.days if 0 <= (day - today).days <= services.HORIZON_DAYS]
@@ -101,12 +109,15 @@ def _bookable(days: list[date], today: date) -> list[date]:
 class Thread(BaseModel):
     """Where the conversation about a meeting stands."""
 
+    # An alias is the name under which stored steps hold the field.
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     # "settled" follows a list or a booking: nothing is open, but "move it" has something to point at.
     stage: Literal["book", "move", "cancel", "settled"] = "book"
     people: list[str] = []
     without: list[str] = []
     topic: str = ""
-    wish: Wish = Wish()
+    constraints: MeetingConstraints = Field(MeetingConstraints(), alias="wish")
     offered: list[tuple[datetime, datetime]] = []
     # The meetings spoken of, in the order shown, and the words for where one of them should go.
     meetings: list[int] = []

@@ -19,7 +19,13 @@ def for_viewer(viewer: Viewer) -> list[str]:
     """Takes from each kind in turn, so that the first few show the range of what can be asked."""
     off = switches.all_off()
     sums = [] if Feature.PAY in off else _about_rules(viewer)
-    kinds = [_about_own_record(viewer), _about_policies(viewer), _about_team(viewer), sums, _deeds(viewer, off)]
+    kinds = [
+        _about_own_record(viewer),
+        _about_policies(viewer),
+        _about_team(viewer),
+        sums,
+        _about_meetings(viewer, off),
+    ]
     questions = [question for row in zip_longest(*kinds) for question in row if question]
     return list(dict.fromkeys(questions))[:MOST]
 
@@ -34,7 +40,7 @@ def _about_own_record(viewer: Viewer) -> list[str]:
     return questions
 
 
-def _deeds(viewer: Viewer, off: Container[str]) -> list[str]:
+def _about_meetings(viewer: Viewer, off: Container[str]) -> list[str]:
     if viewer.employee and viewer.employee.manager_id and Feature.MEETINGS not in off:
         return [_("Set up a meeting with my manager next week")]
     return []

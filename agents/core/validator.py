@@ -8,10 +8,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.loop.answer import MARK
-from agents.loop.evidence import MONTH, Evidence
-from agents.loop.scratchpad import Scratchpad
-from agents.reasoners.base import Answer
+from agents.core.answer import CITATION_MARK
+from agents.core.decision import Answer
+from agents.core.observed import MONTH, Observed
+from agents.core.scratchpad import Scratchpad
 from agents.tools import registry
 from agents.tools.base import Call
 from hrassist.employees.directory import directory
@@ -73,12 +73,12 @@ class Problem:
 def problems(draft: Answer, pad: Scratchpad) -> list[Problem]:
     if not draft.text.strip():
         return [Problem("the answer is empty", "write the answer")]
-    cited = [int(mark) for mark in MARK.findall(draft.text)]
+    cited = [int(mark) for mark in CITATION_MARK.findall(draft.text)]
     text = draft.text
     # HR's own words need no source, and may well say "we have changed systems".
     for notice in {result.notice for result in pad.results if result.notice}:
         text = text.replace(notice, "\n")
-    found = [*_sources(cited, pad), *_inventions(text, Evidence(pad, cited))]
+    found = [*_sources(cited, pad), *_inventions(text, Observed(pad, cited))]
     return found + [Problem(*fault) for fault in draft.faults]
 
 
@@ -88,20 +88,23 @@ def summary(found: list[Problem]) -> str:
 
 def is_safe_to_show(text: str, pad: Scratchpad) -> bool:
     """For a model's thought, which the employee reads too."""
-    cited = [int(mark) for mark in MARK.findall(text)]
-    return not any(_sources(cited, pad)) and not any(_inventions(text, Evidence(pad)))
+    cited = [int(mark) for mark in CITATION_MARK.findall(text)]
+    return not any(_sources(cited, pad)) and not any(_inventions(text, Observed(pad)))
 
 
 def invented_arguments(call: Call, pad: Scratchpad) -> list[Problem]:
     """The employee reads a call's arguments, and a tool may repeat them, which would make them a source."""
     tool = registry.tools()[call.tool]
-    evidence, found = Evidence(pad), []
+    observed, found = Observed(pad), []
     for name, value in call.arguments.items():
         for text in _texts({name: value}):
             text = written_dates.ISO.sub("", text)
-            found += [*_sources([int(mark) for mark in MARK.findall(text)], pad), *_foreign_matter(text, evidence)]
+            found += [
+                *_sources([int(mark) for mark in CITATION_MARK.findall(text)], pad),
+                *_foreign_matter(text, observed),
+            ]
             if name not in tool.operands and not IDENTIFIER.fullmatch(text):
-                figures = [item for item in evidence.unsourced_figures(text) if item not in map(str, CONSTANTS)]
+                figures = [item for item in observed.unsourced_figures(text) if item not in map(str, CONSTANTS)]
                 found += [Problem("a figure has no source", figure) for figure in figures]
     return found
 
@@ -125,9 +128,9 @@ def unsourced_operands(call: Call, pad: Scratchpad) -> bool:
     text = " ; ".join(str(item) for value in given for item in (value.values() if isinstance(value, dict) else [value]))
     if not (figures := numbers.find(text)):
         return False
-    evidence = Evidence(pad)
+    observed = Observed(pad)
     # 12% may be written 0.12, and a rise of 12% as 1.12.
-    known = {form for value in evidence.figures for form in (value, value / 100, 1 + value / 100, 1 - value / 100)}
+    known = {form for value in observed.figures for form in (value, value / 100, 1 + value / 100, 1 - value / 100)}
     sourced = [not known.isdisjoint(figure.readings) for figure in figures]
     is_constant = [figure.value in map(Fraction, CONSTANTS) for figure in figures]
     return not any(sourced) or not all(map(max, sourced, is_constant))
@@ -142,56 +145,56 @@ def _sources(cited: list[int], pad: Scratchpad) -> Iterator[Problem]:
             yield Problem("a quote is not in its passage", f"[{number}]")
 
 
-def _inventions(text: str, evidence: Evidence) -> Iterator[Problem]:
-    yield from _foreign_matter(text, evidence)
+def _inventions(text: str, observed: Observed) -> Iterator[Problem]:
+    yield from _foreign_matter(text, observed)
     prose = DAY.sub(lambda day: "" if _is_today(day) else day[0], _prose(text))
     prose = prose.replace(timezone.localdate().isoformat(), "")
-    for figure in evidence.unsourced_figures(prose):
+    for figure in observed.unsourced_figures(prose):
         yield Problem("a figure has no source", f"{figure} (cite its passage, or work it out with a tool)")
-    for date in _unsourced_dates(prose, evidence):
+    for date in _unsourced_dates(prose, observed):
         yield Problem("a date has no source", date)
     strangers = [name for name in PERSON.findall(prose) if OFFICES.isdisjoint(words.keys(name))]
-    strangers = [name for name in strangers if not any(_is_seen(key, evidence) for key in words.keys(name))]
+    strangers = [name for name in strangers if not any(_is_seen(key, observed) for key in words.keys(name))]
     for name in dict.fromkeys([*directory().full_names_in(prose), *map(words.fold, strangers)]):
-        if not _is_seen(name, evidence):
+        if not _is_seen(name, observed):
             yield Problem("a name has no source", name)
-    blocks = [line for line in BLOCK_QUOTE.findall(prose) if not evidence.is_worded_by_a_tool(line)]
+    blocks = [line for line in BLOCK_QUOTE.findall(prose) if not observed.is_worded_by_a_tool(line)]
     for quote in (*QUOTE.findall(prose), *blocks):
         pieces = [piece for piece in re.split(r"…|\.\.\.", quote) if words.keys(piece)]
-        if len(quote) >= SHORTEST_QUOTATION and not all(_is_seen(piece, evidence) for piece in pieces):
+        if len(quote) >= SHORTEST_QUOTATION and not all(_is_seen(piece, observed) for piece in pieces):
             yield Problem("a quotation is not in the sources", quote)
 
 
-def _foreign_matter(text: str, evidence: Evidence) -> Iterator[Problem]:
+def _foreign_matter(text: str, observed: Observed) -> Iterator[Problem]:
     """Links, images, made-up steps and claims to have acted."""
     for target in LINK.findall(text):
-        if re.sub(r"\\(.)", r"\1", target) not in evidence.links:
+        if re.sub(r"\\(.)", r"\1", target) not in observed.links:
             yield Problem("it has a link that no tool gave", target)
     if EMBED.search(text):
         yield Problem("it has an image or HTML", "use plain Markdown")
     prose = _prose(text)
     bare = prose.replace("\\", "")
     for address in (*ADDRESS.findall(bare), *DOMAIN.findall(ADDRESS.sub("", bare))):
-        if not _is_seen(address, evidence) and not evidence.is_worded_by_a_tool(address):
+        if not _is_seen(address, observed) and not observed.is_worded_by_a_tool(address):
             yield Problem("an address has no source", address)
-    if OBSERVATION.search(prose) and not OBSERVATION.search(evidence.text):
+    if OBSERVATION.search(prose) and not OBSERVATION.search(observed.text):
         yield Problem("it makes up a step", "call the tool and wait for its result")
     for claim in CLAIM.finditer(prose):
         # A handbook may well say "we have set a limit", but the asker's own words are no proof.
-        if not evidence.is_quoted(claim[0]):
+        if not observed.is_quoted(claim[0]):
             yield Problem("it claims a change that was not made", claim[0])
 
 
-def _unsourced_dates(prose: str, evidence: Evidence) -> Iterator[str]:
+def _unsourced_dates(prose: str, observed: Observed) -> Iterator[str]:
     for month in MONTH.finditer(prose):
         is_a_date = month[0] != "May" or bool(re.search(r"\d", prose[max(month.start() - 5, 0) : month.end() + 3]))
-        if is_a_date and calendar_names.month_number(month[0]) not in evidence.months:
+        if is_a_date and calendar_names.month_number(month[0]) not in observed.months:
             yield month[0]
     # A day that is known from elsewhere, such as a balance, does not make a date.
     written = [(match[0], _month_and_day(match)) for match in DAY.finditer(prose)]
     written += [(match[0], (int(match["month"]), int(match["day"]))) for match in written_dates.ISO.finditer(prose)]
     for date, day in written:
-        if day[0] and day not in evidence.days and not evidence.is_worded_by_a_tool(date):
+        if day[0] and day not in observed.days and not observed.is_worded_by_a_tool(date):
             yield date
 
 
@@ -207,8 +210,8 @@ def _is_today(match: re.Match[str]) -> bool:
 
 
 def _prose(text: str) -> str:
-    return LIST_NUMBER.sub("", MARK.sub("", LINK.sub("]", text)))
+    return LIST_NUMBER.sub("", CITATION_MARK.sub("", LINK.sub("]", text)))
 
 
-def _is_seen(phrase: str, evidence: Evidence) -> bool:
-    return f" {words.fold(phrase)} " in evidence.folded
+def _is_seen(phrase: str, observed: Observed) -> bool:
+    return f" {words.fold(phrase)} " in observed.folded

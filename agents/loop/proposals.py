@@ -7,9 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.loop import moves
+from agents.loop import moves, settling
 from agents.models import Conversation, Proposal, Run
-from agents.proposals import settling
 from agents.tools.base import Offer, Unavailable
 from hrassist.company import profile
 from hrassist.errors import Refusal

@@ -8,11 +8,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from agents.loop import answer
-from agents.loop.moves import Deed, Move, acting, storable, withdraw
-from agents.loop.scratchpad import Scratchpad
+from agents.core import answer
+from agents.core.scratchpad import Scratchpad
+from agents.loop import choices
+from agents.loop.moves import ConfirmedAction, Move, acting, storable, withdraw
 from agents.models import Conversation, Outcome, Proposal, Run, Step
-from agents.proposals import choices
 from agents.tools import registry
 from agents.tools.base import Result, Unavailable
 from agents.tools.markup import escape
@@ -30,7 +30,7 @@ CLOSED = {
 EXPIRED = "That proposal is more than a day old, so I did nothing. Ask me again for a new one."
 
 
-def in_words(pad: Scratchpad) -> Deed | None:
+def in_words(pad: Scratchpad) -> ConfirmedAction | None:
     """Set if the message replies to what the turn before it proposed, or had just settled."""
     if not pad.earlier_runs or len(pad.run.text) > 200:
         return None

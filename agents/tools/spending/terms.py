@@ -1,4 +1,4 @@
-"""Marks what a request says about spending. The words that stay unmarked may say whose spending it is."""
+"""Finds the terms of a request that speak of spending. The remaining words may say whose spending it is."""
 
 import re
 import tomllib
@@ -45,7 +45,7 @@ OFTEN_MISSPELT += ("merchant", "biggest", "largest", "highest", "compare", "brea
 
 
 @dataclass(frozen=True)
-class Mark:
+class Term:
     """`kind` is "period", "at" (a merchant), "on" (a category), "number", "currency" or a vocabulary concept."""
 
     kind: str
@@ -93,17 +93,17 @@ class Scanner:
         self.mentions = phrases.mentions(text)
         self._figures = {figure.start: figure for figure in numbers.find(text)}
 
-    def marks(self) -> list[Mark]:
+    def terms(self) -> list[Term]:
         people = [(mention.start, mention.end) for mention in self.mentions if mention.kind == "person"]
         found = [
-            Mark("period", period.label, period.start, period.end, period)
+            Term("period", period.label, period.start, period.end, period)
             for period in times.find(self.text, timezone.localdate(), people)
         ]
         found += [
-            Mark("breakdown", match[part], *match.span(part))
+            Term("breakdown", match[part], *match.span(part))
             for match in BREAK_DOWN.finditer(self.text)
             for part in (1, 2)
-            if not any(mark.start <= match.start(part) < mark.end for mark in found)
+            if not any(term.start <= match.start(part) < term.end for term in found)
         ]
         dated = {at for at, token in enumerate(self.tokens) if any(m.start <= token.start < m.end for m in found)}
         at = 0
@@ -112,9 +112,9 @@ class Scanner:
             length, kind, value = max(self._readings(at, room), key=lambda reading: reading[0], default=(1, "", None))
             if kind:
                 start, end = self.tokens[at].start, self.tokens[at + length - 1].end
-                found.append(Mark(kind, self.text[start:end], start, end, value))
+                found.append(Term(kind, self.text[start:end], start, end, value))
             at += length
-        return sorted(found, key=lambda mark: mark.start)
+        return sorted(found, key=lambda term: term.start)
 
     def cue(self, position: int) -> str:
         """The word before this position, passing over "the" and the like."""
