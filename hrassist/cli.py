@@ -148,7 +148,7 @@ def _failures_as_sentences() -> Iterator[None]:
     except Held as held:
         print(f"{held.file} is held for HR, and nothing was imported:", file=sys.stderr)
         print(*(f"- {reason}" for reason in held.reasons), sep="\n", file=sys.stderr)
-        print("If that is right, run the same command with --accept.", file=sys.stderr)
+        print("To go ahead as described, run the same command with --accept.", file=sys.stderr)
         sys.exit(Held.EXIT_CODE)
     except Exception as error:
         if "--traceback" in sys.argv or (sentence := failures.explain(error)) is None:

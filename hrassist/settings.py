@@ -90,6 +90,12 @@ WARM_UP = [
     "agents.reasoners.builtin.warm_up",
     "agents.sensitive.recognition.warm_up",
 ]
+NAME_MENTIONS = [
+    "policies.mentions.mentions",
+    "hrassist.accounts.roles.mentions",
+    "hrassist.company.mentions.mentions",
+    "hrassist.worktime.mentions.mentions",
+]
 SEALED_KINDS = "agents.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.sealing.asker_of_entry"
 READABLE_AUDIT_ENTRIES = "agents.confidential.readable_entries"
@@ -104,6 +110,7 @@ PERSONAL_DATA = [
 PERIODIC_TASK_SECONDS = {
     "hrassist.privacy.retention.purge": 60,
     "hrassist.imports.services.delete_expired": 600,
+    "hrassist.employees.importing.undo.forget_expired": 3600,
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,
     "agents.tasks.requeue_stalled_runs": min(5, STEP_LEASE_SECONDS / 4),

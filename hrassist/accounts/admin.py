@@ -14,11 +14,13 @@ from django.views.decorators.http import require_POST
 
 from hrassist.accounts import leaving, lockout, services
 from hrassist.accounts.limits import Limit
+from hrassist.accounts.linking import link
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.accounts.roles import on_record
 from hrassist.admin.base import HrAdmin, View, actor, badge
 from hrassist.admin.filters import choice_filter
 from hrassist.admin.resending import shown_once
+from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.sso import linking
@@ -46,6 +48,12 @@ def role_badges(user: User | None) -> str:
 
 def _account(person: Person) -> User:
     return person if isinstance(person, User) else services.account_for(person)
+
+
+def _picked(pk: str) -> User:
+    if not (pk.isascii() and pk.isdigit() and (user := User.objects.filter(pk=pk[:18]).first())):
+        raise Refusal(_("Choose an account."))
+    return user
 
 
 def _give(user: User, role: str, *, actor: User) -> bool:
@@ -84,6 +92,7 @@ class PeopleAdmin(HrAdmin):
             ("<object_id>/role/", require_POST(self.role), "role"),
             ("<object_id>/suspension/", require_POST(self.suspension), "suspension"),
             ("<object_id>/credentials/", require_POST(self.credentials), "credentials"),
+            ("<object_id>/link/", require_POST(self.link_record), "link"),
         ]
 
     def stored_values(self, person: Person | None) -> Any:
@@ -114,6 +123,34 @@ class PeopleAdmin(HrAdmin):
             "role_url": self.url("role", person.pk),
             "suspension_url": self.url("suspension", person.pk),
         }
+
+    def link_card(self, request: HttpRequest, person: Person) -> dict[str, object] | None:
+        """What "admin/hr/link_record.html" shows, if there is anything that the viewer could link."""
+        if not self.has_roles_permission(request):
+            return None
+        card: dict[str, object] = {"url": self.url("link", person.pk)}
+        if isinstance(person, User):
+            return card if person.is_active and not hasattr(person, "employee") else None
+        if person.state == Employee.State.LEFT or (person.user and person.user.last_login):
+            return None
+        accounts = list(User.objects.filter(employee=None, is_active=True).order_by("name")[:MAX_PEOPLE_AT_ONCE])
+        return card | {"accounts": accounts} if accounts else None
+
+    def link_record(self, request: HttpRequest, person: Person) -> HttpResponse:
+        try:
+            if not self.has_roles_permission(request):
+                raise Refusal(_("Only an administrator can link an account to a record."))
+            if isinstance(person, User):
+                user, employee = person, find_employee(request.POST.get("employee_id", ""))
+            else:
+                user, employee = _picked(request.POST.get("account", "")), person
+            link(user, employee, actor=actor(request))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            text = _("The account %(login)s is linked to %(who)s.")
+            messages.success(request, text % {"login": user.username, "who": employee})
+        return redirect(self.url("change", person.pk))
 
     def credentials(self, request: HttpRequest, person: Person) -> HttpResponse:
         user, asked = _account(person), request.POST
@@ -250,4 +287,5 @@ class AccountAdmin(PeopleAdmin):
         return sign_in_badge(user)
 
     def detail(self, request: HttpRequest, user: User) -> HttpResponse:
-        return self.page(request, "account", str(user), access=self.access_card(request, user, list(Role)))
+        access, linkable = self.access_card(request, user, list(Role)), self.link_card(request, user)
+        return self.page(request, "account", str(user), access=access, link=linkable)

@@ -3,24 +3,35 @@
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from hrassist.accounts import services
 from hrassist.accounts.models import PasswordLink, Role, User
 from hrassist.audit import services as audit
+from hrassist.audit.models import AuditEntry
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 
 LEFT = Employee.State.LEFT
+LAST_ADMINISTRATOR_LEFT = "account.last_administrator_left"
+HOW_TO_APPOINT = gettext_lazy(
+    "Whoever runs the server appoints the next with “hrassist grant_role ID administrator”, and gives them a password"
+    " with “hrassist password_link ID”."
+)
+
+
+def lacks_administrator() -> bool:
+    """Whether the last administrator has left, and nobody has taken over."""
+    return services.needs_first_administrator() and AuditEntry.objects.filter(event=LAST_ADMINISTRATOR_LEFT).exists()
 
 
 def leavers_with_access() -> QuerySet[User]:
-    """Only ever the last administrator, who keeps access until there is another."""
     return User.objects.filter(employee__state=LEFT, has_left=False)
 
 
 @transaction.atomic
 def follow_records(*, actor: User | None) -> list[str]:
-    """Switch leavers' accounts off and returners' on. Returns a notice if the last administrator was spared."""
+    """Switch leavers' accounts off and returners' on. Returns a notice if the last administrator went."""
     for user in User.objects.filter(has_left=True, employee__isnull=False).exclude(employee__state=LEFT):
         User.objects.filter(pk=user.pk).update(has_left=False, is_active=Q(suspended=False))
         audit.record("account.returned", actor=actor, subject=user)
@@ -28,12 +39,8 @@ def follow_records(*, actor: User | None) -> list[str]:
     for user in leavers_with_access().prefetch_related("role_grants").order_by("pk"):
         roles = [grant.role for grant in user.role_grants.all()]
         if Role.ADMINISTRATOR in roles and services.is_last_administrator(user):
-            user.api_tokens.all().delete()
-            notices.append(
-                _("%s has left but can still sign in, as the only administrator. Appoint another to end their access.")
-                % user
-            )
-            continue
+            audit.record(LAST_ADMINISTRATOR_LEFT, actor=actor, subject=user)
+            notices.append(_("%s was the last administrator.") % user + f" {HOW_TO_APPOINT}")
         # Someone who comes back may have another job, and a file must not hand out roles.
         user.role_grants.all().delete()
         _end_access(user, has_left=True)

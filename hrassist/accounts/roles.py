@@ -1,6 +1,7 @@
 """What the role services check: limits, combinations, and whose account limited HR may manage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from django.utils.translation import gettext as _
 
@@ -8,6 +9,7 @@ from hrassist.accounts.limits import Limit
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.access import below
 from hrassist.employees.models import Employee
+from hrassist.employees.renaming import Mention
 from hrassist.errors import Refusal
 
 MAX_NAMES = 100
@@ -55,3 +57,14 @@ def lies_within(user: User, limit: Limit) -> bool:
     if employee is None or RoleGrant.objects.filter(user=user).exists():
         return False
     return not Employee.objects.filter(pk__in=below(employee.pk)).exclude(limit.covers()).exists()
+
+
+def mentions(field: str) -> Iterator[Mention]:
+    """The limits of HR roles."""
+    for grant in RoleGrant.objects.filter(role=Role.HR).select_related("user") if field != "status" else ():
+        label = _("the HR role of %s") % grant.user
+        yield Mention(f"role:{grant.pk}", label, getattr(grant, f"{field}s"), partial(_save_limit, grant, f"{field}s"))
+
+
+def _save_limit(grant: RoleGrant, part: str, names: list[str]) -> None:
+    RoleGrant.objects.filter(pk=grant.pk).update(**{part: names})

@@ -47,7 +47,7 @@ def account_for(employee: Employee) -> User:
         user, has_left = stored.user, stored.state == Employee.State.LEFT
         if user is None:
             user = User.objects.create(
-                username=_free_username(employee.employee_id),
+                username=free_username(employee.employee_id),
                 name=employee.name,
                 email=employee.email,
                 password=make_password(None),
@@ -264,7 +264,7 @@ def _locked(user: User) -> User:
     return User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
-def _free_username(wanted: str) -> str:
+def free_username(wanted: str) -> str:
     username, number = wanted, 1
     while User.objects.filter(username__iexact=username).exists():
         number += 1

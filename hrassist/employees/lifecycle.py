@@ -1,8 +1,9 @@
 """Who is active, on leave or gone. Every change of state ends with the accounts following it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
@@ -14,7 +15,7 @@ from hrassist.accounts import leaving
 from hrassist.accounts.models import User
 from hrassist.audit.services import record
 from hrassist.employees.models import Employee, StatusWord
-from hrassist.employees.status_words import MISSING, Meanings, key_of
+from hrassist.employees.status_words import MARKED, MISSING, OWN_WORDS, Meanings, key_of
 from hrassist.errors import Refusal
 
 State = Employee.State
@@ -23,17 +24,25 @@ _BATCH = 900  # below the oldest SQLite's limit on variables in a query
 _AUDITED_IDS = 1000
 
 
+def today_in(time_zone: str) -> date:
+    """The date in a record's time zone, or else in the company's."""
+    try:
+        return timezone.localdate(timezone=ZoneInfo(time_zone)) if time_zone else timezone.localdate()
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return timezone.localdate()
+
+
 def has_left_by(today: date, leaving_date: date | None, hire_date: date | None) -> bool:
-    """A leaving date before the hire date belongs to an earlier employment."""
-    return leaving_date is not None and leaving_date <= today and not (hire_date and hire_date > leaving_date)
+    """The leaving date is the last working day. One before the hire date belongs to an earlier employment."""
+    return leaving_date is not None and leaving_date < today and not (hire_date and hire_date > leaving_date)
 
 
 def decide(
     previous: str, word: str, leaving_date: date | None, hire_date: date | None, meanings: Meanings, today: date
 ) -> str:
-    if word == MISSING or has_left_by(today, leaving_date, hire_date):
+    if word in OWN_WORDS or has_left_by(today, leaving_date, hire_date):
         return State.LEFT.value
-    if meanings[word] == State.LEFT and leaving_date and leaving_date > today:
+    if meanings[word] == State.LEFT and leaving_date and leaving_date >= today:
         # HR systems set the word when notice is given. The date says when it takes effect.
         return State.ACTIVE.value if previous == State.LEFT else previous
     return meanings[word] or previous
@@ -95,9 +104,9 @@ def holder_counts() -> Counter[str]:
 
 
 def apply_leaving_dates() -> None:
-    """End the access of those whose day has come, and of a leaver who is no longer the last administrator."""
+    """End the access of those whose last day is over."""
     due = current().filter(leaving_date__lte=timezone.localdate()).exclude(hire_date__gt=F("leaving_date"))
-    if due.exists():
+    if _new_states(due):
         with transaction.atomic():
             generations.advance(generations.EMPLOYEES)
             _decide_again(due, None)
@@ -105,42 +114,46 @@ def apply_leaving_dates() -> None:
         leaving.follow_records(actor=None)
 
 
-def missing_from(listed: Collection[str]) -> list[str]:
-    return [key for key in current().values_list("employee_id", flat=True).iterator() if key not in listed]
+@transaction.atomic
+def mark_as_left(employee: Employee, *, actor: User) -> list[str]:
+    """End someone's access ahead of the HR system. Returns notices for HR."""
+    if employee.user_id == actor.pk:
+        raise Refusal(_("You cannot mark yourself as left."))
+    return _mark(current().filter(pk=employee.pk), State.LEFT.value, MARKED, actor)
 
 
-def apply_full_list(listed: Collection[str], *, actor: User | None) -> list[str]:
-    """After importing a file that lists everyone: the missing have left, and those missed earlier are back."""
-    today, meanings = timezone.localdate(), Meanings()
-    missed = Employee.objects.filter(activity=MISSING).values_list("employee_id", "leaving_date", "hire_date")
-    back = {
-        key: decide(State.ACTIVE.value, "", leaving_date, hire_date, meanings, today)
-        for key, leaving_date, hire_date in missed
-        if key in listed
-    }
-    gone = dict.fromkeys(missing_from(listed), State.LEFT.value)
-    _store(back, activity="")
-    _store(gone, activity=MISSING)
-    return after_change({key: state for key, state in back.items() if state != State.LEFT} | gone, actor=actor)
+@transaction.atomic
+def mark_as_back(employee: Employee, *, actor: User) -> list[str]:
+    """For someone who was marked as left by hand or for being missing from a file."""
+    marked = Employee.objects.filter(pk=employee.pk, activity__in=(MARKED, MISSING))
+    if marked.exists() and has_left_by(today_in(employee.time_zone), employee.leaving_date, employee.hire_date):
+        raise Refusal(_("The leaving date of %s has passed; import a file that changes it.") % employee.name)
+    return _mark(marked, State.ACTIVE.value, "", actor)
 
 
-def mark_fresh(employee_ids: Sequence[str]) -> None:
-    """A new file confirmed these records as they are."""
-    now = timezone.now()
-    for employees in _in_batches(employee_ids):
-        employees.update(imported_at=now)
+def _mark(employees: QuerySet[Employee], state: str, word: str, actor: User) -> list[str]:
+    if not actor.is_hr:
+        raise Refusal(_("Only HR for the whole company can say who has left."))
+    generations.advance(generations.EMPLOYEES)
+    states = dict.fromkeys(employees.values_list("employee_id", flat=True), state)
+    _store(states, activity=word)
+    return after_change(states, actor=actor)
 
 
 def _decide_again(employees: QuerySet[Employee], actor: User | None) -> list[str]:
-    today, meanings = timezone.localdate(), Meanings()
-    rows = employees.values_list("employee_id", "state", "activity", "leaving_date", "hire_date")
-    states = {
-        key: state
-        for key, previous, word, leaving_date, hire_date in rows
-        if (state := decide(previous, word, leaving_date, hire_date, meanings, today)) != previous
-    }
+    states = _new_states(employees)
     _store(states)
     return after_change(states, actor=actor)
+
+
+def _new_states(employees: QuerySet[Employee]) -> dict[str, str]:
+    rows = list(employees.values_list("employee_id", "state", "activity", "leaving_date", "hire_date", "time_zone"))
+    meanings = Meanings()
+    return {
+        key: state
+        for key, previous, word, leaving_date, hire_date, zone in rows
+        if (state := decide(previous, word, leaving_date, hire_date, meanings, today_in(zone))) != previous
+    }
 
 
 def _store(states: Mapping[str, str], **values: str) -> None:

@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -59,6 +60,8 @@ class Employee(models.Model):
     # The company's own columns by `Column.key`, as text: plain decimals, ISO dates.
     extra = models.JSONField(default=dict, blank=True)
     imported_at = models.DateTimeField(_("last imported"), default=timezone.now)
+    # For each field or column that the last file did not give: when one did, in ISO 8601.
+    older_fields = models.JSONField(default=dict, db_default={}, blank=True)
 
     objects = EmployeeQuerySet.as_manager()
 
@@ -115,6 +118,8 @@ class Column(models.Model):
     unit = models.CharField(_("unit"), max_length=10, choices=Unit, blank=True)
     # Sensitive, and stored before HR was asked. HR's pages and exports show it, but no question can use it.
     is_withheld = models.BooleanField(default=False, db_default=False)
+    # The keys that further headers would get, which HR has said are this same balance.
+    other_keys = models.JSONField(default=list, db_default=[], blank=True)
 
     def __str__(self) -> str:
         return self.label
@@ -130,3 +135,29 @@ class LeaveBalance(models.Model):
 
     def __str__(self) -> str:
         return str(self.leave_type)
+
+
+class LatestImport(models.Model):
+    """The last import that changed anything, with what is needed to undo it. There is at most one."""
+
+    file = models.CharField(_("file"), max_length=255)
+    digest = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+    is_undone = models.BooleanField(default=False)
+    # What it changed beside the records: columns, renamed places, and how much leave the balances included.
+    earlier = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    def __str__(self) -> str:
+        return self.file
+
+
+class EarlierRecord(models.Model):
+    """A record as it was before the latest import."""
+
+    latest_import = models.ForeignKey(LatestImport, models.CASCADE, related_name="records")
+    employee = models.OneToOneField(Employee, models.CASCADE, related_name="earlier_record")
+    is_new = models.BooleanField()
+    values = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    def __str__(self) -> str:
+        return f"Earlier record {self.pk}"

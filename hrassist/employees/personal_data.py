@@ -1,7 +1,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.employees.models import Column, Employee, LeaveBalance, StatusWord
+from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance, StatusWord
 from hrassist.privacy.register import Holding
 
 RECORD = [
@@ -10,6 +10,8 @@ RECORD = [
     *("pay", "pay_currency", "pay_period", "extra", "imported_at"),
 ]
 HOLDINGS = [
+    Holding(EarlierRecord, _("Records before the latest import"), "employee", ["values"], texts=["values"]),
+    Holding(LatestImport, _("The latest import"), texts=["file"]),
     Holding(LeaveBalance, _("Leave balances"), "employee", ["leave_type__label", "amount", "leave_type__unit"]),
     Holding(
         Employee,

@@ -7,8 +7,12 @@ from hrassist.tables.headers import fold
 
 State = Employee.State
 
-# Stands in for a status when someone is missing from a file that lists everyone.
+# These stand in for a status when it was not the HR system that said someone has left.
 MISSING = "Missing from the full list"
+MARKED = "Marked as left by HR"
+REPLACED = "Id given to someone else"
+UNDONE = "Added by an import that was undone"
+OWN_WORDS = (MISSING, MARKED, REPLACED, UNDONE)
 
 _CLEAR = {
     State.ACTIVE: "active, employed, current, working, onboarding, notice period, on notice, serving notice, yes, y,"
@@ -56,7 +60,7 @@ class Meanings(dict[str, str]):
 
     def __init__(self) -> None:
         self._mapped = dict(StatusWord.objects.values_list("key", "state"))
-        super().__init__({"": "", MISSING: State.LEFT.value})
+        super().__init__({"": "", **dict.fromkeys(OWN_WORDS, State.LEFT.value)})
 
     def __missing__(self, word: str) -> str:
         default = State.ACTIVE.value if is_employment_type(word) else _usual(key_of(word))

@@ -38,7 +38,7 @@ def read_rows(table: Table, at: dict[str, int], hints: Hints) -> Iterator[Expens
     order = conventions.date_order(at["date"])
     money = MoneyColumn(table, conventions, at["amount"], at.get("currency"))
     pks = dict(Employee.objects.values_list("employee_id", "pk"))
-    people = cache(lambda: People(Employee.objects.values_list("employee_id", "name", "email").iterator()))
+    people = cache(People.stored)
     seen: Counter[bytes] = Counter()
     for count, (row, cells) in enumerate(table.rows()):
         if count == MAX_EXPENSES:

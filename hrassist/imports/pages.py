@@ -12,8 +12,8 @@ from django_stubs_ext import StrOrPromise
 
 from hrassist.admin.base import HrAdmin, View, actor
 from hrassist.admin.uploads import MEGABYTE, read_upload
-from hrassist.errors import Refusal
-from hrassist.imports import remembered, services, wording
+from hrassist.errors import Held, Refusal
+from hrassist.imports import deciding, remembered, services, wording
 from hrassist.imports.forms import AnswersForm, ColumnsForm, UploadForm, answers_in_words
 from hrassist.imports.models import Upload
 from hrassist.imports.sheets import Sheet
@@ -70,7 +70,7 @@ class ImportPages:
         if "confirm" in request.POST:
             return self._confirm(request, upload, sheet)
         try:
-            plan = services.preview(upload, sheet, actor=actor(request))
+            plan = services.preview(upload, sheet, actor=actor(request), decisions=deciding.decisions(request.GET))
         except Refusal as refusal:
             form = ColumnsForm(upload, sheet)
             problem = wording.without_options(str(refusal))
@@ -90,7 +90,18 @@ class ImportPages:
     def _confirm(self, request: HttpRequest, upload: Upload, sheet: Sheet) -> HttpResponse:
         revision, link_logins = request.POST.get("revision", ""), "link_logins" in request.POST
         try:
-            plan = services.confirm(upload, sheet, revision=revision, link_logins=link_logins, actor=actor(request))
+            plan = services.confirm(
+                upload,
+                sheet,
+                revision=revision,
+                link_logins=link_logins,
+                actor=actor(request),
+                decisions=deciding.decisions(request.POST),
+                accepted=deciding.accepted(request.POST),
+            )
+        except Held:
+            messages.error(request, _("Nothing was imported: this file needs your decision, further down this page."))
+            return redirect(f"{self._url('preview', upload)}&{deciding.as_query(request.POST)}")
         except Refusal as refusal:
             messages.error(request, wording.without_options(str(refusal)))
             return redirect(self._url("preview", upload))

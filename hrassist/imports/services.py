@@ -1,5 +1,6 @@
 """An upload waits in storage until it is confirmed, cancelled or a day old."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -14,12 +15,13 @@ from django.utils.translation import gettext as _
 from hrassist.accounts.models import User
 from hrassist.audit.services import record
 from hrassist.employees.importing.mapping import SKIP
+from hrassist.employees.importing.plan import Decisions
 from hrassist.employees.importing.plan import Plan as EmployeePlan
 from hrassist.employees.importing.services import import_employees
-from hrassist.errors import Refusal
+from hrassist.errors import Held, Refusal
 from hrassist.expenses.services import Plan as ExpensePlan
 from hrassist.expenses.services import import_expenses
-from hrassist.imports import remembered
+from hrassist.imports import deciding, remembered
 from hrassist.imports.models import Kind, Upload
 from hrassist.imports.sheets import Sheet
 from hrassist.tables.conventions import Hints
@@ -67,11 +69,21 @@ def choose(upload: Upload, corrections: dict[str, str], answers: dict[str, Any])
     Upload.objects.filter(pk=upload.pk).update(corrections=corrections, answers=given, revision=F("revision") + 1)
 
 
-def preview(upload: Upload, sheet: Sheet, *, actor: User) -> Plan:
-    return _run(upload, sheet, actor, dry_run=True)
+def preview(upload: Upload, sheet: Sheet, *, actor: User, decisions: Decisions | None = None) -> Plan:
+    return _run(upload, sheet, actor, decisions, dry_run=True)
 
 
-def confirm(upload: Upload, sheet: Sheet, *, revision: str, link_logins: bool, actor: User) -> Plan:
+def confirm(
+    upload: Upload,
+    sheet: Sheet,
+    *,
+    revision: str,
+    link_logins: bool,
+    actor: User,
+    decisions: Decisions | None = None,
+    accepted: Collection[str] = (),
+) -> Plan:
+    """`accepted` are the seals of the reasons for holding the file that HR has seen and accepted."""
     if revision != str(upload.revision):
         raise Refusal(_("The choices changed after that preview, so check this one before you confirm."))
     kept = [column.header for column in sheet.columns(upload.corrections) if column.sensitive and column.target != SKIP]
@@ -79,7 +91,12 @@ def confirm(upload: Upload, sheet: Sheet, *, revision: str, link_logins: bool, a
         # Deleting the row claims the upload: a second confirmation waits here, and then finds nothing.
         if not Upload.objects.filter(pk=upload.pk, revision=upload.revision).delete()[0]:
             raise _gone()
-        plan = _run(upload, sheet, actor, dry_run=False, link_logins=link_logins)
+        try:
+            plan = _run(upload, sheet, actor, decisions, link_logins=link_logins)
+        except Held as held:
+            if not all(deciding.seal(reason) in accepted for reason in held.reasons):
+                raise
+            plan = _run(upload, sheet, actor, decisions, link_logins=link_logins, accept=True)
         if kept:
             record("imports.sensitive_included", actor=actor, file=upload.filename, columns=", ".join(kept))
         remembered.remember(upload, sheet.table.headers, actor=actor)
@@ -97,7 +114,16 @@ def delete_expired() -> None:
         discard(upload)
 
 
-def _run(upload: Upload, sheet: Sheet, actor: User, *, dry_run: bool, link_logins: bool = False) -> Plan:
+def _run(
+    upload: Upload,
+    sheet: Sheet,
+    actor: User,
+    decisions: Decisions | None,
+    *,
+    dry_run: bool = False,
+    link_logins: bool = False,
+    accept: bool = False,
+) -> Plan:
     # The upload began with the remembered choices, and recalling them again would undo HR's changes.
     options = {
         "hints": Hints(**upload.answers, sheet=upload.worksheet),
@@ -107,7 +133,9 @@ def _run(upload: Upload, sheet: Sheet, actor: User, *, dry_run: bool, link_login
     }
     if upload.kind == Kind.EXPENSES:
         return import_expenses(sheet.data, upload.filename, actor=actor, **options)
-    return import_employees(sheet.data, upload.filename, actor=actor, link_logins=link_logins, **options)
+    return import_employees(
+        sheet.data, upload.filename, actor=actor, decisions=decisions, link_logins=link_logins, accept=accept, **options
+    )
 
 
 def _gone() -> Refusal:

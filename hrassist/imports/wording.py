@@ -9,11 +9,12 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext as _
 
 from hrassist.admin.base import figure
+from hrassist.employees.importing import report
 from hrassist.employees.importing.plan import Change
 from hrassist.employees.importing.plan import Plan as EmployeePlan
 from hrassist.employees.models import Column
 from hrassist.expenses.services import Plan as ExpensePlan
-from hrassist.imports import sheets
+from hrassist.imports import deciding, sheets
 from hrassist.imports.models import Kind
 from hrassist.tables.headers import humanised
 
@@ -41,6 +42,7 @@ def describe(plan: EmployeePlan | ExpensePlan, columns: list[sheets.FileColumn])
     shared = {
         "notices": _first([without_options(notice) for notice in plan.notices]),
         "asks_currency": any(question_in(notice) == "currency" for notice in plan.notices),
+        **deciding.holds(getattr(plan, "holds", [])),
     }
     if isinstance(plan, ExpensePlan):
         return shared | {
@@ -52,20 +54,22 @@ def describe(plan: EmployeePlan | ExpensePlan, columns: list[sheets.FileColumn])
     hidden = _keys(plan, {column.header for column in columns if column.sensitive})
     lists = [(_("Changed"), plan.updated), (_("New"), plan.created)]
     return shared | {
+        **deciding.questions(plan),
+        "overview": report.overview(plan),
         "counts": [
             (_("New"), len(plan.created)),
             (_("Changed"), len(plan.updated)),
             (_("Unchanged"), len(plan.unchanged)),
         ],
         "changes": [
-            (title, [_person(change, labels, hidden) for change in changes[:SHOWN]], max(len(changes) - SHOWN, 0))
+            (title, [_person(plan, change, labels, hidden) for change in changes[:SHOWN]], max(len(changes) - SHOWN, 0))
             for title, changes in lists
             if changes
         ],
         "unlinked": _first(plan.unlinked_managers),
         "logins": _first(
             [
-                _("The account %(login)s has the email of employee %(id)s.") % {"login": user.username, "id": key}
+                _("The account %(login)s has the email of %(who)s.") % {"login": user.username, "who": plan.person(key)}
                 for key, user in plan.logins.items()
             ]
         ),
@@ -84,9 +88,12 @@ def _label(column: Column) -> str:
     return f"{name} ({column.get_unit_display()})" if column.unit else name
 
 
-def _person(change: Change, labels: dict[str, str], hidden: set[str]) -> dict[str, Any]:
+def _person(plan: EmployeePlan, change: Change, labels: dict[str, str], hidden: set[str]) -> dict[str, Any]:
     differences = [
-        (labels.get(key) or humanised(key), *(_value(value, key in hidden) for value in values))
+        (
+            labels.get(key) or humanised(key),
+            *(_value(report.in_words(plan, key, value), key in hidden) for value in values),
+        )
         for key, values in change.differences().items()
         if change.before or key != "name"
     ]

@@ -1,20 +1,18 @@
-"""Import one file of a source, unless it would remove many people."""
+"""Import one file of a source, unless it is held for HR."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from hrassist.employees import lifecycle
 from hrassist.employees.importing import report
+from hrassist.employees.importing.gate import HeldPlan
 from hrassist.employees.importing.mapping import LEAVE
-from hrassist.employees.importing.plan import Plan
+from hrassist.employees.importing.plan import Decisions, Plan
 from hrassist.employees.importing.services import import_employees
-from hrassist.employees.status_words import MISSING
-from hrassist.errors import Refusal
+from hrassist.errors import Held, Refusal
 from hrassist.expenses.services import import_expenses
-from hrassist.sync.models import Source
+from hrassist.sync.models import Result, Source
 from hrassist.tables.cells import quoted
 
 
@@ -24,45 +22,45 @@ class Applied:
     notices: list[str]
     leavers: dict[str, str] = field(default_factory=dict)
     listed_ids: list[str] = field(default_factory=list)
+    listed_fields: list[str] = field(default_factory=list)
 
 
-class TooManyLeavers(Exception):
-    def __init__(self, leavers: dict[str, str], headcount: int) -> None:
-        super().__init__(
-            _("This file would remove %(count)d of %(headcount)d people, so nothing was changed.")
-            % {"count": len(leavers), "headcount": headcount}
-        )
-        self.leavers = leavers
+def apply(source: Source, data: bytes, name: str, approved: Result | None = None) -> Applied:
+    """`approved` is the result that HR saw and agreed to. Whatever this raises, nothing has changed."""
+    try:
+        return _apply(source, data, name, accept=False)
+    except Held as held:
+        if isinstance(held, HeldPlan):
+            _check_kind(source, held.plan)
+        if not (approved and {*held.reasons} <= {*approved.holds} and leavers_of(held).keys() <= {*approved.leavers}):
+            raise
+    return _apply(source, data, name, accept=True)
 
 
-def most_leavers(headcount: int) -> int:
-    """How many may go with one file before HR is asked: a tenth, but always 2 and never over 50."""
-    return min(50, max(2, headcount // 10))
+def leavers_of(held: Held) -> dict[str, str]:
+    return held.plan.movements.leavers if isinstance(held, HeldPlan) else {}
+
+
+def overview_of(held: Held) -> list[str]:
+    return report.overview_lines(held.plan) if isinstance(held, HeldPlan) else []
 
 
 @transaction.atomic
-def apply(source: Source, data: bytes, name: str, approved: Collection[str] = ()) -> Applied:
-    """`approved` are the ids of those whom HR has agreed to remove. Whatever this raises, nothing has changed."""
+def _apply(source: Source, data: bytes, name: str, *, accept: bool) -> Applied:
     if source.kind == Source.Kind.EXPENSES:
         added = import_expenses(data, name, actor=None, hints=source.hints)
         return Applied(f"{added.added:,} added, {added.known:,} already stored", added.notices[: report.SHOWN])
-    headcount = lifecycle.current().count()
-    plan = import_employees(data, name, actor=None, hints=source.hints)
-    if source.kind == Source.Kind.BALANCES:
-        _check_balances(plan)
-    listed = {*plan.unchanged, *(change.employee_id for change in plan.created + plan.updated)}
-    missing = lifecycle.missing_from(listed) if source.lists_everyone else []
-    leavers = plan.movements.leavers | dict.fromkeys(missing, MISSING)
-    if len(leavers) > most_leavers(headcount) and leavers.keys() - approved:
-        raise TooManyLeavers(leavers, headcount)
-    notices = list(report.warnings(plan, link_logins=False))
-    if source.lists_everyone:
-        notices += lifecycle.apply_full_list(listed, actor=None)
-    summary = report.summary(plan) + f", {len(missing):,} missing and so left" * bool(missing)
-    return Applied(summary, list(dict.fromkeys(notices)), leavers, sorted(listed))
+    decisions = Decisions(lists_everyone=source.lists_everyone)
+    plan = import_employees(data, name, actor=None, hints=source.hints, decisions=decisions, accept=accept)
+    _check_kind(source, plan)
+    notices = [*report.overview_lines(plan), *report.warnings(plan, link_logins=False)]
+    fields = frozenset.intersection(*set(plan.given.values())) if plan.given else frozenset()
+    return Applied(report.summary(plan), notices, plan.movements.leavers, sorted(plan.given), sorted(fields))
 
 
-def _check_balances(plan: Plan) -> None:
+def _check_kind(source: Source, plan: Plan) -> None:
+    if source.kind != Source.Kind.BALANCES:
+        return
     if not any(column.target == LEAVE for column in plan.mapping):
         raise Refusal(_("%s has no column of leave balances.") % plan.file)
     if plan.created:

@@ -31,7 +31,7 @@ def tasks() -> Iterator[dict[str, str]]:
         result = latest(source)
         if result and result.outcome == Outcome.WAITING:
             title = _("%s waits for your decision") % result.file
-            yield _task(title, result.summary, _("See who would go"), "sync_result_change", result.pk)
+            yield _task(title, next(iter(result.holds), result.summary), _("See why"), "sync_result_change", result.pk)
         elif result and result.outcome == Outcome.REFUSED and result.stamp:
             title = _("%s was not imported") % result.file
             yield _task(title, result.summary, _("See the result"), "sync_result_change", result.pk)
@@ -42,14 +42,9 @@ def tasks() -> Iterator[dict[str, str]]:
             _("See the statuses"),
             "employees_statusword_changelist",
         )
-    for user in leaving.leavers_with_access():
-        yield _task(
-            _("%s has left but can still sign in") % user,
-            _("They are the only administrator. Their access ends as soon as another can sign in."),
-            _("See the record"),
-            "employees_employee_change",
-            user.employee.pk,
-        )
+    if leaving.lacks_administrator():
+        title = _("The last administrator has left")
+        yield _task(title, str(leaving.HOW_TO_APPOINT), _("See the employees"), "employees_employee_changelist")
 
 
 def _task(title: str, text: str, button: str, route: str, *args: int) -> dict[str, str]:

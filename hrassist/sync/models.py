@@ -45,6 +45,7 @@ class Source(models.Model):
     failure = models.TextField(blank=True)
     # Who the last imported file listed, so that the same content delivered again can confirm their records.
     listed_ids = models.JSONField(default=list, blank=True)
+    listed_fields = models.JSONField(default=list, db_default=[], blank=True)
 
     class Meta:
         verbose_name = _("sync source")
@@ -89,6 +90,8 @@ class Result(models.Model):
     digest = models.CharField(max_length=64, blank=True)
     summary = models.TextField(_("result"))
     notices = models.JSONField(default=list, blank=True)
+    # Why the file was held for HR.
+    holds = models.JSONField(default=list, db_default=[], blank=True)
     # Who goes and why, by employee id.
     leavers = models.JSONField(default=dict, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")

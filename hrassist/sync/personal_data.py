@@ -8,18 +8,18 @@ from hrassist.privacy.marks import ERASED
 from hrassist.privacy.register import Erasing, Holding, Rows, replace_marks
 from hrassist.sync.models import Result, Source
 
-TEXTS = ["file", "summary", "notices"]
+TEXTS = ["file", "summary", "notices", "holds"]
 
 
 def _listing(erasing: Erasing) -> Rows:
     """Notices name people by their bare id, whatever it looks like."""
     employee_id = erasing.employee.employee_id
     results = Result.objects.alias(text=Cast("notices", TextField()))
-    likely = results.filter(Q(text__contains=employee_id) | ~Q(leavers={})).values_list("pk", "notices", "leavers")
+    likely = results.filter(Q(text__contains=employee_id) | ~Q(leavers={}) | ~Q(holds=[]))
     pks = [
         pk
-        for pk, notices, leavers in likely.iterator()
-        if employee_id in leavers or _without(notices, employee_id) != notices
+        for pk, notices, holds, leavers in likely.values_list("pk", "notices", "holds", "leavers").iterator()
+        if employee_id in leavers or _without(notices + holds, employee_id) != notices + holds
     ]
     return Result.objects.filter(pk__in=pks)
 
@@ -32,7 +32,8 @@ def _clean_results(rows: Rows, erasing: Erasing) -> None:
     for result in rows:
         result.leavers.pop(erasing.employee.employee_id, None)
         result.notices = _without(result.notices, erasing.employee.employee_id)
-        result.save(update_fields=["leavers", "notices"])
+        result.holds = _without(result.holds, erasing.employee.employee_id)
+        result.save(update_fields=["leavers", "notices", "holds"])
     replace_marks(rows, TEXTS, erasing.marks)
 
 

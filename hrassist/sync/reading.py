@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hrassist.audit.services import record
-from hrassist.employees import lifecycle
-from hrassist.errors import Refusal
+from hrassist.employees import freshness
+from hrassist.employees.importing import undo
+from hrassist.errors import Held, Refusal
 from hrassist.running import failures, leases
 from hrassist.sync import applying
 from hrassist.sync.models import Result, Source
@@ -152,8 +153,10 @@ class _Check:
 
     def _judge(self, result: Result, data: bytes) -> None:
         before = self._same_content(result)
-        if before and before.outcome in (Outcome.IMPORTED, Outcome.SAME):
-            lifecycle.mark_fresh(Source.objects.get(pk=self._source.pk).listed_ids)
+        if undo.was_undone(result.digest):
+            result.outcome, result.summary = Outcome.REJECTED, _("HR undid the import of this content.")
+            return
+        if before and before.outcome in (Outcome.IMPORTED, Outcome.SAME) and self._confirm_listed():
             result.outcome, result.summary = Outcome.SAME, _("The content is that of %s.") % before.file
             return
         if before and before.outcome == Outcome.REJECTED:
@@ -161,20 +164,28 @@ class _Check:
             return
         if before and before.outcome in OPEN:
             result.pk = before.pk
-        approved: list[str] = []
-        if before and before.outcome == Outcome.APPROVED:
-            approved, result.decided_by = list(before.leavers), before.decided_by
+        approved = before if before and before.outcome == Outcome.APPROVED else None
         try:
             applied = applying.apply(self._source, data, result.file, approved)
+        except Held as held:
+            result.outcome, result.summary = Outcome.WAITING, _("Nothing was changed, because this file needs a check.")
+            result.holds, result.notices = held.reasons, applying.overview_of(held)
+            result.leavers = applying.leavers_of(held)
         except Refusal as refusal:
             result.outcome, result.summary = Outcome.REFUSED, str(refusal)
-        except applying.TooManyLeavers as held:
-            result.outcome, result.summary, result.leavers = Outcome.WAITING, str(held), held.leavers
-            result.decided_by = None
         else:
             result.outcome, result.summary = Outcome.IMPORTED, applied.summary
             result.notices, result.leavers = applied.notices, applied.leavers
-            self._set(listed_ids=applied.listed_ids)
+            if approved:
+                result.holds, result.decided_by = approved.holds, approved.decided_by
+            self._set(listed_ids=applied.listed_ids, listed_fields=applied.listed_fields)
+
+    def _confirm_listed(self) -> bool:
+        """The last file has come again, so what it gave is current. False if its fields are not on record."""
+        ids, fields = Source.objects.values_list("listed_ids", "listed_fields").get(pk=self._source.pk)
+        if ids and fields:
+            freshness.confirm(dict.fromkeys(ids, frozenset(fields)))
+        return bool(fields or not ids)
 
     def _same_content(self, result: Result) -> Result | None:
         """Expenses add up, so any earlier file counts. Records are replaced, so going back to older content is news."""

@@ -60,14 +60,20 @@ def forget_refusals(source: Source) -> None:
 
 @transaction.atomic
 def decide(result: Result, *, approve: bool, actor: User) -> None:
-    """An approval covers this content and these people. The worker reads the file again and compares both."""
+    """An approval covers this content, these reasons and these leavers. The worker reads the file again to compare."""
     _check_hr(actor)
+    record_decision(result, approve=approve, actor=actor)
+    if approve:
+        _queue(result.source)
+
+
+@transaction.atomic
+def record_decision(result: Result, *, approve: bool, actor: User | None) -> None:
+    """An `actor` of None is the command line."""
     outcome = Outcome.APPROVED if approve else Outcome.REJECTED
     if not Result.objects.filter(pk=result.pk, outcome=Outcome.WAITING).update(outcome=outcome, decided_by=actor):
         raise Refusal(_("This file is no longer waiting: it was decided on, or a newer one took its place."))
     record(f"sync.{outcome}", actor=actor, subject=result.source, file=result.file, people=len(result.leavers))
-    if approve:
-        _queue(result.source)
 
 
 def _queue(source: Source) -> None:

@@ -48,7 +48,7 @@ def admin(model, rule=HR, *names, **others):
 
 
 IMPORT = ("import", "import_columns", "import_preview")
-ACCOUNT = ("password_link", "role", "suspension", "credentials")
+ACCOUNT = ("password_link", "role", "suspension", "credentials", "link")
 
 # By route name; a route without one goes by its pattern.
 RULES = {
@@ -139,7 +139,7 @@ RULES = {
     **admin("company_switch"),
     **admin("privacy_datasubject", HR, "erase"),
     **admin("privacy_period", change=NOBODY),
-    **admin("employees_employee", HR, *IMPORT, *ACCOUNT, changelist=ANY_HR, export=ANY_HR),
+    **admin("employees_employee", HR, *IMPORT, *ACCOUNT, "import_undo", "leaving", changelist=ANY_HR, export=ANY_HR),
     **admin("employees_statusword"),
     **admin("errands_service", HR, "new", "delete"),
     **admin("errands_submission"),

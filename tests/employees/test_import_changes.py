@@ -96,7 +96,7 @@ def test_only_hr_imports(cast):
 def test_a_dry_run_prints_the_changes_and_saves_nothing(cast, tmp_path, capsys):
     (path := tmp_path / "raise.csv").write_text("Staff No,Salary\nE2,4600")
     call_command("import_employees", path, "--dry-run")
-    assert "Update E2: pay 4400 → 4600" in capsys.readouterr().out
+    assert "Update Tariq Whitlock (E2): Pay 4400 → 4600" in capsys.readouterr().out
     assert Employee.objects.get(employee_id="E2").pay == 4400
 
 

@@ -1,6 +1,7 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -147,14 +148,22 @@ def test_an_unclear_word_waits_for_hr_whose_choice_applies_now_and_later(cast, l
     assert state("E4") == "left"
 
 
-def test_a_future_leaving_date_takes_effect_on_its_day(cast, load, monkeypatch):
-    load(f"id,leaving date\nE2,{day(1)}\n")
+def test_someone_works_through_their_last_day(cast, load, monkeypatch):
+    load(f"id,status,leaving date\nE2,Terminated,{day(0)}\n")
     lifecycle.apply_leaving_dates()
-    assert account(cast.employee).is_active
+    assert (state(), account(cast.employee).is_active) == ("active", True)
     tomorrow = day(1)
     monkeypatch.setattr(timezone, "localdate", lambda: tomorrow)
     lifecycle.apply_leaving_dates()
     assert (state(), account(cast.employee).is_active) == ("left", False)
+
+
+def test_the_last_day_ends_in_the_persons_own_time_zone(cast, load, monkeypatch, settings):
+    settings.TIME_ZONE = "Europe/London"
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2031, 3, 15, 0, 30, tzinfo=UTC))
+    load("id,time zone,leaving date\nE2,America/Denver,2031-03-14\nE4,,2031-03-14\n")
+    lifecycle.apply_leaving_dates()
+    assert (state("E2"), state("E4")) == ("active", "left")
 
 
 def test_a_suspension_survives_imports_until_it_is_lifted(cast, load):
@@ -183,14 +192,19 @@ def test_hr_cannot_suspend_an_administrator_or_themselves(cast):
             leaving.suspend(person.user, actor=actor.user)
 
 
-def test_the_last_administrator_keeps_access_until_there_is_another(cast, load):
+def test_the_last_administrator_loses_access_and_a_command_appoints_the_next(cast, load, capsys):
     administrator(cast.manager)
-    assert "only administrator" in load("id,status\nE1,Left\n").notices[0]
-    assert account(cast.manager).is_active
-    assert "has left but can still sign in" in signed_in(cast.hr.user).get(reverse("admin:index")).text
-    administrator(cast.colleague)
-    lifecycle.apply_leaving_dates()
+    services.grant_role(cast.manager.user, Role.HR, actor=None)
+    assert "grant_role ID administrator" in load("id,status\nE1,Left\n").notices[0]
     assert not account(cast.manager).is_active
+    assert not cast.manager.user.role_grants.exists()
+    hr = signed_in(cast.hr.user)
+    assert "The last administrator has left" in hr.get(reverse("admin:index")).text
+    call_command("grant_role", "E4", "administrator")
+    call_command("password_link", "E4")
+    services.set_password(capsys.readouterr().out.strip().strip("/").rpartition("/")[2], "a long enough password")
+    assert Role.ADMINISTRATOR in account(cast.colleague).roles
+    assert "The last administrator has left" not in hr.get(reverse("admin:index")).text
 
 
 def test_states_survive_an_export(cast, load):

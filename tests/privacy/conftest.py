@@ -23,7 +23,7 @@ from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.audit import services as audit
 from hrassist.calendars.models import BusyTime, Calendar
 from hrassist.company.models import Profile
-from hrassist.employees.models import Column, Employee
+from hrassist.employees.models import Column, Employee, LatestImport
 from hrassist.expenses.models import Expense
 from hrassist.imports.models import RememberedMapping, Upload
 from hrassist.invitations.models import Invitation
@@ -138,6 +138,8 @@ def planted(cast):
     upload = Upload.objects.create(kind="employees", filename="staff.csv", uploader=cast.hr.user)
     default_storage.save(upload.path, ContentFile(f"Employee ID,Name\n{ID},{NAME}\n".encode()))
     RememberedMapping.objects.create(kind="employees", filename=f"{ID}.csv")
+    latest = LatestImport.objects.create(file=f"{ID}.csv")
+    latest.records.create(employee=person, is_new=False, values={"fields": {"name": NAME}})
     source = Source.objects.create(name="Nightly", listed_ids=[ID, "E1"])
     source.results.create(summary="1 updated", notices=[f"{NAME} has left."], leavers={ID: "missing", "E9": "missing"})
     audit.record("employees.imported", actor=None, updated_ids=["E1", ID])

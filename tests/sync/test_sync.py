@@ -9,14 +9,15 @@ from django.test import Client
 from django.urls import reverse
 
 from hrassist import celery
+from hrassist.employees.importing import gate
 from hrassist.employees.models import Employee, LeaveBalance, StatusWord
-from hrassist.errors import Refusal
+from hrassist.errors import Held, Refusal
 from hrassist.expenses.models import Expense
 from hrassist.running import leases
-from hrassist.sync import applying, reading, roots, services, storage, tasks
+from hrassist.sync import reading, roots, services, storage, tasks
 from hrassist.sync.models import Result, Source
 
-CAST = "E1,Odile Marchetti,\nE2,Tariq Whitlock,\nE3,Henrike Abara,\nE4,Corwin Nakamura,\n"
+CAST = "E1,Odile Marchetti,Active\nE2,Tariq Whitlock,Active\nE3,Henrike Abara,Active\nE4,Corwin Nakamura,Active\n"
 
 
 def staff(count, terminated=0, also=""):
@@ -111,7 +112,7 @@ def test_a_source_is_read_by_one_worker_at_a_time(source, deliver):
 
 @pytest.mark.parametrize(("headcount", "limit"), [(4, 2), (120, 12), (100_000, 50)])
 def test_the_threshold_is_a_tenth_within_bounds(headcount, limit):
-    assert applying.most_leavers(headcount) == limit
+    assert gate.most_leavers(headcount) == limit
 
 
 @pytest.mark.parametrize(
@@ -270,3 +271,24 @@ def test_the_pages_are_for_hr_alone(waiting, cast, hr):
     for name, arguments in pages:
         url = reverse(f"admin:{name}", args=arguments)
         assert (hr.get(url).status_code, other.get(url).status_code) == (200, 403)
+
+
+def test_the_sync_holds_what_any_import_would_and_the_command_can_accept_it(source, deliver, hr):
+    source.lists_everyone = False
+    source.save()
+    deliver("id,name\nE2,Zora Quist\n")
+    with pytest.raises(Held, match="E2 from Tariq Whitlock to Zora Quist"):
+        call_command("sync")
+    assert "to Zora Quist" in hr.get(reverse("admin:sync_result_change", args=[Result.objects.get().pk])).text
+    call_command("sync", "--accept")
+    assert Employee.objects.values_list("name", "user").get(employee_id="E2") == ("Zora Quist", None)
+    assert "Joining (1): Zora Quist (E2)" in Result.objects.get().notices
+
+
+def test_content_whose_import_was_undone_is_not_imported_again(source, deliver):
+    for count in (2, 3):
+        deliver(staff(count))
+        reading.check(source)
+    call_command("undo_employee_import")
+    deliver(staff(3))
+    assert (outcomes(source), Employee.objects.count()) == (["rejected"], 2)

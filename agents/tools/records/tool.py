@@ -86,7 +86,7 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     booked, notes = bookings.allowed_for(report, viewer)
     return Result.say(
         Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
-        "\n\n".join([wording.reply(booked, viewer), *notes, wording.freshness(report.selection)]).strip(),
+        "\n\n".join([wording.reply(booked, viewer), *notes, wording.freshness(report)]).strip(),
         memory={
             **memory,
             "people": [employee.employee_id for employee in _spoken_of(report)],

@@ -4,12 +4,12 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
-from django.db.models import Min
 from django.utils import timezone
 
 from agents.tools.markup import escape, join, table
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, Kind
+from hrassist.employees.freshness import oldest as oldest_value
 from hrassist.employees.models import Employee
 from hrassist.employees.query import Condition, Subject
 from hrassist.employees.reports import Report, Row, Total, Value
@@ -45,9 +45,10 @@ def reply(report: Report, viewer: Viewer) -> str:
     return text
 
 
-def freshness(selection: Selection) -> str:
-    """When the oldest of the records behind an answer was last imported."""
-    oldest = selection.group.aggregate(oldest=Min("imported_at"))["oldest"]
+def freshness(report: Report) -> str:
+    """When the oldest of the values behind an answer was last imported."""
+    keys = [*(item.key for item in report.fields), *(field_named(item.field).key for item in report.query.where)]
+    oldest = oldest_value(report.selection.group, keys)
     if oldest is None:
         return ""
     day = timezone.localdate(oldest)

@@ -121,6 +121,21 @@ EVENTS = {
         _("People changed state: %(left)s left, %(on_leave)s went on leave, %(active)s came back."),
     ),
     "employees.status_mapped": (_("Status mapped"), _("%(actor)s said that the status “%(subject)s” means %(new)s.")),
+    "employees.import_undone": (
+        _("Employee import undone"),
+        _("%(actor)s undid the import of %(file)s: %(restored)s restored, %(removed)s removed, %(kept)s kept as left."),
+    ),
+    "employees.id_changed": (_("Employee id changed"), _("The record of %(subject)s got the id %(employee_id)s.")),
+    "employees.name_carried_over": (
+        _("Audiences carried over"),
+        _("What was meant for the %(field)s “%(old)s” is now meant for “%(new)s”."),
+    ),
+    "employees.login_unlinked": (
+        _("Account unlinked"),
+        _("%(actor)s unlinked the account of %(subject)s from employee %(employee_id)s."),
+    ),
+    "account.address_changed": (_("Address changed"), _("The work email of %(subject)s became “%(new)s”.")),
+    "account.last_administrator_left": (_("Last administrator left"), _("%(subject)s was the last administrator.")),
     "account.left": (_("Access ended"), _("%(subject)s has left, so their access ended.")),
     "account.returned": (_("Leaver returned"), _("%(subject)s is no longer a leaver.")),
     "account.suspended": (_("Account suspended"), _("%(actor)s suspended the account of %(subject)s.")),
@@ -130,8 +145,8 @@ EVENTS = {
     "sync.source_deleted": (_("Sync source deleted"), _("%(actor)s deleted the sync source “%(subject)s”.")),
     "sync.failed": (_("Sync failed"), _("The sync “%(subject)s” failed. %(cause)s")),
     "sync.refused": (_("Synced file refused"), _("%(file)s from “%(subject)s” could not be imported.")),
-    "sync.waiting": (_("Synced file held"), _("%(file)s would remove many people, and was held for HR.")),
-    "sync.approved": (_("Synced file approved"), _("%(actor)s approved %(file)s, which removes %(people)s people.")),
+    "sync.waiting": (_("Synced file held"), _("%(file)s was held for HR.")),
+    "sync.approved": (_("Synced file approved"), _("%(actor)s approved %(file)s, with which %(people)s people leave.")),
     "sync.rejected": (_("Synced file rejected"), _("%(actor)s rejected %(file)s.")),
     "employees.exported": (_("Employees exported"), _("%(actor)s exported every employee record.")),
     "employees.login_linked": (

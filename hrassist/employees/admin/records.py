@@ -1,16 +1,25 @@
-from django.contrib import admin
+from typing import Any
+
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from hrassist.accounts.admin import PeopleAdmin, role_badges, sign_in_badge
 from hrassist.accounts.models import Role
-from hrassist.admin.base import View, figure, viewer
+from hrassist.admin.base import View, actor, figure, viewer
 from hrassist.admin.filters import choice_filter
+from hrassist.employees import lifecycle
 from hrassist.employees.admin.statuses import state_badge
 from hrassist.employees.admin.upload import file_routes
+from hrassist.employees.importing import undo
 from hrassist.employees.models import Column, Employee
+from hrassist.employees.status_words import MARKED, MISSING
+from hrassist.errors import Refusal
 from hrassist.imports.pages import ImportPages
 
 RECORD_FIELDS = [
@@ -36,7 +45,7 @@ class EmployeeAdmin(PeopleAdmin):
     empty_text = _("There are no employees yet. Import a file from your HR system to begin.")
     list_button = (_("Import employees or balances"), "import")
     is_scoped = True
-    company_wide_routes = ImportPages.ROUTE_NAMES
+    company_wide_routes = (*ImportPages.ROUTE_NAMES, "import_undo", "leaving")
     change_list_template = "admin/hr/employee_list.html"
 
     list_display = ["name", "employee_id", "position", "unit", "location", "employment", "access"]
@@ -57,7 +66,25 @@ class EmployeeAdmin(PeopleAdmin):
         return employees.select_related("user").prefetch_related("user__role_grants")
 
     def routes(self) -> list[tuple[str, View, str]]:
-        return [*file_routes(self), *super().routes()]
+        return [*file_routes(self), ("<object_id>/leaving/", require_POST(self.leaving), "leaving"), *super().routes()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        may_undo = actor(request).is_hr and undo.latest() is not None
+        return super().changelist_view(request, {"may_undo": may_undo, **(extra_context or {})})
+
+    def leaving(self, request: HttpRequest, employee: Employee) -> HttpResponse:
+        mark = lifecycle.mark_as_back if "back" in request.POST else lifecycle.mark_as_left
+        try:
+            notices = mark(employee, actor=actor(request))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            employee.refresh_from_db()
+            text = _("%s has left, and cannot sign in.") if employee.state == "left" else _("%s works here again.")
+            messages.success(request, text % employee.name)
+            for notice in notices:
+                messages.warning(request, notice)
+        return redirect(self.url("change", employee.pk))
 
     @admin.display(description=_("Employment"), ordering="state")
     def employment(self, employee: Employee) -> str:
@@ -96,6 +123,10 @@ class EmployeeAdmin(PeopleAdmin):
             ],
             own_columns=sorted((labels.get(key, key), value) for key, value in employee.extra.items()),
             access=self.access_card(request, employee, list(Role)),
+            link=self.link_card(request, employee),
+            may_mark=actor(request).is_hr
+            and employee.user_id != actor(request).pk
+            and (employee.state != Employee.State.LEFT or employee.activity in (MARKED, MISSING)),
         )
 
     def _manager(self, request: HttpRequest, employee: Employee) -> str:

@@ -1,23 +1,26 @@
 """Files into and out of the employee list."""
 
+from functools import partial
+
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.admin.base import HrAdmin, View, actor
+from hrassist.employees.admin.undo import undo_page
 from hrassist.employees.exporting import export_employees
 from hrassist.imports.models import Kind
 from hrassist.imports.pages import ImportPages
 
 INTRODUCTION = _(
     "Upload an export from your HR system. A new employee needs an id and a name; a file of leave balances needs"
-    " only the id. People are matched by id, and nobody is deleted."
+    " only the id. You see every change first, and can undo the import afterwards."
 )
 
 
 def file_routes(admin: HrAdmin) -> list[tuple[str, View, str]]:
     pages = ImportPages(admin, Kind.EMPLOYEES, _("Import employees or leave balances"), INTRODUCTION)
-    return [*pages.routes(), ("export/", export, "export")]
+    return [*pages.routes(), ("import/undo/", partial(undo_page, admin), "import_undo"), ("export/", export, "export")]
 
 
 def export(request: HttpRequest) -> HttpResponse:

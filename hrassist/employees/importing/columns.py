@@ -1,7 +1,7 @@
 """Describe the file's columns as `Column` rows, in agreement with those already stored."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -54,9 +54,13 @@ class Layout:
         return self.standard + [column for _, column in self.leave_columns] + [own.column for own in self.own]
 
 
-def describe(table: Table, mapping: list[Source], hints: Hints, filled_keys: Collection[str]) -> Layout:
+def describe(
+    table: Table, mapping: list[Source], hints: Hints, filled_keys: Collection[str], same_balances: Mapping[str, str]
+) -> Layout:
     """Nothing is saved. `filled_keys` are the company columns that hold a value for someone."""
     stored = {column.key: column for column in Column.objects.all()}
+    for new, old in same_balances.items():
+        _stored_balance(stored, old).other_keys += [slug(new), _balance_key(new)]
     fields = {source.target: source for source in mapping if source.target in vocabulary.NAMES}
     leave = [source for source in mapping if source.target == LEAVE]
     kinds = _kinds(table, [source for source in mapping if source.target == OWN])
@@ -110,6 +114,8 @@ def _standard(fields: dict[str, Source], stored: dict[str, Column]) -> list[Colu
 def _column(source: Source, stored: dict[str, Column], used: set[str]) -> Column:
     """A copy of the stored column with this label, or a new one."""
     base = key = slug(source.label)
+    if source.target == LEAVE:
+        base = key = next((column.key for column in stored.values() if key in column.other_keys), key)
     number = 1
     while (
         key in used
@@ -120,7 +126,21 @@ def _column(source: Source, stored: dict[str, Column], used: set[str]) -> Column
         key = f"{base}_{number}"
     used.add(key)
     known = stored.get(key) or Column(label=source.label)
-    return Column(key=key, label=known.label, kind=known.kind, unit=known.unit)
+    return Column(key=key, label=known.label, kind=known.kind, unit=known.unit, other_keys=sorted({*known.other_keys}))
+
+
+def _balance_key(name: str) -> str:
+    """Of a balance that is named by its label or by its header."""
+    header = leave_headers.parse(name)
+    return slug(header.label if header else name)
+
+
+def _stored_balance(stored: dict[str, Column], name: str) -> Column:
+    balances = {key: column for key, column in stored.items() if column.kind == Column.Kind.LEAVE}
+    if found := balances.get(slug(name)) or balances.get(_balance_key(name)):
+        return found
+    known = ", ".join(column.label for column in balances.values()) or "none"
+    raise Refusal(f"No stored balance is called {quoted(name)}; the balances are: {known}.")
 
 
 def _unit_in_cells(values: list[str]) -> str:

@@ -40,4 +40,4 @@ def renumbered(names: Mapping[str, str], stored_names: Mapping[str, str]) -> tup
         return None
     ids = {fold(name): key for key, name in stored_names.items()}
     moved = list({name: (key, ids[fold(name)]) for key, name in strangers.items() if fold(name) in ids}.values())
-    return moved[0] if len(moved) > max(1, len(names) / 2) else None
+    return moved[0] if len(moved) > max(2, len(names) / 2) else None

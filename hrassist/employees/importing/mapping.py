@@ -27,6 +27,7 @@ class Source:
     unit: str = ""  # a leave balance's unit or the pay's period, when the header states it
     less: int | None = None  # for leave given as granted and taken: the column to subtract
     note: str = ""
+    is_guess: bool = False  # placed by its meaning, because no known word is in its header
 
 
 def recognise(header: str) -> str | None:
@@ -55,6 +56,7 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> list[
         table.note(f"{quoted(table.headers[at['manager_id']])} holds no employee ids, so managers were found by name.")
     sources = [_source(table, column, targets.get(column), samples[column]) for column in range(len(table.headers))]
     for column, field in guessed.items():
+        sources[column].is_guess = True
         sources[column].note = f"{quoted(table.headers[column])} was read as {field}, from its meaning and its values."
     if quotas:
         _drop_per_quota(table, [source for source in sources if source.column not in targets], sources)

@@ -1,10 +1,12 @@
 """Work out what a file would change, without writing anything."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from hrassist.accounts.models import User
+from hrassist.employees.importing import renames, sameness
 from hrassist.employees.importing.columns import Layout, describe
 from hrassist.employees.importing.identities import internal_ids, renumbered
 from hrassist.employees.importing.mapping import Source
@@ -13,6 +15,8 @@ from hrassist.employees.importing.references import People, find_cycle, loose_id
 from hrassist.employees.importing.states import Movements
 from hrassist.employees.importing.vocabulary import EXPORTED, MANAGER_FIELDS
 from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.employees.renaming import Rename
+from hrassist.employees.status_words import MISSING, REPLACED, UNDONE
 from hrassist.errors import Refusal
 from hrassist.tables.cells import quoted
 from hrassist.tables.conventions import Hints
@@ -32,6 +36,7 @@ FIELDS = (
     "leaving_date",
     "state",
 )
+LEFT = Employee.State.LEFT.value
 
 _BLANK = dict.fromkeys(FIELDS, "") | dict.fromkeys(("pay", "hire_date", "confirmation_date", "manager"))
 _BLANK |= {"leaving_date": None, "state": Employee.State.ACTIVE.value}
@@ -48,6 +53,13 @@ class State:
     def flat(self) -> dict[str, Any]:
         return self.values | self.extra | self.balances
 
+    def get(self, key: str) -> Any:
+        """A field or a balance."""
+        return self.values[key] if key in self.values else self.balances.get(key)
+
+    def with_values(self, **values: Any) -> "State":
+        return State(self.values | values, self.extra, self.balances)
+
 
 @dataclass(slots=True)
 class Change:
@@ -55,10 +67,33 @@ class Change:
     before: State | None
     after: State
 
+    def old(self, key: str) -> Any:
+        return self.before.get(key) if self.before else None
+
+    def new(self, key: str) -> Any:
+        return self.after.get(key)
+
+    def changes(self, key: str) -> bool:
+        return bool(self.old(key) != self.new(key))
+
     def differences(self) -> dict[str, tuple[Any, Any]]:
         """Old and new values by field or column key."""
         old, new = self.before.flat() if self.before else _BLANK, self.after.flat()
         return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """HR's answers to what a file leaves open."""
+
+    # Whoever is missing from the file has left, and whoever went missing earlier and is in it is back.
+    lists_everyone: bool = False
+    # Ids that stay with their stored person although the row seems to be someone else.
+    same_people: Collection[str] = ()
+    # The name of a stored balance by the file's name for it.
+    same_balances: Mapping[str, str] = field(default_factory=dict)
+    # Whatever is meant for a renamed location, unit or status keeps the old name.
+    keep_audiences: bool = False
 
 
 @dataclass
@@ -74,33 +109,144 @@ class Plan:
     unlinked_managers: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     movements: Movements = field(default_factory=Movements)
+    decisions: Decisions = field(default_factory=Decisions)
+    # Why the file waits for HR, from `gate.reasons`.
+    holds: list[str] = field(default_factory=list)
+
+    # Everything below goes by the ids that people have after the import.
+    states: dict[str, State] = field(default_factory=dict)  # of everyone, afterwards
+    headcount: int = 0  # beforehand
+    given: dict[str, frozenset[str]] = field(default_factory=dict)  # the fields and columns that each row gives
+    # For an id that passes to another person, the id under which its earlier holder is kept.
+    changed_hands: dict[str, str] = field(default_factory=dict)
+    unnamed: list[str] = field(default_factory=list)  # may have changed hands, but the file has no names
+    new_ids: dict[str, str] = field(default_factory=dict)  # of people who keep their record, by their old id
+    # Current employees whom a file of most people lacks, and those whom it has although they left by being missing.
+    missing: list[str] = field(default_factory=list)
+    reappearing: list[str] = field(default_factory=list)
+    balance_questions: list[tuple[Column, list[Column]]] = field(default_factory=list)
+    other_units: list[Column] = field(default_factory=list)  # stored balances that now come in another unit
+    renames: list[Rename] = field(default_factory=list)
+
+    @property
+    def moved_ids(self) -> dict[str, str]:
+        return self.changed_hands | self.new_ids
+
+    @property
+    def returning(self) -> list[Change]:
+        return [change for change in self.updated if change.old("state") == LEFT != change.new("state")]
+
+    def name(self, employee_id: str) -> str:
+        return str(self.states[employee_id].values["name"])
+
+    def person(self, employee_id: str) -> str:
+        return f"{self.name(employee_id)} ({employee_id})"
 
 
-def make_plan(table: Table, mapping: list[Source], hints: Hints) -> Plan:
-    stored = _stored()
-    layout = describe(table, mapping, hints, {key for state in stored.values() for key in state.extra})
+def make_plan(table: Table, mapping: list[Source], hints: Hints, decisions: Decisions) -> Plan:
+    stored = stored_states()
+    filled = {key for state in stored.values() for key in state.extra}
+    layout = describe(table, mapping, hints, filled, decisions.same_balances)
     currencies = {employee_id: state.values["pay_currency"] for employee_id, state in stored.items()}
     records = _distinct(table, layout, RecordReader(table, layout, hints, currencies))
     _check_newcomers(table, layout, records, stored)
     _check_units(table, layout, records, stored)
-    plan = Plan(table.name, mapping, layout.columns)
-    states = stored | {key: _merged(stored.get(key), record) for key, record in records.items()}
+    plan = Plan(table.name, mapping, layout.columns, decisions=decisions, given=_given(records))
+    plan.headcount = sum(state.values["state"] != LEFT for state in stored.values())
+    stored = _identify(plan, records, stored)
+    plan.states = states = stored | {key: _merged(stored.get(key), record) for key, record in records.items()}
+    for former in plan.changed_hands.values():
+        _end_employment(plan, former, REPLACED)
     plan.unlinked_managers = _link_managers(table, mapping, layout, records, states)
     if status := layout.fields.get("status"):
         plan.movements.same_status_column = Column.objects.filter(key="status", label=status.label).exists()
     for employee_id, record in records.items():
-        before, after = stored.get(employee_id), states[employee_id]
-        plan.movements.settle(employee_id, record.values, before.values if before else None, after.values)
-        if before == after:
-            plan.unchanged.append(employee_id)
-        else:
-            (plan.updated if before else plan.created).append(Change(employee_id, before, after))
+        _settle(plan, record, stored.get(employee_id))
+    _find_missing(plan, records, stored)
+    _find_renames(plan, stored)
     plan.logins = _logins(records, states)
     plan.notices = plan.movements.notices() + [source.note for source in mapping if source.note] + table.notices
     return plan
 
 
-def _stored() -> dict[str, State]:
+def _given(records: dict[str, Record]) -> dict[str, frozenset[str]]:
+    shared: dict[tuple[str, ...], frozenset[str]] = {}
+    given = {}
+    for employee_id, record in records.items():
+        keys = (*record.values, *record.extra, *record.balances, *["manager"] * (record.manager is not None))
+        given[employee_id] = shared.get(keys) or shared.setdefault(keys, frozenset(keys))
+    return given
+
+
+def _identify(plan: Plan, records: dict[str, Record], stored: dict[str, State]) -> dict[str, State]:
+    """Decide who each row is. Returns the stored people under the ids that they will have."""
+    people = {key: state.values for key, state in stored.items()}
+    rows = {key: record.values for key, record in records.items()}
+    taken = {*stored, *records}
+    for key in sameness.doubtful_ids(people, rows):
+        if key in plan.decisions.same_people:
+            continue
+        if "name" in rows[key]:
+            plan.changed_hands[key] = sameness.former_id(key, taken)
+            taken.add(plan.changed_hands[key])
+        else:
+            plan.unnamed.append(key)
+    plan.new_ids = sameness.new_ids(people, rows)
+    if not (moved := plan.moved_ids):
+        return stored
+    return {
+        moved.get(key, key): state.with_values(manager=moved.get(state.values["manager"], state.values["manager"]))
+        for key, state in stored.items()
+    }
+
+
+def _settle(plan: Plan, record: Record, before: State | None) -> None:
+    key, after = record.employee_id, plan.states[record.employee_id]
+    earlier = before.values if before else None
+    # Being listed is enough to end these two ways of having left.
+    ended = (UNDONE, MISSING) if plan.decisions.lists_everyone else (UNDONE,)
+    if earlier and earlier["activity"] in ended and record.values.get("activity") != earlier["activity"]:
+        earlier = earlier | {"activity": ""}
+        after.values["state"] = Employee.State.ACTIVE.value
+    plan.movements.settle(key, record.values, earlier, after.values)
+    if before == after:
+        plan.unchanged.append(key)
+    else:
+        (plan.updated if before else plan.created).append(Change(key, before, after))
+
+
+def _end_employment(plan: Plan, employee_id: str, word: str) -> None:
+    """Of someone who has no row in the file."""
+    before = plan.states[employee_id]
+    plan.states[employee_id] = after = before.with_values(state=LEFT, activity=word)
+    plan.updated.append(Change(employee_id, before, after))
+    if before.values["state"] != LEFT:
+        plan.movements.changed[employee_id] = LEFT
+        plan.movements.leavers[employee_id] = word
+
+
+def _find_missing(plan: Plan, records: dict[str, Record], stored: dict[str, State]) -> None:
+    absent = [key for key, state in plan.states.items() if key not in records and state.values["state"] != LEFT]
+    has_names = any("name" in record.values for record in records.values())
+    if not (plan.decisions.lists_everyone or (has_names and 2 * len(absent) <= plan.headcount)):
+        return
+    plan.missing = absent
+    plan.reappearing = [key for key in records if key in stored and plan.states[key].values["activity"] == MISSING]
+    for employee_id in absent if plan.decisions.lists_everyone else ():
+        _end_employment(plan, employee_id, MISSING)
+
+
+def _find_renames(plan: Plan, stored: dict[str, State]) -> None:
+    held = {key for change in plan.updated if change.before for key in change.before.balances}
+    in_file = [column for column in plan.columns if column.kind == Column.Kind.LEAVE]
+    plan.balance_questions = renames.balance_questions(in_file, held)
+    units = dict(Column.objects.values_list("key", "unit"))
+    plan.other_units = [column for column in in_file if units.get(column.key, column.unit) != column.unit]
+    before, after = ({key: state.values for key, state in states.items()} for states in (stored, plan.states))
+    plan.renames = list(renames.renamed_values(before, after, [change.employee_id for change in plan.updated]))
+
+
+def stored_states() -> dict[str, State]:
     rows = Employee.objects.values_list("employee_id", "extra", *FIELDS, "manager__employee_id")
     states = {
         employee_id: State(dict(zip((*FIELDS, "manager"), values, strict=True)), extra, {})
@@ -203,7 +349,11 @@ def _link_managers(
     """Set the manager in each state, and return a sentence for each reason why some could not be linked."""
     if not layout.fields.keys() & {*MANAGER_FIELDS, "unlinked_manager"}:
         return []
-    people = People((key, state.values["name"], state.values["email"]) for key, state in states.items())
+    # Someone whose id changed hands may be in the file again, under another id.
+    people = People(
+        (key, *(("", "") if state.values["activity"] == REPLACED else (state.values["name"], state.values["email"])))
+        for key, state in states.items()
+    )
     internal = internal_ids(table, mapping, {r.manager[1] for r in records.values() if r.manager} - {""})
     problems: dict[str, dict[str, str]] = {}
     for employee_id, record in records.items():

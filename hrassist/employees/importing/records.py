@@ -54,7 +54,7 @@ class RecordReader:
         self._who = [at["email"]] if "email" in at else self._who
         self._people = None
         if "employee_id" not in at and self._who and (layout.leave or layout.quotas) and stored_currencies:
-            self._people = People(Employee.objects.values_list("employee_id", "name", "email").iterator())
+            self._people = People.stored()
             table.note("No column is an employee id, so people were found by email or name and only leave was read.")
         elif "employee_id" not in at:
             raise table.refusal(

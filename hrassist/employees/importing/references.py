@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from hrassist.employees.models import Employee
+from hrassist.employees.status_words import REPLACED
 from hrassist.tables.headers import fold
 
 FORMATTED_NUMBER = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+)|(\d+)[.,]00?")
@@ -46,6 +48,11 @@ class People:
             self._by_loose_id[loose_id(employee_id)].append(employee_id)
             self._by_name[name_key(name)].append(employee_id)
             self._by_email[email.casefold()].append(employee_id)
+
+    @classmethod
+    def stored(cls) -> "People":
+        """Without those whose id changed hands, who may be stored a second time under their present id."""
+        return cls(Employee.objects.exclude(activity=REPLACED).values_list("employee_id", "name", "email").iterator())
 
     def find(self, text: str) -> list[str]:
         """The ids of everyone who fits an id, an email, a full name, or "Name (id)"."""

@@ -1,22 +1,20 @@
 """Preview and apply an employee file."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
-from functools import partial
-from typing import Any, TypeVar
 from uuid import uuid4
 
-from django.db import connection, connections, transaction
-from django.utils import timezone
+from django.db import transaction
 
 from hrassist import generations
 from hrassist.accounts.models import User
 from hrassist.audit.services import record
-from hrassist.employees import lifecycle
-from hrassist.employees.importing import mapping
-from hrassist.employees.importing.plan import FIELDS, Plan, make_plan
-from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.employees import freshness, lifecycle, renaming
+from hrassist.employees.importing import gate, mapping, saving, undo
+from hrassist.employees.importing.plan import Decisions, Plan, make_plan
+from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.imports import remembered
 from hrassist.leave import reconciling
@@ -26,9 +24,6 @@ from hrassist.tables.conventions import Hints
 from hrassist.tables.delimited import read_table
 from hrassist.worktime.services import find_locations
 
-T = TypeVar("T")
-
-_BATCH = 900  # below the oldest SQLite's limit on variables in a query
 _AUDITED_IDS = 1000
 
 
@@ -39,6 +34,8 @@ def import_employees(
     actor: User | None,
     hints: Hints | None = None,
     corrections: Mapping[str, str] | None = None,
+    decisions: Decisions | None = None,
+    accept: bool = False,
     link_logins: bool = False,
     dry_run: bool = False,
     recall: bool = True,
@@ -50,10 +47,18 @@ def import_employees(
     if recall:
         corrections, hints = remembered.completed("employees", table, corrections, hints)
     sources = mapping.propose(table, corrections)
+
+    def checked_plan() -> Plan:
+        plan = make_plan(table, sources, hints or Hints(), decisions or Decisions())
+        plan.holds = gate.reasons(plan)
+        if plan.holds and not (accept or dry_run):
+            raise gate.HeldPlan(plan)
+        return plan
+
     # Planned before the transaction, because on SQLite a transaction stops every other write.
     marks = Generation.objects.filter(subject=generations.EMPLOYEES).values_list("mark", flat=True)
     planned_at = marks.first()
-    plan = make_plan(table, sources, hints or Hints())
+    plan = checked_plan()
     if dry_run:
         return _with_returners(plan)
     with transaction.atomic():
@@ -63,8 +68,8 @@ def import_employees(
         )
         generations.advance(generations.EMPLOYEES)
         if planned_at != (None if is_first else current.mark):
-            plan = make_plan(table, sources, hints or Hints())
-        _apply(plan, actor, link_logins)
+            plan = checked_plan()
+        _apply(plan, hashlib.sha256(data).hexdigest(), actor, link_logins)
         if recall and hints:
             remembered.remember_values("employees", table, hints.values, actor=actor)
     return _with_returners(plan)
@@ -75,18 +80,17 @@ def _with_returners(plan: Plan) -> Plan:
     return plan
 
 
-def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
-    Column.objects.bulk_create(
-        plan.columns,
-        update_conflicts=True,
-        unique_fields=["key"],
-        update_fields=["label", "kind", "unit", "is_withheld"],
-    )
-    _save_employees(plan)
-    pks = dict(Employee.objects.values_list("employee_id", "pk"))
-    _save_managers(plan, pks)
+def _apply(plan: Plan, digest: str, actor: User | None, link_logins: bool) -> None:
+    saving.move_ids(plan.moved_ids, actor=actor)
+    kept = undo.keep_earlier_records(plan, digest)
+    saving.save_columns(plan.columns)
+    pks = saving.save_records(plan.created, plan.updated, actor=actor)
+    freshness.confirm(plan.given)
+    if kept:
+        saving.insert_earlier_records(kept, ((pks[change.employee_id], None) for change in plan.created))
+    for rename in () if plan.decisions.keep_audiences else plan.renames:
+        renaming.carry_over(rename, actor=actor)
     find_locations()
-    _save_balances(plan, pks)
     for employee_id, user in plan.logins.items() if link_logins else ():
         # Either may have been linked since the plan was made.
         is_free = not Employee.objects.filter(user=user).exists()
@@ -101,6 +105,7 @@ def _apply(plan: Plan, actor: User | None, link_logins: bool) -> None:
         unchanged=len(plan.unchanged),
         changed_fields=Counter(key for change in plan.updated for key in change.differences()),
         updated_ids=[change.employee_id for change in plan.updated[:_AUDITED_IDS]],
+        was_held=bool(plan.holds),
     )
     plan.movements.save_words()
     plan.notices[:0] = lifecycle.after_change(plan.movements.changed, actor=actor)
@@ -114,59 +119,3 @@ def _changed_balances(plan: Plan) -> dict[tuple[str, str], tuple[Decimal | None,
         for key, new in change.after.balances.items()
         if change.before and (old := change.before.balances.get(key)) != new
     }
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
-
-
-def _save_employees(plan: Plan) -> None:
-    now = timezone.now()
-    database = connections[Employee.objects.db]
-    written = ["employee_id", "extra", *FIELDS]
-    others = [field for field in Employee._meta.concrete_fields if field.name not in written and not field.primary_key]
-    blank = Employee(imported_at=now)
-    defaults = [field.get_db_prep_save(getattr(blank, field.attname), database) for field in others]
-    as_json = partial(Employee._meta.get_field("extra").get_db_prep_save, connection=database)
-    columns = [*written, *(field.attname for field in others)]
-    updates = ", ".join(f"{name} = excluded.{name}" for name in ("extra", "imported_at", *FIELDS))
-    _execute_many(
-        f"INSERT INTO {Employee._meta.db_table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
-        f" ON CONFLICT (employee_id) DO UPDATE SET {updates}",
-        (
-            [change.employee_id, as_json(change.after.extra), *map(change.after.values.get, FIELDS), *defaults]
-            for change in plan.created + plan.updated
-        ),
-    )
-    for ids in _batches(plan.unchanged):
-        Employee.objects.filter(employee_id__in=ids).update(imported_at=now)
-
-
-def _save_managers(plan: Plan, pks: dict[str, int]) -> None:
-    links = [
-        (pks.get(change.after.values["manager"]), pks[change.employee_id])
-        for change in plan.created + plan.updated
-        if change.after.values["manager"] != (change.before.values["manager"] if change.before else None)
-    ]
-    _execute_many(f"UPDATE {Employee._meta.db_table} SET manager_id = %s WHERE id = %s", links)
-
-
-def _save_balances(plan: Plan, pks: dict[str, int]) -> None:
-    types = dict(Column.objects.values_list("key", "pk"))
-    replaced = [change for change in plan.updated if change.before and change.before.balances != change.after.balances]
-    for changes in _batches(replaced):
-        LeaveBalance.objects.filter(employee__in=[pks[change.employee_id] for change in changes]).delete()
-    _execute_many(
-        f"INSERT INTO {LeaveBalance._meta.db_table} (employee_id, leave_type_id, amount) VALUES (%s, %s, %s)",
-        (
-            (pks[change.employee_id], types[key], amount)
-            for change in plan.created + replaced
-            for key, amount in change.after.balances.items()
-        ),
-    )
-
-
-def _execute_many(sql: str, rows: Iterable[Sequence[Any]]) -> None:
-    """The ORM's bulk methods compile every value, which took half of a large import's time."""
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, rows)  # type: ignore[arg-type]

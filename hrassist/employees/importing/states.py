@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from hrassist.employees import lifecycle
 from hrassist.employees.models import Employee, StatusWord
-from hrassist.employees.status_words import MISSING, Meanings, is_about_activity, is_employment_type, key_of
+from hrassist.employees.status_words import OWN_WORDS, Meanings, is_about_activity, is_employment_type, key_of
 from hrassist.tables.cells import quoted
 from hrassist.tables.notices import counted
 
@@ -46,7 +46,8 @@ class Movements:
         if rehired and after["leaving_date"] and after["leaving_date"] < rehired <= self._today:
             after["leaving_date"] = None
         previous = after["state"]
-        if before and lifecycle.has_left_by(self._today, before["leaving_date"], before["hire_date"]):
+        today = lifecycle.today_in(after["time_zone"]) if after["leaving_date"] else self._today
+        if before and lifecycle.has_left_by(today, before["leaving_date"], before["hire_date"]):
             is_back = word != before["activity"] and self.meanings[word] in (State.ACTIVE, State.ON_LEAVE)
             if is_back and "leaving_date" not in given:
                 after["leaving_date"] = None
@@ -59,20 +60,20 @@ class Movements:
             after["leaving_date"],
             after["hire_date"],
             self.meanings,
-            self._today,
+            today,
         )
         if state == State.LEFT and is_about_activity(word) and self.meanings[word] == State.ACTIVE:
             self.contradicted.append(quoted(employee_id))
         if state == State.LEFT and before and not (after["manager"] or after["unlinked_manager"]):
             # HR systems clear a leaver's manager, whose team's past spending still includes them.
             after["manager"] = before["manager"]
-        if word not in ("", MISSING):
+        if word and word not in OWN_WORDS:
             self.words[word] += 1
         if before and state != before["state"]:
             self.changed[employee_id] = state
         if before and before["state"] != State.LEFT:
             day = after["leaving_date"]
-            if state == State.LEFT or (day and day > self._today and day != before["leaving_date"]):
+            if state == State.LEFT or (day and day >= today and day != before["leaving_date"]):
                 self.leavers[employee_id] = ", ".join(filter(None, [word, day and f"leaving date {day}"])) or state
 
     def _word(self, given: Mapping[str, Any], before: Values) -> str:
@@ -80,9 +81,9 @@ class Movements:
         stored, status = str(before.get("activity", "")), str(given.get("status", ""))
         if "activity" in given:
             word = str(given["activity"])
-            if self.meanings[status] == State.LEFT and word != MISSING and self.meanings[word] != State.LEFT:
+            if self.meanings[status] == State.LEFT and self.meanings[word] != State.LEFT:
                 return status
-            return word or (stored if stored == MISSING else "")
+            return word or (stored if stored in OWN_WORDS else "")
         if not status:
             return stored
         if stored and stored == before["status"] and self.same_status_column:
@@ -100,8 +101,7 @@ class Movements:
             "Unclear statuses, which change nobody's access until HR maps them under Status words": unclear,
             "People with an active status who count as left, because their leaving date has passed": self.contradicted,
         }
-        notices = [f"{counted(kind, examples)}." for kind, examples in kinds.items() if examples]
-        return notices + [f"People who leave with this file: {len(self.leavers):,}."] * bool(self.leavers)
+        return [f"{counted(kind, examples)}." for kind, examples in kinds.items() if examples]
 
     def save_words(self) -> None:
         words = [

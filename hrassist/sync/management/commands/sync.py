@@ -4,11 +4,11 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from hrassist.employees import lifecycle
-from hrassist.errors import Refusal
+from hrassist.errors import Held, Refusal
 from hrassist.sync import reading, services
 from hrassist.sync.models import Result, Source
 
-_TROUBLE = (Result.Outcome.FAILED, Result.Outcome.REFUSED, Result.Outcome.WAITING)
+_TROUBLE = (Result.Outcome.FAILED, Result.Outcome.REFUSED)
 
 
 class Command(BaseCommand):
@@ -17,8 +17,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("names", metavar="SOURCE", nargs="*", help="by default, every source that is not paused")
+        parser.add_argument("--accept", action="store_true", help="go ahead with the files that already wait for HR")
 
-    def handle(self, *, names: list[str], **options: Any) -> None:
+    def handle(self, *, names: list[str], accept: bool, **options: Any) -> None:
         lifecycle.apply_leaving_dates()
         sources = reading.in_order(Source.objects.all())
         if unknown := set(names) - {source.name for source in sources}:
@@ -26,10 +27,16 @@ class Command(BaseCommand):
         sources = [source for source in sources if (source.name in names if names else not source.paused)]
         if not sources:
             raise Refusal("There is no source to check; add or resume one in the admin, under Scheduled sync.")
-        if troubled := [source.name for source in sources if not self._check(source)]:
+        for result in Result.objects.filter(source__in=sources, outcome=Result.Outcome.WAITING) if accept else ():
+            services.record_decision(result, approve=True, actor=None)
+        results = [result for source in sources for result in self._check(source)]
+        if troubled := dict.fromkeys(result.source.name for result in results if result.outcome in _TROUBLE):
             raise Refusal(f"Not everything was imported from: {', '.join(troubled)}.")
+        if waiting := [result for result in results if result.outcome == Result.Outcome.WAITING]:
+            reasons = [reason for result in waiting for reason in result.holds]
+            raise Held(", ".join(result.file for result in waiting), reasons)
 
-    def _check(self, source: Source) -> bool:
+    def _check(self, source: Source) -> list[Result]:
         services.forget_refusals(source)
         results = reading.check(source) or list(source.results.filter(outcome=Result.Outcome.WAITING))
         for result in results:
@@ -40,4 +47,4 @@ class Command(BaseCommand):
         source.refresh_from_db(fields=["note"])
         if source.note or not results:
             self.stdout.write(f"{source.name}: {source.note or 'Nothing is new.'}")
-        return not any(result.outcome in _TROUBLE for result in results)
+        return results
