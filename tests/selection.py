@@ -44,7 +44,7 @@ SAME_ON_ANY_DATABASE = (
     "tests/sync/test_azure.py",
     "tests/worktime/",
 )
-WITH_OWN_PROCESSES = ("tests/backup/", "tests/deploy/", "tests/faults/", "tests/running/")
+WITH_OWN_PROCESSES = ("tests/backup/", "tests/deploy/", "tests/faults/", "tests/running/", "tests/upgrade/")
 
 
 def pytest_addoption(parser):
