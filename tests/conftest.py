@@ -3,20 +3,38 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
+from django.conf import settings
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
 from hrassist import generations
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Column, Employee, LeaveBalance
+from tests import migrated
 from tests.mail_server import smtp  # noqa: F401
-from tests.processes import site  # noqa: F401
+from tests.processes import DATABASE_URL, site  # noqa: F401
 from tests.remembered_encoders import remembered_encoders  # noqa: F401
 from tests.scripted_model import allowed_model_servers, each_provider, model  # noqa: F401
 from tests.selection import pytest_addoption, pytest_collection_modifyitems  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix):
+    """Start from the migrated database."""
+    database = settings.DATABASES["default"]
+    if DATABASE_URL:
+        database["TEST"]["TEMPLATE"] = migrated.postgresql_template(DATABASE_URL)
+    else:
+        migrated.copy_sqlite(database["TEST"]["NAME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Or Django would delete the copy. It lies in a scratch folder, and goes with that."""
+    return not DATABASE_URL
 
 
 @pytest.fixture

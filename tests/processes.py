@@ -25,6 +25,8 @@ import psycopg
 import pytest
 import redis
 
+from tests import migrated
+
 HRASSIST = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
 REDIS_URL = os.environ.get("REDIS_URL", "")
@@ -158,14 +160,20 @@ class Installation:
 
 
 @contextmanager
-def installation(command=HRASSIST, **environment):
-    """Nothing is started yet. Pass DATABASE_URL="" and REDIS_URL="" to stay on SQLite in either suite."""
+def installation(command=HRASSIST, *, is_new=False, **environment):
+    """Nothing is started yet. Its database is migrated already, unless it `is_new`.
+
+    Pass DATABASE_URL="" and REDIS_URL="" to stay on SQLite in either suite.
+    """
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hrassist-site-"))).resolve()
         if DATABASE_URL and "DATABASE_URL" not in environment:
-            environment["DATABASE_URL"] = cleanup.enter_context(_scratch_database())
+            environment["DATABASE_URL"] = cleanup.enter_context(_scratch_database(is_new))
             if REDIS_URL and "REDIS_URL" not in environment:
                 environment["REDIS_URL"] = cleanup.enter_context(_scratch_redis())
+        if not is_new and not environment.get("DATABASE_URL"):
+            (folder / "data").mkdir(mode=0o700)
+            migrated.copy_sqlite(folder / "data" / "hrassist.sqlite3")
         yield Installation(folder, environment, command, cleanup)
 
 
@@ -184,10 +192,11 @@ def site():
 
 
 @contextmanager
-def _scratch_database():
+def _scratch_database(is_new):
     name = f"hrassist_{uuid.uuid4().hex}"
+    template = "template1" if is_new else migrated.postgresql_template(DATABASE_URL)
     with psycopg.connect(DATABASE_URL, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield urlsplit(DATABASE_URL)._replace(path=f"/{name}").geturl()
         finally:

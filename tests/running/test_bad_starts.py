@@ -14,7 +14,7 @@ from tests.processes import DATABASE_URL, HRASSIST, closed_port, installation, n
 
 @pytest.fixture(params=[pytest.param("sqlite", marks=sqlite_only)])
 def fresh():
-    with installation(DATABASE_URL="", REDIS_URL="") as empty:
+    with installation(is_new=True, DATABASE_URL="", REDIS_URL="") as empty:
         yield empty
 
 
@@ -108,7 +108,7 @@ def test_ctrl_c_during_start_up_gets_a_sentence(fresh):
 
 
 def test_commands_that_start_together_migrate_one_at_a_time():
-    with installation() as empty, ThreadPoolExecutor() as pool:
+    with installation(is_new=True) as empty, ThreadPoolExecutor() as pool:
         results = list(pool.map(empty.run, ["export_employees"] * 3))
     assert [result.returncode for result in results] == [0, 0, 0], results
 
@@ -116,7 +116,7 @@ def test_commands_that_start_together_migrate_one_at_a_time():
 @needs_postgresql
 def test_a_database_user_who_may_not_enable_pgvector_is_told_what_to_ask_for():
     role = f"plain_{uuid.uuid4().hex}"
-    with psycopg.connect(DATABASE_URL, autocommit=True) as server, installation() as empty:
+    with psycopg.connect(DATABASE_URL, autocommit=True) as server, installation(is_new=True) as empty:
         server.execute(f"CREATE ROLE {role} LOGIN PASSWORD 'tiger-lily'")
         try:
             url = urlsplit(empty.environment["DATABASE_URL"])
@@ -128,7 +128,10 @@ def test_a_database_user_who_may_not_enable_pgvector_is_told_what_to_ask_for():
 
 @needs_postgresql
 def test_a_pgvector_that_is_too_old_is_refused_with_the_minimum():
-    with installation() as empty, psycopg.connect(empty.environment["DATABASE_URL"], autocommit=True) as database:
+    with (
+        installation(is_new=True) as empty,
+        psycopg.connect(empty.environment["DATABASE_URL"], autocommit=True) as database,
+    ):
         database.execute("CREATE EXTENSION vector")
         database.execute("UPDATE pg_extension SET extversion = '0.6.0' WHERE extname = 'vector'")
         assert "pgvector 0.6.0, and HR Assist needs 0.7 or later" in refusal(empty.run("export_employees"))

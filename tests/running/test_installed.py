@@ -11,7 +11,7 @@ from tests.processes import installation
 @pytest.fixture(scope="module")
 def copy(request):
     if script := os.environ.get("INSTALLED_HRASSIST"):
-        with installation([script], PYTHONPATH="") as installed:
+        with installation([script], is_new=True, PYTHONPATH="") as installed:
             installed.serve("--demo")
             yield installed
     else:

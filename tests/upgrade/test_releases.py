@@ -55,7 +55,7 @@ def run(site, *arguments, **environment):
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 @pytest.mark.parametrize("kept_as", [pytest.param("data folder", marks=sqlite_only), "backup"])
 def test_nothing_is_lost_and_everything_still_works(release, kept_as):
-    with installation(REDIS_URL="") as site:
+    with installation(is_new=True, REDIS_URL="") as site:
         if kept_as == "backup":
             run(site, "restore", release / "backup.zip")
         else:
