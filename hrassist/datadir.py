@@ -42,3 +42,8 @@ def secret_key(folder: Path) -> str:
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(f"HRASSIST_DATA_DIR: cannot use {path} ({error.strerror}).") from None
+
+
+def generated_keys(folder: Path) -> list[str]:
+    """The folder's key, if it has one. It may have been in use before HRASSIST_SECRET_KEY was set."""
+    return [secret_key(folder)] if (folder / "secret-key").exists() else []

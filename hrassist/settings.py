@@ -19,6 +19,8 @@ django_stubs_ext.monkeypatch()
 PACKAGE_DIR = Path(__file__).resolve().parent
 DATA_DIR = datadir.create()
 SECRET_KEY = env.text("HRASSIST_SECRET_KEY") or datadir.secret_key(DATA_DIR)
+# They only open what was encrypted earlier. Django's SECRET_KEY_FALLBACKS would keep their sessions valid too.
+PREVIOUS_SECRET_KEYS = [*env.text("HRASSIST_PREVIOUS_SECRET_KEYS").split(), *datadir.generated_keys(DATA_DIR)]
 DEBUG = env.flag("HRASSIST_DEBUG")
 # Only `serve --demo` sets this.
 SERVING_DEMO = False
@@ -125,6 +127,7 @@ PERIODIC_TASK_SECONDS = {
     "hrassist.calendars.tasks.refresh_due_calendars": 60,
     "hrassist.leave.tasks.chase_unanswered": 600,
     "hrassist.admin.resending.forget_old": 600,
+    "hrassist.encryption.reencrypt": 600,
     "hrassist.accounts.lockout.forget_ended": 3600,
     "hrassist.mail.delivery.discard_old_failures": 3600,
 }

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import AwareDatetime, BaseModel
 
+from hrassist.backup import passphrases
 from hrassist.errors import Refusal
 
 FORMAT = 1
@@ -133,7 +134,7 @@ def checksum_of(file: IO[bytes]) -> str:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Reader]:
-    with path.open("rb") as file:
+    with passphrases.opened(path) as file:
         if not has_mark(file):
             raise Refusal(f"{path} is not a backup of HR Assist.")
         try:

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from hrassist.audit import chain, checkpoints
 from hrassist.audit.services import record
-from hrassist.backup import archive, files, schema, tables
+from hrassist.backup import archive, files, passphrases, schema, tables
 from hrassist.errors import Refusal
 from hrassist.running import database, periodic
 
@@ -27,9 +27,9 @@ class _FileVanished(Exception):
     """The snapshot may still refer to it."""
 
 
-def back_up(path: Path) -> archive.Manifest:
+def back_up(path: Path, passphrase: str = "") -> archive.Manifest:
     """The database is not migrated first, so that a backup made for an upgrade precedes it."""
-    _check_destination(path)
+    _check_destination(path, passphrase)
     database.check_connection()
     if not (state := schema.applied()):
         raise Refusal("There is no installation to back up here; check HRASSIST_DATA_DIR and DATABASE_URL.")
@@ -39,7 +39,7 @@ def back_up(path: Path) -> archive.Manifest:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=UNFINISHED) as scratch:
             draft = Path(scratch) / "backup"
             draft.touch(0o600)
-            manifest = _write_until_consistent(draft)
+            manifest = _write_until_consistent(draft, passphrase)
             with transaction.atomic():
                 if can_be_audited(state):
                     record("backup.made", actor=None, filename=path.name, rows=manifest.rows)
@@ -60,11 +60,15 @@ def _cause(error: OSError) -> str:
     return f"{error.strerror or error}{f' ({error.filename})' if is_a_source else ''}"
 
 
-def _check_destination(path: Path) -> None:
+def _check_destination(path: Path, passphrase: str) -> None:
     if files.is_inside_storage(path):
         raise Refusal(f"{path} is inside the file storage, which is itself backed up; choose another folder.")
     if not path.exists():
         return
+    if path.is_file() and passphrases.is_encrypted(path):
+        if passphrase:
+            return
+        raise Refusal(f"{path} is encrypted, and this backup would not be; add --encrypt, or choose another name.")
     if path.is_file():
         with path.open("rb") as file:
             if archive.has_mark(file):
@@ -72,11 +76,12 @@ def _check_destination(path: Path) -> None:
     raise Refusal(f"{path} exists and is not an earlier backup; choose another name.")
 
 
-def _write_until_consistent(draft: Path) -> archive.Manifest:
+def _write_until_consistent(draft: Path, passphrase: str) -> archive.Manifest:
     for _attempt in range(ATTEMPTS):
         with draft.open("wb") as file:
             try:
-                manifest = _write(file)
+                with passphrases.encrypting(file, passphrase) as target:
+                    manifest = _write(target)
             except _FileVanished:
                 continue
             file.flush()
@@ -89,7 +94,7 @@ def _write(file: IO[bytes]) -> archive.Manifest:
     # Ahead of the snapshot: a later checkpoint would name a link that the backup lacks.
     noted, uploads = checkpoints.stored(), files.uploads()
     with archive.writing(file) as writer, _snapshot():
-        state, made_at = schema.applied(), timezone.now()
+        made_at, state = timezone.now(), schema.applied()
         for name in sorted(uploads | files.uploads()):
             try:
                 with default_storage.open(name) as upload:

@@ -1,5 +1,6 @@
 """Make this installation the one in a backup. The database changes in one transaction, its schema included."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from django.db.models.functions import Now
 from hrassist import generations
 from hrassist.audit import chain
 from hrassist.audit.services import record
-from hrassist.backup import archive, files, schema, tables
+from hrassist.backup import archive, files, repeating, schema, tables
 from hrassist.errors import Refusal
 from hrassist.models import Generation, Lease
 from hrassist.privacy import storage
@@ -29,7 +30,8 @@ HOUSEKEEPING = {
 FIRST_START_EVENT = "first_administrator_link.issued"
 
 
-def restore(path: Path, *, replace: bool = False) -> archive.Manifest:
+def restore(path: Path, *, replace: bool = False) -> tuple[archive.Manifest, Counter[str]]:
+    """Also returns what was erased or revoked again, as counts."""
     if files.is_inside_storage(path):
         raise Refusal(f"{path} is inside the file storage, which a restore replaces; move it to another folder.")
     with archive.reading(path) as reader:
@@ -40,13 +42,27 @@ def restore(path: Path, *, replace: bool = False) -> archive.Manifest:
             is_in_use = _holds_rows() or _holds_other_files(reader)
             if is_in_use and not replace:
                 raise Refusal("This installation is not empty; add --replace to discard everything in it.")
-            with files.replaced_after(reader), _one_transaction():
+            earlier = repeating.recall(reader.manifest.made_at)
+            with _under_restored_key(reader), files.replaced_after(reader), _one_transaction():
                 _replace_database(reader, state)
+                repeated = repeating.repeat(earlier)
                 made_at = reader.manifest.made_at.isoformat(" ", "seconds")
                 record("backup.restored", actor=None, filename=path.name, made_at=made_at, replaced=is_in_use)
     periodic.attempt("Sealing the audit trail", chain.seal)
     storage.checkpoint()
-    return reader.manifest
+    return reader.manifest, repeated
+
+
+@contextmanager
+def _under_restored_key(reader: archive.Reader) -> Iterator[None]:
+    """What an upgrade encrypts during the restore must open with the key that the installation has afterwards."""
+    own = settings.SECRET_KEY
+    if files.key_is_generated() and archive.SECRET_KEY in reader.manifest.checksums:
+        settings.SECRET_KEY = reader.read(archive.SECRET_KEY).decode()
+    try:
+        yield
+    finally:
+        settings.SECRET_KEY = own
 
 
 def _recorded_state(reader: archive.Reader) -> schema.State:

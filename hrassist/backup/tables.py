@@ -10,10 +10,13 @@ from django.db import connection, connections, models
 from django.db.models.functions import Cast
 
 from hrassist.backup import schema
+from hrassist.encryption import EncryptedTextField
 
 BATCH = 200
 # JSON columns travel as their text, which keeps the order of keys and tells a JSON null from an empty column.
 _AS_THEY_ARE = (models.CharField, models.TextField, models.IntegerField, models.BooleanField, models.JSONField)
+# Read without their conversion, so that what is stored encrypted stays so.
+_AS_STORED = (models.JSONField, EncryptedTextField)
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 Convert = Callable[[Any], Any]
 
@@ -28,8 +31,7 @@ def dump(model: type[models.Model]) -> Iterator[bytes]:
     """A line for each row."""
     fields = list(columns(model).values())
     selected = [
-        Cast(field.attname, models.TextField()) if isinstance(field, models.JSONField) else field.attname
-        for field in fields
+        Cast(field.attname, models.TextField()) if isinstance(field, _AS_STORED) else field.attname for field in fields
     ]
     rows = model._base_manager.order_by().values_list(*selected).iterator(BATCH)
     for row in _converted(rows, fields, _to_text):

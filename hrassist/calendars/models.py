@@ -4,6 +4,8 @@ from typing import Literal
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.encryption import EncryptedTextField, Unreadable
+
 Freshness = Literal["fresh", "stale", "unknown"]
 
 LINK_STALE_AFTER = timedelta(hours=6)
@@ -16,7 +18,7 @@ class Calendar(models.Model):
 
     employee = models.OneToOneField("employees.Employee", models.CASCADE, related_name="calendar")
     # Whoever has the link can read the whole calendar: it is never shown, logged or audited.
-    link = models.CharField(max_length=MAX_LINK_CHARACTERS, blank=True)
+    link = EncryptedTextField(blank=True)
     checked_at = models.DateTimeField(null=True, blank=True)
     read_at = models.DateTimeField(_("last read"), null=True, blank=True)
     known_until = models.DateTimeField(_("known until"), null=True, blank=True)
@@ -29,6 +31,8 @@ class Calendar(models.Model):
 
     @property
     def host(self) -> str:
+        if isinstance(self.link, Unreadable):
+            return str(_("an unknown host"))
         return self.link.split("/")[2] if self.link else ""
 
     def freshness(self, now: datetime, until: datetime | None = None) -> Freshness:

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,7 @@ from hrassist.calendars.busy import uid_digest
 from hrassist.calendars.models import BusyTime, Calendar
 from hrassist.calendars.reading import Reading
 from hrassist.employees.models import Employee
+from hrassist.encryption import Unreadable
 from hrassist.errors import Refusal
 from hrassist.worktime.schedules import zone_of
 
@@ -22,6 +24,9 @@ REFRESH_EVERY = timedelta(hours=1)
 # Policies are indexed on the same queue, so each round leaves them most of the minute.
 ROUND_SECONDS = 20
 PUBLISHED = "The published calendar"
+LOST_KEY = "The link was stored under a secret key that this installation no longer has; add the link again."
+# Every service publishes at least this far ahead.
+ALWAYS_PUBLISHED = timedelta(days=30)
 
 
 def import_file(employee: Employee, data: bytes, name: str, *, actor: User | None) -> Calendar:
@@ -34,7 +39,7 @@ def subscribe(employee: Employee, link: str, *, actor: User | None) -> Calendar:
     """The link is kept only if it gives a calendar now."""
     link, zone, now = links.checked(link), zone_of(employee), timezone.now()
     lines = reading.time_lines(links.download(link), PUBLISHED)
-    found = reading.expand(lines, PUBLISHED, zone, now)
+    found = _expand_published(lines, zone, now)
     return store(employee, found, actor=actor, link=link, digest=_digest(lines, zone, now))
 
 
@@ -76,15 +81,17 @@ def refresh(calendar: Calendar) -> None:
     zone, now = zone_of(calendar.employee), timezone.now()
     found, digest, problem = None, calendar.digest, ""
     try:
+        if isinstance(calendar.link, Unreadable):
+            raise Refusal(LOST_KEY)
         lines = reading.time_lines(links.download(calendar.link), PUBLISHED)
         if (digest := _digest(lines, zone, now)) != calendar.digest:
-            found = reading.expand(lines, PUBLISHED, zone, now)
+            found = _expand_published(lines, zone, now)
     except Refusal as refusal:
         problem = str(refusal)
     with transaction.atomic():
         # The employee may have removed or changed the link during the download.
-        current = Calendar.objects.select_for_update().filter(pk=calendar.pk, link=calendar.link).first()
-        if current is None:
+        current = Calendar.objects.select_for_update().filter(pk=calendar.pk).first()
+        if current is None or current.link != calendar.link:
             return
         if problem and not current.problem:
             audit.record("calendars.failed", actor=None, subject=calendar.employee, cause=problem)
@@ -95,6 +102,13 @@ def refresh(calendar: Calendar) -> None:
             _replace_times(current, found)
         current.problem = problem
         current.save()
+
+
+def _expand_published(lines: str, zone: ZoneInfo, now: datetime) -> Reading:
+    """A link may publish only the next few months, so the time after its last event is unknown, not free."""
+    found = reading.expand(lines, PUBLISHED, zone, now)
+    last = max([now + ALWAYS_PUBLISHED, *(end for _start, end, _uid in found.busy)])
+    return replace(found, known_until=min(found.known_until, last))
 
 
 def _replace_times(calendar: Calendar, found: Reading) -> None:

@@ -15,6 +15,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.privacy import holds, register, returning, storage
 from hrassist.privacy.marks import Marks
+from hrassist.privacy.models import Erasure
 from hrassist.privacy.register import Erasing, Holding, Reader, Rows
 
 
@@ -56,8 +57,11 @@ def preview(employee: Employee, *, actor: User | None) -> Report:
     return _report(found, erasing)
 
 
-def erase(employee: Employee, reason: str, *, actor: User | None) -> Report:
-    """An `actor` of None is the command line."""
+def erase(employee: Employee, reason: str, *, actor: User | None, repeats: Erasure | None = None) -> Report:
+    """An `actor` of None is the command line.
+
+    `repeats` is an erasure that a restore has undone. Cases that the backup shows as open were closed before it.
+    """
     reason = holds.checked_reason(reason)
     try:
         with transaction.atomic():
@@ -67,9 +71,10 @@ def erase(employee: Employee, reason: str, *, actor: User | None) -> Report:
             generations.advance(generations.EXPENSES)
             erasing = _begin(employee, actor)
             found = _find(erasing)
-            _check_free(found, actor, is_preview=False)
+            if repeats is None:
+                _check_free(found, actor, is_preview=False)
             report = _report(found, erasing)
-            erasure = returning.remember(erasing.employee)
+            erasure = repeats or returning.remember(erasing.employee)
             for each in found:
                 _apply(each, erasing)
             for finish in register.after_erasure():

@@ -12,10 +12,12 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
-from hrassist import celery
+from hrassist import celery, encryption
 from hrassist import settings as product
 from hrassist.audit.models import AuditContent, AuditEntry
 from hrassist.calendars import busy, links, reading, services, tasks
@@ -190,3 +192,37 @@ def test_refreshing_is_periodic_and_stays_off_the_chat_queue():
     name = tasks.refresh_due_calendars.name
     assert name in product.PERIODIC_TASK_SECONDS
     assert celery.app.amqp.router.route({}, name)["queue"].name == celery.INDEXING_QUEUE
+
+
+def stored_link():
+    return Calendar.objects.values_list(Cast("link", TextField()), flat=True).get()
+
+
+def test_a_link_is_stored_encrypted_and_follows_a_change_of_key(cast, publisher, settings):
+    services.subscribe(cast.employee, publisher.link, actor=None)
+    assert "127.0.0.1" not in stored_link()
+    settings.SECRET_KEY, settings.PREVIOUS_SECRET_KEYS = "new", [settings.SECRET_KEY]
+    encryption.reencrypt()
+    settings.PREVIOUS_SECRET_KEYS = []
+    assert Calendar.objects.get().link == publisher.link
+
+
+def test_a_link_whose_key_is_missing_goes_stale_and_works_when_the_key_is_back(cast, publisher, settings):
+    services.subscribe(cast.employee, publisher.link, actor=None)
+    settings.SECRET_KEY, settings.PREVIOUS_SECRET_KEYS, old = "new", ["wrong"], settings.SECRET_KEY
+    encryption.reencrypt()
+    an_hour_later()
+    calendar = Calendar.objects.get()
+    assert (state(cast.employee), calendar.problem, calendar.host) == ("stale", services.LOST_KEY, "an unknown host")
+    settings.PREVIOUS_SECRET_KEYS = [old]
+    an_hour_later()
+    assert state(cast.employee) == "fresh"
+
+
+@pytest.mark.parametrize(("days", "expected"), [(20, "fresh"), (55, "fresh"), (100, "unknown")])
+def test_the_time_after_what_a_link_publishes_is_not_taken_for_free(cast, publisher, days, expected):
+    now = timezone.now()
+    event = f"BEGIN:VEVENT\r\nUID:a\r\nDTSTART:{now + timedelta(60):%Y%m%d}T090000Z\r\nDURATION:PT1H\r\nEND:VEVENT"
+    publisher.pages[SECRET] = f"BEGIN:VCALENDAR\r\n{event}\r\nEND:VCALENDAR\r\n".encode()
+    services.subscribe(cast.employee, publisher.link, actor=None)
+    assert busy.freshness([cast.employee], now + timedelta(days)) == {cast.employee.pk: expected}

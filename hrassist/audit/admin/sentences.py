@@ -246,6 +246,11 @@ EVENTS = {
         _("%(actor)s searched transcripts for “%(words)s”. Reason: %(reason)s"),
     ),
     "backup.made": (_("Backup made"), _("The installation was backed up to %(filename)s.")),
+    "backup.revocation_repeated": (
+        _("Access revoked again"),
+        _("What was revoked from %(subject)s after the backup was revoked again."),
+    ),
+    "backup.leavers_kept": (_("Leavers kept"), _("People who left after the backup stay left: %(count)s.")),
     "backup.restored": (_("Backup restored"), _("The backup of %(made_at)s was restored from %(filename)s.")),
     "review.assigned": (_("Review assigned"), _("%(actor)s gave the review of an answer to %(owner)s.")),
     "review.right": (_("Answer marked right"), _("%(actor)s marked an answer as right.")),

@@ -15,7 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("--replace", action="store_true", help="discard everything in this installation")
 
     def handle(self, *args: Any, file: str | Path, replace: bool, **options: Any) -> None:
-        manifest = restoring.restore(Path(file), replace=replace)
+        manifest, repeated = restoring.restore(Path(file), replace=replace)
         self.stdout.write(
             f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC. "
             f"Rows: {manifest.rows:,}. Files: {len(manifest.files):,}."
@@ -24,4 +24,7 @@ class Command(BaseCommand):
         if manifest.key_fingerprint != files.key_fingerprint() and not (has_key and files.key_is_generated()):
             remedy = "the contents of secret-key in the data folder" if has_key else "the value that it had then"
             self.stdout.write(f"The backup was made with another secret key; set HRASSIST_SECRET_KEY to {remedy}.")
-        self.stdout.write("Anyone who was erased since then is back, and must be erased again.")
+        for label, count in repeated.items():
+            self.stdout.write(f"{label}: {count:,}.")
+        if not replace:
+            self.stdout.write("This installation knew of no later erasures: anyone erased since must be erased again.")

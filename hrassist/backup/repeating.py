@@ -1,0 +1,189 @@
+"""What was erased or revoked after a backup was made must not come back when it is restored.
+
+`recall` reads the installation before it is replaced, and `repeat` applies that to the restored one. A difference alone
+proves nothing, because the backup may be the newer of the two. So access is taken away only where the audit trail or
+a later date shows that someone took it away.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.db.models import Q
+
+from hrassist import encryption, generations
+from hrassist.accounts.models import PasswordLink, RoleGrant, User
+from hrassist.audit.models import AuditEntry
+from hrassist.audit.services import record
+from hrassist.backup import schema
+from hrassist.calendars import services as calendars
+from hrassist.employees.models import Employee
+from hrassist.invitations.models import Invitation
+from hrassist.mail.models import ERASED, Message
+from hrassist.privacy import erasure, returning
+from hrassist.privacy.models import Erasure, Hold
+
+REPEATED = "backup.revocation_repeated"
+LEAVERS_KEPT = "backup.leavers_kept"
+REVOCATIONS = (
+    *("token.revoked", "role.revoked", "role.limited", "sso.unlinked", "account.left", "account.suspended"),
+    *("password.set", "password.changed", "password.cleared", REPEATED),
+)
+CALENDAR_CHANGES = ("calendars.removed", "calendars.linked", "calendars.imported")
+CHANGES_TO_RECORDS = ("employees.", "sync.", "account.left", LEAVERS_KEPT)
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The installation that is being replaced. Its tables may be those of an earlier release."""
+
+    tables: dict[str, list[Row]]
+    # The event and subject of each audit entry since the backup.
+    events: set[tuple[str, str]]
+    keys: list[str]
+
+    def values(self, table: str, column: str, **equal: Any) -> set[Any]:
+        return {row[column] for row in self.tables[table] if equal.items() <= row.items()}
+
+    def subjects(self, *events: str) -> set[str]:
+        return {subject for event, subject in self.events if event in events}
+
+
+def recall(made_at: datetime) -> Earlier:
+    present = set(connection.introspection.table_names())
+    models = schema.models(schema.applied() & schema.latest())
+
+    def read(table: str, condition: Q | None = None, columns: tuple[str, ...] = (), limit: int | None = None) -> Any:
+        if table not in present or table not in models:
+            return []
+        stored = [field.attname for field in models[table]._meta.fields]
+        wanted = [name for name in stored if name in columns or not columns]
+        return list(models[table]._base_manager.filter(condition or Q()).order_by("pk").values(*wanted)[:limit])
+
+    whole = ("accounts_user", "accounts_rolegrant", "accounts_apitoken", "accounts_passwordlink", "sso_identity")
+    tables = {table: read(table) for table in (*whole, "invitations_invitation")} | {
+        "employees": read("employees_employee", columns=("id", "name", "state", "activity", "leaving_date")),
+        "erasures": read("privacy_erasure", Q(at__gt=made_at), ("id_digest", "email_digest", "at")),
+        "holds": read("privacy_hold", Q(placed_at__gt=made_at), ("employee_id", "reason", "placed_at")),
+        "mail": read("mail_message", Q(status__in=("sent", "discarded")), ("token", "status")),
+        "sessions": read("django_session", columns=("session_key",)),
+        "first_entry": read("audit_auditentry", columns=("digest",), limit=1),
+    }
+    since = read("audit_auditentry", Q(at__gt=made_at), ("event", "subject"))
+    return Earlier(tables, {(entry["event"], entry["subject"]) for entry in since}, encryption.known_keys())
+
+
+def repeat(earlier: Earlier) -> Counter[str]:
+    """Call in the restore's transaction. Returns how many of each thing were affected."""
+    known = {(row["id"], row["created_at"]): row for row in earlier.tables["accounts_user"]}
+    accounts = {user: row for user in User.objects.all() if (row := known.get((user.pk, user.created_at)))}
+    first_entry = AuditEntry.objects.order_by("pk").values_list("digest", flat=True).first()
+    is_same_installation = bool(accounts) or first_entry in earlier.values("first_entry", "digest")
+    counts: Counter[str] = Counter()
+    if is_same_installation:
+        revoked = earlier.subjects(*REVOCATIONS)
+        for user, row in accounts.items():
+            if f"accounts.user:{user.pk}" in revoked:
+                counts["Passwords cleared"] += _revoke(user, row, earlier)
+                counts["Accounts with access revoked again"] += 1
+        counts["Leavers who stay left"] = _keep_leavers(earlier)
+        _end_used_secrets(earlier)
+        _keep_holds(earlier)
+        _skip_sent_mail(earlier)
+    counts["People erased again"] = _erase(earlier, is_same_installation)
+    return +counts
+
+
+def _revoke(user: User, row: Row, earlier: Earlier) -> bool:
+    """Leave the account only what it has in both. True if that leaves it without a password."""
+    user.api_tokens.exclude(digest__in=earlier.values("accounts_apitoken", "digest", user_id=user.pk)).delete()
+    user.identities.exclude(subject__in=earlier.values("sso_identity", "subject", user_id=user.pk)).delete()
+    grants = {each["role"]: each for each in earlier.tables["accounts_rolegrant"] if each["user_id"] == user.pk}
+    user.role_grants.exclude(role__in=list(grants)).delete()
+    for role, grant in grants.items():
+        if grant.get("locations") or grant.get("units"):
+            user.role_grants.filter(role=role).update(locations=grant["locations"], units=grant["units"])
+    is_cleared = False
+    if row["password"] != user.password:
+        # A password that HR could know came with restrictions, which the backup does not have.
+        if row.get("password_via_hr"):
+            is_cleared = user.has_usable_password()
+            user.set_unusable_password()
+        else:
+            user.password = row["password"]
+    user.has_left |= row.get("has_left", False)
+    user.suspended |= row.get("suspended", False)
+    user.is_active = user.is_active and not (user.has_left or user.suspended)
+    user.session_epoch = max(user.session_epoch, row.get("session_epoch", 0)) + 1
+    user.save()
+    record(REPEATED, actor=None, subject=user)
+    return is_cleared
+
+
+def _keep_leavers(earlier: Earlier) -> int:
+    """Their records too, or the next check of the records would let them back in."""
+    if not any(event.startswith(CHANGES_TO_RECORDS) for event, _subject in earlier.events):
+        return 0
+    current = Employee.objects.exclude(state=Employee.State.LEFT)
+    count = sum(
+        current.filter(pk=row["id"]).update(**{name: row[name] for name in row.keys() - {"id", "name"}})
+        for row in earlier.tables["employees"]
+        if row.get("state") == Employee.State.LEFT
+    )
+    if count:
+        record(LEAVERS_KEPT, actor=None, count=count)
+        generations.advance(generations.EMPLOYEES)
+    return count
+
+
+def _end_used_secrets(earlier: Earlier) -> None:
+    sessions, links = earlier.values("sessions", "session_key"), earlier.values("accounts_passwordlink", "digest")
+    for key in set(Session.objects.values_list("pk", flat=True)) - sessions:
+        Session.objects.filter(pk=key).delete()
+    for digest in set(PasswordLink.objects.values_list("digest", flat=True)) - links:
+        PasswordLink.objects.filter(digest=digest).delete()
+    for row in earlier.tables["invitations_invitation"]:
+        older = Invitation.objects.filter(employee=row["employee_id"], issued_at__lte=row["issued_at"])
+        older.exclude(digest=row["digest"]).update(digest="")
+    changed = earlier.subjects(*CALENDAR_CHANGES)
+    for employee in Employee.objects.filter(calendar__isnull=False).exclude(calendar__link=""):
+        if f"employees.employee:{employee.pk}" in changed:
+            calendars.remove(employee, actor=None)
+
+
+def _keep_holds(earlier: Earlier) -> None:
+    for row in earlier.tables["holds"]:
+        if Employee.objects.filter(pk=row["employee_id"]).exists():
+            Hold.objects.get_or_create(employee_id=row["employee_id"], defaults=row)
+
+
+def _skip_sent_mail(earlier: Earlier) -> None:
+    done = {row["token"]: row["status"] for row in earlier.tables["mail"]}
+    unsent = Message.objects.filter(status__in=(Message.Status.WAITING, Message.Status.FAILED))
+    for pk, token in list(unsent.values_list("pk", "token")):
+        if token in done:
+            Message.objects.filter(pk=pk).update(status=done[token], **ERASED)
+
+
+def _erase(earlier: Earlier, is_same_installation: bool) -> int:
+    # Kept even where they match nobody, for the next restore and the next import.
+    erasures = [Erasure.objects.get_or_create(**row)[0] for row in earlier.tables["erasures"]]
+    by_digest = {digest: each for each in erasures for digest in (each.id_digest, each.email_digest) if digest}
+    remaining = earlier.values("employees", "id") if is_same_installation else set()
+    count = 0
+    for employee in list(Employee.objects.all()) if erasures else ():
+        # Another installation may have given the same id to someone else.
+        marks = [employee.email, employee.employee_id] if is_same_installation else [employee.email]
+        digests = (returning.digest(mark, key) for mark in marks for key in earlier.keys)
+        found = next((by_digest[digest] for digest in digests if digest in by_digest), None)
+        if found and employee.pk not in remaining:
+            # Both must have been removed before the erasure.
+            Hold.objects.filter(employee=employee).delete()
+            RoleGrant.objects.filter(user__employee=employee).delete()
+            erasure.erase(employee, "Erased again after a restore.", actor=None, repeats=found)
+            count += 1
+    return count

@@ -1,0 +1,19 @@
+from django.db import migrations
+
+import hrassist.encryption
+
+
+def encrypt_links(apps, schema_editor):
+    calendars = apps.get_model("calendars", "Calendar").objects
+    for pk, link in list(calendars.exclude(link="").values_list("pk", "link")):
+        # No key opens plain text, so it is read as `Unreadable`; an ordinary string is encrypted when it is saved.
+        calendars.filter(pk=pk).update(link="".join(link))
+
+
+class Migration(migrations.Migration):
+    dependencies = [("calendars", "0001_initial")]
+
+    operations = [
+        migrations.AlterField("calendar", "link", hrassist.encryption.EncryptedTextField(blank=True)),
+        migrations.RunPython(encrypt_links, migrations.RunPython.noop),
+    ]
