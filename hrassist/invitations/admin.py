@@ -24,7 +24,13 @@ from hrassist.invitations.models import Invitee
 from hrassist.invitations.progress import Stage
 from hrassist.mail import outbox
 
-TONES = {Stage.JOINED: "good", Stage.INVITED: "info", Stage.EXPIRED: "warn", Stage.SUSPENDED: "bad"}
+TONES = {
+    Stage.JOINED: "good",
+    Stage.INVITED: "info",
+    Stage.NEEDS_NEW: "warn",
+    Stage.EXPIRED: "warn",
+    Stage.SUSPENDED: "bad",
+}
 
 
 @admin.register(Invitee)
@@ -107,7 +113,9 @@ class InviteeAdmin(HrAdmin):
             messages.error(request, str(refusal))
             return None
         if not slips:
-            messages.warning(request, _("Nobody here is waiting for a code. Codes are for people without email."))
+            messages.warning(
+                request, _("Nobody here is waiting for a code. Codes are for people whom email does not reach.")
+            )
             return None
         context = {
             "slips": slips,

@@ -13,6 +13,8 @@ class Invitation(models.Model):
     sent_to = models.CharField(max_length=254, blank=True)
     # Of the link's secret or the code. Empty once used, and when the email only points to single sign-on.
     digest = models.CharField(max_length=64, blank=True, db_index=True)
+    # Finds its email in the outbox, to tell whether that was refused.
+    mail_key = models.CharField(max_length=64, blank=True, db_default="")
     issued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     issued_at = models.DateTimeField()
     expires_at = models.DateTimeField()

@@ -23,7 +23,7 @@ from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.invitations.models import Invitation
-from hrassist.invitations.progress import without_address
+from hrassist.invitations.progress import with_useless_invitation, without_address
 from hrassist.mail import outbox
 
 LIFETIME = timedelta(days=14)
@@ -45,7 +45,7 @@ class Slip:
 
 
 def invite(people: QuerySet[Employee], *, actor: User, again: bool = False) -> int:
-    """Email those not invited yet or, with `again`, all who have not joined. Returns how many.
+    """Email those who need an invitation or, with `again`, all who have not joined. Returns how many.
 
     Each batch commits by itself, so a large company does not hold up other writers, and a second call carries on.
     """
@@ -71,8 +71,10 @@ def invite(people: QuerySet[Employee], *, actor: User, again: bool = False) -> i
             greeting = opening % {"name": name, "company": company or _("Your employer")}
             letters.append(outbox.Letter(email, subject, f"{greeting}\n\n{step}\n\n{url}\n", user_id))
         with transaction.atomic():
+            keys = outbox.queue_many(letters, first_at=now + start * MAIL_SPACING, spacing=MAIL_SPACING)
+            for invitation, key in zip(invitations, keys, strict=True):
+                invitation.mail_key = key
             _store(invitations, actor, now)
-            outbox.queue_many(letters, first_at=now + start * MAIL_SPACING, spacing=MAIL_SPACING)
             audit.record("invitations.sent", actor=actor, people=len(invitations))
     return len(rows)
 
@@ -83,7 +85,7 @@ def print_codes(people: QuerySet[Employee], *, actor: User, again: bool = False)
     waiting = _waiting(people, actor, again)
     accounts.require_passwords()
     if outbox.is_configured():
-        waiting = waiting.filter(without_address())
+        waiting = waiting.filter(without_address() | with_useless_invitation() | Q(invitation__sent_to=""))
     now, slips, invitations = timezone.now(), [], []
     order = (F("invitation__issued_at").asc(nulls_first=True), "location", "unit", "name")
     for pk, name, employee_id in waiting.order_by(*order).values_list("pk", "name", "employee_id")[:MAX_SLIPS]:
@@ -124,9 +126,8 @@ def accept_code(employee_id: str, code: str, password: str, *, address: str) -> 
 @transaction.atomic
 def _accept(invitation: Invitation, password: str) -> User:
     user = User.objects.select_for_update(no_key=True).get(pk=accounts.account_for(invitation.employee).pk)
-    # Under the lock, because either person's roles may have changed since the invitation.
-    is_allowed = invitation.issued_by and invitation.issued_by.is_hr and not accounts.is_guarded(user)
-    if not (is_allowed and user.is_active and user.last_login is None):
+    # Under the lock, because their roles may have changed since the invitation.
+    if accounts.is_guarded(user) or not user.is_active or user.last_login:
         raise accounts.LinkExpired
     if not Invitation.objects.filter(pk=invitation.pk, digest=invitation.digest).update(digest=""):
         raise accounts.LinkExpired
@@ -142,7 +143,7 @@ def _waiting(people: QuerySet[Employee], actor: User, again: bool) -> QuerySet[E
     if not actor.is_hr:
         raise Refusal(_("Only HR can invite people."))
     chosen = _open_to_invitation().filter(pk__in=people.values("pk"))
-    return chosen if again else chosen.filter(invitation=None)
+    return chosen if again else chosen.filter(Q(invitation=None) | with_useless_invitation())
 
 
 def _open_to_invitation() -> QuerySet[Employee]:
@@ -155,14 +156,15 @@ def _open_to_invitation() -> QuerySet[Employee]:
 def _live() -> QuerySet[Invitation]:
     if not settings.PASSWORDS:
         return Invitation.objects.none()
-    live = Invitation.objects.filter(expires_at__gt=timezone.now(), issued_by__is_active=True)
+    # Whoever printed a code has seen it, so it ends when they leave. Nobody but its owner sees an emailed link.
+    live = Invitation.objects.filter(~Q(sent_to="") | Q(issued_by__is_active=True), expires_at__gt=timezone.now())
     return live.filter(employee__in=_open_to_invitation())
 
 
 def _store(invitations: Sequence[Invitation], actor: User, now: datetime) -> None:
     for invitation in invitations:
         invitation.issued_by_id, invitation.issued_at, invitation.expires_at = actor.pk, now, now + LIFETIME
-    replaced = ["sent_to", "digest", "issued_by", "issued_at", "expires_at"]
+    replaced = ["sent_to", "digest", "mail_key", "issued_by", "issued_at", "expires_at"]
     Invitation.objects.bulk_create(
         invitations, update_conflicts=True, unique_fields=["employee"], update_fields=replaced
     )

@@ -70,8 +70,8 @@ class Letter(NamedTuple):
     about_id: int | None = None
 
 
-def queue_many(letters: Sequence[Letter], *, first_at: datetime, spacing: timedelta) -> None:
-    """Queue a different text for each of many people, without a query for each. Nothing stops a repeat."""
+def queue_many(letters: Sequence[Letter], *, first_at: datetime, spacing: timedelta) -> list[str]:
+    """Queue a different text for each of many people, and return the keys. Nothing stops a repeat."""
     messages = []
     for number, letter in enumerate(letters):
         message = Message(position=0, about_id=letter.about_id, due_at=first_at + number * spacing)
@@ -82,7 +82,7 @@ def queue_many(letters: Sequence[Letter], *, first_at: datetime, spacing: timede
         else:
             message.status, message.problem = Message.Status.FAILED, "This is not an email address."
         messages.append(message)
-    Message.objects.bulk_create(messages)
+    return [message.key for message in Message.objects.bulk_create(messages)]
 
 
 def _digest(text: str) -> str:

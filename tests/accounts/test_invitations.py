@@ -118,7 +118,7 @@ def test_guessing_a_code_is_locked_out(cast, packer):
     assert enter(code)[1].status_code == 429
 
 
-@pytest.mark.parametrize("since", ["expired", "promoted", "suspended", "left", "joined", "issuer is no longer HR"])
+@pytest.mark.parametrize("since", ["expired", "promoted", "suspended", "left", "joined", "issuer has left"])
 def test_a_code_ends_with_what_allowed_it(cast, since):
     code, user = code_for(cast.employee, cast), cast.employee.user
     {
@@ -127,7 +127,7 @@ def test_a_code_ends_with_what_allowed_it(cast, since):
         "suspended": lambda: leaving.suspend(user, actor=cast.hr.user),
         "left": lambda: Employee.objects.filter(user=user).update(state="left"),
         "joined": lambda: User.objects.filter(pk=user.pk).update(last_login=timezone.now()),
-        "issuer is no longer HR": lambda: RoleGrant.objects.all().delete(),
+        "issuer has left": lambda: User.objects.filter(pk=cast.hr.user.pk).update(is_active=False),
     }[since]()
     browser, response = enter(code, "E2")
     assert "do not match" in response.text and get_user(browser).is_anonymous
@@ -146,3 +146,41 @@ def test_forty_people_cost_as_many_queries_as_two(cast, mail):
 
     assert cast.hr.user.is_hr
     assert cost("a", 2) == cost("b", 40)
+
+
+@pytest.mark.parametrize("by", ["email", "code"])
+@pytest.mark.parametrize("since", ["failed", "discarded", "corrected"])
+def test_an_invitation_that_cannot_arrive_is_replaced_by_the_bulk_buttons(hr, cast, mail, since, by):
+    hr.post(f"{LIST}send/", {"unit": "Design", "by": "email"})
+    if since == "corrected":
+        Employee.objects.filter(pk=cast.employee.pk).update(email="t.w@example.com")
+    else:
+        Message.objects.filter(recipient="tariq@example.com").update(status=since, recipient="")
+    assert (stages()["needs_new"], stages()["invited"]) == (1, 1)
+    assert "1 person needs a new invitation" in hr.get("/admin/").text
+
+    page = hr.post(f"{LIST}send/", {"unit": "Design", "by": by})
+
+    assert ("needs_new" in stages(), stages()["invited"]) == (False, 2)
+    if by == "code":
+        (code,) = re.findall(r"<code>(.*?)</code>", page.text)
+        assert get_user(enter(code, "E2")[0]) == cast.employee.user
+    else:
+        assert Message.objects.count() == 3
+        assert Client().post(link_of(Employee.objects.get(pk=cast.employee.pk).email), NEW).status_code == 302
+
+
+def test_a_link_and_a_code_outlive_their_senders_role(cast, packer, mail):
+    services.invite(progress.group(location="York"), actor=cast.hr.user)
+    code = code_for(packer, cast)
+    RoleGrant.objects.all().delete()
+    assert Client().post(link_of("corwin@example.com"), NEW).status_code == 302
+    assert get_user(enter(code)[0]).employee == packer
+
+
+def test_when_the_sender_leaves_a_link_still_works_and_a_code_asks_to_be_replaced(cast, packer, mail):
+    services.invite(progress.group(location="York"), actor=cast.hr.user)
+    code_for(packer, cast)
+    User.objects.filter(pk=cast.hr.user.pk).update(is_active=False)
+    assert (stages()["invited"], stages()["needs_new"]) == (1, 1)
+    assert Client().post(link_of("corwin@example.com"), NEW).status_code == 302
