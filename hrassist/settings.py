@@ -100,6 +100,8 @@ NAME_MENTIONS = [
 ]
 SEALED_KINDS = "agents.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.sealing.asker_of_entry"
+LEAVE_OUTSTANDING = "hrassist.leave.balances.outstanding"
+READABLE_RUNS = "agents.confidential.readable_runs"
 READABLE_AUDIT_ENTRIES = "agents.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [
@@ -120,6 +122,7 @@ PERIODIC_TASK_SECONDS = {
     "agents.cases.tasks.chase_cases": 60,
     "agents.regression.tasks.requeue_stalled_replays": 60,
     "agents.review.word_index.compact": 600,
+    "agents.approved.watching.check_due": 10,
     "agents.gaps.tasks.group_new_questions": 60,
     "agents.dashboard.counting.catch_up": 10,
     "hrassist.employees.tasks.apply_leaving_dates": 60,

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from agents.approved import answering, services
+from agents.approved import answering, services, watching
 from agents.approved.forms import AnswerForm, CorrectionForm
 from agents.approved.models import ApprovedAnswer, Correction
 from agents.models import Run
@@ -153,6 +153,7 @@ class ApprovedAnswerAdmin(HrAdmin):
 
     def _saved(self, request: HttpRequest, answer: ApprovedAnswer) -> HttpResponse:
         messages.success(request, _("“%s” was approved.") % answer)
+        watching.check(answer)
         for phrase in answering.unreachable(answer):
             warning = _("“%s” does not read as one policy question, so it will not get this answer. Try other words.")
             messages.warning(request, warning % phrase)

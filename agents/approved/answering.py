@@ -65,6 +65,8 @@ def find(viewer: Viewer, question: str) -> tuple[ApprovedAnswer, list[Chunk]] | 
         return None
     # An answer for one office overrides the general one, also while it is withheld.
     best = max(scores, key=lambda answer: (_narrowness(answer), scores[answer], answer.approved_at))
+    if best.is_overtaken:
+        return None
     chunks = [source.current() for source in best.sources.all()]
     current = [chunk for chunk in chunks if chunk]
     documents = {chunk.version.document_id for chunk in current}

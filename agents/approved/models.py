@@ -1,6 +1,6 @@
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -36,12 +36,12 @@ class ApprovedAnswerQuerySet(AddressedQuerySet["ApprovedAnswer"]):
         return self.filter(~_has_changed_source(), is_retired=False)
 
 
-def _has_changed_source() -> Exists:
+def _has_changed_source() -> Q:
     """Worked out when it is read, since a version can come into force by the calendar alone."""
     same = Chunk.objects.filter(
         version__in=Version.objects.in_force(), version__document=OuterRef("document"), text=OuterRef("passage")
     )
-    return Exists(Source.objects.filter(~Exists(same), answer=OuterRef("pk")))
+    return Q(Exists(Source.objects.filter(~Exists(same), answer=OuterRef("pk")))) | Q(is_overtaken=True)
 
 
 class ApprovedAnswer(Addressed):
@@ -54,6 +54,10 @@ class ApprovedAnswer(Addressed):
     origin = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="approved_answers")
     approved_at = models.DateTimeField(_("approved"), default=timezone.now)
     is_retired = models.BooleanField(_("retired"), default=False)
+    # For an answer without sources: digests of the versions last looked at and of their answer, and whether it changed.
+    versions_checked = models.CharField(max_length=64, blank=True, db_default="", default="", editable=False)
+    documents_said = models.CharField(max_length=64, blank=True, db_default="", default="", editable=False)
+    is_overtaken = models.BooleanField(db_default=False, default=False)
 
     objects = ApprovedAnswerQuerySet.as_manager()
 

@@ -81,6 +81,7 @@ def approve(answer: ApprovedAnswer, passages: Sequence[Chunk] = (), *, actor: Us
     _check_among_others(answer)
     was_flagged = ApprovedAnswer.objects.flagged().filter(pk__in=[answer.pk]).exists()
     answer.approved_at, answer.is_retired = timezone.now(), False
+    answer.versions_checked, answer.documents_said, answer.is_overtaken = "", "", False
     answer.save()
     answer.sources.all().delete()
     sources = Source.objects.bulk_create(

@@ -18,7 +18,7 @@ from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee, EmployeeQuerySet
 from hrassist.employees.query import MAX_ROWS, RecordQuery
-from hrassist.employees.selection import Selection, expression, field_named, managers_above, select
+from hrassist.employees.selection import Selection, expression, field_named, imported_balance, managers_above, select
 from hrassist.errors import Refusal
 
 Value = str | date | Decimal | Fraction | None
@@ -85,8 +85,9 @@ def run(viewer: Viewer, query: RecordQuery) -> Report:
 
 
 def value_of(employee: Employee, wanted: Field) -> Value:
-    """One field of a record that the caller is already allowed to see."""
-    stored = Employee.objects.filter(pk=employee.pk).annotate(value=_exact(wanted)).values_list("value", flat=True)
+    """One field of a record that the caller is already allowed to see. A balance is as it was imported."""
+    value = imported_balance(wanted) if wanted.kind == Kind.LEAVE else _exact(wanted)
+    stored = Employee.objects.filter(pk=employee.pk).annotate(value=value).values_list("value", flat=True)
     return _typed(wanted, stored.get())
 
 

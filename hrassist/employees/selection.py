@@ -7,10 +7,12 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
+from django.conf import settings
 from django.db.models import Case, CharField, F, FloatField, OuterRef, Q, Subquery, Value, When
 from django.db.models.fields.json import KeyTextTransform
-from django.db.models.functions import Cast, Coalesce, NullIf
+from django.db.models.functions import Cast, Coalesce, NullIf, Round
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from hrassist.accounts.limits import Limit
 from hrassist.company import switches
@@ -135,9 +137,8 @@ def person(viewer: Viewer, reference: str) -> Employee:
 def expression(field: Field) -> Any:
     """The field's value as the database compares it; null when it is missing."""
     if field.kind == Kind.LEAVE:
-        return Subquery(
-            LeaveBalance.objects.filter(employee=OuterRef("pk"), leave_type__key=field.key).values("amount")
-        )
+        # Rounded to what is stored, since SQLite subtracts decimals as floating-point numbers.
+        return Round(imported_balance(field) - import_string(settings.LEAVE_OUTSTANDING)(field.key), 5)
     if field.kind == Kind.TENURE:
         return F("hire_date")
     if field.is_company_column:
@@ -147,6 +148,11 @@ def expression(field: Field) -> Any:
         name = Coalesce("manager__name", NullIf("unlinked_manager", Value("")))
         return Case(When(manager__state=Employee.State.LEFT, then=None), default=name)
     return NullIf(field.key, Value("")) if field.kind == Kind.TEXT else F(field.key)
+
+
+def imported_balance(field: Field) -> Subquery:
+    """Without the leave that was approved here since."""
+    return Subquery(LeaveBalance.objects.filter(employee=OuterRef("pk"), leave_type__key=field.key).values("amount"))
 
 
 def managers_above(employee: Employee) -> list[Employee]:

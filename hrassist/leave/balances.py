@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from django.db.models import Q
+from django.db.models import Case, F, OuterRef, Q, Subquery, Sum, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from hrassist.employees.models import Column, Employee, LeaveBalance
@@ -87,6 +88,13 @@ def bearing_on_balances() -> LeaveRequestQuerySet:
         | Q(status=Status.APPROVED, pk__in=LeaveRequest.objects.filter(status=Status.PENDING).values("replaces"))
         | Q(needs_check=True, last_day__gte=today - timedelta(days=DOUBT_SHOWN_DAYS))
     )
+
+
+def outstanding(key: str) -> Coalesce:
+    """`Balance.approved` of one kind of leave, for each row of a query of employees."""
+    requests = LeaveRequest.objects.filter(employee=OuterRef("pk"), leave_type__key=key).order_by().values("employee")
+    due = Case(When(status=Status.APPROVED, then="amount"), default=Decimal(0))
+    return Coalesce(Subquery(requests.annotate(total=Sum(due - F("deducted"))).values("total")), Decimal(0))
 
 
 def of(employee: Employee, leave_type: Column) -> Balance:

@@ -3,9 +3,10 @@ from django.utils import timezone
 
 from agents import services as chat
 from agents.api.serializers import RunSerializer
-from agents.approved import matching, services, steps
+from agents.approved import answering, matching, services, steps, watching
 from agents.chat.rendering import render_answer
 from hrassist import encoders
+from hrassist.employees.access import Viewer
 from policies.services import PolicyFile, import_files
 from tests.approved import measure
 
@@ -83,3 +84,18 @@ def test_without_the_model_only_hrs_own_wordings_match(monkeypatch):
     phrases = ["Are dogs allowed?", "Is the site dog-friendly?"]
     assert matching.similarity("is the site dog friendly", phrases) == 1
     assert matching.similarity("Are dogs permitted?", phrases) == 0
+
+
+def test_an_answer_without_sources_is_withheld_once_a_policy_answers_its_question(cast, hr, approve):
+    def upload(name, text):
+        import_files([PolicyFile(name, name, text.encode())], actor=None)
+        watching.check_due()
+        return answering.find(Viewer.of(cast.employee.user), answer.question) is not None
+
+    answer = approve(text="No, never.")
+    watching.check_due()
+    assert upload("tea.md", "# Kitchen\n\n## Tea\n\nTea and coffee are free.\n")
+    assert not upload("dogs.md", "# Office\n\n## Dogs\n\nYou may bring your dog to the office on Fridays.\n")
+    assert "Source changed" in hr.get("/admin/approved/approvedanswer/").text
+    hr.post(f"/admin/approved/approvedanswer/{answer.pk}/", {"question": answer.question, "text": "On Fridays."})
+    assert upload("bikes.md", "# Travel\n\n## Bicycles\n\nThe bicycle shed opens at seven.\n")

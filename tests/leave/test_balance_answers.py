@@ -30,13 +30,18 @@ def test_a_balance_shows_approved_and_pending_leave(cast):
     assert "March" not in reply(cast.colleague, people=["E2"])
 
 
-def test_a_group_total_says_that_it_is_as_imported(cast):
-    team = {"people": ["me"], "relations": ["all_reports"], "measure": "sum"}
-    assert "as imported" not in reply(cast.manager, **team)
+def test_totals_filters_and_rankings_take_approved_leave_off_too(cast):
+    team = {"people": ["me"], "relations": ["all_reports"]}
+    low = [{"field": "annual_leave", "op": "at_most", "values": ["4.3"]}]
+    cast.employee.balances.filter(leave_type__key="annual_leave").update(amount="9.3")
+    assert "Tariq" not in reply(cast.manager, where=low, **team)
 
-    approved(cast.employee, march(8))
+    approved(cast.employee, march(8, 12))
+    request(cast.employee, march(15))
 
-    assert "**12 days**" in reply(cast.manager, **team) and "as imported" in reply(cast.manager, **team)
+    assert "**4.3 days**" in reply(cast.manager, measure="sum", **team)
+    assert "Tariq" in reply(cast.manager, where=low, **team)
+    assert "4.3 days" in reply(cast.hr, order_by="annual_leave", descending=False, limit=1)
 
 
 def test_approved_leave_cannot_be_sold_as_well(library, cast):

@@ -83,10 +83,10 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     touched = dict.fromkeys([*query.fields, query.group_by, query.order_by, *(item.field for item in query.where)])
     is_blank = bool(values) and all(value is None for value in values)
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
-    booked, notes = bookings.allowed_for(report, viewer)
+    notes = bookings.notes(report, viewer)
     return Result.say(
         Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
-        "\n\n".join([wording.reply(booked, viewer), *notes, wording.freshness(report)]).strip(),
+        "\n\n".join([wording.reply(report, viewer), *notes, wording.freshness(report)]).strip(),
         memory={
             **memory,
             "people": [employee.employee_id for employee in _spoken_of(report)],
