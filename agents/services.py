@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from agents.dashboard import counting
 from agents.loop import leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
+from agents.review import services as reviews
 from agents.tools import cases
 from hrassist.accounts.models import User
 from hrassist.company import profile
@@ -74,6 +75,8 @@ def rate(run: Run, feedback: str) -> None:
         raise Refusal(_("Feedback must be “up”, “down” or empty."))
     if not run.is_finished:
         raise Refusal(_("This answer is not ready yet."))
+    if feedback == Run.Feedback.DOWN and run.feedback != feedback:
+        reviews.dispute(run)
     run.feedback = feedback
     run.save(update_fields=["feedback"])
     counting.note_feedback(run)

@@ -18,13 +18,17 @@ from hrassist.accounts.models import User
 from hrassist.admin.base import actor, viewer
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
+from hrassist.invitations import progress
+from hrassist.invitations.progress import Stage
 from hrassist.leave.models import LeaveRequest
 from hrassist.llm import breaker
 from hrassist.sync import attention
 from hrassist.sync.admin import overview
+from hrassist.worktime.models import Location
 from policies import embeddings
 from policies.admin import with_status
-from policies.models import Document, Version
+from policies.errands.models import Submission
+from policies.models import Document, Rule, Version
 
 RECENT_ROWS = 7
 # Counting a long backlog to its end would slow the page and tell nobody more.
@@ -101,6 +105,46 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
             _("Check the leave"),
             "leave_leaverequest_changelist",
             "?balance=check",
+        )
+    if sent := Submission.objects.filter(status=Submission.Status.OPEN).count():
+        add(
+            ngettext("%d sent form waits for you", "%d sent forms wait for you", sent) % sent,
+            _("Mark each as done when you have dealt with it."),
+            _("See the forms"),
+            "errands_submission_changelist",
+            "?status=open",
+        )
+    if drafts := documents.filter(status=Version.Status.DRAFT).count():
+        add(
+            ngettext("%d document is still a draft", "%d documents are still drafts", drafts) % drafts,
+            _("Employees get no answers from a draft until you publish it."),
+            _("See the drafts"),
+            "policies_document_changelist",
+            "?status=draft",
+        )
+    versions = Version.objects.searchable().readable_by(person)
+    if rules := Rule.objects.filter(status=Rule.Status.DRAFT, chunk__version__in=versions).count():
+        add(
+            ngettext("%d drafted rule to check", "%d drafted rules to check", rules) % rules,
+            _("Compare each with its clause, then approve or reject it."),
+            _("See the rules"),
+            "policies_rule_changelist",
+            "?status=draft",
+        )
+    if places := Location.objects.filter(is_checked=False).count():
+        add(
+            ngettext("%d location to check", "%d locations to check", places) % places,
+            _("Leave is counted by a location’s week and holidays, and these were guessed or are missing."),
+            _("See the locations"),
+            "worktime_location_changelist",
+        )
+    if unreached := progress.counts(progress.group().filter(progress.with_useless_invitation()))[Stage.NEEDS_NEW]:
+        add(
+            ngettext("%d person needs a new invitation", "%d people need a new invitation", unreached) % unreached,
+            _("The one that they were given never arrived, or no longer works."),
+            _("See who"),
+            "invitations_invitee_changelist",
+            "?stage=needs_new",
         )
     if not documents.exists():
         add(

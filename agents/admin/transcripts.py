@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from agents import confidential
+from agents.dashboard import figures
 from agents.models import Outcome, Run
 from agents.review import passes, queue, search, services, story
 from agents.review.masking import Mask
@@ -95,6 +96,18 @@ class ConfidentialFilter(BarFilter):
         return queryset.filter(conversation__is_confidential=self.value() == "yes") if self.value() else queryset
 
 
+class DashboardFilter(BarFilter):
+    title = _("On the dashboard")
+    parameter_name = "counted"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(str(days), _("The past %d days") % days) for days in figures.PERIODS]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> QuerySet[Run]:
+        days = next((days for days in figures.PERIODS if str(days) == self.value()), None)
+        return figures.counted(queryset, actor(request), days) if days else queryset
+
+
 @admin.register(Run)
 class TranscriptAdmin(HrAdmin):
     heading = _("Transcripts")
@@ -111,6 +124,7 @@ class TranscriptAdmin(HrAdmin):
         choice_filter("status", _("Status"), Run.Status.choices),
         choice_filter("review__verdict", _("Review"), Review.Verdict.choices),
         *date_filters("created_at"),
+        DashboardFilter,
         ConfidentialFilter,
     ]
     search_fields = ["text"]
@@ -208,7 +222,7 @@ class TranscriptAdmin(HrAdmin):
         form, user = request.POST, actor(request)
         try:
             with transaction.atomic():
-                # Only a changed comment is saved: the form shows it masked, and a colleague may have changed it since.
+                # Only a changed comment is saved: the form shows it masked.
                 if form.get("comment", "").split() != form.get("comment_shown", "").split():
                     services.comment(run, form.get("comment", ""), actor=user)
                 if "take" in form:

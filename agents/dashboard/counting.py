@@ -19,7 +19,7 @@ BATCH = 2000
 SECONDS_PER_TURN = 2
 CAUGHT_UP = "dashboard-caught-up"
 CAUGHT_UP_SECONDS = 3600
-WITHOUT_SUBJECT = {"screen", "supervisor", "validator"}
+WITHOUT_SUBJECT = {"screen", "director", "supervisor", "validator"}
 
 
 def uncounted() -> QuerySet[Run]:
@@ -62,7 +62,9 @@ def _count(runs: QuerySet[Run]) -> None:
     rows = list(runs.select_for_update(of=["self"], no_key=True).values(*columns))
     steps = defaultdict(list)
     stored = Step.objects.filter(run__in=[row["pk"] for row in rows]).order_by("run_id", "number")
-    for step in stored.values("run", "agent", "input_tokens", "output_tokens", "cost", "currency"):
+    for step in stored.values(
+        "run", "agent", "data__result__outcome", "input_tokens", "output_tokens", "cost", "currency"
+    ):
         steps[step["run"]].append(step)
     Fact.objects.bulk_create([_fact(row, steps[row["pk"]]) for row in rows], ignore_conflicts=True)
 
@@ -85,12 +87,20 @@ def _fact(run: Any, steps: list[Any]) -> Fact:
 
 
 def _topic(run: Any, steps: list[Any]) -> str:
-    """The first document cited, or else the last agent at work. Never the employee's own words."""
+    """The first document cited, or else the last agent that answered, or else the first that was asked.
+
+    Never the employee's own words.
+    """
     if run["outcome"] == Outcome.ESCALATED:
         return ""
     if run["citations"] and (title := run["citations"][0].get("document")):
         return f"{DOCUMENT}{title}"[:200]
-    return next((step["agent"] for step in reversed(steps) if step["agent"] not in WITHOUT_SUBJECT), "")
+    tried = [step for step in steps if step["agent"] not in WITHOUT_SUBJECT]
+    # At a dead end, other agents and HR's services are tried too, which says nothing about the question.
+    answered = [step for step in tried if step["data__result__outcome"] in (None, Outcome.ANSWERED)]
+    if run["outcome"] == Outcome.ANSWERED and answered:
+        return str(answered[-1]["agent"])
+    return tried[0]["agent"] if tried else ""
 
 
 def _rounded_ms(taken: timedelta) -> int:

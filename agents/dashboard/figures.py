@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from django.conf import settings
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 from django.utils import timezone
 from django.utils.formats import date_format
 
@@ -76,9 +76,7 @@ class Usage:
 
 
 def usage(user: User, days: int) -> Usage:
-    zone = timezone.get_default_timezone()
-    last = timezone.localdate(timezone=zone)
-    first = last - timedelta(days=days - 1)
+    zone, (first, last) = timezone.get_default_timezone(), _period(days)
     readable = _readable_facts(user)
     facts = readable.filter(day__range=(first, last))
     # Given a range, SQLite would fetch a long period by day and sort it. This makes it walk the index that is in order.
@@ -99,6 +97,20 @@ def usage(user: User, days: int) -> Usage:
         is_too_small=user.hr_limit is not None and 0 < len(people) < SMALLEST_GROUP,
         is_incomplete=list(oldest.order_by("created_at").values_list("fact", flat=True)[:1]) == [None],
     )
+
+
+def counted(runs: QuerySet[Run], user: User, days: int) -> QuerySet[Run]:
+    """Those of the runs that `usage` counts, so that a figure and the list behind it agree."""
+    first, last = _period(days)
+    facts = _readable_facts(user).filter(run=OuterRef("pk"), day__range=(first, last))
+    # The bound on the date lets the list walk its index. A day's slack allows for a change of time zone.
+    since = datetime.combine(first - timedelta(days=1), time(), timezone.get_default_timezone())
+    return runs.filter(Exists(facts), created_at__gte=since)
+
+
+def _period(days: int) -> tuple[date, date]:
+    last = timezone.localdate(timezone=timezone.get_default_timezone())
+    return last - timedelta(days=days - 1), last
 
 
 def _readable_facts(user: User) -> QuerySet[Fact]:

@@ -34,7 +34,7 @@ def context(user: User, chosen_days: str) -> dict[str, Any]:
         "smallest_group": figures.SMALLEST_GROUP,
         "is_too_small": usage.is_too_small,
         "is_incomplete": usage.is_incomplete,
-        "figures": [] if usage.is_too_small else _tiles(usage.whole),
+        "figures": [] if usage.is_too_small else _tiles(usage.whole, days),
     }
     if usage.is_too_small or not usage.whole.questions:
         return shown
@@ -42,7 +42,7 @@ def context(user: User, chosen_days: str) -> dict[str, Any]:
     return {**shown, "panels": panels, "is_weekly": figures.PERIODS[days] > 1, "has_tokens": usage.whole.tokens > 0}
 
 
-def _tiles(whole: Totals) -> list[dict[str, Any]]:
+def _tiles(whole: Totals, days: int) -> list[dict[str, Any]]:
     tiles = [
         (_("Questions"), whole.questions, ""),
         (_("Answered"), whole.results[Outcome.ANSWERED], "&outcome=answered"),
@@ -51,7 +51,7 @@ def _tiles(whole: Totals) -> list[dict[str, Any]]:
         (_("Referred to a person"), whole.results[Outcome.ESCALATED], "&outcome=escalated"),
         (_("Failed"), whole.results[Run.Status.FAILED], "&status=failed"),
     ]
-    url = f"{reverse('admin:agents_run_changelist')}?from={whole.first}"
+    url = f"{reverse('admin:agents_run_changelist')}?counted={days}"
     return [{"label": label, "count": count, "url": url + query} for label, count, query in tiles]
 
 

@@ -12,10 +12,13 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from agents import confidential
+from agents.approved import matching
+from agents.approved.models import ApprovedAnswer
 from agents.gaps.models import Unanswered
 from agents.models import Outcome, Run
 from hrassist import encoders
 from hrassist.accounts.models import User
+from hrassist.text import sentences
 
 WINDOW_DAYS = 90
 QUESTIONS_PER_JOB = 200
@@ -70,13 +73,14 @@ def ranked(user: User) -> list[Gap]:
     )
     top = list(totals.order_by("-people", "-last_asked")[:GROUPS_SHOWN])
     rows = rows.filter(group__in=[total["group"] for total in top])
-    answered = set(rows.filter(run__approved_answers__is_retired=False).values_list("group", flat=True))
     sections = rows.exclude(nearest_section="").values_list("group", "nearest_section").annotate(times=Count("pk"))
     nearest = {group: section for group, section, _ in sections.order_by("times", "nearest_section")}
     place = Window(RowNumber(), partition_by="group", order_by="-run__created_at")
     latest = rows.annotate(place=place).filter(place__lte=EXAMPLES).values("pk")
     examples = Unanswered.objects.filter(pk__in=[row["pk"] for row in latest]).order_by("-run__created_at")
     shown = list(examples.select_related("run__conversation__user__employee").defer("vector"))
+    wordings = [phrase for answer in ApprovedAnswer.objects.in_use().defer("text") for phrase in answer.phrases]
+    answered = {row.group for row in shown if _has_answer(row.run.text, wordings)}
     return [
         Gap(
             total["people"],
@@ -88,6 +92,11 @@ def ranked(user: User) -> list[Gap]:
         )
         for total in top
     ]
+
+
+def _has_answer(message: str, wordings: list[str]) -> bool:
+    parts = {message, *(sentence.text for sentence in sentences.split(message))}
+    return bool(wordings) and any(matching.similarity(part, wordings) for part in parts)
 
 
 def _unanswered(runs: QuerySet[Run]) -> QuerySet[Run]:

@@ -14,7 +14,7 @@ from kombu.exceptions import KombuError
 
 from agents import confidential
 from agents.core import metering
-from agents.models import Run
+from agents.models import Proposal, Run
 from agents.regression import comparing
 from agents.regression.models import Comparison, Expectation, Replay
 from agents.regression.rehearsal import Confirmation, Rehearsal
@@ -118,6 +118,8 @@ def _compare(comparison: Comparison) -> dict[str, Any]:
         return {"finding": Finding.SKIPPED, "note": _("It has left the regression set.")}
     if not run.conversation.user.is_active:
         return {"finding": Finding.SKIPPED, "note": _("The asker’s account is switched off.")}
+    if _led_to_a_booking(run):
+        return {"finding": Finding.SKIPPED, "note": _("What it offered was booked, so it cannot be offered again.")}
     failed = {"finding": Finding.FAILED, "note": _("Something went wrong on our side; the server’s log says what.")}
     if comparison.attempts >= MAX_ATTEMPTS:
         logger.error("Giving up on replaying run %s: it was begun %d times and never finished", run.pk, MAX_ATTEMPTS)
@@ -144,6 +146,13 @@ def _compare(comparison: Comparison) -> dict[str, Any]:
     note = _("The language model could not answer, so the built-in reasoner did.") if stood_in else ""
     is_material = bool(set(changes) - {"wording"})
     return {"finding": finding, "is_material": is_material, "before": before, "after": after, "note": note}
+
+
+def _led_to_a_booking(run: Run) -> bool:
+    """Also when the offer was changed in a later turn, and that one was confirmed."""
+    kinds = run.proposals.exclude(kind=Proposal.CASE).values("kind")
+    since = Proposal.objects.filter(run__conversation=run.conversation_id, run__created_at__gte=run.created_at)
+    return since.filter(kind__in=kinds, status=Proposal.Status.CONFIRMED).exists()
 
 
 def _expected(run: Run) -> tuple[comparing.Said, bool]:

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from agents import confidential
+from agents.approved.models import Correction
 from agents.models import Outcome, Run
 from agents.review.models import Flag, Reason, Review
 from hrassist.accounts.models import User
@@ -98,4 +99,5 @@ class Queue:
             .exclude(conversation__user=self.user)
             .exclude(status__in=Run.UNFINISHED)
             .filter(Q(review=None) | Q(review__verdict=""))
+            .filter(~Exists(Correction.objects.filter(run=OuterRef("pk"))))
         )

@@ -7,6 +7,8 @@ from django.utils.translation import gettext as _
 
 from agents import confidential
 from agents.models import Conversation, Run
+from agents.review import unmasking
+from agents.review.masking import Mask
 from agents.review.models import Review
 from hrassist.accounts.models import Role, User
 from hrassist.audit import services as audit
@@ -54,11 +56,21 @@ def mark(run: Run, verdict: str, *, actor: User) -> Review:
 
 
 @transaction.atomic
+def dispute(run: Run) -> None:
+    """The asker found the answer unhelpful, so a mark of "right" from before that is taken back."""
+    if review := Review.objects.select_for_update().filter(run=run, verdict=Review.Verdict.RIGHT).first():
+        review.verdict, review.reviewer, review.reviewed_at = "", None, None
+        review.save(update_fields=["verdict", "reviewer", "reviewed_at"])
+        audit.record("review.disputed", actor=None, subject=review, run_id=run.pk)
+
+
+@transaction.atomic
 def comment(run: Run, text: str, *, actor: User) -> Review:
     text = text.replace("\0", "").replace("\r\n", "\n").strip()
     if len(text) > MAX_COMMENT:
         raise Refusal(_("A comment can have up to %d characters.") % MAX_COMMENT)
     review = _locked(run, actor)
+    text = unmasking.restored(text, review.comment, Mask(run).of(run).written)
     if review.comment != text:
         review.comment = text
         review.save(update_fields=["comment"])

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from agents import confidential
 from agents.models import Run
+from agents.review.masking import HIDDEN
 from agents.skills import drafting, reading
 from agents.skills.matching import MAX_QUESTION_CHARACTERS
 from agents.skills.models import SKILLS, Skill
@@ -82,6 +83,8 @@ def _check_wording(skill: Skill, parameters: list[str]) -> None:
             _("Give 1 to %(count)d example questions of at most %(length)d characters each.")
             % {"count": MAX_EXAMPLES, "length": MAX_QUESTION_CHARACTERS}
         )
+    if HIDDEN in f"{skill.name} {skill.examples}":
+        raise Refusal(_("The wording still holds a masked word (%s); reword that part.") % HIDDEN)
     for line in lines:
         if set(reading.PLACEHOLDER.findall(line)) != set(parameters):
             wanted = ", ".join(f"{{{name}}}" for name in parameters) or _("none")

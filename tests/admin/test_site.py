@@ -26,7 +26,7 @@ from hrassist.mail.models import Message
 from hrassist.privacy.models import DataSubject, Period
 from hrassist.sync.models import Source
 from hrassist.worktime.models import Location, Pattern
-from policies.errands.models import Service
+from policies.errands.models import Service, Submission
 from policies.models import Document, Rule, Version
 
 
@@ -166,3 +166,24 @@ def test_each_figure_on_the_home_page_opens_the_questions_it_counts(hr, make_run
     figures = hr.get("/admin/").context["figures"]
     assert [figure["count"] for figure in figures] == [2, 1, 1, 1, 0, 0]
     assert [hr.get(figure["url"]).context["cl"].result_count for figure in figures] == [2, 1, 1, 1, 0, 0]
+
+
+def test_sent_forms_drafted_rules_and_guessed_locations_need_doing_until_they_are_done(hr, add_rows):
+    add_rows(0)
+    tasks = {task["title"]: task["url"] for task in hr.get("/admin/").context["tasks"]}
+    titles = ["1 sent form waits for you", "1 drafted rule to check", "1 location to check"]
+    assert [hr.get(tasks[title]).context["cl"].result_count for title in titles] == [1, 1, 1]
+    Submission.objects.update(status="done")
+    Rule.objects.update(status="approved")
+    Location.objects.update(is_checked=True)
+    assert not {task["title"] for task in hr.get("/admin/").context["tasks"]} & set(titles)
+
+
+def test_the_audit_trail_links_only_to_transcripts_that_still_exist(hr, make_run):
+    kept, erased = make_run(), make_run()
+    entries = [audit.record("review.right", actor=None, run_id=run.pk) for run in (kept, erased)]
+    erased.conversation.delete()
+    listed = hr.get("/admin/audit/auditentry/").text
+    assert [f"/admin/agents/run/{entry.run_id}/" in listed for entry in entries] == [True, False]
+    pages = [hr.get(f"/admin/audit/auditentry/{entry.pk}/").text for entry in entries]
+    assert ["Open transcript" in page for page in pages] == [True, False]

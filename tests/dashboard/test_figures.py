@@ -166,3 +166,28 @@ def test_generated_history_is_counted_in_full_with_no_more_queries(asked, home, 
 @pytest.mark.parametrize(("highest", "top"), [(0, 2), (1, 2), (5, 6), (10, 10), (11, 20), (950, 1000), (0.03, 0.04)])
 def test_a_scale_ends_on_a_round_number(highest, top):
     assert round_top(highest) == pytest.approx(top)
+
+
+def test_an_unanswered_question_is_filed_under_the_first_agent_asked(asked, home):
+    nothing = {"result": {"outcome": "not_found"}}
+    steps = [{"agent": "director"}, {"agent": "policy", "data": nothing}, {"agent": "errands", "data": nothing}]
+    asked(outcome="not_found", steps=steps)
+    asked(steps=[*steps[:2], {"agent": "records"}, steps[2]])
+    asked(steps=[{"agent": "errands"}])
+    home()
+    assert list(Fact.objects.order_by("run__created_at").values_list("topic", flat=True)) == [
+        "policy",
+        "records",
+        "errands",
+    ]
+
+
+def test_a_tile_equals_its_list_for_someone_who_also_reads_confidential_matters(asked, home, cast, hr):
+    cast.hr.user.role_grants.create(role="confidential_hr")
+    for fields in ({}, {"is_confidential": True}, {"is_confidential": True}, {"days_ago": 8}):
+        asked(outcome="escalated", **fields)
+    asked(status="running", outcome="")
+    asked(feedback="down")
+    tiles = home().context["figures"]
+    assert [tile["count"] for tile in tiles] == [2, 1, 0, 1, 1, 0]
+    assert [hr.get(tile["url"]).context["cl"].result_count for tile in tiles] == [2, 1, 0, 1, 1, 0]

@@ -62,7 +62,9 @@ def test_the_page_masks_the_asker_and_leads_to_an_approved_answer(cast, asked, c
     link = f"/admin/approved/approvedanswer/add/?run={run.pk}"
     assert link in page
     assert "Has an approved answer" not in page
-    client.post(link, {"question": "Is there a nursery?", "text": "No."})
+    client.post(link, {"question": "Is there a gym?", "text": "No."})
+    assert "Has an approved answer" not in client.get(PAGE).text
+    client.post(link.partition("?")[0], {"question": "Is there a <b>crèche</b>?", "text": "No."})
     assert "Has an approved answer" in client.get(PAGE).text
 
 

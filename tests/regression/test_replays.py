@@ -13,6 +13,7 @@ from agents.regression.models import Comparison, Replay
 from agents.review.models import Review
 from hrassist.celery import INDEXING_QUEUE, app
 from hrassist.errors import Refusal
+from hrassist.meetings.models import Meeting
 from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, final, own_manager
 
 Finding = Comparison.Finding
@@ -152,3 +153,11 @@ def test_a_replay_whose_worker_died_goes_on_where_it_stopped(cast, chat, django_
     assert list(Comparison.objects.values_list("finding", "attempts")) == [(Finding.STILL_RIGHT, 1)] * 2
     assert Replay.objects.get().status == "done"
     assert app.amqp.router.route({}, "agents.regression.tasks.replay_answers")["queue"].name == INDEXING_QUEUE
+
+
+def test_an_offer_that_was_booked_is_not_reported_as_differing(cast, chat):
+    confirmation = chat(cast.employee, "Book 30 minutes with Corwin next week", "make it 45 minutes", "the first one")
+    assert Meeting.objects.count() == 1
+    offers = [reviewed(run) for run in confirmation.conversation.runs.exclude(pk=confirmation.pk)]
+    compared = replay()
+    assert [compared[run.pk].finding for run in offers] == [Finding.SKIPPED] * 2

@@ -136,3 +136,39 @@ def test_the_queue_costs_the_same_queries_however_long(hr, run_of, count_queries
     for _ in range(10):
         run_of(outcome="not_found"), run_of(sampled=True)
     assert count_queries(hr, QUEUE) == few
+
+
+def test_a_thumbs_down_brings_back_an_answer_marked_right_but_only_once(hr, run_of):
+    run = run_of()
+    post(hr, run, verdict="right")
+    chat.rate(run, "down")
+    assert shown(hr) == [(Reason.THUMBS_DOWN, run)]
+    post(hr, run, verdict="right")
+    chat.rate(run, "down")
+    assert shown(hr) == []
+
+
+def test_a_corrected_answer_leaves_the_queue_without_a_mark(hr, run_of):
+    run = run_of(feedback="down")
+    hr.post(f"/admin/approved/correction/send/?run={run.pk}", {"text": "It is the 26th."})
+    assert shown(hr) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("Her pay is •••, not •••. Checked with payroll.", "Her pay is 4,650.50, not 3 900. Checked with payroll."),
+        ("Gross pay is •••, never •••.", "Gross pay is 4,650.50, never 3 900."),
+        ("Her pay is 4,700, not •••.", "Her pay is 4,700, not 3 900."),
+        ("Her pay is wrong.", "Her pay is wrong."),
+        # Each of these is refused: the first would show the figures, and the second has a mark of unknown meaning.
+        ("It is •••, not •••.", "Her pay is 4,650.50, not 3 900."),
+        ("Her pay is •••, not •••. Or •••?", "Her pay is 4,650.50, not 3 900."),
+    ],
+)
+def test_editing_a_masked_comment_keeps_its_figures(hr, run_of, typed, stored):
+    run = run_of("What do I get?")
+    post(hr, run, comment="Her pay is 4,650.50, not 3 900.")
+    assert "Her pay is •••, not •••." in hr.get(f"/admin/agents/run/{run.pk}/").text
+    post(hr, run, comment=typed, comment_shown="Her pay is •••, not •••.")
+    assert Review.objects.get().comment == stored

@@ -256,6 +256,7 @@ EVENTS = {
     "review.right": (_("Answer marked right"), _("%(actor)s marked an answer as right.")),
     "review.wrong": (_("Answer marked wrong"), _("%(actor)s marked an answer as wrong.")),
     "review.reopened": (_("Review reopened"), _("%(actor)s put an answer back in the review queue.")),
+    "review.disputed": (_("Review disputed"), _("An answer that was marked right was then marked not helpful.")),
     "review.commented": (_("Review commented on"), _("%(actor)s commented on an answer.")),
 }
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import BadRequest
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -46,6 +46,8 @@ class AuditAdmin(HrAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         readable: QuerySet[AuditEntry] = import_string(settings.READABLE_AUDIT_ENTRIES)(actor(request))
+        runs = import_string(settings.READABLE_RUNS)(actor(request))
+        readable = readable.annotate(has_transcript=Exists(runs.filter(pk=OuterRef("run_id"))))
         return masking.marked(readable, actor(request)).select_related("content")
 
     def get_search_results(
@@ -83,7 +85,7 @@ class AuditAdmin(HrAdmin):
 
     @admin.display(description=_("Transcript"))
     def transcript(self, entry: AuditEntry) -> str:
-        if entry.run_id is None:
+        if not vars(entry)["has_transcript"]:
             return ""
         link = reverse("admin:agents_run_change", args=[entry.run_id])
         return format_html('<a class="hr-link" href="{}#run-{}">{}</a>', link, entry.run_id, _("Open transcript"))
