@@ -63,6 +63,10 @@ class CaseAdmin(HrAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         return confidential.readable_cases(actor(request))
 
+    def stored_values(self, case: Case | None) -> Any:
+        """With its messages, so that nobody answers or closes a case without having seen the latest."""
+        return None if case is None else [super().stored_values(case), case.messages.count()]
+
     @admin.display(description=_("From"))
     def person(self, case: Case) -> str:
         return badge(_("Confidential"), "info") if case.is_confidential else str(case.reporter)

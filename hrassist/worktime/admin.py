@@ -132,6 +132,8 @@ class PatternAdmin(HrAdmin):
             form = PatternForm(data, weeks.usual())
         if form.is_valid():
             try:
+                if pattern is None and Pattern.objects.filter(employee=form.cleaned_data["employee_id"]).exists():
+                    raise Refusal(_("This person has a pattern already. Open it from the list to change it."))
                 saved = services.set_pattern(form.cleaned_data["employee_id"], form.week, actor=actor(request))
             except Refusal as refusal:
                 form.add_error(None, str(refusal))

@@ -92,7 +92,7 @@ def every_form(rows, administrator):  # noqa: F811
     for user in (None, rows.user, administrator):
         client = browser(user)
         for route in every_route():
-            if route.key.startswith("api") or route.key.startswith("admin") != (user == administrator):
+            if route.key.startswith("api") or (route.key.startswith("admin") and user != administrator):
                 continue
             for form in forms_on(client, rows.url(route, RULES[route.key])):
                 names = [each.get("name") for each in (*form.fields(), *form.buttons())]

@@ -1,6 +1,8 @@
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.contrib.auth import get_user
 from django.db import connection
 from django.test import Client
@@ -184,3 +186,11 @@ def test_when_the_sender_leaves_a_link_still_works_and_a_code_asks_to_be_replace
     User.objects.filter(pk=cast.hr.user.pk).update(is_active=False)
     assert (stages()["invited"], stages()["needs_new"]) == (1, 1)
     assert Client().post(link_of("corwin@example.com"), NEW).status_code == 302
+
+
+def test_the_upgrade_finds_invitations_that_had_already_bounced(cast, mail):
+    services.invite(progress.group("Design"), actor=cast.hr.user)
+    Message.objects.filter(recipient="tariq@example.com").update(status="failed")
+    Invitation.objects.update(mail_key="")
+    import_module("hrassist.invitations.migrations.0002_mail_key").find_their_emails(apps, None)
+    assert (stages()["needs_new"], stages()["invited"]) == (1, 1)

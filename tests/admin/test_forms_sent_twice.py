@@ -21,6 +21,8 @@ from hrassist.models import SentForm
 from policies.errands import services as errands
 from policies.errands.models import Service
 from tests.access.test_forms import browser, forms_on
+from tests.admin.test_imports import PIA, choose, upload
+from tests.leave.booking import clock_fixture, march, request  # noqa: F401
 
 COMPANY = "/admin/company/profile/"
 
@@ -100,6 +102,32 @@ def test_reassigning_a_case_keeps_the_typed_reply_ready_to_send(cast, make_run):
     assert "Half a reply</textarea>" in page
     version = re.search(r'name="version_shown" value="(.*?)"', page)[1]
     assert version in client.get(url).text
+
+
+def test_a_case_is_not_closed_over_a_message_that_arrived_meanwhile(cast, make_run):
+    case = Case.objects.create(conversation=make_run().conversation, owner=cast.hr.user, due_on=timezone.localdate())
+    client = browser(cast.hr.user)
+    form = form_with(client, f"/admin/cases/case/{case.pk}/", "owner", text="All settled")
+    cases.write_to_hr(case, "One more thing about my payslip.", actor=cast.employee.user, key="a")
+    assert "All settled" in press(client, form, "Close, sending any answer").text
+    assert Case.objects.get().status == "open"
+
+
+@pytest.mark.usefixtures("clock")
+def test_approving_leave_twice_ends_on_the_same_page(cast):
+    client, leave = browser(cast.manager.user), request(cast.employee, march(8))
+    form = form_with(client, f"/leave/{leave.pk}/", "comment")
+    assert [press(client, form, "Approve")["Location"] for _click in range(2)] == ["/leave/"] * 2
+    assert "The request was approved." in client.get("/leave/").text
+
+
+def test_confirming_an_import_twice_says_that_it_was_imported(cast, hr):
+    preview = choose(hr, upload(hr, PIA)).wsgi_request.get_full_path()
+    client = browser(cast.hr.user)
+    form = form_with(client, preview, "confirm")
+    first, second = (press(client, form, "Confirm the import") for _click in range(2))
+    assert second["Location"] == first["Location"]
+    assert "staff.csv was imported" in client.get(second["Location"]).text
 
 
 @pytest.mark.django_db(transaction=True)

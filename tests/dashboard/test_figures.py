@@ -1,8 +1,10 @@
 from datetime import datetime, time, timedelta
 from decimal import Decimal
+from importlib import import_module
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from agents import services
@@ -191,3 +193,12 @@ def test_a_tile_equals_its_list_for_someone_who_also_reads_confidential_matters(
     tiles = home().context["figures"]
     assert [tile["count"] for tile in tiles] == [2, 1, 0, 1, 1, 0]
     assert [hr.get(tile["url"]).context["cl"].result_count for tile in tiles] == [2, 1, 0, 1, 1, 0]
+
+
+def test_the_upgrade_files_earlier_unanswered_questions_again(asked, home):
+    asked(outcome="not_found", steps=[{"agent": "policy"}, {"agent": "errands"}])
+    home()
+    Fact.objects.update(topic="errands")
+    import_module("agents.dashboard.migrations.0002_recount_topics").forget_misfiled(apps, None)
+    home()
+    assert Fact.objects.get().topic == "policy"

@@ -67,6 +67,7 @@ def test_hr_edits_holidays_and_patterns_and_each_change_reads_in_the_audit_trail
     assert "Nobody has" in client.post(admin("pattern_new"), {"employee_id": "E9", **week(0)}).text
     assert "must end after" in client.post(admin("pattern_new"), {"employee_id": "E2", **week(0, ends="08:00")}).text
     client.post(admin("pattern_new"), {"employee_id": "E2", **week(0, 1, 3)})
+    assert "has a pattern already" in client.post(admin("pattern_new"), {"employee_id": "E2", **week(4)}).text
     assert weeks.describe(Pattern.objects.get().week) == "Mon–Tue 09:00–17:00, Thu 09:00–17:00"
     client.post(admin("pattern_change", Pattern.objects.get().pk), {"delete": ""})
     assert not Pattern.objects.exists()
