@@ -32,7 +32,7 @@ class StaleForm(Exception):
 def values_of(row: Model) -> dict[str, Any]:
     """Without times and fields that are not editable: background work moves them, and no form sets one."""
     fields = [field for field in row._meta.concrete_fields if field.editable and not isinstance(field, DateTimeField)]
-    values = {field.name: field.value_to_string(row) for field in fields}
+    values: dict[str, Any] = {field.name: field.value_to_string(row) for field in fields}
     for field in row._meta.many_to_many if row.pk else ():
         values[field.name] = sorted(getattr(row, field.name).values_list("pk", flat=True))
     return values

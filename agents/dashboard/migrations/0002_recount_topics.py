@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def forget_misfiled(apps, schema_editor):
+def forget_misfiled(apps: Any, schema_editor: Any) -> None:
     """An unanswered question took its topic from the last agent tried. The periodic job counts these again."""
     facts = apps.get_model("dashboard", "Fact").objects
     facts.exclude(result="answered").exclude(topic="").exclude(topic__startswith="document:").delete()

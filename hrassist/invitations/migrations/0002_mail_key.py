@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def find_their_emails(apps, schema_editor):
+def find_their_emails(apps: Any, schema_editor: Any) -> None:
     """An invitation that is unsent or was refused still has its email in the outbox."""
     unsent = apps.get_model("mail", "Message").objects.filter(status__in=["waiting", "failed"])
     invitations = apps.get_model("invitations", "Invitation").objects
