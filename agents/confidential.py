@@ -1,5 +1,6 @@
 """Who may read which conversation. Every list, count, transcript, case and audit entry in the admin starts here."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from django.db import connection, transaction
 from django.db.models import CharField, F, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Replace
 from django.db.models.lookups import In
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.cases import naming, owners
@@ -34,11 +36,10 @@ def _may_read(user: User, path: str = "", *, by_person: bool = True) -> Q:
         # Adding nothing keeps SQLite from starting at the index on people.
         asker = F(f"{path}user_id") if by_person else F(f"{path}user_id") + 0
         allowed |= ordinary & Q(In(asker, owners.reporters_for(user).values("pk")))
+    allowed &= ~naming.kept_from(user, path)
     if user.is_confidential_hr:
-        wary = Case.objects.filter(excluded=user).values("conversation__user")
-        allowed |= Q(**{f"{path}is_confidential": True}) & ~Q(**{f"{path}user": user}) & ~Q(**{f"{path}user__in": wary})
-        return allowed & ~naming.about(user, path)
-    return allowed & ~naming.in_a_case(user, path)
+        allowed |= Q(**{f"{path}is_confidential": True}) & ~owners.barred(user, path)
+    return allowed
 
 
 def readable_conversations(user: User) -> QuerySet[Conversation]:
@@ -70,12 +71,13 @@ def readable_cases(user: User) -> QuerySet[Case]:
 
 def readable_entries(user: User) -> QuerySet[AuditEntry]:
     """The audit trail without what concerns a conversation that is confidential or about this person, and closed."""
-    closed = Conversation.objects.filter(Q(is_confidential=True) | naming.in_a_case(user)).exclude(_may_read(user))
+    closed = Conversation.objects.filter(Q(is_confidential=True) | naming.kept_from(user)).exclude(_may_read(user))
     entries = AuditEntry.objects.alias(bare_subject=Replace("subject", Value("-")))
     for condition in _concerning(closed):
         entries = entries.exclude(condition)
     if not user.is_confidential_hr:
-        # Once a conversation is purged, nothing says whether it was confidential, and its entries still say who acted.
+        entries = entries.filter(hidden=None)
+        # Conversations that earlier releases purged left no note of whether they were confidential.
         of_cases = Q(event__startswith="case.") | Q(event="conversation.made_confidential")
         entries = entries.exclude(of_cases & Q(content=None)).exclude(event=SEARCHED)
     if user.hr_limit is None:
@@ -104,18 +106,25 @@ def _as_subjects(rows: QuerySet[Any]) -> QuerySet[Any, Any]:
 
 
 @transaction.atomic
-def mark(conversation: Conversation, *, actor: User, run_id: UUID | None = None) -> None:
-    """Move a conversation and its cases out of ordinary review, for good. Its employee or a reviewer may."""
+def mark(
+    conversation: Conversation, *, actor: User, run_id: UUID | None = None, disclosures: Sequence[str] = ()
+) -> None:
+    """Move a conversation and its cases out of ordinary review, for good. Its employee or a reviewer may.
+
+    Its cases are kept from whomever it, or one of `disclosures`, is about.
+    """
     stored = Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
     if actor.pk != stored.user_id and (
         actor.is_auditor or not readable_conversations(actor).filter(pk=stored.pk).exists()
     ):
         raise Refusal(_("Only someone who may review this conversation can move it."))
     conversation.is_confidential = True
-    if stored.is_confidential:
-        return
-    stored.is_confidential = True
-    stored.save(update_fields=["is_confidential"])
-    audit.record("conversation.made_confidential", actor=actor, subject=stored, run_id=run_id, asker=str(stored.user))
+    if not stored.is_confidential:
+        # It was open to the account until now, so an earlier handover does not lock it.
+        stored.is_confidential, stored.released_at = True, timezone.now()
+        stored.save(update_fields=["is_confidential", "released_at"])
+        asker = str(stored.user)
+        audit.record("conversation.made_confidential", actor=actor, subject=stored, run_id=run_id, asker=asker)
     for case in stored.cases.all():
+        owners.note_subjects(case, disclosures)
         owners.keep_owned(case, run_id=run_id)

@@ -1,12 +1,15 @@
 import uuid
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import models, transaction
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.accounts.models import User
 from hrassist.audit import kinds
 from hrassist.audit.guards import AppendOnly
 
@@ -20,6 +23,19 @@ class Outcome(models.TextChoices):
     ESCALATED = "escalated", _("Referred to a person")
 
 
+def is_locked(path: str = "") -> models.Q:
+    """The condition on confidential conversations from before someone else may have got into their owner's account."""
+    open_since = Coalesce(f"{path}released_at", f"{path}created_at")
+    handed_over = {f"{path}user__handed_over_at__isnull": False, f"{path}user__handed_over_at__gt": open_since}
+    return models.Q(**{f"{path}is_confidential": True}, **handed_over)
+
+
+class ConversationQuerySet(models.QuerySet["Conversation"]):
+    def open_to(self, owner: User | AnonymousUser) -> Self:
+        """Their own, without the locked ones. Every page, route and tool that an employee uses starts here."""
+        return self.filter(user=owner.pk or 0).exclude(is_locked())
+
+
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="conversations")
@@ -28,6 +44,12 @@ class Conversation(models.Model):
     updated_at = models.DateTimeField(_("last message"), default=timezone.now, db_index=True)
     # Outside ordinary review: only confidential HR may open it.
     is_confidential = models.BooleanField(_("confidential"), default=False, db_default=False)
+    # When it was last known to be safe to show to whoever holds the account: see `is_locked`.
+    released_at = models.DateTimeField(null=True, blank=True)
+    # Erased people whom a confidential conversation belongs to or names, until confidential HR decides about it.
+    erased_people = models.TextField(blank=True, default="", db_default="")
+
+    objects = ConversationQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("transcript")

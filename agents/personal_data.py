@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from agents import erasing as deleting
+from agents.cases import decisions
 from agents.cases.models import Case, Message
 from agents.confidential import readable_conversations
 from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step
@@ -13,9 +14,12 @@ from agents.sensitive.models import Wording
 from hrassist.audit.models import AuditEntry
 from hrassist.audit.personal_data import reads_of
 from hrassist.employees.models import Employee
-from hrassist.privacy.register import ERASURE, RETENTION, Erasing, Holding, Lifetime, Reader, Rows, keep
+from hrassist.privacy.register import ERASURE, RETENTION, Erasing, Holding, Lifetime, Reader, Rows, in_batches, keep
 
 WITHHELD = "Withheld: it shows other people's records."
+_STEP_TEXTS = ["thought", "action_input", "observation", "data", "trimmed"]
+# These steps only carry over what the turn before was about, so they can go without their question and its answer.
+_CARRYING = ("plan", "answer")
 _OPEN = Case.objects.exclude(status=Case.Status.CLOSED)
 _READ_OTHERS = AuditEntry.objects.filter(event="records.read", run_id__isnull=False).values("run_id")
 
@@ -31,8 +35,23 @@ def in_conversation(path: str, *, is_evidence: bool = True) -> dict[str, Any]:
             return rows.filter(**{f"{path}pk__in": readable_conversations(reader.user).values("pk")})
         return rows if reader.with_confidential else rows.filter(**{f"{path}is_confidential": False})
 
-    in_use = Q(**{f"{path}pk__in": _OPEN.values("conversation")}) if is_evidence else Q(pk__in=[])
-    return {"whose": f"{path}user__employee", "readable": readable, "in_use": in_use, "remove": keep}
+    def refer(rows: Rows, erasing: Erasing) -> None:
+        decisions.refer(Conversation.objects.filter(pk__in=rows.values(f"{path}pk")), erasing.employee)
+
+    def going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
+        if path.endswith("run__conversation__"):
+            for runs in erasing.batches("agents.run"):
+                yield rows.filter(**{f"{path.removesuffix('conversation__')}in": runs})
+
+    return {
+        "whose": f"{path}user__employee",
+        "readable": readable,
+        "in_use": Q(**{f"{path}pk__in": _OPEN.values("conversation")}) if is_evidence else Q(pk__in=[]),
+        "remove": keep,
+        "confidential": lambda: Q(**{f"{path}is_confidential": True}),
+        "refer": refer,
+        "going": going,
+    }
 
 
 def withholding(run: str, fields: list[str], private: list[str]) -> Callable[..., Iterator[dict[str, Any]]]:
@@ -48,13 +67,31 @@ def withholding(run: str, fields: list[str], private: list[str]) -> Callable[...
     return export
 
 
-def delete_runs_of(path: str) -> Callable[[Rows, Erasing], None]:
-    """Runs and steps are sealed, so one that shows an erased person cannot be edited."""
+def _runs_showing(erasing: Erasing) -> Rows:
+    """Runs and steps are sealed and cannot be edited, so a turn goes whole if a tool or a proposal shows the person."""
+    working = Step.objects.exclude(action__in=_CARRYING, run__status__in=(Run.Status.DONE, Run.Status.FAILED))
+    runs = set(reads_of(erasing).values_list("run_id", flat=True))
+    for rows, texts in ((working, _STEP_TEXTS), (Proposal.objects.all(), ["options"])):
+        for batch in in_batches(list(erasing.marks.search(rows, texts))):
+            runs.update(rows.filter(pk__in=batch).values_list("run", flat=True))
+    return Run.objects.filter(pk__in=runs - {None})
 
-    def clean(rows: Rows, erasing: Erasing) -> None:
-        deleting.delete_runs(Run.objects.filter(pk__in=rows.values(path)), actor=erasing.actor, reason=ERASURE)
 
-    return clean
+def _exchanges_going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
+    """A prompt repeats the earlier turns."""
+    for runs in erasing.batches("agents.run"):
+        yield rows.filter(step__run__conversation__in=Run.objects.filter(pk__in=runs).values("conversation"))
+    for steps in erasing.batches("agents.step"):
+        yield rows.filter(step__in=steps)
+
+
+def _conversations_going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
+    """Those that lose their last turn."""
+    going = set(erasing.found["agents.run"])
+    for runs in erasing.batches("agents.run"):
+        touched = rows.filter(pk__in=Run.objects.filter(pk__in=runs).values("conversation"), cases=None)
+        turns = Run.objects.filter(conversation__in=touched).values_list("pk", "conversation")
+        yield touched.exclude(pk__in={conversation for pk, conversation in turns if pk not in going})
 
 
 def _export_exchanges(rows: Rows, employee: Employee, reader: Reader) -> Iterator[dict[str, Any]]:
@@ -74,26 +111,26 @@ def _purge(rows: Rows) -> None:
     deleting.delete_conversations(rows, actor=None, reason=RETENTION)
 
 
-_OWN_CONVERSATIONS: dict[str, Any] = in_conversation("") | {
-    "remove": lambda rows, erasing: deleting.delete_conversations(rows, actor=erasing.actor, reason=ERASURE)
-}
 CONVERSATIONS = Holding(
     Conversation,
     _("Conversations"),
-    **_OWN_CONVERSATIONS,
+    **in_conversation("")
+    | {
+        "remove": lambda rows, erasing: deleting.delete_conversations(rows, actor=erasing.actor, reason=ERASURE),
+        "going": _conversations_going,
+    },
     exported=["id", "title", "created_at", "updated_at", "is_confidential"],
     texts=["title"],
 )
 EXCHANGES = Holding(
     Exchange,
     _("Model exchanges"),
-    **in_conversation("step__run__conversation__"),
+    **in_conversation("step__run__conversation__") | {"going": _exchanges_going},
     exported=_export_exchanges,
     texts=["sent", "received", "error"],
     clean=lambda rows, erasing: deleting.delete_exchanges(rows, actor=erasing.actor, reason=ERASURE),
 )
 HOLDINGS = [
-    CONVERSATIONS,
     Holding(
         Run,
         _("Questions and answers"),
@@ -102,9 +139,10 @@ HOLDINGS = [
             "id", ["conversation", "created_at", "text", "status", "outcome", "feedback", "citations"], ["answer"]
         ),
         texts=["text", "answer", "citations", "idempotency_key"],
-        showing=lambda erasing: Run.objects.filter(pk__in=reads_of(erasing).values("run_id")),
-        clean=delete_runs_of("pk"),
+        showing=_runs_showing,
+        clean=lambda rows, erasing: deleting.delete_runs(rows, actor=erasing.actor, reason=ERASURE),
     ),
+    CONVERSATIONS,
     Holding(
         Step,
         _("Steps"),
@@ -113,8 +151,8 @@ HOLDINGS = [
         exported=withholding(
             "run", ["number", "created_at", "agent", "action"], ["thought", "action_input", "observation"]
         ),
-        texts=["thought", "action_input", "observation", "data", "trimmed"],
-        clean=delete_runs_of("run"),
+        texts=_STEP_TEXTS,
+        clean=lambda rows, erasing: deleting.delete_steps(rows, actor=erasing.actor, reason=ERASURE),
     ),
     EXCHANGES,
     Holding(
@@ -122,14 +160,13 @@ HOLDINGS = [
         _("Proposals"),
         **in_conversation("run__conversation__"),
         exported=["run", "kind", "options", "status", "chosen", "created_at"],
-        texts=["options"],
-        clean=delete_runs_of("run"),
     ),
     Holding(
         Case,
         _("Cases"),
         **in_conversation("conversation__"),
         exported=["reference", "conversation", "status", "due_on", "created_at"],
+        parts=[Case.kept_from.through],
     ),
     Holding(
         Message,
@@ -140,7 +177,9 @@ HOLDINGS = [
         clean=lambda rows, erasing: deleting.delete_case_messages(rows, actor=erasing.actor, reason=ERASURE),
     ),
     # Neither exported nor counted: it would tell someone that a confidential report is about them.
-    Holding(Case.excluded.through, _("Cases"), "user__employee", readable=lambda rows, reader: rows.none()),
+    Holding(
+        Case.excluded.through, _("Cases"), "user__employee", readable=lambda rows, reader: rows.none(), remove=keep
+    ),
     Holding(DailyTokens, _("Daily use of the model"), "user__employee", ["day", "tokens"]),
     Holding(
         Wording,
@@ -156,7 +195,7 @@ LIFETIMES = [
         _("Conversations"),
         _("From the last message. Their steps, reviews and places in the regression set go with them."),
         CONVERSATIONS,
-        lambda cutoff: Q(updated_at__lt=cutoff, is_confidential=False) & ~_HAS_CASE,
+        lambda cutoff: Q(updated_at__lt=cutoff) & ~_HAS_CASE,
         _purge,
     ),
     Lifetime(
@@ -164,7 +203,7 @@ LIFETIMES = [
         _("Closed cases"),
         _("From the last message in the case or its conversation, which goes with it."),
         CONVERSATIONS,
-        lambda cutoff: _idle(cutoff) & Q(is_confidential=False) & _HAS_CASE,
+        lambda cutoff: _idle(cutoff) & _HAS_CASE,
         _purge,
     ),
     Lifetime(

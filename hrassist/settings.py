@@ -102,6 +102,7 @@ SEALED_KINDS = "agents.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.sealing.asker_of_entry"
 LEAVE_OUTSTANDING = "hrassist.leave.balances.outstanding"
 READABLE_RUNS = "agents.confidential.readable_runs"
+HELP_FOR_SENSITIVE_TEXT = "agents.cases.screening.help_for"
 READABLE_AUDIT_ENTRIES = "agents.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [

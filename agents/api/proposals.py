@@ -32,7 +32,7 @@ class ConflictSerializer(ErrorSerializer):
 
 class ProposalView(OwnDataView):
     def proposal(self, id: UUID) -> Proposal:
-        return get_object_or_404(Proposal, pk=id, run__conversation__user=self.user)
+        return get_object_or_404(Proposal, pk=id, run__conversation__in=self.conversations())
 
 
 class ConfirmView(ProposalView):

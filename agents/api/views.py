@@ -41,11 +41,13 @@ class OwnDataView(APIView):
         return cast(User, self.request.user)
 
     def conversations(self) -> QuerySet[Conversation]:
-        return Conversation.objects.filter(user=self.user)
+        return Conversation.objects.open_to(self.user)
 
     def run(self, run_id: UUID) -> Run:
         return get_object_or_404(
-            Run.objects.prefetch_related("steps", "proposals", "corrections"), pk=run_id, conversation__user=self.user
+            Run.objects.prefetch_related("steps", "proposals", "corrections"),
+            pk=run_id,
+            conversation__in=self.conversations(),
         )
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -13,11 +13,11 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from agents import confidential
-from agents.cases import naming, owners, services
+from agents.cases import decisions, owners, services
 from agents.cases.models import Case
 from agents.chat.rendering import render_answer
 from hrassist.accounts.models import Role, User
-from hrassist.admin.base import HrAdmin, actor, badge
+from hrassist.admin.base import HrAdmin, View, actor, badge
 from hrassist.admin.filters import BarFilter, choice_filter, date_filters
 from hrassist.admin.resending import shown_once
 from hrassist.audit import services as audit
@@ -52,6 +52,7 @@ class CaseAdmin(HrAdmin):
     introduction = _("Matters that employees handed to a person. Opening one is recorded in the audit trail.")
     empty_text = _("There are no cases for you to handle.")
     is_scoped = True
+    list_button = (_("Confidential decisions"), "decisions")
 
     list_display = ["reference", "person", "state", "owner", "due_on", "created_at"]
     list_filter = [choice_filter("status", _("Status"), Case.Status.choices), OnlyFilter, *date_filters("created_at")]
@@ -59,6 +60,34 @@ class CaseAdmin(HrAdmin):
     search_help_text = _("Reference, person or owner")
     ordering = ["-status", "due_on", "created_at"]
     sortable_by = ()
+
+    def routes(self) -> list[tuple[str, View, str]]:
+        return [("decisions/", self.decide, "decisions")]
+
+    def may_open(self, request: HttpRequest, name: str) -> bool:
+        return super().may_open(request, name) and (name != "decisions" or actor(request).is_confidential_hr)
+
+    def decide(self, request: HttpRequest) -> HttpResponse:
+        user = actor(request)
+        erased, locked = decisions.after_erasure(user), decisions.locked(user)
+        if request.method != "POST":
+            lists = {
+                "erased": erased.prefetch_related("cases", "runs"),
+                "locked": locked.prefetch_related("cases", "runs"),
+            }
+            return self.page(request, "confidential_decisions", _("Confidential decisions"), **lists)
+        for name, waiting, decide, done in (
+            ("release", locked, decisions.release, _("The employee can open the conversation again.")),
+            ("keep", erased, decisions.keep, _("The conversation is kept.")),
+            ("delete", erased, decisions.delete, _("The conversation and its cases were deleted.")),
+        ):
+            for conversation in [each for each in waiting if str(each.pk) == request.POST.get(name)]:
+                try:
+                    decide(conversation, actor=user)
+                    messages.success(request, done)
+                except Refusal as refusal:
+                    messages.error(request, str(refusal))
+        return redirect(self.url("decisions"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         return confidential.readable_cases(actor(request))
@@ -100,8 +129,15 @@ class CaseAdmin(HrAdmin):
             (_("Due"), date_format(case.due_on)),
             (_("Opened"), date_format(timezone.localtime(case.created_at), "DATETIME_FORMAT")),
         ]
+        kept_from = Q(cases_closed_to__conversation=case.conversation)
         if case.is_confidential:
-            facts.append((_("Kept from"), ", ".join(map(str, owners.excluded_by(case.reporter)))))
+            kept_from |= Q(cases_kept_from__conversation__user=case.reporter)
+        if people := User.objects.filter(kept_from).distinct().order_by("name"):
+            facts.append((_("Kept from"), ", ".join(map(str, people))))
+        if decisions.locked(actor(request)).contains(case.conversation):
+            facts.append(
+                (_("Locked"), _("The employee cannot see it until you release it under Confidential decisions."))
+            )
         return self.page(
             request,
             "case",
@@ -152,9 +188,8 @@ def home_tasks(user: User) -> list[dict[str, str]]:
     is_administrator = Role.ADMINISTRATOR in user.roles
     accounts = reverse("admin:accounts_user_changelist") if is_administrator else ""
     unowned = Case.objects.filter(owner=None, conversation__is_confidential=True).exclude(status=Case.Status.CLOSED)
-    unowned = unowned.exclude(naming.about(user, "conversation__"))
-    wary = Case.objects.filter(excluded=user).values("conversation__user")
-    if not owners.holders(Role.CONFIDENTIAL_HR).exists():
+    handlers = owners.holders(Role.CONFIDENTIAL_HR).count()
+    if not handlers:
         add(
             str(_("Nobody handles confidential matters")),
             _("Reported concerns are kept unread until an administrator gives someone the Confidential HR role."),
@@ -162,15 +197,32 @@ def home_tasks(user: User) -> list[dict[str, str]]:
             # Employees who have not been invited yet are missing from the accounts.
             reverse("admin:employees_employee_changelist") if is_administrator and user.is_hr else accounts,
         )
-    elif is_administrator and unowned.exclude(conversation__user=user).exclude(conversation__user__in=wary).exists():
+    elif is_administrator and unowned.exclude(owners.barred(user, "conversation__")).exists():
         add(
             str(_("Confidential HR needs another person")),
             _("A case is waiting that none of the present handlers may read."),
             _("Give the role"),
             accounts,
         )
+    elif is_administrator and handlers == 1 and User.objects.exclude(pk=user.pk).exists():
+        # With or without a sealed report, since the only administrator may be the person whom it is about.
+        add(
+            str(_("Confidential HR needs a second person")),
+            _("A report about the only handler stays sealed until someone else has the role."),
+            _("Give the role"),
+            accounts,
+        )
+    if user.is_confidential_hr:
+        live = Case.objects.exclude(status=Case.Status.CLOSED).values("conversation")
+        if count := decisions.after_erasure(user).count() + decisions.locked(user).filter(pk__in=live).count():
+            add(
+                ngettext("%d confidential matter to decide", "%d confidential matters to decide", count) % count,
+                _("Someone in it was erased, or it is locked after a change of sign-in."),
+                _("Decide"),
+                reverse("admin:cases_case_decisions"),
+            )
     ordinary = Case.objects.filter(owner=None, conversation__is_confidential=False).exclude(status=Case.Status.CLOSED)
-    if is_administrator and ordinary.exclude(naming.about(user, "conversation__")).exists():
+    if is_administrator and ordinary.exists():
         add(
             str(_("HR needs another person")),
             _("A case is waiting that nobody in HR may handle."),

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from agents.api.serializers import ErrorSerializer
 from agents.api.views import ConversationPages, OwnDataView
-from agents.cases import owners, services, wording
+from agents.cases import owners, screening, services, wording
 from agents.cases.models import REFERENCE_PATTERN, Case
 
 KEY = OpenApiParameter("Idempotency-Key", location="header", description="The same key and text again are stored once.")
@@ -42,10 +42,14 @@ class CaseMessageSerializer(serializers.Serializer[Any]):
 class CaseWithMessagesSerializer(CaseSerializer):
     messages = serializers.SerializerMethodField()
     warning = serializers.SerializerMethodField(help_text="Not empty when nobody can handle the case.")
+    notice = serializers.SerializerMethodField(help_text="Help to show, if the reply just sent is sensitive.")
 
     @extend_schema_field(CaseMessageSerializer(many=True))
     def get_messages(self, case: Case) -> Any:
         return CaseMessageSerializer(case.messages.select_related("author"), many=True).data
+
+    def get_notice(self, case: Case) -> str:
+        return str(self.context.get("notice", ""))
 
     def get_warning(self, case: Case) -> str:
         return wording.warning(case)
@@ -55,14 +59,13 @@ class CaseReplySerializer(serializers.Serializer[Any]):
     text = serializers.CharField()
 
 
-class ConcernSerializer(CaseReplySerializer):
+class ExclusionSerializer(serializers.Serializer[Any]):
     excluded = serializers.ListField(
         child=serializers.IntegerField(),
         default=list,
         max_length=MAX_EXCLUDED,
         help_text="Ids of handlers to leave out.",
     )
-    conversation = serializers.UUIDField(required=False, help_text="One of yours, to attach and make confidential.")
 
     def to_internal_value(self, data: Any) -> Any:
         try:
@@ -73,6 +76,10 @@ class ConcernSerializer(CaseReplySerializer):
             if isinstance(faults.get("excluded"), dict):
                 raise serializers.ValidationError({"excluded": ["Give the handlers' ids as whole numbers."]}) from None
             raise
+
+
+class ConcernSerializer(CaseReplySerializer, ExclusionSerializer):
+    conversation = serializers.UUIDField(required=False, help_text="One of yours, to attach and make confidential.")
 
 
 class HandlerSerializer(serializers.Serializer[Any]):
@@ -121,8 +128,32 @@ class CaseMessagesView(OwnDataView):
         body = CaseReplySerializer(data=request.data)
         body.is_valid(raise_exception=True)
         key = request.headers.get("Idempotency-Key", "")
-        sent = services.write_to_hr(case, body.validated_data["text"], actor=self.user, key=key)
-        return Response(CaseWithMessagesSerializer(sent.case).data, status=201)
+        sent, notice = screening.write_to_hr(case, body.validated_data["text"], actor=self.user, key=key)
+        return Response(CaseWithMessagesSerializer(sent.case, context={"notice": notice}).data, status=201)
+
+
+class CaseReadersView(OwnDataView):
+    @extend_schema(
+        operation_id="list_case_readers",
+        summary="Who can read a case of yours",
+        responses={200: HandlerSerializer(many=True), **ERRORS},
+    )
+    def get(self, request: Request, reference: str) -> Response:
+        case = get_object_or_404(services.own_cases(self.user), pk=reference)
+        return Response(HandlerSerializer(owners.handlers(case), many=True).data)
+
+    @extend_schema(
+        operation_id="keep_case_from",
+        summary="Keep a case of yours from some of them",
+        request=ExclusionSerializer,
+        responses={200: HandlerSerializer(many=True), **ERRORS},
+    )
+    def post(self, request: Request, reference: str) -> Response:
+        case = get_object_or_404(services.own_cases(self.user), pk=reference)
+        body = ExclusionSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        services.keep_from(case, body.validated_data["excluded"], actor=self.user)
+        return self.get(request, reference)
 
 
 class ConcernsView(OwnDataView):
@@ -163,4 +194,5 @@ urlpatterns = [
     path("handlers/", HandlersView.as_view(), name="handlers"),
     re_path(rf"^(?P<reference>{REFERENCE_PATTERN})/$", CaseView.as_view(), name="case"),
     re_path(rf"^(?P<reference>{REFERENCE_PATTERN})/messages/$", CaseMessagesView.as_view(), name="case-messages"),
+    re_path(rf"^(?P<reference>{REFERENCE_PATTERN})/readers/$", CaseReadersView.as_view(), name="case-readers"),
 ]

@@ -39,6 +39,10 @@ class Case(models.Model):
     transcript_until = models.DateTimeField(null=True)
     # Kept from every confidential matter of this reporter, since a later question may give the first one away.
     excluded = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="cases_kept_from")
+    # Kept from this case and its conversation alone: chosen by the reporter, or the subject of a confidential report.
+    kept_from = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="cases_closed_to")
+    # HR's first answer in confidence. What the reporter wrote before it is the report, and says whom it is about.
+    report_until = models.DateTimeField(null=True, blank=True)
     key = models.CharField(max_length=200)
     created_at = models.DateTimeField(_("opened"), default=timezone.now)
 

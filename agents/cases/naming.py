@@ -1,11 +1,11 @@
-"""Whether a matter is about the person who would review it. In doubt it is: a colleague can take it instead."""
+"""Whom a matter is kept from: those whom the employee chose, and the subject of a confidential report."""
 
 import re
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Value
 
 from agents.cases.models import Case, Message
-from agents.models import Run
+from agents.models import Outcome, Run, Step
 from hrassist.accounts.models import User
 from hrassist.text.words import LETTERS
 
@@ -34,7 +34,7 @@ def _any_of(words: set[str]) -> str:
 
 
 def _names(user: User, reporter: str) -> Q:
-    """The condition on rows with a `text`, whose writer `reporter` leads to."""
+    """The condition on rows with a `text`, whose writer the prefix `reporter` leads to."""
     employee = getattr(user, "employee", None)
     whole = {" ".join(name.split()) for name in (user.name, employee.name if employee else "")}
     parts = {part for name in whole for part in LETTERS.findall(name) if len(part) > 1 and part.lower() not in NO_NAMES}
@@ -52,27 +52,43 @@ def _names(user: User, reporter: str) -> Q:
         plain = NOT_A_MONTH + _any_of(everyday) + NOT_A_VERB
         named |= Q(text__regex=plain) & Q(text__iregex=NOT_ADDRESSED + _any_of(everyday))
     if employee:
-        named |= Q(**{f"{reporter}__employee__manager": employee}, text__iregex=THEIR_MANAGER)
+        named |= Q(**{f"{reporter}employee__manager": employee}, text__iregex=THEIR_MANAGER)
     return named
 
 
+def is_named(user: User, text: str, *, reporter: User) -> bool:
+    return User.objects.filter(pk=reporter.pk).annotate(text=Value(text)).filter(_names(user, "")).exists()
+
+
+def kept_from(user: User, path: str = "") -> Q:
+    """The condition on conversations, which `path` leads to, with a case that is noted as closed to the user."""
+    return Q(**{f"{path}pk__in": Case.objects.filter(kept_from=user).values("conversation")})
+
+
 def about(user: User, path: str = "") -> Q:
-    """The condition on conversations, which `path` leads to, that hold a case or a confidential matter about the user.
+    """The condition on conversations whose report names the user. It is meant for confidential ones.
 
-    It reads the text each time, so it also holds for someone who gets a role later.
+    It reads the text each time, so it also holds for someone who gets the role later. Naming someone who has already
+    answered is talking to them, and so is whatever follows the report, unless it is a new disclosure.
     """
+
+    def in_report(conversation: str) -> Q:
+        here, when = OuterRef(conversation), OuterRef("created_at")
+        has_answered = Message.objects.filter(case__conversation=here, author=user, created_at__lt=when)
+        has_ended = Case.objects.filter(conversation=here, report_until__lt=when)
+        return Q(~Exists(has_answered), ~Exists(has_ended))
+
+    screened = Step.objects.filter(run=OuterRef("pk"), action="screen", data__result__outcome=Outcome.ESCALATED.value)
     # Row by row, so that a page matches the pattern against its own conversations and not every confidential one.
-    runs = Run.objects.filter(_names(user, "conversation__user"), conversation=OuterRef(f"{path}pk"))
-    return in_a_case(user, path) | (Q(**{f"{path}is_confidential": True}) & Q(Exists(runs)))
-
-
-def in_a_case(user: User, path: str = "") -> Q:
-    """The part of `about` that can hold for a conversation that is not confidential."""
-    written = Message.objects.filter(_names(user, "author"), is_from_hr=False).values("case__conversation")
-    # Chosen by id first, so that the database does not match the pattern against every question ever asked.
-    attached = Run.objects.filter(
-        _names(user, "conversation__user"),
-        conversation__in=Case.objects.filter(transcript_until__isnull=False).values("conversation"),
-        conversation__cases__transcript_until__gte=F("created_at"),
+    asked = Run.objects.filter(
+        _names(user, "conversation__user__"),
+        in_report("conversation") | Q(Exists(screened)),
+        conversation=OuterRef(f"{path}pk"),
     )
-    return Q(**{f"{path}pk__in": written}) | Q(**{f"{path}pk__in": attached.values("conversation")})
+    written = Message.objects.filter(
+        _names(user, "author__"),
+        in_report("case__conversation"),
+        case__conversation=OuterRef(f"{path}pk"),
+        is_from_hr=False,
+    )
+    return Q(Exists(asked)) | Q(Exists(written))

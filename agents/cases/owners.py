@@ -1,6 +1,6 @@
 """Who may handle a case, whose turn it is, and the emails that tell them. No email says who asked, or what."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import islice
 from uuid import UUID, uuid4
@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from agents.cases import naming
 from agents.cases.models import Case
-from agents.models import Conversation
+from agents.models import Conversation, is_locked
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.audit import services as audit
 from hrassist.audit.models import AuditEntry
@@ -29,7 +29,19 @@ def holders(role: Role) -> QuerySet[User]:
 
 
 def excluded_by(reporter: User) -> QuerySet[User]:
-    return User.objects.filter(cases_kept_from__conversation__user=reporter).distinct()
+    """As far as the reporter may be told: a locked report must not show in the list."""
+    return User.objects.filter(cases_kept_from__conversation__in=Conversation.objects.open_to(reporter)).distinct()
+
+
+def barred(handler: User, path: str = "") -> Q:
+    """The condition on conversations, which `path` leads to, that this handler may not read once confidential."""
+    excluding = Case.objects.filter(excluded=handler)
+    by_locked = excluding.filter(is_locked("conversation__"))
+    # Whoever got into the account must not be able to take an earlier report from its handlers.
+    left_out = Q(**{f"{path}user__in": by_locked.values("conversation__user")}) | (
+        Q(**{f"{path}user__in": excluding.values("conversation__user")}) & ~is_locked(path)
+    )
+    return Q(**{f"{path}user": handler}) | left_out | naming.kept_from(handler, path) | naming.about(handler, path)
 
 
 def reporters_for(limited: User) -> QuerySet[User]:
@@ -51,17 +63,30 @@ def handlers_for(reporter: User, *, is_confidential: bool) -> QuerySet[User]:
     return holders(Role.CONFIDENTIAL_HR).exclude(pk=reporter.pk).exclude(pk__in=excluded_by(reporter))
 
 
-def handlers(case: Case, *, is_confidential: bool = False) -> QuerySet[User]:
-    """Without anyone whom the case is about. `is_confidential` is for one that is about to become so."""
-    people = handlers_for(case.reporter, is_confidential=is_confidential or case.is_confidential)
+def handlers(case: Case) -> QuerySet[User]:
+    """Without anyone whom the case is kept from."""
     conversation = Conversation.objects.filter(pk=case.conversation_id)
-    named = [each.pk for each in people.select_related("employee") if conversation.filter(naming.about(each)).exists()]
-    return people.exclude(pk__in=named)
+    if not case.is_confidential:
+        people = handlers_for(case.reporter, is_confidential=False)
+        return people.exclude(cases_closed_to__conversation=case.conversation_id)
+    people = holders(Role.CONFIDENTIAL_HR)
+    out = [each.pk for each in people.select_related("employee") if conversation.filter(barred(each)).exists()]
+    return people.exclude(pk__in=out)
 
 
-def least_busy(people: QuerySet[User]) -> User | None:
-    load = Count("owned_cases", filter=Q(owned_cases__status=Case.Status.OPEN))
-    return people.annotate(load=load).order_by("load", "pk").first()
+def note_subjects(case: Case, disclosures: Sequence[str] = ()) -> None:
+    """Store whom a confidential case is about, so that no later import of a name or a manager opens it to them."""
+    conversation = Conversation.objects.filter(pk=case.conversation_id)
+    for person in holders(Role.CONFIDENTIAL_HR).exclude(pk=case.reporter.pk).select_related("employee"):
+        is_accused = any(naming.is_named(person, text, reporter=case.reporter) for text in disclosures)
+        if is_accused or conversation.filter(naming.about(person)).exists():
+            case.kept_from.add(person)
+
+
+def next_owner(case: Case) -> User | None:
+    """The least busy handler. Only cases of its kind count, or the choice would show who has confidential ones."""
+    alike = Q(owned_cases__status=Case.Status.OPEN, owned_cases__conversation__is_confidential=case.is_confidential)
+    return handlers(case).annotate(load=Count("owned_cases", filter=alike)).order_by("load", "pk").first()
 
 
 def due_date(owner: User | None) -> date:
@@ -76,10 +101,9 @@ def due_date(owner: User | None) -> date:
 
 def keep_owned(case: Case, *, run_id: UUID | None = None) -> None:
     """Find another owner if the present one may no longer handle the case. Call it under the conversation's lock."""
-    people = handlers(case)
-    if case.owner_id and people.filter(pk=case.owner_id).exists():
+    if case.owner_id and handlers(case).filter(pk=case.owner_id).exists():
         return
-    owner = least_busy(people)
+    owner = next_owner(case)
     if owner == case.owner:
         return
     case.owner = owner

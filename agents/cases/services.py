@@ -25,8 +25,8 @@ MESSAGES_PER_HOUR = 60
 
 
 def own_cases(user: User) -> QuerySet[Case]:
-    cases = Case.objects.filter(conversation__user=user).select_related("conversation__user", "owner")
-    return cases.order_by("-created_at")
+    cases = Case.objects.filter(conversation__in=Conversation.objects.open_to(user))
+    return cases.select_related("conversation__user", "owner").order_by("-created_at")
 
 
 @transaction.atomic
@@ -39,10 +39,11 @@ def open_case(
     excluded: Sequence[User] = (),
     run_id: UUID | None = None,
     write: Callable[[Case], object] | None = None,
+    disclosures: Sequence[str] = (),
 ) -> tuple[Case, bool]:
     """The case, and whether it is new: a conversation's live case takes further requests too.
 
-    `write` adds the reporter's message.
+    `write` adds the reporter's message. The case is kept from whomever `disclosures` name.
     """
     conversation = _lock(conversation.pk)
     reporter = conversation.user
@@ -58,12 +59,15 @@ def open_case(
         case.transcript_until = timezone.now()
         case.save()
     if live is None:
-        is_confidential = is_confidential or conversation.is_confidential
-        case.owner = owners.least_busy(owners.handlers(case, is_confidential=is_confidential))
+        # Its first owner is chosen among confidential HR, and is not told that it was passed on.
+        conversation.is_confidential |= is_confidential
+        if conversation.is_confidential:
+            owners.note_subjects(case, disclosures)
+        case.owner = owners.next_owner(case)
         case.due_on = owners.due_date(case.owner)
         case.save()
-    if is_confidential:
-        confidential.mark(conversation, actor=reporter, run_id=run_id)
+    if is_confidential or conversation.is_confidential:
+        confidential.mark(conversation, actor=reporter, run_id=run_id, disclosures=disclosures)
     for each in own_cases(reporter).filter(owner__in=excluded):
         owners.keep_owned(_locked(each), run_id=run_id)
     case = _locked(case)
@@ -81,11 +85,11 @@ def report_concern(
     reporter: User, text: str, *, key: str, excluded: Sequence[int] = (), conversation: Conversation | None = None
 ) -> Case:
     """Open a confidential case. `conversation` is attached, and becomes confidential with it."""
-    text = _clean(text, key)
+    text = clean(text, key)
     User.objects.select_for_update(no_key=True).get(pk=reporter.pk)
-    if earlier := _sent_before(Message.objects.filter(author=reporter, is_from_hr=False), key, text):
+    if earlier := _sent_before(Message.objects.filter(author=reporter, case__in=own_cases(reporter)), key, text):
         return earlier.case
-    if conversation and conversation.user_id != reporter.pk:
+    if conversation and not Conversation.objects.open_to(reporter).contains(conversation):
         raise Refusal(_("You can attach only a conversation of your own."))
     # Not only present handlers: one may have lost the role while the form was open, and get it back.
     known = {user.pk: user for user in User.objects.filter(pk__in=[pk for pk in excluded if 0 < pk < 2**63])}
@@ -99,14 +103,15 @@ def report_concern(
         is_confidential=True,
         excluded=list(known.values()),
         write=lambda case: _add_message(case, reporter, text, key),
+        disclosures=[text],
     )
     return case
 
 
 @transaction.atomic
-def write_to_hr(case: Case, text: str, *, actor: User, key: str = "") -> Message:
-    """The reporter's reply. It reopens a closed case."""
-    text, case = _clean(text, key), _locked(case)
+def store_reply(case: Case, text: str, *, actor: User, key: str, disclosures: Sequence[str]) -> Message:
+    """The reporter's reply, with what `screening.write_to_hr` found in it. It reopens a closed case."""
+    text, case = clean(text, key), _locked(case)
     if actor != case.reporter:
         raise Refusal(_("Only the person who opened a case can reply to it."))
     if earlier := _sent_before(case.messages.filter(author=actor), key, text):
@@ -114,20 +119,41 @@ def write_to_hr(case: Case, text: str, *, actor: User, key: str = "") -> Message
     _check_rate(actor)
     _check_no_other_is_live(case)
     message = _add_message(case, actor, text, key)
+    if disclosures or case.is_confidential:
+        confidential.mark(case.conversation, actor=actor, disclosures=disclosures)
+        case = message.case = _locked(case)
     audit.record("case.added_to", actor=actor, subject=case)
     _back_to_hr(case)
     return message
 
 
 @transaction.atomic
+def keep_from(case: Case, people: Sequence[int], *, actor: User) -> None:
+    """The reporter's choice of who must not read this case, or its conversation, from now on."""
+    case = _locked(case)
+    if actor != case.reporter:
+        raise Refusal(_("Only the person who opened a case can choose who reads it."))
+    chosen = User.objects.filter(pk__in=[pk for pk in people if 0 < pk < 2**63], role_grants__isnull=False)
+    if not people or set(people) - {person.pk for person in chosen}:
+        raise Refusal(_("Choose one of the people who can read this case."))
+    if set(chosen) - set(case.kept_from.all()):
+        case.kept_from.add(*chosen)
+        audit.record("case.restricted", actor=actor, subject=case)
+        for each in case.conversation.cases.all():
+            owners.keep_owned(each)
+
+
+@transaction.atomic
 def answer(case: Case, text: str, *, actor: User, key: str = "") -> Message:
-    text, case = _clean(text, key), _handled_by(case, actor)
+    text, case = clean(text, key), _handled_by(case, actor)
     if earlier := _sent_before(case.messages.filter(author=actor), key, text):
         return earlier
     message = _add_message(case, actor, text, key)
     if case.status == Case.Status.OPEN:
         case.status = Case.Status.ANSWERED
     case.owner = case.owner or actor
+    if case.is_confidential:
+        case.report_until = case.report_until or message.created_at
     case.save()
     audit.record("case.answered", actor=actor, subject=case)
     # That someone has a confidential case must not show in a work mailbox, or in the mail server's log.
@@ -218,7 +244,7 @@ def _new_case(conversation: Conversation, key: str) -> Case:
     return conversation.cases.create(reference=reference, key=key, due_on=timezone.localdate())
 
 
-def _clean(text: str, key: str) -> str:
+def clean(text: str, key: str) -> str:
     # PostgreSQL stores neither NUL nor a lone surrogate.
     text = text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode().strip()
     if not text:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
-from agents.cases import owners, services, wording
+from agents.cases import owners, screening, services, wording
 from agents.cases.models import Case
 from agents.models import Conversation
 from hrassist.accounts.models import Role, User
@@ -32,9 +32,9 @@ class ConcernForm(forms.Form):
     )
     excluded = forms.TypedMultipleChoiceField(coerce=int, required=False)
 
-    def __init__(self, user: User, data: Any) -> None:
-        super().__init__(data)
-        recent = user.conversations.exclude(title="").order_by("-updated_at")[:CONVERSATIONS_OFFERED]
+    def __init__(self, user: User, data: Any, draft: str) -> None:
+        super().__init__(data, initial={"text": draft})
+        recent = Conversation.objects.open_to(user).exclude(title="").order_by("-updated_at")[:CONVERSATIONS_OFFERED]
         fields = cast(dict[str, forms.ChoiceField], self.fields)
         fields["conversation"].choices = [("", _("None")), *((str(each.pk), each.title) for each in recent)]
         fields["excluded"].choices = [(each.pk, str(each)) for each in owners.holders(Role.CONFIDENTIAL_HR)]
@@ -45,8 +45,10 @@ class ConcernForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def report_concern(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    form = ConcernForm(user, request.POST if request.method == "POST" else None)
-    form_id = request.POST.get("form_id") or secrets.token_hex(16)
+    # Another page's form hands over what was typed there as `draft`.
+    is_sent = request.method == "POST" and "draft" not in request.POST
+    form = ConcernForm(user, request.POST if is_sent else None, request.POST.get("draft", ""))
+    form_id = (is_sent and request.POST.get("form_id")) or secrets.token_hex(16)
     if form.is_valid():
         given = form.cleaned_data
         attached = user.conversations.get(pk=given["conversation"]) if given["conversation"] else None
@@ -89,14 +91,19 @@ def case_page(request: HttpRequest, reference: str) -> HttpResponse:
     draft, error = request.POST.get("text", ""), ""
     if request.method == "POST":
         try:
-            sent = services.write_to_hr(case, draft, actor=user, key=request.POST.get("form_id", ""))
+            if "keep_from" in request.POST:
+                return _keep_from(request, case, user)
+            sent, notice = screening.write_to_hr(case, draft, actor=user, key=request.POST.get("form_id", ""))
         except Refusal as refusal:
             error = str(refusal)
         else:
-            return redirect(f"{_page_of(case, request)}#note-{sent.pk}")
+            if notice:
+                messages.warning(request, notice)
+            # The notice stands at the top of the case's own page.
+            return redirect(case.url if notice else f"{_page_of(case, request)}#note-{sent.pk}")
     notes = list(case.messages.select_related("author"))
     services.mark_read(notes)
-    context = {"case": case, "notes": notes, "draft": draft, "error": error}
+    context = {"case": case, "notes": notes, "draft": draft, "error": error, "readers": owners.handlers(case)}
     return render(request, "cases/case.html", context, status=400 if error else 200)
 
 
@@ -105,8 +112,15 @@ def case_page(request: HttpRequest, reference: str) -> HttpResponse:
 @require_safe
 def in_conversation(request: HttpRequest, pk: UUID) -> HttpResponse:
     """A conversation's case messages and reply box, for the chat page's script to show."""
-    conversation = get_object_or_404(Conversation, pk=pk, user=request.user)
+    conversation = get_object_or_404(Conversation.objects.open_to(request.user), pk=pk)
     return render(request, "cases/news.html", {"conversation": conversation})
+
+
+def _keep_from(request: HttpRequest, case: Case, user: User) -> HttpResponse:
+    ticked = [int(pk) for pk in request.POST.getlist("people") if pk.isdecimal() and len(pk) < 20]
+    services.keep_from(case, ticked, actor=user)
+    messages.success(request, _("They can no longer open this case or its conversation, and are not told."))
+    return redirect(case.url)
 
 
 def _page_of(case: Case, request: HttpRequest) -> str:

@@ -29,7 +29,7 @@ def _unread(cause: str) -> str:
 def warning(case: Case) -> str:
     if case.status == Case.Status.CLOSED or owners.handlers(case).exists():
         return ""
-    named = _("Everyone who could handle this is mentioned in it, and nobody reviews a case about themselves.")
+    named = _("Everyone who could handle this was left out or is mentioned in it, so it stays sealed.")
     return nobody_left(case.reporter, is_confidential=case.is_confidential) or _unread(named)
 
 

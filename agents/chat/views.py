@@ -31,7 +31,7 @@ from policies import search
 @require_http_methods(["GET", "HEAD", "POST"])
 def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
     user = cast(User, request.user)
-    conversation = get_object_or_404(Conversation, pk=pk, user=user) if pk else None
+    conversation = get_object_or_404(Conversation.objects.open_to(user), pk=pk) if pk else None
     if request.method != "POST":
         return _page(request, conversation)
 
@@ -54,7 +54,7 @@ def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 @login_required
 @require_POST
 def answer_proposal(request: HttpRequest, pk: UUID) -> HttpResponse:
-    proposal = get_object_or_404(Proposal, pk=pk, run__conversation__user=request.user)
+    proposal = get_object_or_404(Proposal, pk=pk, run__conversation__in=Conversation.objects.open_to(request.user))
     option = request.POST.get("option", "")
     try:
         if option == "no":
@@ -87,7 +87,7 @@ def _new_turn(request: HttpRequest, run: Run) -> HttpResponse:
 @require_safe
 def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
     """One question with its steps and answer so far, for the script to show."""
-    run = get_object_or_404(Run, pk=pk, conversation__user=request.user)
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
     return render(request, "chat/turn.html", {"run": run, "latest": True})
 
 
@@ -95,7 +95,7 @@ def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def feedback(request: HttpRequest, pk: UUID) -> HttpResponse:
     """A thumb. Pressing the one that is already given takes it back."""
-    run = get_object_or_404(Run, pk=pk, conversation__user=request.user)
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
     pressed = request.POST.get("feedback", "")
     try:
         services.rate(run, "" if pressed == run.feedback else pressed)
@@ -114,7 +114,7 @@ def _send(user: User, conversation: Conversation | None, text: str, form_id: str
     """The same form sent twice with the same text asks once, even when it opens a conversation."""
     key = hashlib.sha256(f"{form_id} {text}".encode(errors="replace")).hexdigest() if form_id else ""
     if key and not conversation:
-        conversation = user.conversations.filter(runs__idempotency_key=key).first()
+        conversation = Conversation.objects.open_to(user).filter(runs__idempotency_key=key).first()
     return services.send_message(conversation or services.start_conversation(user), text, idempotency_key=key)
 
 

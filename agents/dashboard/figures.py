@@ -121,7 +121,7 @@ def _readable_facts(user: User) -> QuerySet[Fact]:
     # One that was made confidential after it was counted keeps its facts until the periodic job deletes them.
     moved = Conversation.objects.filter(is_confidential=True).values("pk")
     closed = Run.objects.filter(
-        conversation__in=moved.union(Conversation.objects.filter(naming.in_a_case(user)).values("pk"))
+        conversation__in=moved.union(Conversation.objects.filter(naming.kept_from(user)).values("pk"))
     )
     return facts.exclude(pk__in=list(Fact.objects.filter(run__in=closed).values_list("pk", flat=True)))
 

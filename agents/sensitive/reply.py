@@ -10,6 +10,7 @@ from django.urls import reverse
 from agents.models import Outcome
 from agents.sensitive import wording as wordings
 from agents.sensitive.models import Matter
+from agents.sensitive.recognition import Concern
 from agents.tools import cases
 from agents.tools.base import Result, ToolContext
 from agents.tools.markup import escape, link
@@ -61,6 +62,16 @@ def to(matter: Matter, language: str, context: ToolContext) -> Result:
         offer=cases.offer(is_confidential=True),
         effects=[("mark_confidential", {})],
     )
+
+
+def plain_help(concern: Concern) -> str:
+    """HR's wording, its contacts and any emergency help, as plain text for a page or the API."""
+    said = _sentences().get(concern.language, _sentences()[languages.ENGLISH])
+    is_self_harm = concern.matter == Matter.SELF_HARM
+    emergency = said["crisis" if is_self_harm else "danger"]
+    if (wording := wordings.applying_to(concern.matter, concern.language)) is None:
+        return f"{said['sorry_self_harm']} {emergency}" if is_self_harm else emergency
+    return f"{wording.text} {wording.emergency or emergency} {said['contacts']} {'; '.join(wording.contacts)}"
 
 
 def _plain(line: str) -> str:

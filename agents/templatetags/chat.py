@@ -1,7 +1,7 @@
 """What the chat templates need beyond a run's own fields."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 from django import template
 from django.core.paginator import Page, Paginator
@@ -14,7 +14,6 @@ from django.utils.translation import gettext_lazy
 from agents.chat.rendering import citation_url, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
-from hrassist.accounts.models import User
 
 CONVERSATIONS_PER_PAGE = 20
 
@@ -34,7 +33,7 @@ register.filter(plain_observation)
 
 @register.simple_tag
 def earlier_conversations(request: HttpRequest) -> Page[Conversation]:
-    own = cast(User, request.user).conversations.exclude(title="").order_by("-updated_at", "pk")
+    own = Conversation.objects.open_to(request.user).exclude(title="").order_by("-updated_at", "pk")
     return Paginator(own, CONVERSATIONS_PER_PAGE).get_page(request.GET.get("history"))
 
 

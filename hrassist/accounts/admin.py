@@ -272,7 +272,7 @@ class AccountAdmin(PeopleAdmin):
     actions = ["issue_links"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return User.objects.prefetch_related("role_grants")
+        return User.objects.exclude(username__startswith="erased-", is_active=False).prefetch_related("role_grants")
 
     @admin.display(description=_("Name"), ordering="name")
     def person(self, user: User) -> str:

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -37,6 +37,10 @@ class User(AbstractBaseUser):
     # Whoever issued the link could have used it, and then changed the password as well, so a change keeps this.
     password_via_hr = models.BooleanField(default=False, editable=False)
     password_via_limited_hr = models.BooleanField(default=False, db_default=False, editable=False)
+    # The address that the account was made with. HR's imports can change every other one.
+    first_email = models.CharField(max_length=254, blank=True, default="", db_default="", editable=False)
+    # When it last got a way in that HR could have used. Earlier confidential conversations are then locked.
+    handed_over_at = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
@@ -49,6 +53,11 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if self._state.adding:
+            self.first_email = self.email
+        super().save(*args, **options)
 
     def _get_session_auth_hash(self, secret: str | None = None) -> str:
         signed = f"{self.password}:{self.session_epoch}"

@@ -3,7 +3,7 @@ from uuid import uuid4
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
-from django.db.models import F, ForeignObjectRel, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.accounts.models import ApiToken, Attempts, PasswordLink, RoleGrant, User
@@ -17,15 +17,12 @@ def _sessions(employees: QuerySet[Employee]) -> Q:
 
 
 def _remove(rows: Rows, erasing: Erasing) -> None:
-    """An account that other people's rows refer to stays as an empty shell, so that they still make sense."""
-    links = [link for link in User._meta.get_fields(include_hidden=True) if isinstance(link, ForeignObjectRel)]
-    if not any(link.related_model._base_manager.filter(**{f"{link.field.name}__in": rows}).exists() for link in links):
-        rows.delete()
-        return
+    """An empty shell stays for other rows to refer to. Always, or it would give a confidential row away."""
     rows.update(
         username=f"erased-{uuid4().hex}",
         name="Erased account",
         email="",
+        first_email="",
         password=make_password(None),
         last_login=None,
         is_active=False,
@@ -51,7 +48,7 @@ HOLDINGS = [
         User,
         _("Accounts"),
         "employee",
-        ["username", "name", "email", "is_active", "last_login", "created_at"],
+        ["username", "name", "email", "first_email", "is_active", "last_login", "created_at"],
         remove=_remove,
         texts=["username", "name", "email"],
         is_left_to_hr=True,

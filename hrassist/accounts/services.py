@@ -221,8 +221,29 @@ def set_password(secret: str, password: str) -> User:
     user.password_via_hr = bool(link.sent_to) or not _administers(link.issued_by)
     user.password_via_limited_hr = user.password_via_hr and bool(link.issued_by and link.issued_by.hr_limit)
     user.save(update_fields=["password", "password_via_hr", "password_via_limited_hr"])
+    if link.issued_by or link.sent_to:
+        note_way_in(user, link.sent_to)
     audit.record("password.set", actor=user, subject=user)
     return user
+
+
+def note_way_in(user: User, address: str) -> None:
+    """Call it when an account gets a password or a sign-in through `address`, or by hand if that is empty.
+
+    Unless it is the account's first address, HR may have chosen it, so it cannot be taken to be the employee's.
+    """
+    if not address or address.casefold() != user.first_email.casefold():
+        user.handed_over_at = timezone.now()
+        user.save(update_fields=["handed_over_at"])
+
+
+def drop_handed_over_password(user: User) -> None:
+    """Someone who uses single sign-on would never notice that HR had set a password on their account."""
+    if user.handed_over_at and user.password_via_hr and user.has_usable_password():
+        user.set_unusable_password()
+        user.password_via_hr = False
+        user.save(update_fields=["password", "password_via_hr"])
+        audit.record("password.dropped", actor=None, subject=user)
 
 
 @transaction.atomic

@@ -1,12 +1,13 @@
 """Erasure that the chain survives: content and salt go, and a tombstone says that this was meant."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from django.db.models import Max, Model, Q, QuerySet
 
 from hrassist.audit import chain, kinds, services
-from hrassist.audit.models import AuditContent, AuditEntry, Seal
+from hrassist.audit.models import AuditContent, AuditEntry, HiddenEntry, Seal
 
 ERASED = "audit.erased"
 
@@ -34,6 +35,20 @@ def bury(
             seals = Seal._base_manager.filter(only or Q(), owner__in=batch).exclude(salt="")
             erasure.append(seals.order_by("pk").values_list("kind", "owner", "number"))
             seals.update(salt="")
+
+
+def hide(entries: QuerySet[AuditEntry]) -> None:
+    hidden = [HiddenEntry(entry_id=pk) for pk in entries.values_list("pk", flat=True)]
+    HiddenEntry.objects.bulk_create(hidden, ignore_conflicts=True, batch_size=500)
+
+
+@contextmanager
+def in_confidence() -> Iterator[None]:
+    """Hides the entries about what is erased within the block. The lock keeps other erasures out of it."""
+    with chain.locked():
+        last = AuditEntry.objects.aggregate(last=Max("pk"))["last"] or 0
+        yield
+        hide(AuditEntry.objects.filter(event=ERASED, pk__gt=last))
 
 
 class _Erasure:

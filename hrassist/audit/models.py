@@ -34,6 +34,15 @@ class AuditContent(AppendOnly):
         return f"Details of entry {self.pk}"
 
 
+class HiddenEntry(models.Model):
+    """For confidential HR alone: the entry would show that a confidential matter, since deleted, once existed."""
+
+    entry = models.OneToOneField(AuditEntry, models.PROTECT, primary_key=True, related_name="hidden")
+
+    def __str__(self) -> str:
+        return f"Hidden entry {self.pk}"
+
+
 class Seal(AppendOnly):
     """The digest of one stored row, or the tombstone of an erased one. The sealer makes it a link of the chain."""
 

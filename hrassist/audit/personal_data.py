@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.audit.erasing import erase_details
-from hrassist.audit.models import AuditContent, AuditEntry, Seal
+from hrassist.audit.models import AuditContent, AuditEntry, HiddenEntry, Seal
 from hrassist.employees.models import Employee
 from hrassist.privacy import register
 from hrassist.privacy.register import ERASURE, RETENTION, Erasing, Holding, Lifetime, Reader, Rows
@@ -53,7 +53,7 @@ def _readable(rows: Rows, reader: Reader) -> Rows:
         return rows.filter(pk__in=import_string(settings.READABLE_AUDIT_ENTRIES)(reader.user).values("pk"))
     if reader.with_confidential:
         return rows
-    return rows.exclude(_about(lambda each: each.rows.exclude(pk__in=each.readable(each.rows, reader).values("pk"))))
+    return rows.exclude(_confidential())
 
 
 def _export(rows: Rows, employee: Employee, reader: Reader) -> Iterator[dict[str, Any]]:
@@ -66,6 +66,15 @@ def _export(rows: Rows, employee: Employee, reader: Reader) -> Iterator[dict[str
 
 def _erase(rows: Rows, erasing: Erasing) -> None:
     erase_details(rows, actor=erasing.actor, reason=ERASURE)
+
+
+def _confidential() -> Q:
+    return _about(lambda holding: holding.rows.filter(holding.confidential())) | Q(hidden__isnull=False)
+
+
+def _going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
+    for runs in erasing.batches("agents.run"):
+        yield rows.filter(run_id__in=runs, content__isnull=False)
 
 
 def _older_than(cutoff: datetime) -> Q:
@@ -87,7 +96,9 @@ ENTRIES = Holding(
     texts=["content__details"],
     showing=reads_of,
     clean=_erase,
-    parts=[AuditContent],
+    parts=[AuditContent, HiddenEntry],
+    confidential=_confidential,
+    going=_going,
 )
 HOLDINGS = [ENTRIES]
 IMPERSONAL = [Seal]

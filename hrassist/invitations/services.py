@@ -135,6 +135,7 @@ def _accept(invitation: Invitation, password: str) -> User:
     user.password_via_hr = True
     user.save(update_fields=["password", "password_via_hr"])
     user.password_links.all().delete()
+    accounts.note_way_in(user, invitation.sent_to)
     audit.record("invitation.accepted", actor=user, subject=user, issued_by_id=invitation.issued_by_id)
     return user
 

@@ -19,6 +19,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.leave import approvers, balances, counting, services
 from hrassist.leave.models import MAX_COMMENT, LeaveRequest
+from hrassist.privacy import screening
 from hrassist.text import numbers
 
 Status = LeaveRequest.Status
@@ -58,8 +59,9 @@ def leave_request(request: HttpRequest, pk: int) -> HttpResponse:
     viewer = _viewer(request)
     visible = LeaveRequest.objects.visible_to(viewer).select_related("employee", "leave_type", "approver", "replaces")
     leave = get_object_or_404(visible, pk=pk)
-    status = 200
-    if request.method == "POST":
+    caution = screening.caution(request, request.POST.get("comment", "")[:MAX_COMMENT])
+    status = 400 if caution else 200
+    if request.method == "POST" and not caution:
         try:
             messages.success(request, _act(request, leave, viewer.user))
         except Refusal as refusal:
@@ -84,6 +86,7 @@ def leave_request(request: HttpRequest, pk: int) -> HttpResponse:
         "may_decide": leave.status == Status.PENDING and approvers.may_decide(viewer.user, leave),
         "may_cancel": is_live and (not services.has_begun(leave) if is_own else viewer.is_hr_for(leave.employee)),
         "comment": request.POST.get("comment", ""),
+        "caution": caution,
         "max_comment": MAX_COMMENT,
     }
     return render(request, "leave/request.html", context, status=status)

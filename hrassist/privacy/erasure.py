@@ -29,7 +29,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Report:
-    """Counts only what its reader may see: that someone has a confidential conversation is itself confidential."""
+    """Counts only what its reader may see. It is the same with and without a confidential conversation."""
 
     lines: list[Line]
     notices: list[str]
@@ -40,20 +40,23 @@ class _Found:
     holding: Holding
     own: list[Any]
     naming: list[Any]
+    # Deleted together with rows of another table.
+    going: list[Any]
+    # Left for confidential HR to decide about.
+    confidential: list[Any]
 
     def batches(self, pks: list[Any]) -> Iterator[Rows]:
-        for start in range(0, len(pks), register.BATCH):
-            yield self.holding.rows.filter(pk__in=pks[start : start + register.BATCH])
+        return (self.holding.rows.filter(pk__in=batch) for batch in register.in_batches(pks))
 
     def count(self, pks: list[Any], reader: Reader) -> int:
         return sum(self.holding.readable(rows, reader).count() for rows in self.batches(pks))
 
 
 def preview(employee: Employee, *, actor: User | None) -> Report:
-    """What `erase` would do. It does not refuse over a confidential matter that is closed to the actor."""
+    """What `erase` would do."""
     erasing = _begin(employee, actor)
     found = _find(erasing)
-    _check_free(found, actor, is_preview=True)
+    _check_free(found, actor)
     return _report(found, erasing)
 
 
@@ -72,7 +75,7 @@ def erase(employee: Employee, reason: str, *, actor: User | None, repeats: Erasu
             erasing = _begin(employee, actor)
             found = _find(erasing)
             if repeats is None:
-                _check_free(found, actor, is_preview=False)
+                _check_free(found, actor)
             report = _report(found, erasing)
             erasure = repeats or returning.remember(erasing.employee)
             for each in found:
@@ -113,35 +116,48 @@ def _find(erasing: Erasing) -> list[_Found]:
         naming = set(erasing.marks.search(holding.rows, holding.texts)) if holding.texts else set()
         if holding.showing:
             naming.update(holding.showing(erasing).values_list("pk", flat=True))
-        found.append(_Found(holding, list(own), list(naming - own)))
+        going = {pk for rows in holding.going(holding.rows, erasing) for pk in rows.values_list("pk", flat=True)}
+        guarded = holding.rows.filter(holding.confidential()).values_list("pk", flat=True)
+        kept = {pk for batch in register.in_batches([*own | naming | going]) for pk in guarded.filter(pk__in=batch)}
+        erasing.found[holding.model._meta.label_lower] = list((naming | going) - own - kept)
+        found.append(
+            _Found(
+                holding, [*own - kept], [*naming - own - kept], [*going - naming - own - kept], [*kept & (own | naming)]
+            )
+        )
     return found
 
 
-def _check_free(found: list[_Found], actor: User | None, *, is_preview: bool) -> None:
+def _check_free(found: list[_Found], actor: User | None) -> None:
     reader, has_holds = Reader(actor, with_confidential=True), register.held().exists()
     for each in found:
         holding = each.holding
         for pks, are_own in ((each.own, True), ([] if holding.is_left_to_hr else each.naming, False)):
             for rows in each.batches(pks):
                 seen = holding.readable(rows, reader)
-                in_use = (seen if is_preview else rows).filter(holding.in_use)
-                # Their own open case goes with them, unless it is confidential: it may be about whoever is erasing.
+                in_use = rows.filter(holding.in_use)
+                # Their own open case goes with them, unless it is kept from whoever is erasing.
                 if (in_use.exclude(pk__in=seen.values("pk")) if are_own else in_use).exists():
                     raise Refusal(_("Some of this data is part of an open case, which has to be closed first."))
-                if has_holds and (seen if is_preview else rows).filter(holding.belonging_to(register.held())).exists():
+                if has_holds and rows.filter(holding.belonging_to(register.held())).exists():
                     raise Refusal(_("Some of this data also belongs to a colleague who is under a legal hold."))
 
 
 def _report(found: list[_Found], erasing: Erasing) -> Report:
     reader, lines, notices = Reader(erasing.actor, with_confidential=True), [], []
     for each in found:
-        label, own, naming = str(each.holding.label), each.count(each.own, reader), each.count(each.naming, reader)
+        label, own, naming = (
+            str(each.holding.label),
+            each.count(each.own, reader),
+            each.count(each.naming + each.going, reader),
+        )
         if naming and each.holding.is_left_to_hr:
             sentence = _("%(label)s that name them are left for you to change: %(count)d.")
             notices.append(sentence % {"label": label, "count": naming})
             naming = 0
         if own or naming:
             lines.append(Line(label, own, naming))
+    notices.append(_("Confidential conversations, if there are any, stay until confidential HR decides about them."))
     if not erasing.marks.is_name_searched:
         notices.append(
             _("Their name is one word or is shared with a colleague, so other people’s text is not searched for it.")
@@ -151,6 +167,8 @@ def _report(found: list[_Found], erasing: Erasing) -> Report:
 
 def _apply(found: _Found, erasing: Erasing) -> None:
     holding = found.holding
+    for rows in found.batches(found.confidential):
+        holding.refer(rows, erasing)
     for rows in found.batches(found.own):
         holding.remove(rows, erasing)
     for rows in found.batches([] if holding.is_left_to_hr else found.naming):

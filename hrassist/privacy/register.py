@@ -1,6 +1,6 @@
 """What each app declares in its `personal_data.py`: HOLDINGS, IMPERSONAL models and, if it has any, LIFETIMES."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from importlib import import_module
@@ -34,6 +34,15 @@ class Erasing:
     employee: Employee
     marks: Marks
     actor: User | None
+    # By a model's label, the keys of colleagues' rows that go or change. Tables are added in the order of erasure.
+    found: dict[str, list[Any]] = field(default_factory=dict)
+
+    def batches(self, label: str) -> Iterator[list[Any]]:
+        return in_batches(self.found[label])
+
+
+def in_batches(pks: list[Any]) -> Iterator[list[Any]]:
+    return (pks[start : start + BATCH] for start in range(0, len(pks), BATCH))
 
 
 def _all(rows: Rows, reader: Reader) -> Rows:
@@ -72,6 +81,12 @@ class Holding:
     parts: Sequence[type[Model]] = ()
     # Rows that are part of an open case.
     in_use: Q = field(default_factory=lambda: Q(pk__in=[]))
+    # Rows that are deleted together with those of an earlier table, so that the preview counts them.
+    going: Callable[[Rows, Erasing], Iterable[Rows]] = lambda rows, erasing: ()
+    # Rows of a confidential matter. Neither erasure nor an ordinary retention period touches them.
+    confidential: Callable[[], Q] = lambda: Q(pk__in=[])
+    # Asks confidential HR to decide about those that belong to an erased employee, or name them.
+    refer: Callable[[Rows, Erasing], None] = keep
 
     @property
     def rows(self) -> Rows:

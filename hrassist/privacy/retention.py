@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from hrassist.accounts.models import User
 from hrassist.audit import services as audit
+from hrassist.audit.erasing import hide
+from hrassist.audit.models import AuditEntry
 from hrassist.errors import Refusal
 from hrassist.privacy import holds, register, storage
 from hrassist.privacy.models import Period
@@ -32,6 +33,8 @@ def may_set(lifetime: Lifetime, actor: User) -> bool:
 def expired(lifetime: Lifetime, days: int) -> Rows:
     holding = lifetime.holding
     rows = holding.rows.filter(lifetime.older_than(timezone.now() - timedelta(days=days))).exclude(holding.in_use)
+    if not lifetime.is_confidential:
+        rows = rows.exclude(holding.confidential())
     return rows.exclude(holding.belonging_to(register.held())) if register.held().exists() else rows
 
 
@@ -89,7 +92,7 @@ def _purge_batch(lifetime: Lifetime) -> int:
         pks = list(expired(lifetime, days).filter(pk__in=pks).values_list("pk", flat=True)) if days else []
         if pks:
             lifetime.purge(rows.filter(pk__in=pks))
-            # Everyone in HR reads the trail, so it does not count confidential matters.
-            count: dict[str, Any] = {} if lifetime.is_confidential else {"rows": len(pks)}
-            audit.record("privacy.purged", actor=None, kind=str(lifetime.label), days=days, **count)
+            entry = audit.record("privacy.purged", actor=None, kind=str(lifetime.label), days=days, rows=len(pks))
+            if lifetime.is_confidential:
+                hide(AuditEntry.objects.filter(pk=entry.pk))
     return len(pks)

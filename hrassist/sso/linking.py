@@ -29,6 +29,7 @@ def account_for(claims: dict[str, Any]) -> User:
     _check_active(identity.user)
     if services.is_guarded(identity.user) and not identity.is_confirmed:
         raise Refusal(_("Because of your role, an administrator has to confirm your single sign-on first. Ask one."))
+    services.drop_handed_over_password(identity.user)
     return identity.user
 
 
@@ -69,6 +70,8 @@ def _link(subject: str, claims: dict[str, Any]) -> Identity:
                 issuer=settings.OIDC_ISSUER, subject=subject, defaults={"user": user, "matched": value}
             )
             if is_new:
+                if settings.OIDC_MATCH == "email":
+                    services.note_way_in(user, value)
                 audit.record("sso.linked", actor=None, subject=user, matched=value)
     except IntegrityError:
         raise Refusal(_("The record for %s is linked to another sign-in. Ask an administrator.") % value) from None

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from hrassist.privacy import screening
 from policies.errands import questions, services
 from policies.errands.models import Service, Submission
 
@@ -40,7 +41,9 @@ def service_form(request: HttpRequest, pk: int) -> HttpResponse:
     form = questions.form_for(service.questions, request.POST if request.method == "POST" else None)
     form_id = request.POST.get("form_id") or secrets.token_hex(16)
     status = 400 if form.is_bound else 200
-    if form.is_valid():
+    answers = form.cleaned_data.values() if form.is_valid() else ()
+    caution = screening.caution(request, "\n".join(each for each in answers if each and isinstance(each, str)))
+    if form.is_valid() and not caution:
         try:
             sent = services.submit(service, request.POST, form_id=form_id, sender=viewer.user)
         except Refusal as refusal:
@@ -49,7 +52,8 @@ def service_form(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, _("Your form was sent to HR."))
             return redirect("errand-submission", sent.pk)
-    return render(request, "errands/form.html", {"service": service, "form": form, "form_id": form_id}, status=status)
+    context = {"service": service, "form": form, "form_id": form_id, "caution": caution}
+    return render(request, "errands/form.html", context, status=status)
 
 
 @login_required

@@ -94,7 +94,7 @@ def test_a_stale_company_form_keeps_the_pause_and_the_notice_and_shows_what_was_
 def test_reassigning_a_case_keeps_the_typed_reply_ready_to_send(cast, make_run):
     RoleGrant.objects.create(user=cast.colleague.user, role=Role.HR)
     case = Case.objects.create(conversation=make_run().conversation, owner=cast.hr.user, due_on=timezone.localdate())
-    cases.write_to_hr(case, "Any news?", actor=cast.employee.user, key="a")
+    cases.store_reply(case, "Any news?", actor=cast.employee.user, key="a", disclosures=())
     client, url = browser(cast.hr.user), f"/admin/cases/case/{case.pk}/"
     form = form_with(client, url, "owner", text="Half a reply", owner=str(cast.colleague.user.pk))
     page = press(client, form, "Reassign").text

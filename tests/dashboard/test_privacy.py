@@ -39,12 +39,13 @@ def test_confidential_conversations_count_for_nobody_even_when_moved_later(asked
     assert Fact.objects.count() == 4
 
 
-def test_a_case_about_the_viewer_is_not_in_their_figures(asked, home, appoint):
+def test_a_case_kept_from_the_viewer_is_not_in_their_figures(asked, home, appoint):
     asked()
     run = asked(text="Ysolde Quarrie lost my form")
-    run.conversation.cases.create(due_on=timezone.localdate(), transcript_until=timezone.now())
+    viewer = appoint(Role.HR, "Ysolde Quarrie")
+    run.conversation.cases.create(due_on=timezone.localdate()).kept_from.add(viewer)
     assert home().counts[0] == 2
-    assert home(user=appoint(Role.HR, "Ysolde Quarrie")).counts[0] == 1
+    assert home(user=viewer).counts[0] == 1
 
 
 def test_limited_hr_sees_its_own_part_unless_that_is_too_small(asked, home, appoint):

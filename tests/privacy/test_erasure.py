@@ -7,8 +7,10 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
 
+from agents.cases import decisions
 from agents.cases.models import Case
 from agents.models import Conversation, Run
+from agents.services import ask
 from hrassist.accounts.models import Role, User
 from hrassist.audit import chain, verifying
 from hrassist.audit.models import AuditEntry
@@ -40,10 +42,16 @@ def traces():
     return {(label, trace) for label, text in everything().items() for trace in TRACES if trace in text}
 
 
+def delete_what_was_left(cast):
+    handler = with_role(cast.hr.user, Role.CONFIDENTIAL_HR)
+    decisions.delete(decisions.after_erasure(handler).get(), actor=handler)
+
+
 def test_erasure_leaves_no_trace_in_any_table_or_file_and_the_chain_verifies(planted, cast, transactional_db):
     assert len({label for label, _ in traces()}) > 25
     chain.seal()
     erasure.erase(planted.person, f"{NAME} asked", actor=None)
+    delete_what_was_left(cast)
     assert traces() == set()
     assert not default_storage.exists(planted.upload.path)
     assert not apps.get_model("sessions.Session").objects.exists()
@@ -62,6 +70,7 @@ def test_colleagues_keep_what_is_theirs(planted, cast):
         "When is payday?",
         "What is the dress code?",
         "A concern",
+        f"Private {MARKER}",
     }
     assert Conversation.objects.get(user=cast.manager.user).title == "When is payday?"
     said = [(message.author.name, message.text) for message in planted.case.messages.all()]
@@ -72,16 +81,16 @@ def test_colleagues_keep_what_is_theirs(planted, cast):
     assert planted.source.results.get().leavers == {"E9": "missing"}
 
 
-def test_an_account_that_nothing_refers_to_is_deleted(cast):
+def test_an_account_is_emptied(cast):
     erasure.erase(cast.employee, "Asked", actor=cast.hr.user)
-    assert not User.objects.filter(pk=cast.employee.user_id).exists()
+    assert User.objects.values_list("name", "email").get(pk=cast.employee.user_id) == ("Erased account", "")
     assert AuditEntry.objects.get(event="privacy.erased").actor_id == cast.hr.user_id
 
 
 def test_a_dry_run_changes_nothing(planted):
     before, out = everything(), io.StringIO()
     call_command("erase_person", ID, "--dry-run", stdout=out)
-    assert "Questions and answers: 2 of theirs, 3 more" in out.getvalue()
+    assert "Questions and answers: 1 of theirs, 4 more" in out.getvalue()
     assert everything() == before
 
 
@@ -132,22 +141,45 @@ def test_nobody_lifts_their_own_hold(cast):
 
 
 @pytest.mark.parametrize("reporter", ["employee", "colleague"])
-def test_an_open_confidential_case_stops_erasure_and_a_preview_does_not_give_it_away(cast, reporter):
+@pytest.mark.parametrize("status", ["open", "closed"])
+def test_a_report_survives_the_erasure_of_its_writer_or_subject_until_confidential_hr_decides(cast, reporter, status):
     before = erasure.preview(cast.employee, actor=cast.hr.user)
-    case = case_of(turn(getattr(cast, reporter).user, "About Tariq Whitlock", is_confidential=True), "open")
-    assert erasure.preview(cast.employee, actor=cast.hr.user) == before
-    with pytest.raises(Refusal, match="open case"):
-        erasure.erase(cast.employee, "Asked", actor=cast.hr.user)
-    Case.objects.filter(pk=case.pk).update(status="closed")
-    erasure.erase(cast.employee, "Asked", actor=cast.hr.user)
-    assert not Run.objects.exists()
+    text = "About Tariq Whitlock"
+    case = case_of(turn(getattr(cast, reporter).user, text, is_confidential=True), status, text)
+    assert erasure.erase(cast.employee, "Asked", actor=cast.hr.user) == before
+    assert (Run.objects.get().text, case.messages.get().text, Conversation.objects.get().title) == (text,) * 3
+    handler, url = signed_in(with_role(cast.manager.user, Role.CONFIDENTIAL_HR)), "/admin/cases/case/decisions/"
+    assert "1 confidential matter to decide" in handler.get("/admin/").text
+    assert "Erased: Tariq Whitlock" in handler.get(url).text
+    page = handler.post(url, {"delete": case.conversation_id}, follow=True).text
+    assert ("has to be closed first" in page, Case.objects.exists()) == (status == "open",) * 2
+    handler.post(url, {"keep": case.conversation_id})
+    assert Case.objects.exists() == (status == "open")
+    assert "to decide" not in handler.get("/admin/").text
+    verifying.verify()
+
+
+def test_the_preview_counts_what_goes_and_an_unrelated_question_stays(cast):
+    user = cast.manager.user
+    ask(user, "Who is in my team?")
+    conversation = ask(user, "How much sick leave does Tariq have?").conversation
+    unrelated = ask(user, "When is payday?", conversation)
+    tables = [each for each in register.holdings() if each.model._meta.app_label in ("agents", "dashboard", "review")]
+    before = [each.rows.count() for each in tables]
+    counted = {line.label: line.own + line.naming for line in erasure.preview(cast.employee, actor=None).lines}
+    erasure.erase(cast.employee, "Asked", actor=None)
+    gone = {str(each.label): count - each.rows.count() for each, count in zip(tables, before, strict=True)}
+    assert gone == {label: counted.get(label, 0) for label in gone}
+    assert (gone["Questions and answers"], gone["Conversations"], Run.objects.get()) == (2, 1, unrelated)
+    assert "tariq" not in repr(everything()).lower()
+    assert ask(user, "What is my job title?", conversation).outcome == "answered"
     verifying.verify()
 
 
 def test_the_companys_own_texts_are_pointed_out_and_not_changed(cast):
     service = Service.objects.create(name="Keys", description="Ask Tariq Whitlock.")
     report = erasure.erase(cast.employee, "Asked", actor=None)
-    assert report.notices == ["Services that name them are left for you to change: 1."]
+    assert report.notices[0] == "Services that name them are left for you to change: 1."
     assert Service.objects.get(pk=service.pk).description == service.description
 
 
@@ -185,4 +217,5 @@ def test_the_admin_erases_only_once_the_id_is_typed(planted, cast):
     assert "nothing was erased" in client.post(url, {"reason": "Asked", "employee_id": "E1"}).text
     assert Employee.objects.filter(email=EMAIL).exists()
     assert client.post(url, {"reason": "Asked", "employee_id": ID}).status_code == 302
+    delete_what_was_left(cast)
     assert traces() == set()

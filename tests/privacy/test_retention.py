@@ -53,16 +53,23 @@ def test_each_period_deletes_its_own_kind_and_no_open_case(history, keep, kind, 
 
 def test_purging_a_confidential_case_does_not_show_ordinary_hr_that_it_existed(cast, keep):
     case = case_of(turn(cast.employee.user, "Private", days=40, is_confidential=True), days=40)
-    entry = audit.record("case.opened", actor=cast.employee.user, subject=case)
+    audit.record("case.opened", actor=cast.employee.user, subject=case)
+    audit.record("transcript.opened", actor=None, subject=case.conversation, run_id=Run.objects.get().pk)
     keep(confidential=30)
     assert retention.purge() == 1
-    assert entry not in readable_entries(with_role(cast.colleague.user, Role.HR))
+    seen = readable_entries(with_role(cast.colleague.user, Role.HR))
+    assert [each.event for each in seen] == ["privacy.period_set"]
 
 
 def test_model_exchanges_go_and_their_transcripts_stay(history, keep):
     keep(exchanges=30)
     retention.purge()
-    assert {each.step.run.text for each in Exchange.objects.all()} == {"new", "open", "open and confidential"}
+    assert {each.step.run.text for each in Exchange.objects.all()} == {
+        "new",
+        "open",
+        "confidential",
+        "open and confidential",
+    }
     assert Step.objects.count() == len(history)
     verifying.verify()
 

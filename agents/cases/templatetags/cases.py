@@ -36,7 +36,7 @@ def current_case(conversation: Conversation | None) -> Case | None:
 
 @register.simple_tag
 def unread_conversations(user: User) -> set[UUID]:
-    unread = Message.objects.filter(case__conversation__user=user, is_unread=True)
+    unread = Message.objects.filter(case__conversation__in=Conversation.objects.open_to(user), is_unread=True)
     return set(unread.values_list("case__conversation", flat=True))
 
 

@@ -228,6 +228,13 @@ EVENTS = {
     "case.closed": (_("Case closed"), _("%(actor)s closed case %(subject)s.")),
     "case.reopened": (_("Case reopened"), _("%(actor)s reopened case %(subject)s.")),
     "case.overdue": (_("Case overdue"), _("Case %(subject)s became overdue.")),
+    "case.restricted": (_("Case kept from someone"), _("%(actor)s chose who may not read case %(subject)s.")),
+    "password.dropped": (
+        _("Password from HR removed"),
+        _("%(subject)s used single sign-on, so the password that came through HR was removed."),
+    ),
+    "conversation.released": (_("Conversation released"), _("%(actor)s released a conversation to %(asker)s.")),
+    "conversation.kept": (_("Conversation kept"), _("%(actor)s kept a confidential conversation after an erasure.")),
     "conversation.made_confidential": (
         _("Conversation made confidential"),
         _("A conversation of %(asker)s was moved to confidential HR."),
