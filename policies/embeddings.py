@@ -6,6 +6,7 @@ Which model is in use follows from the stored vectors alone, so an interrupted c
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +16,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
 from hrassist import encoders, generations
+from hrassist.encoders import optional
 from policies import chunking, windows
 from policies.models import Chunk, Embedding, Version
 
@@ -93,6 +95,13 @@ def embedder() -> Embedder | None:
     return model.embedder if (model := active()) else None
 
 
+def similarities(question: str, texts: Sequence[str]) -> list[float] | None:
+    """Each text's cosine similarity to the question, or None without a working model."""
+    if not texts or (model := embedder()) is None:
+        return None
+    return optional.attempt(lambda: (model.passages(texts) @ model.queries([question])[0]).tolist())
+
+
 def notice() -> str | None:
     """What HR should know when search is not running on the chosen model in full."""
     wanted, current = settings.EMBEDDING_MODEL, active()
@@ -121,11 +130,8 @@ def announce() -> None:
 def embed_new(sources: Sequence[Source]) -> None:
     """Embed what has no vectors yet, for the model in use and the one taking over. Call outside a transaction."""
     for model in dict.fromkeys(filter(None, (active(), _available(settings.EMBEDDING_MODEL)))):
-        try:
-            for start in range(0, len(sources), PASSAGES_PER_BATCH):
-                _store(model, {source.digest: source for source in sources[start : start + PASSAGES_PER_BATCH]})
-        except encoders.ModelUnavailable:
-            continue  # Keywords find these passages until `reindex` catches up.
+        # If the model fails, keywords find these passages until `reindex` catches up.
+        optional.attempt(partial(_store_all, model, sources))
 
 
 def reindex(limit: int | None = None, progress: Callable[[int, int], object] = lambda done, total: None) -> int:
@@ -150,10 +156,7 @@ def reindex(limit: int | None = None, progress: Callable[[int, int], object] = l
 
 def fill_missing(limit: int | None = None) -> int:
     """`reindex`, for callers that carry on without the model."""
-    try:
-        return reindex(limit)
-    except (encoders.ModelUnavailable, encoders.UnsupportedModel):
-        return 0
+    return optional.attempt(lambda: reindex(limit)) or 0
 
 
 def forget(digests: list[str]) -> None:
@@ -164,10 +167,7 @@ def forget(digests: list[str]) -> None:
 
 
 def _available(name: str) -> Model | None:
-    try:
-        return load(name)
-    except (encoders.ModelUnavailable, encoders.UnsupportedModel):
-        return None
+    return optional.attempt(lambda: load(name))
 
 
 def _searchable() -> QuerySet[Chunk]:
@@ -201,6 +201,11 @@ def _batches(chunk_ids: list[int]) -> Iterator[dict[str, Source]]:
         chunks = Chunk.objects.filter(pk__in=chunk_ids[start : start + PASSAGES_PER_BATCH])
         rows = chunks.values_list("digest", "version__title", "version__document__title", "headings", "text")
         yield {digest: Source(own or title, headings, text) for digest, own, title, headings, text in rows}
+
+
+def _store_all(model: Model, sources: Sequence[Source]) -> None:
+    for start in range(0, len(sources), PASSAGES_PER_BATCH):
+        _store(model, {source.digest: source for source in sources[start : start + PASSAGES_PER_BATCH]})
 
 
 def _store(model: Model, sources: dict[str, Source]) -> int:

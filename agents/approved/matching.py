@@ -13,10 +13,10 @@ from importlib import resources
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
 from hrassist import encoders
+from hrassist.encoders import optional
 from hrassist.text import negation, numbers, words
 from policies.search import thesaurus
 from policies.search.thesaurus import Concept
@@ -66,10 +66,10 @@ def similarity(question: str, phrases: Sequence[str]) -> float:
         return 1.0
     asked = _read(question)
     near = [phrase for phrase in phrases if _agree(asked, _read(phrase))]
-    try:
-        scores = [_cosine(question, phrase) for phrase in near if _mention_the_same(asked, _read(phrase))]
-    except encoders.ModelUnavailable:
+    near = [phrase for phrase in near if _mention_the_same(asked, _read(phrase))]
+    if not near or (embedder := optional.embedder()) is None:
         return 0.0
+    scores = [float(_vector(embedder, question) @ _vector(embedder, phrase)) for phrase in near]
     return max((score for score in scores if score >= SAME_QUESTION), default=0.0)
 
 
@@ -150,11 +150,6 @@ def _are_alike(one: Concept, other: Concept) -> bool:
         names = set(map(thesaurus.stems, one.terms))
         return one.said in names or other.said in names
     return any({" ".join(one.said), " ".join(other.said)} <= line for line in _lines("alike"))
-
-
-def _cosine(first: str, second: str) -> float:
-    embedder = encoders.embedder(settings.ROUTER_MODEL)
-    return float(_vector(embedder, first) @ _vector(embedder, second))
 
 
 @lru_cache(maxsize=2048)

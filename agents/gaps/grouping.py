@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Max, QuerySet, Window
 from django.db.models.functions import RowNumber
@@ -16,8 +15,8 @@ from agents.approved import matching
 from agents.approved.models import ApprovedAnswer
 from agents.gaps.models import Unanswered
 from agents.models import Outcome, Run
-from hrassist import encoders
 from hrassist.accounts.models import User
+from hrassist.encoders import optional
 from hrassist.text import sentences
 
 WINDOW_DAYS = 90
@@ -50,9 +49,7 @@ def group_new() -> None:
     runs = list(waiting(Run.objects.all()).order_by("-created_at").prefetch_related("steps")[:QUESTIONS_PER_JOB])
     if not runs:
         return
-    try:
-        embedder = encoders.embedder(settings.ROUTER_MODEL)
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         return
     sums: dict[int, NDArray[np.float32]] = {}
     latest = Unanswered.objects.filter(run__in=_unanswered(Run.objects.all())).order_by("-pk")[:REMEMBERED]

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.conf import settings
-
 from agents.skills import reading
 from agents.skills.models import SKILLS, Skill
 from agents.skills.reading import Slot
-from hrassist import encoders, generations
+from hrassist import generations
+from hrassist.encoders import optional
 from hrassist.text import words
 
 # Cosine similarity between the question and an example that has been given the question's own particulars.
@@ -86,9 +85,7 @@ def _values(terms: Terms, asked: Terms) -> dict[str, list[str]] | None:
 
 
 def _means_the_same(question: str, example: str, values: dict[str, list[str]]) -> bool:
-    try:
-        embedder = encoders.embedder(settings.ROUTER_MODEL)
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         return False
     filled = reading.PLACEHOLDER.sub(lambda blank: values[blank[1]][1], example)
     first, second = embedder.queries([reading.COURTESY.sub("", question).strip(), filled])

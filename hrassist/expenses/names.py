@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
 
-from django.conf import settings
 from django.db.models import Max
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import encoders, generations
+from hrassist import generations
 from hrassist.employees.access import Viewer
+from hrassist.encoders import optional
 from hrassist.expenses.models import Expense
 from hrassist.text import words
 
@@ -179,11 +179,8 @@ def _runs(key: Key) -> set[Key]:
 
 
 def _nearest(term: str, options: list[str]) -> str | None:
-    if not options:
+    if not options or (embedder := optional.embedder()) is None:
         return None
-    try:
-        vectors = encoders.embedder(settings.ROUTER_MODEL).queries([term, *options])
-    except encoders.ModelUnavailable:
-        return None
+    vectors = embedder.queries([term, *options])
     scores = vectors[1:] @ vectors[0]
     return options[int(scores.argmax())] if scores.max() >= SIMILAR else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from hrassist.employees.access import Viewer
+from hrassist.encoders import optional
 from policies import search
 from policies.answers import confidence, followups, overviews, quoting, verdicts
 from policies.answers.followups import Earlier
@@ -56,4 +57,4 @@ def answer(
 
 
 def warm_up() -> None:
-    confidence.reader()
+    optional.span_reader()

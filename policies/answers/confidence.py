@@ -1,14 +1,14 @@
-"""The odds that the best match really answers the question: a logistic regression over signs that it does not."""
+"""The odds that the best match really answers the question: a logistic regression over features of the match."""
 
 import math
 import re
 from functools import lru_cache
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
 from hrassist import encoders
+from hrassist.encoders import optional
 from hrassist.encoders.pool import spread
 from hrassist.text import words
 from policies.search import Found, ranking, shapes, thesaurus
@@ -35,30 +35,23 @@ KEYWORD_COVERAGE = (0.55, 0.85)
 LAST_CLAUSE = re.compile(r".*[.!,;]\s+(?=\S+\s+\S)", re.DOTALL)
 
 
-def reader() -> encoders.SpanReader | None:
-    try:
-        return encoders.span_reader(settings.READER_MODEL)
-    except encoders.ModelUnavailable:
-        return None
-
-
 def estimate(found: Found) -> float:
     best = found.matches[0]
     if found.is_foreign:
         return best.score - FOREIGN_CAUTION
     if best.logit is None:
         return float(np.interp(found.query.coverage(ranking.text_of(found.index, best)), KEYWORD_COVERAGE, (0, 1)))
-    evidence = INTERCEPT + sum(WEIGHTS[name] * value for name, value in signs(found).items())
-    return 1 / (1 + math.exp(-evidence))
+    log_odds = INTERCEPT + sum(WEIGHTS[name] * value for name, value in features(found).items())
+    return 1 / (1 + math.exp(-log_odds))
 
 
-def signs(found: Found) -> dict[str, float]:
+def features(found: Found) -> dict[str, float]:
     query, best = found.query, found.matches[0]
     window, passage = ranking.text_of(found.index, best), found.index.entries[best.row].full_text
     others = (match for match in found.matches if match.row != best.row and not _repeats(found, match, best))
     runner_up = next((match.score for match in others), best.score - 3)
     asking = LAST_CLAUSE.sub("", query.text)
-    span_reader = reader()
+    span_reader = optional.span_reader()
     span = span_reader.read(query.expanded, window.replace("\n", ". ", 1)).score if span_reader else -5
     stemmed = thesaurus.stemmed(passage)
     topics = [concept for concept in query.weights if concept.is_topic]
@@ -93,10 +86,10 @@ def _unmatched(question: str, passage: str) -> float:
     offered = _content(passage)
     if not missing or not offered:
         return 0.0
-    try:
-        nearness = (_vectors(missing) @ _vectors(offered).T).max(axis=1)
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         nearness = np.full(len(missing), 0.5)
+    else:
+        nearness = (_vectors(embedder, missing) @ _vectors(embedder, offered).T).max(axis=1)
     rarity = np.clip(14 - np.log([english().get(key, 0) + 300 for key in missing]), 0.3, 7) / 6
     return float(rarity @ (1 - nearness))
 
@@ -105,10 +98,10 @@ def _content(text: str) -> list[str]:
     return [key for key in dict.fromkeys(words.keys(text)) if key.isalpha() and key not in words.FUNCTION_WORDS]
 
 
-def _vectors(keys: list[str]) -> NDArray[np.float32]:
-    return np.array(spread(lambda key: _vector(settings.ROUTER_MODEL, key), keys), dtype=np.float32)
+def _vectors(embedder: encoders.Embedder, keys: list[str]) -> NDArray[np.float32]:
+    return np.array(spread(lambda key: _vector(embedder, key), keys), dtype=np.float32)
 
 
 @lru_cache(maxsize=20_000)
-def _vector(model: str, key: str) -> NDArray[np.float16]:
-    return encoders.embedder(model).passages([key])[0].astype(np.float16)
+def _vector(embedder: encoders.Embedder, key: str) -> NDArray[np.float16]:
+    return embedder.passages([key])[0].astype(np.float16)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, takewhile
 
+from hrassist.encoders import optional
 from hrassist.text import sentences
 from hrassist.text.sentences import Sentence
 from policies.chunking import embedded_text
@@ -115,7 +116,7 @@ def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence
     scores = [
         8 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)
     ]
-    if judge := ranking.reranker():
+    if judge := optional.reranker():
         texts = [embedded_text(hit.document, hit.headings, text) for text in texts]
         logits = judge.scores(found.query.expanded, texts, ranking.RERANKER_TOKENS)
         scores = [score + float(logit) for score, logit in zip(scores, logits, strict=True)]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
 from hrassist import encoders, generations
 from hrassist.employees.access import Viewer
+from hrassist.encoders import optional
 from hrassist.text import words
 from policies.errands.models import SERVICES, Service
 
@@ -83,9 +83,7 @@ def best(entries: Sequence[Entry], request: str) -> Match | None:
         return None
     if listed := next((entry for entry in entries if entry.is_listed(request)), None):
         return Match(listed.service, 1.0, is_clear=True)
-    try:
-        embedder = encoders.embedder(settings.ROUTER_MODEL)
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         scores, likely, clear = [entry.overlap(request) for entry in entries], LIKELY_BY_WORDS, 1.0
     else:
         vector = embedder.queries([request])[0]

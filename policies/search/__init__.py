@@ -3,6 +3,7 @@
 import logging
 
 from hrassist.employees.access import Viewer
+from hrassist.encoders import optional
 from policies import embeddings
 from policies.scope import Scope
 from policies.search import abbreviations, ranking
@@ -39,7 +40,7 @@ def expand_query(viewer: Viewer, text: str) -> str:
 
 def is_keyword_only() -> bool:
     """True without either model: a passage that shares no word with the question could not then be found."""
-    return ranking.reranker() is None or embeddings.embedder() is None
+    return optional.reranker() is None or embeddings.embedder() is None
 
 
 def warm_up() -> str | None:

@@ -1,4 +1,4 @@
-"""Ranks windows of text: vectors and keywords make a shortlist, and a cross-encoder has its say on that.
+"""Ranks windows of text: vectors and keywords make a shortlist, and a cross-encoder reorders it.
 
 The weights were fitted on the tuning handbooks that `docs/figures.md` names. Each signal alone ranks clearly worse.
 """
@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist import encoders
+from hrassist.encoders import optional
 from policies import embeddings
 from policies.chunking import embedded_text
 from policies.search import queries, shapes, vectors
@@ -19,7 +18,7 @@ from policies.search.queries import Query
 
 CANDIDATES = 100
 RERANKED = 16
-# Passages that keywords favour get a hearing even when their vectors are nowhere near.
+# This many of the best keyword matches are reranked, however distant their vectors.
 KEYWORD_PLACES = 2
 RERANKER_TOKENS = 192
 
@@ -45,19 +44,12 @@ class Match:
     logit: float | None = None
 
 
-def reranker() -> encoders.Reranker | None:
-    try:
-        return encoders.reranker(settings.RERANKER_MODEL)
-    except encoders.ModelUnavailable:
-        return None
-
-
 def rank(
     index: Index, query: Query, allowed: NDArray[np.bool_], favoured: Mapping[int, float] | None = None
 ) -> list[Match]:
     """Best first, the reranked ones ahead of the rest. `favoured` adds to the score of some rows' windows."""
     favoured = favoured or {}
-    if (judge := reranker()) is None:
+    if (reranker := optional.reranker()) is None:
         matches = by_keywords(index, query, allowed)
         return _best_first(replace(match, score=match.score + favoured.get(match.row, 0)) for match in matches)
 
@@ -70,10 +62,10 @@ def rank(
         score = similarity + SHORTLIST_KEYWORDS * min(by_keyword.get(row, 0), 20) + favoured.get(row, 0) / SIMILARITY
         return Match(row, *index.windows(row)[number], score, similarity)
 
-    def judged(matches: list[Match]) -> list[Match]:
+    def reranked(matches: list[Match]) -> list[Match]:
         texts = [text_of(index, match) for match in matches]
         scored = []
-        for match, logit in zip(matches, judge.scores(query.expanded, texts, RERANKER_TOKENS), strict=True):
+        for match, logit in zip(matches, reranker.scores(query.expanded, texts, RERANKER_TOKENS), strict=True):
             score = SIMILARITY * match.similarity + LOGIT * float(logit) + OPENING * (match.start <= 2)
             score += COVERAGE * query.coverage(index.entries[match.row].full_text) + favoured.get(match.row, 0)
             score += _fit(query, index.entries[match.row].text[match.start : match.end])
@@ -85,11 +77,11 @@ def rank(
     candidates = {place: candidate(*place) for place in (*similarities, *keyword_places)}
     places = sorted(candidates, key=lambda place: -candidates[place].score)
     shortlist = list(dict.fromkeys([*keyword_places, *places]))[:RERANKED]
-    ranked = _best_first(judged([candidates[place] for place in shortlist]))
+    ranked = _best_first(reranked([candidates[place] for place in shortlist]))
     if ranked:  # The figure or the exception may be in a window of the best passage that was not shortlisted.
         row = ranked[0].row
         rest = [(row, number) for number in range(len(index.windows(row))) if (row, number) not in shortlist]
-        ranked = _best_first([*ranked, *judged([candidate(*place) for place in rest])])
+        ranked = _best_first([*ranked, *reranked([candidate(*place) for place in rest])])
         shortlist += rest
     lowest = ranked[-1].score if ranked else 0.0
     unread = (candidates[place] for place in places if place not in shortlist)
@@ -125,11 +117,10 @@ def _best_first(matches: Iterable[Match]) -> list[Match]:
 def _similarities(index: Index, query: Query, allowed: NDArray[np.bool_]) -> dict[tuple[int, int], float]:
     if (model := embeddings.active()) is None:
         return {}
-    try:
-        vector = model.embedder.queries(list(dict.fromkeys((query.text, query.expanded)))).mean(axis=0)
-    except encoders.ModelUnavailable:
-        return {}
-    return vectors.nearest(index, model.name, vector, allowed, CANDIDATES)
+    texts = list(dict.fromkeys((query.text, query.expanded)))
+    # A remote embedder can fail at any call.
+    found = optional.attempt(lambda: model.embedder.queries(texts))
+    return {} if found is None else vectors.nearest(index, model.name, found.mean(axis=0), allowed, CANDIDATES)
 
 
 def _window_by_words(index: Index, query: Query, row: int) -> int:

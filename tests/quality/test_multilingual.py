@@ -12,7 +12,6 @@ from hrassist import encoders
 from policies import services, windows
 from policies.search import multilingual
 from policies.search.index import current_index
-from policies.search.multilingual import models
 
 HERE = Path(__file__).parent
 DEMO = next((HERE.parents[1] / "hrassist").rglob("time-off.md")).parent
@@ -23,9 +22,10 @@ def read(name):
 
 
 @pytest.fixture(autouse=True)
-def real_models():
+def real_models(settings):
     try:
-        models.embedder(), models.reranker()
+        encoders.embedder(settings.MULTILINGUAL_EMBEDDING_MODEL)
+        encoders.reranker(settings.MULTILINGUAL_RERANKER_MODEL)
     except encoders.ModelUnavailable as error:
         pytest.skip(str(error))
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from agents.tools.calculator.asked import Asked
 from agents.tools.calculator.binding import bind
-from hrassist import encoders
 from hrassist.text import calendar_names, numbers, words
 from policies import embeddings
 from policies.models import Rule
@@ -130,17 +129,10 @@ def _arithmetic(item: Candidate) -> tuple[object, ...]:
 
 
 def _compared(candidates: list[Candidate], question: str) -> list[Candidate]:
-    try:
-        model = embeddings.embedder() if candidates else None
-        if model is not None:
-            texts = [f"{item.rule.title}. {item.rule.clause[:300]}" for item in candidates]
-            similarities = model.passages(texts) @ model.queries([question])[0]
-            return [
-                replace(item, similarity=float(value)) for item, value in zip(candidates, similarities, strict=True)
-            ]
-    except encoders.ModelUnavailable:
-        pass  # The words in common must then do alone.
-    return [replace(item, similarity=PLAUSIBLE) for item in candidates]
+    """With each candidate's similarity to the question. Without an encoder, the words in common decide alone."""
+    texts = [f"{item.rule.title}. {item.rule.clause[:300]}" for item in candidates]
+    similarities = embeddings.similarities(question, texts) or [PLAUSIBLE] * len(texts)
+    return [replace(item, similarity=value) for item, value in zip(candidates, similarities, strict=True)]
 
 
 def _subjects(asked: Asked) -> list[thesaurus.Concept]:

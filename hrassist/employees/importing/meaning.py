@@ -6,10 +6,9 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from babel import Locale
-from django.conf import settings
 
-from hrassist import encoders
 from hrassist.employees.importing import content, leave_headers, vocabulary
+from hrassist.encoders import optional
 from hrassist.tables import dates
 from hrassist.tables.headers import fold, spelled, words
 
@@ -134,9 +133,7 @@ def _is_few_names(values: list[str]) -> bool:
 def _by_similarity(headers: list[str], possible: dict[int, list[str]]) -> dict[int, str]:
     if not possible:
         return {}
-    try:
-        embedder = encoders.embedder(settings.ROUTER_MODEL)
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         return {}
     anchors = [(field, phrase.strip()) for field, phrases in _MEANINGS.items() for phrase in phrases.split(",")]
     vectors = embedder.queries([" ".join(spelled(headers[column])).lower() for column in possible])

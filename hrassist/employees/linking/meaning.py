@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
 from hrassist import encoders
 from hrassist.employees.fields import Field, Kind, fields
+from hrassist.encoders import optional
 
 # A company's own column has no vocabulary behind it, so it gets more leeway.
 MIN_SIMILARITY, MIN_SIMILARITY_OF_COMPANY_COLUMN = 0.72, 0.55
@@ -17,11 +17,10 @@ MIN_LEAD = 0.08
 def field_meant_by(text: str) -> Field | None:
     # Sorts of leave are all close in meaning, and a near miss would show the wrong balance.
     options = [field for field in fields().values() if field.kind != Kind.LEAVE]
-    try:
-        names = _vectors(settings.ROUTER_MODEL, tuple(field.header or field.label for field in options))
-        similarities = names @ encoders.embedder(settings.ROUTER_MODEL).queries([text])[0]
-    except encoders.ModelUnavailable:
+    if (embedder := optional.embedder()) is None:
         return None
+    names = _vectors(embedder, tuple(field.header or field.label for field in options))
+    similarities = names @ embedder.queries([text])[0]
     second, best = np.argsort(similarities)[-2:]
     needed = MIN_SIMILARITY_OF_COMPANY_COLUMN if options[best].is_company_column else MIN_SIMILARITY
     is_clear = similarities[best] >= needed and similarities[best] - similarities[second] >= MIN_LEAD
@@ -29,5 +28,5 @@ def field_meant_by(text: str) -> Field | None:
 
 
 @lru_cache(maxsize=2)
-def _vectors(model: str, names: tuple[str, ...]) -> NDArray[np.float32]:
-    return encoders.embedder(model).passages(names)
+def _vectors(embedder: encoders.Embedder, names: tuple[str, ...]) -> NDArray[np.float32]:
+    return embedder.passages(names)

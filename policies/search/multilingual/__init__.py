@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrassist import encoders
+from hrassist.encoders import optional
 from hrassist.text import languages
 from policies import embeddings
 from policies.search import vectors
 from policies.search.index import Index, current_index
-from policies.search.multilingual import bridge, filipino, foreign, models
+from policies.search.multilingual import bridge, filipino, foreign
 from policies.search.multilingual.foreign import Window
 
 __all__ = ["applies", "embed_waiting", "rank"]
@@ -33,6 +34,7 @@ class _Question:
     text: str
     asked: str
     is_english: bool
+    embedder: encoders.Embedder
     vector: NDArray[np.float32]
 
 
@@ -43,22 +45,19 @@ def applies(index: Index, question: str, allowed: NDArray[np.bool_]) -> bool:
     is_foreign = foreign.of(index).mask[allowed]
     if not is_foreign.any():
         return False
-    try:
-        return bool(is_foreign.all()) or _foreign_passage_wins(index, _read(question), allowed)
-    except encoders.ModelUnavailable:
-        return False
+    # The library's own embedder may be remote, and can then fail at any call.
+    return bool(is_foreign.all() or optional.attempt(lambda: _foreign_passage_wins(index, question, allowed)))
 
 
 def rank(index: Index, question: str, allowed: NDArray[np.bool_], limit: int) -> list[tuple[int, int, float]]:
     """Row, window number and the probability that the window answers, best first. Empty without the models."""
-    if not allowed.any():
+    if not allowed.any() or (asked := _read(question)) is None:
         return []
-    try:
-        asked = _read(question)
-        found = _interleave(_foreign_windows(index, asked, allowed), _english_windows(index, asked, allowed))[:RERANKED]
-        confidences = _confidence(_evidence(index, asked, found))
-    except encoders.ModelUnavailable:
+    english = optional.attempt(lambda: _english_windows(index, asked, allowed))
+    if english is None or (reranker := optional.multilingual_reranker()) is None:
         return []
+    found = _interleave(_foreign_windows(index, asked, allowed), english)[:RERANKED]
+    confidences = _confidences(index, asked, found, reranker)
     return [
         (found[at][0], found[at][1], float(confidences[at])) for at in np.argsort(-confidences, kind="stable")[:limit]
     ]
@@ -67,20 +66,19 @@ def rank(index: Index, question: str, allowed: NDArray[np.bool_], limit: int) ->
 def embed_waiting() -> int:
     """Embed some foreign passages ahead of the first question. An English library loads no model for this."""
     passages = foreign.of(current_index())
-    try:
-        added = passages.embed(EMBEDDED_PER_JOB)
-    except encoders.ModelUnavailable:
-        added = 0
+    added = passages.embed(EMBEDDED_PER_JOB)
     passages.save()
     return added
 
 
-def _read(question: str) -> _Question:
+def _read(question: str) -> _Question | None:
+    if (embedder := optional.multilingual_embedder()) is None:
+        return None
     question = question[-QUESTION_CHARACTERS:]
     language = languages.detect(question)
     text = filipino.to_english(question) if language == languages.FILIPINO else question
     is_english = language in (languages.ENGLISH, languages.FILIPINO)
-    return _Question(text, question, is_english, models.embedder().queries([text])[0])
+    return _Question(text, question, is_english, embedder, embedder.queries([text])[0])
 
 
 def _foreign_windows(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> list[Window]:
@@ -101,7 +99,7 @@ def _english_windows(index: Index, question: _Question, allowed: NDArray[np.bool
     if question.is_english:
         vector, keywords = embedder.queries([question.text])[0], question.text
     else:
-        way = bridge.between(models.embedder(), embedder)
+        way = bridge.between(question.embedder, embedder)
         # Names, numbers and abbreviations are the same in every language, and the bridge loses them.
         vector = way.carry(question.vector)
         keywords = " ".join([question.text, *way.nearest_terms(question.vector, 3)])
@@ -111,28 +109,31 @@ def _english_windows(index: Index, question: _Question, allowed: NDArray[np.bool
     return _interleave(by_meaning, by_keyword)
 
 
-def _foreign_passage_wins(index: Index, question: _Question, allowed: NDArray[np.bool_]) -> bool:
+def _foreign_passage_wins(index: Index, text: str, allowed: NDArray[np.bool_]) -> bool:
+    if (question := _read(text)) is None:
+        return False
     rivals = _foreign_windows(index, question, allowed)[:RIVALS]
     if max(foreign.of(index).nearest(question.vector, allowed, 1).values(), default=0) < RIVAL_SIMILARITY:
         return False
-    best = _confidence(_evidence(index, question, rivals)).max()
+    if (reranker := optional.multilingual_reranker()) is None:
+        return False
+    best = _confidences(index, question, rivals, reranker).max()
     if best < RIVAL_CONFIDENCE:
         return False
     english = _english_windows(index, question, allowed)[: 2 * RIVALS]
-    runner_up = _confidence(_evidence(index, question, english)).max(initial=0)
+    runner_up = _confidences(index, question, english, reranker).max(initial=0)
     return bool(best * (1 - runner_up) > np.exp(RIVAL_LEAD) * runner_up * (1 - best))
 
 
-def _evidence(index: Index, question: _Question, found: list[Window]) -> NDArray[np.float64]:
-    """A row for each window, in the order of WEIGHTS."""
+def _confidences(
+    index: Index, question: _Question, found: list[Window], reranker: encoders.Reranker
+) -> NDArray[np.float64]:
+    """The probability that each window answers the question."""
     texts = [foreign.window_texts(index.entries[row])[number] for row, number in found]
-    logits = models.reranker().scores(question.text, texts, PAIR_TOKENS)
-    similarities = models.embedder().passages(texts) @ question.vector
-    return np.column_stack([logits, similarities, np.ones(len(found))])
-
-
-def _confidence(evidence: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-(evidence @ WEIGHTS)))
+    logits = reranker.scores(question.text, texts, PAIR_TOKENS)
+    similarities = question.embedder.passages(texts) @ question.vector
+    features = np.column_stack([logits, similarities, np.ones(len(found))])
+    return 1 / (1 + np.exp(-(features @ WEIGHTS)))
 
 
 def _only(rows: list[int], allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:

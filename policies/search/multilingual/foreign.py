@@ -10,16 +10,17 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from hrassist.encoders import optional
 from hrassist.text import languages, words
 from policies import windows
 from policies.search.index import Entry, Index
 from policies.search.keywords import Keywords
-from policies.search.multilingual import arrays, models
+from policies.search.multilingual import arrays
 
 Window = tuple[int, int]
 
 # A shorter passage says too little about its language, and takes its document's.
-TELLING_CHARACTERS = 120
+MIN_CHARACTERS_FOR_LANGUAGE = 120
 
 _by_index: WeakKeyDictionary[Index, "Passages"] = WeakKeyDictionary()
 _lock = threading.Lock()
@@ -72,10 +73,10 @@ class Passages:
             self._read()
             waiting = {self._entries[row].digest: self._entries[row] for row in (*first, *self._rows)}
             batch = [entry for digest, entry in waiting.items() if digest not in self._vectors][:limit]
-        if not batch:
+        if not batch or (embedder := optional.multilingual_embedder()) is None:
             return 0
         texts = [window_texts(entry) for entry in batch]
-        vectors = models.embedder().passages([text for group in texts for text in group])
+        vectors = embedder.passages([text for group in texts for text in group])
         groups = np.split(vectors, np.cumsum([len(group) for group in texts])[:-1])
         with self._lock:
             self._vectors |= {entry.digest: group for entry, group in zip(batch, groups, strict=True)}
@@ -125,7 +126,9 @@ class Passages:
 
 
 def _languages(entries: list[Entry]) -> list[str]:
-    found = [languages.detect(entry.text) if len(entry.text) >= TELLING_CHARACTERS else "" for entry in entries]
+    found = [
+        languages.detect(entry.text) if len(entry.text) >= MIN_CHARACTERS_FOR_LANGUAGE else "" for entry in entries
+    ]
     votes: dict[int, Counter[str]] = defaultdict(Counter)
     short: dict[int, list[str]] = defaultdict(list)
     for entry, code in zip(entries, found, strict=True):
