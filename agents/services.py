@@ -9,11 +9,9 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agents.dashboard import counting
+from agents.core import hooks
 from agents.loop import leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
-from agents.review import services as reviews
-from agents.tools import cases
 from hrassist.accounts.models import User
 from hrassist.company import profile
 from hrassist.errors import Refusal
@@ -75,13 +73,14 @@ def rate(run: Run, feedback: str) -> None:
         raise Refusal(_("Feedback must be “up”, “down” or empty."))
     if not run.is_finished:
         raise Refusal(_("This answer is not ready yet."))
-    if feedback == Run.Feedback.DOWN and run.feedback != feedback:
-        reviews.dispute(run)
-    run.feedback = feedback
-    run.save(update_fields=["feedback"])
-    counting.note_feedback(run)
+    if run.feedback != feedback:
+        run.feedback = feedback
+        run.save(update_fields=["feedback"])
+        for hook in hooks.after_feedback:
+            hook(run)
     if feedback == Run.Feedback.DOWN and not run.proposals.filter(kind=Proposal.CASE).exists():
-        proposals.attach(run, cases.offer(is_confidential=run.conversation.is_confidential))
+        for offer in hooks.offers_of_help:
+            proposals.attach(run, offer(run.conversation))
 
 
 def clean_message(text: str) -> str:

@@ -89,7 +89,7 @@ WARM_UP = [
     "policies.embeddings.announce",
     "policies.search.warm_up",
     "policies.answers.warm_up",
-    "agents.reasoners.builtin.warm_up",
+    "agents.reasoners.planning.planner.warm_up",
     "agents.sensitive.recognition.warm_up",
 ]
 NAME_MENTIONS = [

@@ -7,10 +7,11 @@ from django.utils import timezone
 from agents.approved import matching, steps
 from agents.approved.models import ApprovedAnswer
 from agents.core.decision import Decision, Note
-from agents.core.scratchpad import PLAN, Scratchpad
+from agents.core.plan import PlannedPart
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep
 from agents.reasoners.builtin import supervisor
 from agents.reasoners.planning import planner
-from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import phrases, policy
 from agents.tools.base import Citation, Result, ToolContext
 from agents.tools.markup import escape, link
@@ -29,18 +30,23 @@ ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
 
 def decide(pad: Scratchpad) -> Decision | None:
     """None leaves the step to the run's reasoner."""
+    if (plan := pad.plan) is None:
+        return None
     given = steps.by_part(pad.steps)
-    if pad.steps[-1].action in (PLAN, steps.ACTION) and ApprovedAnswer.objects.filter(is_retired=False).exists():
-        parts = (supervisor.planned_parts(pad) or [])[: planner.MAX_PARTS]
+    if (
+        pad.steps[-1].action in (OwnStep.PLAN, steps.ACTION)
+        and ApprovedAnswer.objects.filter(is_retired=False).exists()
+    ):
+        parts = plan.parts[: planner.MAX_PARTS]
         for index, part in enumerate(parts):
             is_open = index > max(given, default=-1) and is_general(part)
             if is_open and (found := find(pad.viewer, part.text)):
                 answer = found[0]
                 note = Note(steps.AGENT, steps.ACTION, {"question": answer.question}, _result(*found, pad.context))
-                approved_on = timezone.localdate(answer.approved_at).isoformat()
-                return Decision(THOUGHT, note, {"part": index, "answer": answer.pk, "on": approved_on})
+                approved_on = timezone.localdate(answer.approved_at)
+                return Decision(THOUGHT, note, steps.ApprovedState(part=index, answer=answer.pk, on=approved_on))
     # A language model would reword what HR approved, so the message's other parts go to the built-in reasoner.
-    return supervisor.decide(pad) if given else None
+    return supervisor.decide(pad, plan) if given else None
 
 
 def is_general(part: PlannedPart) -> bool:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from agents.approved import steps
 from agents.core.answer import CITATION_MARK
-from agents.core.scratchpad import result_of
+from agents.core.steps import result_of
 from agents.models import Run
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee

@@ -4,12 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from agents.core.scratchpad import result_of
+from agents.core.plan import PartState
 from agents.models import Outcome, Run, Step
-from agents.tools.base import Result
 
 AGENT = "approved"
 ACTION = "approved_answer"
+
+
+class ApprovedState(PartState):
+    # The answer's id, and the day on which it was approved.
+    answer: int
+    on: date
 
 
 @dataclass(frozen=True)
@@ -19,17 +24,11 @@ class Badge:
 
 
 def by_part(steps: Iterable[Step]) -> dict[int, Step]:
-    return {step.data["memo"]["part"]: step for step in steps if step.action == ACTION}
-
-
-def settled(steps: Iterable[Step], part: int) -> tuple[str, Result] | None:
-    """The intent and the result for a part of the message that an approved answer has dealt with."""
-    step = by_part(steps).get(part)
-    return ("policy", result) if step and (result := result_of(step)) else None
+    return {state.part: step for step in steps if (state := ApprovedState.of(step))}
 
 
 def badges(run: Run) -> list[Badge]:
     """Read through `steps.all()`, so that a page which prefetches the steps pays no query for each run."""
-    given = by_part(run.steps.all()).values() if run.outcome == Outcome.ANSWERED else ()
-    found = (Badge(step.action_input["question"], date.fromisoformat(step.data["memo"]["on"])) for step in given)
+    steps = run.steps.all() if run.outcome == Outcome.ANSWERED else ()
+    found = (Badge(step.action_input["question"], state.on) for step in steps if (state := ApprovedState.of(step)))
     return list(dict.fromkeys(found))

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
+from agents.core.steps import result_of
 from agents.models import Outcome, Run
 from agents.tools.charts import Chart, Series
 
@@ -16,7 +17,7 @@ def render_charts(run: Run) -> str:
         return ""
     charts: list[Chart] = []
     for step in run.steps.all():
-        if (stored := step.data.get("result", {}).get("chart")) and (chart := Chart(**stored)) not in charts:
+        if (result := result_of(step)) and (chart := result.chart) and chart not in charts:
             charts.append(chart)
     return "".join(
         render_to_string("chat/chart.html", {"title": chart.title, "series": map(_laid_out, chart.series)})

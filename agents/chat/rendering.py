@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, link
 
 from agents.chat.charts import render_charts
+from agents.core.steps import result_of
 from agents.models import Run, Step
 
 CITATION_MARK = re.compile(r"\[([1-9][0-9]{0,2})\]")
@@ -42,9 +43,9 @@ def render_answer(run: Run) -> SafeString:
 
 
 def plain_observation(step: Step) -> str:
-    """What the step saw, without the Markdown marks that a tool wrote for the answer."""
+    """What the step saw, without the Markdown that a tool wrote for the answer."""
     text = BOLD.sub(r"\1", step.observation)
-    if step.data.get("result", {}).get("citations"):
+    if (result := result_of(step)) and result.citations:
         return text  # Passages are stored as they were written, so a backslash in one is the document's own.
     return ESCAPED.sub(r"\1", WRITTEN_LINK.sub(r"\1 (\2)", text))
 
@@ -59,7 +60,7 @@ def _vouched_links(run: Run) -> set[str]:
     """Read through `steps.all()`, so that a page which prefetches the steps pays no query for each run."""
     if "](" not in run.answer or not run.steps_done:
         return set()
-    urls = (url for step in run.steps.all() for url in step.data.get("result", {}).get("links", ()))
+    urls = (url for step in run.steps.all() if (result := result_of(step)) for url in result.links)
     return {url for url in urls if LINKABLE.match(url)}
 
 

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.core.decision import Answer
-from agents.core.scratchpad import Scratchpad, result_of
 from agents.models import Outcome
-from agents.tools import registry
 from agents.tools.base import Citation, Result
 from hrassist.text import sentences, words
 
@@ -29,23 +27,12 @@ def compose(results: Sequence[Result]) -> Answer:
     return Answer("\n\n".join(dict.fromkeys(result.reply for result in results)), outcome)
 
 
-def from_tools(pad: Scratchpad, *closing: Result) -> Answer:
-    """What the tools themselves said, for when the reasoner cannot finish."""
-    replies = [result for result in pad.results if result.reply]
-    # Passages fetched on a guess say nothing once another tool has spoken to the question.
-    searches = [name for name, tool in registry.tools().items() if tool.is_search]
-    guessed = [result_of(step) for step in pad.steps if step.data["memo"].get("is_opening") and step.action in searches]
-    replies = [result for result in replies if result not in guessed] or replies
-    useful = [result for result in replies if result.outcome != Outcome.NOT_FOUND] or replies[-1:]
-    return compose([*useful, *closing] or [Result.say(Outcome.NOT_FOUND, NOTHING_RELIABLE)])
-
-
 def finish(text: str, outcome: Outcome, sources: Sequence[Citation], *, by_model: bool = False) -> Ending:
-    """Keep the sources that the text marks, numbered in the order of their first mention."""
+    """Keep the sources that the text cites, numbered in the order of their first mention."""
     cited: list[Citation] = []
 
-    def renumber(mark: re.Match[str]) -> str:
-        source = sources[int(mark[1]) - 1]
+    def renumber(number: re.Match[str]) -> str:
+        source = sources[int(number[1]) - 1]
         if source not in cited:
             cited.append(source)
         return f"[{cited.index(source) + 1}]"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from agents.core.steps import StepState
 from agents.models import Outcome
 from agents.tools.base import Call, Result
 from hrassist.llm.replies import Exchange
@@ -21,7 +22,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Answer:
-    """A draft for the validator. `[n]` in its text marks the run's nth source."""
+    """A draft for the validator. `[n]` in its text cites the run's nth source."""
 
     text: str
     outcome: Outcome
@@ -52,6 +53,5 @@ class Usage:
 class Decision:
     thought: str
     action: Call | Note | Answer
-    # Stored as `step.data["memo"]`: all that the reasoner remembers from one step to the next.
-    memo: dict[str, Any] = field(default_factory=dict)
+    state: StepState = field(default_factory=StepState)
     usage: Usage = Usage()

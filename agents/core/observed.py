@@ -9,8 +9,11 @@ from functools import cached_property
 from django.utils import timezone
 
 from agents.core.answer import CITATION_MARK
-from agents.core.scratchpad import PLAN, Scratchpad, result_of
+from agents.core.model_turn import ModelTurn
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep, result_of
 from agents.models import Step
+from agents.tools.base import Standing
 from hrassist.text import calendar_names, languages, numbers, words, written_dates
 
 MONTH = re.compile(rf"\b{calendar_names.FULL_MONTH}\b")
@@ -33,7 +36,7 @@ class Observed:
             # A plan or a failed call only echoes the reasoner.
             if (result := result_of(step)) is None:
                 continue
-            text = "" if result.is_error or step.action == PLAN else step.observation
+            text = "" if result.standing == Standing.BAD_CALL or step.action == OwnStep.PLAN else step.observation
             if cited is not None:
                 text = RULE_NUMBER.sub("", text)
                 kept = "\n".join(item.passage for at, item in enumerate(result.citations, number + 1) if at in cited)
@@ -59,9 +62,7 @@ class Observed:
             # A reply repeats its query ("pay above 100"), and that is no source. Dates are the reasoner's to work out.
             query = step.action_input.get("query")
             bounds = (
-                [query.get("where"), query.get("amounts")]
-                if isinstance(query, dict) and "turn" in step.data["memo"]
-                else []
+                [query.get("where"), query.get("amounts")] if isinstance(query, dict) and ModelTurn.of(step) else []
             )
             asked = written_dates.ISO.sub("", json.dumps(bounds, ensure_ascii=False))
             echoed = {value for figure in numbers.find(asked) for value in figure.readings}

@@ -1,24 +1,16 @@
 """A run as the next step sees it, rebuilt from stored rows every time."""
 
 from functools import cached_property
+from itertools import dropwhile
 from typing import Any
 
+from agents.core.plan import Plan, plan_in
+from agents.core.steps import OwnStep, memory_of, result_of
 from agents.models import Run, Step
 from agents.tools.base import Citation, Result, ToolContext
 from hrassist.employees.access import Viewer
 
-SCREEN = "screen"
-PLAN = "plan"
-ANSWER = "answer"
-FALLBACK = "fallback"
-# The key in the memo of a step that a skill took.
-SKILL = "skill"
 REMEMBERED_TURNS = 6
-
-
-def result_of(step: Step) -> Result | None:
-    stored = step.data.get("result")
-    return Result(observation=step.observation, **stored) if stored else None
 
 
 class NeedsModel(Exception):
@@ -37,16 +29,23 @@ class Scratchpad:
     def results(self) -> list[Result]:
         return [result for step in self.steps if (result := result_of(step))]
 
+    @cached_property
+    def plan(self) -> Plan | None:
+        """None until the plan step has been taken."""
+        return plan_in(self.steps)
+
     @property
     def sources(self) -> list[Citation]:
-        """Every passage that a tool has shown, in order: the mark [n] means `sources[n - 1]`."""
+        """Every passage that a tool has shown, in order: [n] in an answer means `sources[n - 1]`."""
         return [citation for result in self.results for citation in result.citations]
 
     @property
     def context(self) -> ToolContext:
-        # A model that takes over from a skill has not seen the skill's passages.
-        seen = [result_of(step) for step in self.steps if SKILL not in step.data.get("memo", {})]
-        shown = frozenset(source.chunk_id for result in seen if result for source in result.citations)
+        # A model has not seen what came before the plan, such as the passages of a skill that it takes over from.
+        planned = dropwhile(lambda step: step.action != OwnStep.PLAN, self.steps)
+        shown = frozenset(
+            source.chunk_id for step in planned if (result := result_of(step)) for source in result.citations
+        )
         is_for_model = self.run.reasoner == Run.Reasoner.MODEL
         return ToolContext(
             self.viewer, len(self.sources) + 1, is_for_model, shown, self.run.text, self.run.conversation_id
@@ -54,9 +53,9 @@ class Scratchpad:
 
     @property
     def rejected_answers(self) -> int:
-        """By the reasoner now at work: one that stands in for another starts afresh."""
-        since = max((step.number for step in self.steps if step.action == FALLBACK), default=0)
-        return sum(step.action == ANSWER for step in self.steps[since:])
+        """How many drafts of the reasoner now at work were rejected. One that stands in for another starts afresh."""
+        since = max((step.number for step in self.steps if step.action == OwnStep.FALLBACK), default=0)
+        return sum(step.action == OwnStep.ANSWER for step in self.steps[since:])
 
     @cached_property
     def earlier_runs(self) -> list[Run]:
@@ -70,4 +69,4 @@ class Scratchpad:
     def earlier_memory(self) -> dict[str, Any]:
         """What the turn before this one left for a follow-up."""
         last = Step.objects.filter(run=self.earlier_runs[-1]).last() if self.earlier_runs else None
-        return last.data.get("memo", {}).get("memory", {}) if last else {}
+        return memory_of(last)

@@ -1,11 +1,20 @@
-"""The steps that are not calls to a tool."""
+"""What a stored step holds in `Step.data`. Steps are sealed, so the keys that a release has stored never change.
+
+`memo` is a `StepState`, `result` a tool's `Result`, and `draft` with `problems` a `RejectedDraft`.
+"""
+
+from typing import Any, Self
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel, ConfigDict
+
+from agents.models import Step
+from agents.tools.base import Result, Standing
 
 
 class OwnStep(TextChoices):
-    """As stored in `Step.action`, each with its wording in a transcript."""
+    """The steps that call no tool, as stored in `Step.action`, each with its wording in a transcript."""
 
     SCREEN = "screen", _("Checked whether this is a matter for a person")
     PLAN = "plan", _("Worked out what was asked")
@@ -16,3 +25,59 @@ class OwnStep(TextChoices):
     # A language model's call that could not be run.
     UNKNOWN_TOOL = "unknown_tool", _("Unknown tool")
     BAD_FINAL_ANSWER = "final_answer", _("Final answer")
+
+
+class StepState(BaseModel):
+    """All that is remembered from one step to the next. Whoever decides steps has a subclass for its own."""
+
+    # An alias is the key under which a field is stored.
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+    # On a run's last step: what a follow-up question may refer to. Each agent defines its own keys.
+    memory: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, step: Step) -> Self | None:
+        """None if the step holds another kind of state, which shows in a missing required field."""
+        stored = step.data.get("memo", {})
+        required = {name for name, field in cls.model_fields.items() if field.is_required()}
+        return cls.model_validate(stored) if required <= stored.keys() else None
+
+    def as_stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=self.model_fields_set)
+
+
+class ProposalState(StepState):
+    """Of the step that answers a yes or a no."""
+
+    # The ids of the proposals that the next message may still be replying to.
+    proposals: list[str]
+
+
+class RejectedDraft(BaseModel):
+    """For the reasoner and for HR. The employee reads only the step's observation."""
+
+    draft: str
+    problems: list[str]
+
+
+def memory_of(step: Step | None) -> dict[str, Any]:
+    return state.memory if step and (state := StepState.of(step)) else {}
+
+
+# Earlier releases stored a result's standing as three flags.
+_STORED_FLAGS = {
+    "is_tentative": Standing.TENTATIVE,
+    "is_conclusive": Standing.CONCLUSIVE,
+    "is_error": Standing.BAD_CALL,
+}
+
+
+def result_of(step: Step) -> Result | None:
+    """None for a step that saw nothing, such as the answer."""
+    if not (stored := dict(step.data.get("result") or {})):
+        return None
+    for flag, standing in _STORED_FLAGS.items():
+        if stored.pop(flag, False):
+            stored["standing"] = standing
+    return Result(observation=step.observation, **stored)

@@ -12,8 +12,7 @@ from agents.core.answer import CITATION_MARK
 from agents.core.decision import Answer
 from agents.core.observed import MONTH, Observed
 from agents.core.scratchpad import Scratchpad
-from agents.tools import registry
-from agents.tools.base import Call
+from agents.tools.base import Call, Tool
 from hrassist.employees.directory import directory
 from hrassist.text import calendar_names, numbers, words, written_dates
 
@@ -73,7 +72,7 @@ class Problem:
 def problems(draft: Answer, pad: Scratchpad) -> list[Problem]:
     if not draft.text.strip():
         return [Problem("the answer is empty", "write the answer")]
-    cited = [int(mark) for mark in CITATION_MARK.findall(draft.text)]
+    cited = _cited(draft.text)
     text = draft.text
     # HR's own words need no source, and may well say "we have changed systems".
     for notice in {result.notice for result in pad.results if result.notice}:
@@ -87,21 +86,20 @@ def summary(found: list[Problem]) -> str:
 
 
 def is_safe_to_show(text: str, pad: Scratchpad) -> bool:
-    """For a model's thought, which the employee reads too."""
-    cited = [int(mark) for mark in CITATION_MARK.findall(text)]
+    """Whether a model's thought, which the employee reads too, invents nothing."""
+    cited = _cited(text)
     return not any(_sources(cited, pad)) and not any(_inventions(text, Observed(pad)))
 
 
-def invented_arguments(call: Call, pad: Scratchpad) -> list[Problem]:
-    """The employee reads a call's arguments, and a tool may repeat them, which would make them a source."""
-    tool = registry.tools()[call.tool]
+def invented_arguments(call: Call, tool: Tool, pad: Scratchpad) -> list[Problem]:
+    """What a call's arguments invent. The employee reads them, and a tool that repeats them makes them a source."""
     observed, found = Observed(pad), []
     for name, value in call.arguments.items():
         for text in _texts({name: value}):
             text = written_dates.ISO.sub("", text)
             found += [
-                *_sources([int(mark) for mark in CITATION_MARK.findall(text)], pad),
-                *_foreign_matter(text, observed),
+                *_sources(_cited(text), pad),
+                *_forgeries(text, observed),
             ]
             if name not in tool.operands and not IDENTIFIER.fullmatch(text):
                 figures = [item for item in observed.unsourced_figures(text) if item not in map(str, CONSTANTS)]
@@ -121,10 +119,9 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def unsourced_operands(call: Call, pad: Scratchpad) -> bool:
-    """A result counts as a source, so an invented figure must not get into a calculation either."""
-    tool = registry.tools().get(call.tool)
-    given = [call.arguments[name] for name in (tool.operands if tool else ()) if name in call.arguments]
+def unsourced_operands(call: Call, tool: Tool, pad: Scratchpad) -> bool:
+    """Whether a calculation is given an invented figure, which its result would turn into a source."""
+    given = [call.arguments[name] for name in tool.operands if name in call.arguments]
     text = " ; ".join(str(item) for value in given for item in (value.values() if isinstance(value, dict) else [value]))
     if not (figures := numbers.find(text)):
         return False
@@ -134,6 +131,10 @@ def unsourced_operands(call: Call, pad: Scratchpad) -> bool:
     sourced = [not known.isdisjoint(figure.readings) for figure in figures]
     is_constant = [figure.value in map(Fraction, CONSTANTS) for figure in figures]
     return not any(sourced) or not all(map(max, sourced, is_constant))
+
+
+def _cited(text: str) -> list[int]:
+    return [int(number) for number in CITATION_MARK.findall(text)]
 
 
 def _sources(cited: list[int], pad: Scratchpad) -> Iterator[Problem]:
@@ -146,7 +147,7 @@ def _sources(cited: list[int], pad: Scratchpad) -> Iterator[Problem]:
 
 
 def _inventions(text: str, observed: Observed) -> Iterator[Problem]:
-    yield from _foreign_matter(text, observed)
+    yield from _forgeries(text, observed)
     prose = DAY.sub(lambda day: "" if _is_today(day) else day[0], _prose(text))
     prose = prose.replace(timezone.localdate().isoformat(), "")
     for figure in observed.unsourced_figures(prose):
@@ -165,8 +166,8 @@ def _inventions(text: str, observed: Observed) -> Iterator[Problem]:
             yield Problem("a quotation is not in the sources", quote)
 
 
-def _foreign_matter(text: str, observed: Observed) -> Iterator[Problem]:
-    """Links, images, made-up steps and claims to have acted."""
+def _forgeries(text: str, observed: Observed) -> Iterator[Problem]:
+    """Finds links that no tool gave, images, made-up steps and claims to have acted."""
     for target in LINK.findall(text):
         if re.sub(r"\\(.)", r"\1", target) not in observed.links:
             yield Problem("it has a link that no tool gave", target)

@@ -80,7 +80,7 @@ def read(text: str, proposals: Sequence[Proposal]) -> Choice | None:
         return None
     fits = [fit for fit in fits if set(days) <= _day_words(fit) and all(_starts_at(fit, time) for time in times)]
     if not fits:
-        return None  # Another day or time is a new wish, for the agent.
+        return None  # Another day or time is a new request, for the agent.
     for word in positions:
         fits = [(proposal, number) for proposal, number in fits if number == ORDINALS.get(word, len(proposal.options))]
     is_weak = not (left or times or is_named or is_yes)

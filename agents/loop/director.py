@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from agents import reasoners
-from agents.approved import answering as approved
-from agents.core import answer, validator
+from agents.core import answer, hooks, validator
 from agents.core.decision import Answer, Decision, Note
-from agents.core.scratchpad import ANSWER, SCREEN, Scratchpad
-from agents.loop import screen, settling
+from agents.core.model_turn import ModelTurn
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep, RejectedDraft, result_of
+from agents.loop import settling
 from agents.loop.moves import ConfirmedAction, Move, storable
 from agents.models import Exchange, Outcome, Run, Step
-from agents.skills import following
-from agents.tools import cases, registry
+from agents.reasoners import dispatch
+from agents.tools import registry
 from agents.tools.base import Call, Offer, Result
 from hrassist import generations
 from hrassist.company import switches
@@ -26,7 +26,7 @@ MAX_REJECTED_ANSWERS = 2
 @generations.read_once()
 def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
     is_screened = len(pad.steps) == 1 and pad.results[0].outcome != Outcome.ESCALATED
-    if is_screened and (confirmed := settling.in_words(pad)):
+    if is_screened and (confirmed := settling.reply_to_proposal(pad)):
         return confirmed
     decision = _decide(pad)
     move = _carry_out(decision, pad)
@@ -41,7 +41,7 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
         run=pad.run,
         number=len(pad.steps) + 1,
         thought=storable(decision.thought),
-        data={"memo": storable(decision.memo)},
+        data={"memo": storable(decision.state.as_stored())},
         currency=settings.MODEL_CURRENCY if decision.usage.cost else "",
         **{name: value for name, value in vars(decision.usage).items() if name != "exchanges"},
     )
@@ -59,33 +59,52 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
 
 def _decide(pad: Scratchpad) -> Decision:
     if not pad.steps:
-        thought, result = screen.screen(pad.run.text, pad.context)
-        return Decision(thought, Note(SCREEN, SCREEN, {}, result))
+        return _screen(pad)
     if pad.results[0].outcome == Outcome.ESCALATED:
         return Decision("This is for a person, not for me: I give the contacts.", answer.compose(pad.results[:1]))
     if len(pad.steps) + 1 >= settings.MAX_STEPS:
         stopped = Result.say(Outcome.NOT_FOUND, "I reached my step limit before finishing. Try one question at a time.")
-        return Decision("The step limit is reached: I report what the tools showed.", answer.from_tools(pad, stopped))
+        return Decision("The step limit is reached: I report what the tools showed.", _from_tools(pad, stopped))
     if pad.rejected_answers >= MAX_REJECTED_ANSWERS:
-        return Decision("No draft passed the checks: I report what the tools showed.", answer.from_tools(pad))
-    return approved.decide(pad) or following.decide(pad) or reasoners.decide(pad)
+        return Decision("No draft passed the checks: I report what the tools showed.", _from_tools(pad))
+    return next(filter(None, (shortcut(pad) for shortcut in hooks.shortcuts)), None) or dispatch.decide(pad)
+
+
+def _screen(pad: Scratchpad) -> Decision:
+    """The first step, whose result is escalated when the message must go no further."""
+    found = (screen(pad.run.text, pad.context) for screen in hooks.screens)
+    result = next(filter(None, found), Result(observation="An ordinary request."))
+    thought = "First I check whether this needs a person, as harassment, violence, wrongdoing or self-harm would."
+    return Decision(thought, Note("screen", OwnStep.SCREEN, {}, result))
+
+
+def _from_tools(pad: Scratchpad, *closing: Result) -> Answer:
+    """What the tools themselves said, for when the reasoner cannot finish."""
+    replies = [result for result in pad.results if result.reply]
+    # Passages fetched on a guess say nothing once another tool has spoken to the question.
+    searches = [name for name, tool in registry.tools().items() if tool.is_search]
+    prefetched = [step for step in pad.steps if (state := ModelTurn.of(step)) and state.is_prefetched]
+    guessed = [result_of(step) for step in prefetched if step.action in searches]
+    replies = [result for result in replies if result not in guessed] or replies
+    useful = [result for result in replies if result.outcome != Outcome.NOT_FOUND] or replies[-1:]
+    return answer.compose([*useful, *closing] or [Result.say(Outcome.NOT_FOUND, answer.NOTHING_RELIABLE)])
 
 
 def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
-    step.agent, step.action = "validator", ANSWER
+    step.agent, step.action = "validator", OwnStep.ANSWER
     step.action_input = {"outcome": draft.outcome}
     draft, offers = _with_offers(draft, pad)
     problems = validator.problems(draft, pad)
     if not problems:
         step.observation = "Checked: every figure, name and quote traces to an observation or to the question."
-        ending = answer.finish(storable(draft.text), draft.outcome, pad.sources, by_model="turn" in step.data["memo"])
-        return Move(step, ending=ending, offers=offers or _a_person(ending, pad))
+        ending = answer.finish(storable(draft.text), draft.outcome, pad.sources, by_model=bool(ModelTurn.of(step)))
+        return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad))
     # Employees can read observations, so the draft and what was wrong in it are kept in `data` alone.
     step.observation = f"Rejected: {validator.summary(problems)}."
-    step.data |= storable({"draft": draft.text, "problems": [str(problem) for problem in problems]})
+    step.data |= storable(RejectedDraft(draft=draft.text, problems=list(map(str, problems))).model_dump())
     if pad.rejected_answers >= MAX_REJECTED_ANSWERS or step.number >= settings.MAX_STEPS:
         ending = answer.finish(answer.NOTHING_RELIABLE, Outcome.NOT_FOUND, [])
-        return Move(step, ending=ending, offers=_a_person(ending, pad))
+        return Move(step, ending=ending, offers=_offers_of_help(ending, pad))
     return Move(step)
 
 
@@ -99,7 +118,7 @@ def _with_offers(draft: Answer, pad: Scratchpad) -> tuple[Answer, list[Offer]]:
     return draft, [offer for reply, offer in offering.items() if reply in draft.text]
 
 
-def _a_person(ending: answer.Ending, pad: Scratchpad) -> list[Offer]:
+def _offers_of_help(ending: answer.Ending, pad: Scratchpad) -> list[Offer]:
     if ending.outcome not in (Outcome.NOT_FOUND, Outcome.ESCALATED):
         return []
-    return [cases.offer(is_confidential=pad.run.conversation.is_confidential)]
+    return [offer(pad.run.conversation) for offer in hooks.offers_of_help]

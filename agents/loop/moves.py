@@ -6,12 +6,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.core import metering
+from agents.core import hooks, metering
 from agents.core.answer import Ending
 from agents.models import Exchange, Outcome, Proposal, Run, Step
-from agents.review import flags
 from agents.tools import registry
-from agents.tools.base import ActionContext, Event, Offer, Result
+from agents.tools.base import ActionContext, Event, Offer, Result, Standing
 from hrassist.audit import kinds
 from hrassist.audit import services as audit
 from hrassist.audit.models import AuditEntry
@@ -35,13 +34,13 @@ class Move:
         step.data["result"] = storable(result.model_dump(mode="json", exclude={"observation", "events"}))
         events = list(result.events)
         is_recorded = any(event.endswith(".refused") for event, _details in events)
-        if result.outcome == Outcome.DENIED and not (result.is_tentative or is_recorded):
+        if result.outcome == Outcome.DENIED and not (result.standing == Standing.TENTATIVE or is_recorded):
             events.append((REFUSED, {"tool": step.action}))
         return cls(step, events, result.effects)
 
     @property
     def changes(self) -> dict[str, object]:
-        """To the run."""
+        """The fields of the run that this step changes."""
         changes: dict[str, object] = {"steps_done": self.step.number, "reasoner": self.step.run.reasoner, "attempts": 0}
         if self.ending:
             changes |= {"status": Run.Status.DONE, "finished_at": timezone.now(), **self.ending.model_dump(mode="json")}
@@ -51,7 +50,8 @@ class Move:
         """Call it in the transaction that applies `changes`."""
         run = self.step.run
         self.step.save()
-        flags.note(self.step)
+        for hook in hooks.after_step:
+            hook(self.step)
         metering.record(self.step, self.exchanges)
         kinds.stamp(*self.exchanges)
         if self.ending:
@@ -61,7 +61,7 @@ class Move:
         if self.ending and self.ending.outcome == Outcome.DENIED:
             _record_refusal_once(run)
         for name, details in self.effects:
-            registry.actions()[name](acting(run, f"{run.pk}:{self.step.number}"), details)
+            registry.actions()[name](action_context(run, f"{run.pk}:{self.step.number}"), details)
         for offer in self.offers:
             propose(run, offer)
 
@@ -71,12 +71,12 @@ ConfirmedAction = Callable[[], Move]
 
 
 def _record_refusal_once(run: Run) -> None:
-    """For a tentative refusal that stood, or one that a model made without a tool."""
+    """Audit a refusal that has no entry yet: a tentative one that stood, or one that a model made without a tool."""
     if not AuditEntry.objects.filter(run_id=run.pk, event__endswith=".refused").exists():
         audit.record(REFUSED, actor=run.conversation.user, run_id=run.pk)
 
 
-def acting(run: Run, key: str) -> ActionContext:
+def action_context(run: Run, key: str) -> ActionContext:
     return ActionContext(Viewer.of(run.conversation.user), key, run.pk, run.conversation_id)
 
 

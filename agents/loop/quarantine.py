@@ -16,7 +16,7 @@ SECOND_ATTEMPTS_AT_ONCE = 16
 
 
 class AttemptLimit:
-    """The steps that one process is taking."""
+    """Limits how many repeated attempts one process makes at once."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()

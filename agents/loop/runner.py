@@ -11,8 +11,8 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from agents import notify
+from agents.core import hooks
 from agents.core.scratchpad import NeedsModel, Scratchpad
-from agents.dashboard import counting
 from agents.loop import director, leases
 from agents.loop.quarantine import MAX_ATTEMPTS
 from agents.models import Run
@@ -25,10 +25,8 @@ FAILURE = "Something went wrong on our side and I could not finish this answer. 
 
 def enqueue(run_id: uuid.UUID | str, number: int, *, for_model: bool = False) -> None:
     """Ring for a worker once the current transaction commits. If the broker is down, the sweeper rings later."""
-
-    from agents import tasks  # It imports this module.
-
-    task = tasks.take_model_step if for_model else tasks.take_step
+    # By name, since the tasks call this module.
+    task = celery.app.tasks["agents.tasks.take_model_step" if for_model else "agents.tasks.take_step"]
     queue = celery.MODEL_QUEUE if for_model else celery.NEW_QUEUE if number == 1 else celery.CHAT_QUEUE
 
     def ring() -> None:
@@ -50,7 +48,7 @@ def take_queued_step(run_id: str, number: int, *, may_wait: bool = True) -> None
     if has_more:
         enqueue(run_id, number + 1)
     else:
-        counting.count_run(run_id)
+        _after_run(run_id)
 
 
 def run_inline(run: Run) -> Run:
@@ -58,8 +56,13 @@ def run_inline(run: Run) -> Run:
         if not take_step(run.pk, run.steps_done + 1):
             time.sleep(0.001)  # It has just ended, or a server's sweeper has given the step to a worker.
         run.refresh_from_db()
-    counting.count_run(run.pk)
+    _after_run(run.pk)
     return run
+
+
+def _after_run(run_id: uuid.UUID | str) -> None:
+    for hook in hooks.after_run:
+        hook(run_id)
 
 
 def requeue_stalled() -> int:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from agents.core import answer
 from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep, ProposalState, memory_of
 from agents.loop import choices
-from agents.loop.moves import ConfirmedAction, Move, acting, storable, withdraw
+from agents.loop.moves import ConfirmedAction, Move, action_context, storable, withdraw
 from agents.models import Conversation, Outcome, Proposal, Run, Step
 from agents.tools import registry
 from agents.tools.base import Result, Unavailable
@@ -21,7 +21,6 @@ from hrassist.errors import Refusal
 
 # After this, what a proposal said of calendars and balances is too old to act on. A case has no such content.
 LIFETIME = timedelta(days=1)
-CONFIRM = "confirm"
 CLOSED = {
     Proposal.Status.CONFIRMED: "That proposal was already confirmed, so I did nothing more.",
     Proposal.Status.DECLINED: "You said no to that proposal, so I did nothing. Ask me again if you want it after all.",
@@ -30,12 +29,12 @@ CLOSED = {
 EXPIRED = "That proposal is more than a day old, so I did nothing. Ask me again for a new one."
 
 
-def in_words(pad: Scratchpad) -> ConfirmedAction | None:
-    """Set if the message replies to what the turn before it proposed, or had just settled."""
+def reply_to_proposal(pad: Scratchpad) -> ConfirmedAction | None:
+    """What to do if the message replies to what the turn before it proposed or settled. Otherwise None."""
     if not pad.earlier_runs or len(pad.run.text) > 200:
         return None
     last = pad.earlier_runs[-1]
-    proposals = [*last.proposals.all()] or [*Proposal.objects.filter(pk__in=_last_memo(last).get("proposals", []))]
+    proposals = [*last.proposals.all()] or [*Proposal.objects.filter(pk__in=_settled_in(last))]
     proposals = [proposal for proposal in proposals if proposal.status == Proposal.Status.OPEN] or proposals
     if not proposals or (choice := choices.read(pad.run.text, proposals)) is None:
         return None
@@ -68,7 +67,7 @@ def confirm(run: Run, proposal: Proposal, number: int) -> Move:
     option = proposal.options[number - 1]
     try:
         with transaction.atomic():
-            result = registry.actions()[proposal.action](acting(run, str(proposal.pk)), option["details"])
+            result = registry.actions()[proposal.action](action_context(run, str(proposal.pk)), option["details"])
         status = Proposal.Status.CONFIRMED
     except Refusal as refusal:
         status = Proposal.Status.UNAVAILABLE
@@ -118,22 +117,22 @@ def _close(proposal: Proposal, run: Run, status: Proposal.Status, number: int | 
 
 
 def _end(run: Run, proposals: Sequence[Proposal], thought: str, result: Result) -> Move:
-    earlier = _last_memo(proposals[0].run).get("memory", {})
+    earlier = memory_of(proposals[0].run.steps.last())
     memory = {"intent": earlier.get("intent"), **result.memory} if result.memory else {}
     others = proposals[0].run.proposals.filter(status=Proposal.Status.OPEN)
-    memo = {
-        "proposals": sorted({str(proposal.pk) for proposal in (*proposals, *others)}),
-        "memory": earlier if result.outcome == Outcome.CLARIFY and not memory else memory,
-    }
+    state = ProposalState(
+        proposals=sorted({str(proposal.pk) for proposal in (*proposals, *others)}),
+        memory=earlier if result.outcome == Outcome.CLARIFY and not memory else memory,
+    )
     agent = registry.agent_of(proposals[0].action)
-    step = Step(run=run, number=run.steps_done + 1, agent=agent, thought=thought, action=CONFIRM)
-    step.data = {"memo": storable(memo)}
+    step = Step(run=run, number=run.steps_done + 1, agent=agent, thought=thought, action=OwnStep.CONFIRM)
+    step.data = {"memo": storable(state.as_stored())}
     move = Move.observing(step, result)
     move.ending = answer.finish(storable(result.reply), result.outcome, result.citations)
     move.offers = [result.offer] if result.offer else []
     return move
 
 
-def _last_memo(run: Run) -> dict[str, Any]:
+def _settled_in(run: Run) -> list[str]:
     last = run.steps.last()
-    return last.data.get("memo", {}) if last else {}
+    return state.proposals if last and (state := ProposalState.of(last)) else []

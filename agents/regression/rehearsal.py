@@ -10,7 +10,9 @@ from typing import Any
 from django.conf import settings
 
 from agents.core import metering
-from agents.core.scratchpad import PLAN, REMEMBERED_TURNS, Scratchpad
+from agents.core.plan import plan_in
+from agents.core.scratchpad import REMEMBERED_TURNS, Scratchpad
+from agents.core.steps import ProposalState, memory_of
 from agents.loop import director
 from agents.models import Run, Step
 
@@ -34,7 +36,7 @@ class _Pad(Scratchpad):
     @property
     def earlier_memory(self) -> dict[str, Any]:
         steps = self._earlier[-1].steps if self._earlier else []
-        return steps[-1].data.get("memo", {}).get("memory", {}) if steps else {}
+        return memory_of(steps[-1] if steps else None)
 
 
 class Rehearsal:
@@ -76,9 +78,8 @@ class Rehearsal:
 
 
 def _is_confirmation(turn: Turn) -> bool:
-    return any("proposals" in step.data.get("memo", {}) for step in turn.steps)
+    return any(map(ProposalState.of, turn.steps))
 
 
 def _leans(turn: Turn) -> bool:
-    plans = [step.data.get("memo", {}).get("parts") for step in turn.steps if step.action == PLAN]
-    return any(parts[0]["leans"] for parts in plans if parts)
+    return bool((plan := plan_in(turn.steps)) and plan.parts and plan.parts[0].leans)

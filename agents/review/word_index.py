@@ -10,15 +10,10 @@ from django.db import connection, connections, transaction
 from agents.core.steps import OwnStep
 from agents.review import private
 
-
-def _listed(names: list[str]) -> str:
-    return ", ".join("'" + name.replace("'", "''") + "'" for name in names)
-
-
-# `private.private_steps` in SQL.
+# `private.private_steps` in SQL. The names in it are filled in by `_with_names`.
 _IS_PRIVATE = (
-    f"EXISTS (SELECT 1 FROM agents_step WHERE run_id = {{run}}.id AND action NOT IN ({_listed(private.open_actions())})"
-    f" AND NOT (action = '{OwnStep.REPLY}' AND agent IN ({_listed(private.open_agents())})))"
+    "EXISTS (SELECT 1 FROM agents_step WHERE run_id = {run}.id AND action NOT IN (:open_actions)"
+    f" AND NOT (action = '{OwnStep.REPLY}' AND agent IN (:open_agents)))"
 )
 _VALUES = "k.id, {run}.text, iif(k.is_private, '', {run}.answer), iif(k.is_private, {run}.answer, '')"
 _ADD = f"""
@@ -74,9 +69,16 @@ def install(using: str, **signal: Any) -> None:
             return
         cursor.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
         present = dict(cursor.fetchall())
-        if any(present.get(name) != f"CREATE TRIGGER {name} {body}" for name, body in _TRIGGERS.items()):
+        if any(present.get(name) != _with_names(f"CREATE TRIGGER {name} {body}") for name, body in _TRIGGERS.items()):
             for statement in (*(f"DROP TRIGGER IF EXISTS {name}" for name in _TRIGGERS), *_SQLITE):
-                cursor.execute(statement)
+                cursor.execute(_with_names(statement))
+
+
+def _with_names(sql: str) -> str:
+    """A trigger takes no parameters, and the names are known only once every app has registered its agents."""
+    for key, names in ((":open_actions", private.open_actions()), (":open_agents", private.open_agents())):
+        sql = sql.replace(key, ", ".join("'" + name.replace("'", "''") + "'" for name in names))
+    return sql
 
 
 def compact() -> None:

@@ -7,11 +7,11 @@ from importlib import resources
 
 from django.urls import reverse
 
+from agents.cases import agent as cases
 from agents.models import Outcome
 from agents.sensitive import wording as wordings
 from agents.sensitive.models import Matter
 from agents.sensitive.recognition import Concern
-from agents.tools import cases
 from agents.tools.base import Result, ToolContext
 from agents.tools.markup import escape, link
 from agents.tools.policy import result_of

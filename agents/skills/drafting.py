@@ -5,7 +5,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agents.core.scratchpad import ANSWER, PLAN, result_of
+from agents.core.model_turn import ModelTurn
+from agents.core.plan import PartState, plan_in
+from agents.core.steps import OwnStep, result_of
 from agents.models import Outcome, Run, Step
 from agents.skills import reading
 from agents.skills.reading import Slot
@@ -44,11 +46,11 @@ def draft(run: Run) -> tuple[Recipe, str]:
     taken = [(step, result) for step in steps if (result := result_of(step))]
     if any(result.offer or result.effects for step, result in taken):
         raise Refusal(_("This answer offered or did something, and a skill may only read."))
-    parts = next((step.data["memo"]["parts"] for step in steps if step.action == PLAN), None)
-    if parts and parts[0]["leans"]:
+    parts = plan.parts if (plan := plan_in(steps)) else []
+    if parts and parts[0].leans:
         raise Refusal(_("This question leans on an earlier one, so its steps would not suit anyone else."))
-    is_by_model = any(step.action == ANSWER and "turn" in step.data["memo"] for step in steps)
-    chosen = _of_model(run, taken, len(parts or ())) if is_by_model else _of_builtin(taken)
+    is_by_model = any(step.action == OwnStep.ANSWER and ModelTurn.of(step) for step in steps)
+    chosen = _of_model(run, taken, len(parts)) if is_by_model else _of_builtin(taken)
     if not MIN_STEPS <= len(chosen) <= MAX_STEPS or not chosen[-1][1]:
         raise Refusal(
             _("A skill needs an answer that was planned and took %(least)d to %(most)d look-ups or sums.")
@@ -60,10 +62,10 @@ def draft(run: Run) -> tuple[Recipe, str]:
 def _of_builtin(taken: list[Taken]) -> list[tuple[Taken, bool]]:
     """For each part, the steps of the agent that answered it, and whether each one's reply was shown."""
     chosen = []
-    planned = [pair for pair in taken if "part" in pair[0].data.get("memo", {})]
-    for _part, group in groupby(planned, key=lambda pair: pair[0].data["memo"]["part"]):
-        pairs = list(group)
-        pairs = [pair for pair in pairs if pair[0].data["memo"] == pairs[-1][0].data["memo"]]
+    planned = [(state, pair) for pair in taken if (state := PartState.of(pair[0]))]
+    for _part, group in groupby(planned, key=lambda item: item[0].part):
+        tried = list(group)
+        pairs = [pair for state, pair in tried if state.intent == tried[-1][0].intent]
         if pairs[-1][1].outcome != Outcome.ANSWERED:
             raise Refusal(_("A part of this question was not answered."))
         chosen += [(pair, pair is pairs[-1]) for pair in pairs]

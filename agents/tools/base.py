@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from importlib import resources
 from typing import Any, get_type_hints
@@ -25,7 +25,7 @@ class ToolContext:
     """Comes from the run, never from a reasoner, so nothing in a prompt can change who is acting."""
 
     viewer: Viewer
-    # The mark to give this tool's first citation; sources are numbered through the whole run.
+    # The number to give this tool's first citation; sources are numbered through the whole run.
     first_source: int = 1
     # A language model can choose among passages, so it is shown more of them.
     is_for_model: bool = False
@@ -70,8 +70,23 @@ class Offer(BaseModel):
     options: list[Option]
 
 
+class Standing(StrEnum):
+    """What a result means for the work that follows. Its `Outcome` is what it means for the employee."""
+
+    # It settles the request unless it is "not found", which gives the next agent a turn.
+    ORDINARY = "ordinary"
+    # Not found, and no other agent should try: the right clause is known, but a figure is missing.
+    CONCLUSIVE = "conclusive"
+    # A refusal or a question back that gives way if another agent can answer.
+    TENTATIVE = "tentative"
+    # The call itself was wrong, and the observation says how.
+    BAD_CALL = "bad_call"
+
+
 class Result(BaseModel):
     """What a tool saw. Tools change nothing themselves, so a step can safely be taken twice."""
+
+    model_config = ConfigDict(extra="forbid")
 
     observation: str
     outcome: Outcome = Outcome.ANSWERED
@@ -91,16 +106,18 @@ class Result(BaseModel):
     effects: list[Event] = []
     # The part of `reply` that is HR's message about something switched off. The answer carries it word for word.
     notice: str = ""
-    # Not found, and no other agent should try: the right clause is known, but a figure is missing.
-    is_conclusive: bool = False
-    # A refusal or a question back that should give way if another agent can answer.
-    is_tentative: bool = False
-    # The call itself was wrong, and the observation says how.
-    is_error: bool = False
+    standing: Standing = Standing.ORDINARY
 
     @classmethod
     def say(cls, outcome: Outcome, reply: str, **more: Any) -> "Result":
         return cls(outcome=outcome, observation=reply, reply=reply, **more)
+
+    @classmethod
+    def bad_call(cls, observation: str) -> "Result":
+        return cls(outcome=Outcome.NOT_FOUND, observation=observation, standing=Standing.BAD_CALL)
+
+    def tentative_if(self, may_give_way: bool) -> "Result":
+        return self.model_copy(update={"standing": Standing.TENTATIVE}) if may_give_way else self
 
 
 @dataclass(frozen=True)
@@ -212,7 +229,7 @@ NextAction = Callable[[Request, Sequence[Result]], tuple[str, Call | Result] | N
 
 @dataclass(frozen=True)
 class Intent:
-    """A kind of request. The built-in reasoner learns it from the examples, and handles it by the tactic."""
+    """A kind of request. The built-in reasoner learns it from the examples, and `next_action` handles it."""
 
     name: str
     description: str

@@ -47,7 +47,7 @@ def my_preferences(context: ToolContext, part: str = "") -> Result:
         said = statements.Statements()
     if said.problems or not said:
         reply = said.problems[0] if said.problems else f"I did not catch what to remember. {HINT}"
-        return Result.say(Outcome.CLARIFY, f"I have changed nothing. {reply}", is_tentative=not said)
+        return Result.say(Outcome.CLARIFY, f"I have changed nothing. {reply}").tentative_if(not said)
     stated = {preferences.topic_of(row): row for row in said.stated}
     withdrawn = set(map(preferences.topic_of, said.withdrawn))
     stored = list(employee.preferences.all())

@@ -4,10 +4,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agents.models import Outcome
 from agents.tools import (
     calculator,
-    cases,
     courtesy,
     eligibility,
     leave,
@@ -31,11 +29,15 @@ AGENTS: list[Agent] = [
     calculator.AGENT,
     meetings.AGENT,
     leave.AGENT,
-    cases.AGENT,
     service_links.AGENT,
     profile.AGENT,
     courtesy.AGENT,
 ]
+
+
+def register(agent: Agent) -> None:
+    """For an agent of an app that this package must not import. Call it from the app's `loop_hooks` module."""
+    AGENTS.append(agent)
 
 
 def tools() -> dict[str, Tool]:
@@ -89,21 +91,17 @@ def agent_of(name: str) -> str:
 def call(name: str, arguments: dict[str, Any], context: ToolContext) -> Result:
     """Run a tool. A wrong name or wrong arguments come back as an observation that a reasoner can act on."""
     if (tool := tools().get(name)) is None:
-        return _error(f"There is no such tool. The tools are: {', '.join(tools())}.")
+        return Result.bad_call(f"There is no such tool. The tools are: {', '.join(tools())}.")
     if switch := switched_off(name):
         return switched.reply(switch)
     try:
         parsed = tool.arguments.model_validate(arguments)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
-        return _error(f"Bad arguments. {'; '.join(faults)}")
+        return Result.bad_call(f"Bad arguments. {'; '.join(faults)}")
     try:
         return tool.function(context, **dict(parsed))
     except switches.SwitchedOff as refusal:
         return switched.reply(refusal.switch)
     except Refusal as refusal:
-        return _error(str(refusal))
-
-
-def _error(message: str) -> Result:
-    return Result(outcome=Outcome.NOT_FOUND, observation=message, is_error=True)
+        return Result.bad_call(str(refusal))

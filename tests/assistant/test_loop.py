@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agents import reasoners, services
+from agents import services
 from agents.core.decision import Answer, Decision
 from agents.loop import director, leases, runner
 from agents.models import Outcome, Run
+from agents.reasoners import dispatch
 from agents.tools.base import Call
 
 
@@ -18,7 +19,7 @@ def run(cast):
 
 @pytest.fixture
 def reasoner_says(monkeypatch):
-    return lambda action: monkeypatch.setattr(reasoners, "decide", lambda pad: Decision("A thought.", action))
+    return lambda action: monkeypatch.setattr(dispatch, "decide", lambda pad: Decision("A thought.", action))
 
 
 def expire(run):
@@ -86,7 +87,7 @@ def test_a_step_that_keeps_killing_its_worker_is_given_up(run):
 
 
 def test_a_bug_fails_the_run_visibly(run, monkeypatch):
-    monkeypatch.setattr(reasoners, "decide", lambda pad: 1 / 0)
+    monkeypatch.setattr(dispatch, "decide", lambda pad: 1 / 0)
 
     assert runner.run_inline(run).status == "failed"
 

@@ -119,7 +119,7 @@ def test_refused_pages_are_recorded_up_to_a_rate(auditor, cast, monkeypatch):
     [
         ({}, ["request.refused"]),
         ({"events": [("access.refused", {"data": "pay"})]}, ["access.refused"]),
-        ({"is_tentative": True}, []),
+        ({"standing": "tentative"}, []),
     ],
 )
 def test_a_tools_refusal_leaves_one_entry(cast, more, events):

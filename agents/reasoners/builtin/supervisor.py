@@ -1,45 +1,29 @@
 """Takes each part of the plan to its agent, and to another if the first finds nothing."""
 
-from typing import Any
-
-from agents.approved import steps as approved
 from agents.core import answer
 from agents.core.decision import Decision, Note
-from agents.core.scratchpad import PLAN, Scratchpad, result_of
+from agents.core.plan import PartState, Plan, PlannedPart, ServiceRequest
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep, StepState, result_of
 from agents.models import Outcome
 from agents.reasoners.planning import planner
-from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import registry, service_links, switched
-from agents.tools.base import Call, Request, Result
+from agents.tools.base import Call, Request, Result, Standing
 from agents.tools.markup import escape
-from agents.tools.service_links import Errand
 
-REPLY = "reply"
-ERRAND = "errand"
+# Stored in place of an intent, for a step that looks for one of HR's services.
+SERVICE = "errand"
 NOT_FOUND = "I could not find an answer to that. HR can help."
 
 
-def planned_parts(pad: Scratchpad) -> list[PlannedPart] | None:
-    """None until the plan step has been taken."""
-    plan = _stored_plan(pad)
-    return [PlannedPart.model_validate(part) for part in plan["parts"]] if plan else None
-
-
-def _stored_plan(pad: Scratchpad) -> dict[str, Any]:
-    return next((step.data["memo"] for step in pad.steps if step.action == PLAN), {})
-
-
-def decide(pad: Scratchpad) -> Decision:
-    if (parts := planned_parts(pad)) is None:
-        return _plan(pad)
-    plan = _stored_plan(pad)
-    memory: dict[str, Any] = plan["earlier"]
+def decide(pad: Scratchpad, plan: Plan) -> Decision:
+    parts, memory = plan.parts, plan.earlier
     replies = []
     for index, part in enumerate(parts[: planner.MAX_PARTS]):
         earlier = memory if part.leans else {}
         request = Request(pad.viewer, part.text, part.question, earlier, part.is_elliptical)
-        errand = Errand.model_validate(plan["errands"][index]) if plan.get("errands") else None
-        progress = approved.settled(pad.steps, index) or _settle(pad, index, part, request, errand)
+        service = plan.services[index] if plan.services else None
+        progress = _answered_by_shortcut(pad, index) or _settle(pad, index, part, request, service)
         if isinstance(progress, Decision):
             return progress
         intent, result = progress
@@ -53,62 +37,41 @@ def decide(pad: Scratchpad) -> Decision:
     if len(parts) > planner.MAX_PARTS:
         replies.append(Result.say(Outcome.NOT_FOUND, "That is as much as I take at once; please ask the rest next."))
     return Decision(
-        "Each part has its result, so I put the answer together.", answer.compose(replies), {"memory": memory}
+        "Each part has its result, so I put the answer together.", answer.compose(replies), StepState(memory=memory)
     )
 
 
-def _plan(pad: Scratchpad) -> Decision:
-    earlier = pad.earlier_memory
-    parts = planner.plan(pad.run.text, earlier)
-    readings = service_links.read(pad.viewer, [(part.question, part.text) for part in parts[: planner.MAX_PARTS]])
-    clear = {index for index, errand in enumerate(readings) if errand.is_clear}
-    lines = []
-    for index, part in enumerate(parts):
-        if index in clear:
-            lines.append(f"“{part.question}” is one of the errands that HR lists: errands agent.")
-            continue
-        intent = registry.intents()[part.intents[0]]
-        evidence = "it continues the last question" if part.odds is None else _likeness(part.odds)
-        lines.append(f"“{part.question}” is {intent.description} ({evidence}): {registry.agent_of(intent.name)} agent.")
-    return Decision(
-        "I split the message into what it asks, and compare each part with the agents' example requests.",
-        Note("director", PLAN, {"parts": [part.text for part in parts]}, Result(observation="\n".join(lines))),
-        {
-            "parts": [part.model_dump() for part in parts],
-            "earlier": earlier,
-            "errands": [errand.model_dump() for errand in readings],
-        },
-    )
-
-
-def _likeness(odds: float) -> str:
-    """In words, since a stray number in a step reads like somebody's figure."""
-    return "a close match" if odds >= planner.SURE else "a fair match" if odds >= 0.5 else "a weak match"
+def _answered_by_shortcut(pad: Scratchpad, index: int) -> tuple[str, Result] | None:
+    """The result that a shortcut gave for this part. A follow-up to it goes to the policies."""
+    for step in pad.steps:
+        state = PartState.of(step)
+        if state and state.part == index and state.intent is None and (result := result_of(step)):
+            return planner.LAST_RESORT, result
+    return None
 
 
 def _settle(
-    pad: Scratchpad, index: int, part: PlannedPart, request: Request, errand: Errand | None
+    pad: Scratchpad, index: int, part: PlannedPart, request: Request, service: ServiceRequest | None
 ) -> Decision | tuple[str, Result]:
-    """As `_advance`, with HR's services first for a clear errand, and otherwise at a dead end."""
-    if errand is None:
+    """As `_advance`, with HR's services first when one is clearly asked for, and otherwise at a dead end."""
+    if service is None:
         return _advance(pad, index, part, request)
-    memo = {"part": index, "intent": ERRAND}
-    offer = next((result_of(step) for step in pad.steps if step.data.get("memo") == memo), None)
-    if errand.is_clear and offer is None:
-        return Decision("HR lists a service for exactly this, so I fetch it.", errand.call, memo)
-    if errand.is_clear and offer and offer.reply:
-        return ERRAND, offer
+    state = PartState(part=index, intent=SERVICE)
+    call = Call(service_links.find_service.__name__, {"request": service.request})
+    offer = next((result_of(step) for step in pad.steps if PartState.of(step) == state), None)
+    if service.is_clear and offer is None:
+        return Decision("HR lists a service for exactly this, so I fetch it.", call, state)
+    if service.is_clear and offer and offer.reply:
+        return SERVICE, offer
     progress = _advance(pad, index, part, request)
     if isinstance(progress, Decision):
         return progress
     intent, result = progress
     is_dead_end = result.outcome == Outcome.NOT_FOUND or (intent, result.outcome) == ("change", Outcome.DENIED)
-    if not is_dead_end and not errand.is_aside:
+    if not is_dead_end and not service.is_aside:
         return progress
     if offer is None:
-        return Decision(
-            "There is something I cannot do here, so I look for a service of HR's that can.", errand.call, memo
-        )
+        return Decision("There is something I cannot do here, so I look for a service of HR's that can.", call, state)
     # A likely service is a suggestion and not an answer, so the outcome stands.
     return intent, result.model_copy(update={"reply": f"{result.reply}\n\n{offer.reply}".strip()})
 
@@ -117,25 +80,27 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
     """The part's next step or, when it needs none, the intent that settled it and its result."""
     misses: list[tuple[str, Result]] = []
     for name in part.intents:
-        memo = {"part": index, "intent": name}
-        steps = [step for step in pad.steps if step.data.get("memo") == memo]
+        state = PartState(part=index, intent=name)
+        steps = [step for step in pad.steps if PartState.of(step) == state]
         results = [result for step in steps if (result := result_of(step))]
         last = results[-1] if results else None
-        is_open = last is None or (last.outcome == Outcome.ANSWERED and steps[-1].action != REPLY)
+        is_open = last is None or (last.outcome == Outcome.ANSWERED and steps[-1].action != OwnStep.REPLY)
         if is_open and (move := _next_move(name, part, request, results)):
             thought, action = move
             if misses and not results:
                 thought = f"The {registry.agent_of(misses[-1][0])} agent found nothing, so I try another way. {thought}"
-            step = action if isinstance(action, Call) else Note(registry.agent_of(name), REPLY, {}, action)
-            return Decision(thought, step, memo)
-        if last and last.is_error:
+            step = action if isinstance(action, Call) else Note(registry.agent_of(name), OwnStep.REPLY, {}, action)
+            return Decision(thought, step, state)
+        if last and last.standing == Standing.BAD_CALL:
             return name, Result.say(Outcome.NOT_FOUND, escape(last.observation))
         if last and last.reply:
-            if last.is_conclusive or not (last.outcome == Outcome.NOT_FOUND or last.is_tentative):
+            if last.standing == Standing.CONCLUSIVE or not (
+                last.outcome == Outcome.NOT_FOUND or last.standing == Standing.TENTATIVE
+            ):
                 return name, last
             misses.append((name, last))
     # A refusal or a question back stands. Otherwise, if the router was unsure, the handbook's silence says the most.
-    stands = [miss for miss in misses if miss[1].is_tentative]
+    stands = [miss for miss in misses if miss[1].standing == Standing.TENTATIVE]
     if not stands and (part.odds or 1) < planner.SURE:
         stands = [miss for miss in misses if miss[0] == planner.LAST_RESORT]
     misses = stands or misses
@@ -145,9 +110,9 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
 def _next_move(
     name: str, part: PlannedPart, request: Request, results: list[Result]
 ) -> tuple[str, Call | Result] | None:
-    """The tactic's move or, if HR has switched its agent off, HR's message.
+    """The intent's next action or, if HR has switched its agent off, HR's message.
 
-    The tactic still reads the request, so that whatever it would have passed on to another agent still gets there.
+    The intent still reads the request, so that whatever it would have passed on to another agent still gets there.
     """
     move = registry.intents()[name].next_action(request, results)
     if move is None:
@@ -159,5 +124,7 @@ def _next_move(
         return switched.THOUGHT, switched.reply(switch)
     if name != part.intents[0]:
         return None
-    is_tentative = action.is_tentative or (action.outcome == Outcome.NOT_FOUND and (part.odds or 1) < planner.SURE)
-    return switched.THOUGHT, switched.reply(switch).model_copy(update={"is_tentative": is_tentative})
+    is_tentative = action.standing == Standing.TENTATIVE or (
+        action.outcome == Outcome.NOT_FOUND and (part.odds or 1) < planner.SURE
+    )
+    return switched.THOUGHT, switched.reply(switch).tentative_if(is_tentative)

@@ -10,10 +10,8 @@ from django.conf import settings
 from agents.core import metering
 from agents.core.decision import Usage
 from agents.core.scratchpad import Scratchpad
-from agents.reasoners.builtin import supervisor
 from agents.reasoners.model import tokens, window
 from agents.tools import registry
-from hrassist.llm import client
 from hrassist.llm.replies import ModelFailure, Reply, Spend
 
 MILLION = 1_000_000
@@ -27,6 +25,8 @@ class FailedCall(ModelFailure):
 
 def complete(pad: Scratchpad, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> tuple[Reply, Usage]:
     """Raises `ModelFailure`; `usage_of` then gives what the failed call used."""
+    from hrassist.llm import client  # The SDK takes a second to import, which every command would pay.
+
     if cause := metering.limit_reached(pad.payer_id):
         raise ModelFailure(cause)
     prompt = window.fit(messages, tools, _likely_tools(pad))
@@ -65,8 +65,8 @@ def _priced(spend: Spend) -> Usage:
 
 
 def _likely_tools(pad: Scratchpad) -> set[str]:
-    """Those of the agents that the message was routed to."""
-    routed = {registry.agent_of(part.intents[0]) for part in supervisor.planned_parts(pad) or ()}
+    """The tools of the agents that the message was routed to."""
+    routed = {registry.agent_of(part.intents[0]) for part in (pad.plan.parts if pad.plan else ())}
     return {tool.name for agent in registry.AGENTS if agent.name in routed for tool in agent.tools}
 
 

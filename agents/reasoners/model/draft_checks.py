@@ -7,12 +7,14 @@ from pydantic import BaseModel
 
 from agents.core.answer import CITATION_MARK
 from agents.core.decision import Answer, Usage
-from agents.core.scratchpad import Scratchpad, result_of
+from agents.core.plan import PlannedPart
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import result_of
 from agents.models import Outcome
 from agents.reasoners.model import arguments, calls, messages
 from agents.reasoners.model.prefetch import SEARCH
 from agents.reasoners.model.schemas import function
-from agents.reasoners.planning.planner import SOCIAL, PlannedPart
+from agents.reasoners.planning.planner import SOCIAL
 from hrassist.errors import Refusal
 from hrassist.llm.replies import ModelFailure
 from hrassist.text import sentences

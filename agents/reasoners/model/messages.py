@@ -12,7 +12,9 @@ from typing import Any
 from django.utils import timezone
 
 from agents.core.answer import CITATION_MARK
-from agents.core.scratchpad import ANSWER, Scratchpad
+from agents.core.model_turn import ModelTurn
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep, RejectedDraft
 from agents.models import Outcome, Step
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
 from agents.tools.base import Agent
@@ -40,7 +42,11 @@ def fenced(tag: str, text: str) -> str:
 
 def own_steps(pad: Scratchpad) -> list[Step]:
     """The steps that this reasoner decided. Those that came from one reply share a `turn`."""
-    return [step for step in pad.steps if "turn" in step.data["memo"]]
+    return [step for step in pad.steps if ModelTurn.of(step)]
+
+
+def turn_of(step: Step) -> int | None:
+    return state.turn if (state := ModelTurn.of(step)) else None
 
 
 @cache
@@ -49,7 +55,7 @@ def prompt(name: str) -> Template:
 
 
 def _system(viewer: Viewer, agents: Sequence[Agent]) -> str:
-    """What changes least comes first, for providers that cache a prompt's beginning."""
+    """The system prompt. What changes least comes first, for providers that cache a prompt's beginning."""
     personas = "\n".join(f"- {agent.name}: {agent.persona}" for agent in agents if agent.tools)
     context = prompt("context").substitute(
         fields=", ".join(map(_field, fields().values())),
@@ -84,12 +90,12 @@ def _history(pad: Scratchpad) -> Iterator[Message]:
         # What the screen kept from the model must not reach it a turn later.
         if run.outcome != Outcome.ESCALATED:
             yield {"role": "user", "content": fenced("message", run.text)}
-            # Its marks would point at this run's sources.
+            # Its source numbers would point at this run's sources.
             yield {"role": "assistant", "content": CITATION_MARK.sub("", run.answer)}
 
 
 def _work(pad: Scratchpad) -> Iterator[Message]:
-    for _, turn in groupby(own_steps(pad), key=lambda step: step.data["memo"]["turn"]):
+    for _, turn in groupby(own_steps(pad), key=turn_of):
         steps = list(turn)
         yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in steps]}
         for step in steps:
@@ -98,21 +104,22 @@ def _work(pad: Scratchpad) -> Iterator[Message]:
 
 def _call(step: Step) -> dict[str, Any]:
     name, arguments = step.action, step.action_input
-    if step.action == ANSWER:
-        name, arguments = FINAL_ANSWER, {"text": step.data["draft"], **arguments}
+    if step.action == OwnStep.ANSWER:
+        name, arguments = FINAL_ANSWER, {"text": RejectedDraft.model_validate(step.data).draft, **arguments}
     function = {"name": name, "arguments": _json({THOUGHT: step.thought, **arguments})}
     return {"id": _call_id(step), "type": "function", "function": function}
 
 
 def _call_id(step: Step) -> str:
-    """Our own, because some servers send none or repeat one. Nine letters and digits suit the strictest."""
+    """Made up here, because some servers send none or repeat one. Nine letters and digits suit the strictest."""
     return f"call{step.number:05}"
 
 
 def _observation(step: Step) -> str:
-    if step.action != ANSWER:
+    if step.action != OwnStep.ANSWER:
         return fenced("data", step.observation)
-    return prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in step.data["problems"]))
+    problems = RejectedDraft.model_validate(step.data).problems
+    return prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in problems))
 
 
 def _json(value: Any) -> str:

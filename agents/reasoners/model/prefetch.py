@@ -1,10 +1,11 @@
-"""Calls that the supervisor makes without asking the model: the likely ones first, and another agent's at a dead end.
+"""Calls made without asking the model: the likely ones first, and another agent's at a dead end.
 
 With the right observation already in hand, most questions need one model call.
 """
 
+from agents.core.plan import PlannedPart
 from agents.core.scratchpad import Scratchpad
-from agents.reasoners.planning.planner import LAST_RESORT, MAX_PARTS, SURE, PlannedPart
+from agents.reasoners.planning.planner import LAST_RESORT, MAX_PARTS, SURE
 from agents.tools import registry
 from agents.tools.base import Call, Request
 
@@ -12,7 +13,7 @@ SEARCH = "search_policies"
 
 
 def likely(pad: Scratchpad, parts: list[PlannedPart]) -> list[tuple[str, Call]]:
-    """Each with its thought."""
+    """The calls that the plan makes likely, each with its thought."""
     calls = []
     for index, part in enumerate(parts[:MAX_PARTS]):
         intent, is_sure = part.intents[0], (part.odds or 0) >= SURE

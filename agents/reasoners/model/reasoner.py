@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -10,49 +10,39 @@ from pydantic import ValidationError
 
 from agents.core import validator
 from agents.core.answer import CITATION_MARK, PRECEDENCE, compose
-from agents.core.decision import Answer, Decision, Note, Usage
+from agents.core.decision import Answer, Decision, Note
+from agents.core.model_turn import ModelTurn
 from agents.core.observed import Observed
-from agents.core.scratchpad import NeedsModel, Scratchpad, result_of
+from agents.core.plan import PlannedPart
+from agents.core.scratchpad import NeedsModel, Scratchpad
+from agents.core.steps import OwnStep, StepState, result_of
 from agents.models import Outcome, Step
-from agents.reasoners.builtin import supervisor
 from agents.reasoners.model import arguments, calls, draft_checks, messages, prefetch
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT, FinalAnswer, tool_schemas
-from agents.reasoners.planning.planner import SURE, PlannedPart
 from agents.tools import registry
-from agents.tools.base import Call, Result
+from agents.tools.base import Call, Result, Standing
 from hrassist.company import switches
 from hrassist.errors import Refusal
 from hrassist.llm.replies import ModelFailure, ToolCall
 
-UNKNOWN_TOOL = "unknown_tool"
 MAX_THOUGHT_CHARACTERS = 500
 MAX_FAULTY_REPLIES = 3
-CLEAR_ORDER_TO_CHANGE = 0.9
 NO_REASON = "The model gave no reason for this step that could be checked."
 UNSOURCED = "A figure in that call is in no observation and not in the message. Read it with a tool first."
-MARK_LIST = re.compile(r"[\[【](\d{1,4}(?:, ?\d{1,4})*)[\]】](?!\()")
+CITATION_LIST = re.compile(r"[\[【](\d{1,4}(?:, ?\d{1,4})*)[\]】](?!\()")
 
 
-def decide(pad: Scratchpad) -> Decision:
+def decide(pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
     """The next action. Raises `ModelFailure` when the model cannot supply one."""
-    parts = supervisor.planned_parts(pad)
-    # Splitting and routing cost no model call. Nor does a refusal that no wording could be allowed to soften.
-    if parts is None or all(p.intents[0] == "change" and (p.odds or 0) >= CLEAR_ORDER_TO_CHANGE for p in parts):
-        return supervisor.decide(pad)
     steps, number = messages.own_steps(pad), len(pad.steps) + 1
-    # Nor does HR's message about something switched off, unless the request turns out to be another agent's.
-    is_off = not steps and all(registry.switched_off(p.intents[0]) and (p.odds or 0) >= SURE for p in parts)
-    if is_off and not isinstance((plain := supervisor.decide(pad)).action, Call):
-        return plain
     if not steps and (likely := prefetch.likely(pad, parts)):
-        return _first_of([_as_tool_call(*move) for move in likely], {"turn": number, "is_opening": True}, pad)
-    memo = steps[-1].data["memo"] if steps else {}
-    if memo.get("waiting"):
-        return _first_of([ToolCall(**call) for call in memo["waiting"]], memo, pad)
+        return _first_of([_as_tool_call(*move) for move in likely], ModelTurn(turn=number, is_prefetched=True), pad)
+    if steps and (state := ModelTurn.of(steps[-1])) and state.waiting:
+        return _first_of(state.waiting, state, pad)
     last = result_of(steps[-1]) if steps else None
     if len(parts) == 1 and last and (last.offer or last.effects):
-        memo = {"memory": _memory(pad, parts)}
-        return Decision("The employee should see this in the tool's own words.", compose([last]), memo)
+        remembered = StepState(memory=_memory(pad, parts))
+        return Decision("The employee should see this in the tool's own words.", compose([last]), remembered)
     if _faulty_replies(steps) >= MAX_FAULTY_REPLIES:
         raise ModelFailure("The model kept making tool calls that could not be run.")
     if not pad.may_wait:
@@ -66,23 +56,23 @@ def decide(pad: Scratchpad) -> Decision:
     if reply.calls:
         # An answer that comes with other calls was written before their results, so it can only be a guess.
         chosen = [call for call in dict.fromkeys(reply.calls) if call.name != FINAL_ANSWER] or reply.calls[:1]
-        decision = _first_of(chosen[: settings.MAX_STEPS], {"turn": number}, pad)
+        decision = _first_of(chosen[: settings.MAX_STEPS], ModelTurn(turn=number), pad)
     else:
-        text = _single_marks(reply.text)
+        text = _single_citations(reply.text)
         draft = Answer(text, _outcome_of_prose(text, [step for step in steps if step.action != prefetch.SEARCH]))
-        decision = Decision("I have what I need to reply.", draft, {"turn": number})
+        decision = Decision("I have what I need to reply.", draft, ModelTurn(turn=number))
     decision = replace(decision, usage=usage)
     return _supervised(decision, decision.action, pad, parts) if isinstance(decision.action, Answer) else decision
 
 
 def _supervised(decision: Decision, draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
     draft = _with_notices(draft, pad, parts)
-    has_retried = any(step.data["memo"].get("is_retry") for step in pad.steps)
+    has_retried = any(state and state.is_retry for state in map(ModelTurn.of, pad.steps))
     if draft.outcome == Outcome.NOT_FOUND and not has_retried and (retry := prefetch.another_agent(pad, parts)):
-        return Decision(*retry, {**decision.memo, "is_retry": True}, decision.usage)
+        return Decision(*retry, decision.state.model_copy(update={"is_retry": True}), decision.usage)
     faults, usage = draft_checks.faults(draft, pad, parts)
-    memo = {**decision.memo, "memory": _memory(pad, parts)}
-    return Decision(decision.thought, replace(draft, faults=tuple(faults)), memo, decision.usage + usage)
+    state = decision.state.model_copy(update={"memory": _memory(pad, parts)})
+    return Decision(decision.thought, replace(draft, faults=tuple(faults)), state, decision.usage + usage)
 
 
 def _with_notices(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> Answer:
@@ -105,19 +95,19 @@ def _as_tool_call(thought: str, call: Call) -> ToolCall:
     return ToolCall(call.tool, json.dumps({THOUGHT: thought, **call.arguments}, default=str))
 
 
-def _first_of(waiting: list[ToolCall], memo: dict[str, Any], pad: Scratchpad) -> Decision:
+def _first_of(waiting: list[ToolCall], state: ModelTurn, pad: Scratchpad) -> Decision:
     thought, action = _read(waiting[0])
-    if not memo.get("is_opening"):
+    if not state.is_prefetched:
         if isinstance(action, Call):
             action = _without_guessed_figures(action, pad)
             if objection := _objection(action, pad):
                 thought, action = _mistake(action.tool, objection)
         thought = thought if thought and validator.is_safe_to_show(thought, pad) else NO_REASON
-    return Decision(thought, action, {**memo, "waiting": [asdict(call) for call in waiting[1:]]}, Usage())
+    return Decision(thought, action, state.model_copy(update={"waiting": waiting[1:]}))
 
 
 def _without_guessed_figures(call: Call, pad: Scratchpad) -> Call:
-    """A search still works without them, and that saves the model call that a refusal would cost."""
+    """Drops invented figures from a search, which works without them. A refusal would cost another model call."""
     question = call.arguments.get("question")
     if not isinstance(question, str):
         return call
@@ -128,25 +118,26 @@ def _without_guessed_figures(call: Call, pad: Scratchpad) -> Call:
 
 def _objection(call: Call, pad: Scratchpad) -> str:
     """Why the call must not run. The employee reads this, so it repeats nothing that the model wrote."""
-    if hidden := [name for name in registry.tools()[call.tool].hidden if name in call.arguments]:
+    tool = registry.tools()[call.tool]
+    if hidden := [name for name in tool.hidden if name in call.arguments]:
         return f"Bad arguments. Leave out: {', '.join(hidden)}."
-    if validator.unsourced_operands(call, pad):
+    if validator.unsourced_operands(call, tool, pad):
         return UNSOURCED
-    if found := validator.invented_arguments(call, pad):
+    if found := validator.invented_arguments(call, tool, pad):
         return f"Bad arguments: {validator.summary(found)}. Use only what the message or a tool gave."
     return ""
 
 
-def _single_marks(text: str) -> str:
-    """[1, 2] as [1][2], so that each mark is checked and renumbered."""
-    return MARK_LIST.sub(lambda marks: "".join(f"[{mark.strip()}]" for mark in marks[1].split(",")), text)
+def _single_citations(text: str) -> str:
+    """[1, 2] as [1][2], so that each is checked and renumbered."""
+    return CITATION_LIST.sub(lambda found: "".join(f"[{number.strip()}]" for number in found[1].split(",")), text)
 
 
 def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
     names = [*(name for name, tool in registry.tools().items() if tool.is_for_model), FINAL_ANSWER]
     # A name that the model made up is never stored as an action: it could pass for one of the loop's own.
     if call.name not in names:
-        return _mistake(UNKNOWN_TOOL, f"There is no such tool. The tools are: {', '.join(names)}.")
+        return _mistake(OwnStep.UNKNOWN_TOOL, f"There is no such tool. The tools are: {', '.join(names)}.")
     try:
         given = arguments.parse(call.arguments)
     except Refusal as refusal:
@@ -158,20 +149,21 @@ def _read(call: ToolCall) -> tuple[str, Call | Note | Answer]:
         final = FinalAnswer.model_validate(given)
     except ValidationError:
         return _mistake(call.name, f"Bad arguments. Give `text`, and one `outcome` of: {', '.join(Outcome.values)}.")
-    return thought, Answer(_single_marks(final.text), final.outcome)
+    return thought, Answer(_single_citations(final.text), final.outcome)
 
 
 def _mistake(name: str, observation: str) -> tuple[str, Note]:
-    result = Result(outcome=Outcome.NOT_FOUND, observation=observation, is_error=True)
-    return "The model's call could not be run as written.", Note(registry.agent_of(name), name, {}, result)
+    return "The model's call could not be run as written.", Note(
+        registry.agent_of(name), name, {}, Result.bad_call(observation)
+    )
 
 
 def _faulty_replies(steps: list[Step]) -> int:
     """How many of the latest replies held nothing but wrong calls."""
-    turns: set[int] = set()
+    turns: set[int | None] = set()
     for step in reversed(steps):
-        turn = step.data["memo"]["turn"]
-        if not ((result := result_of(step)) and result.is_error):
+        turn = messages.turn_of(step)
+        if not ((result := result_of(step)) and result.standing == Standing.BAD_CALL):
             return len(turns - {turn})
         turns.add(turn)
     return len(turns)
@@ -179,7 +171,9 @@ def _faulty_replies(steps: list[Step]) -> int:
 
 def _outcome_of_prose(text: str, steps: list[Step]) -> Outcome:
     """Prose names no outcome, so unless it cites a source it takes that of the calls the model made."""
-    outcomes = [result.outcome for step in steps if (result := result_of(step)) and not result.is_error]
+    outcomes = [
+        result.outcome for step in steps if (result := result_of(step)) and result.standing != Standing.BAD_CALL
+    ]
     return (
         Outcome.ANSWERED
         if CITATION_MARK.search(text)

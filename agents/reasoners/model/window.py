@@ -73,7 +73,7 @@ class Prompt:
 
 
 def room() -> int:
-    """For the prompt: the window less an eighth for the reply."""
+    """The tokens that a prompt may take: the window less an eighth for the reply."""
     return int(settings.MODEL_CONTEXT_TOKENS - min(settings.MODEL_CONTEXT_TOKENS // 8, settings.MODEL_MAX_REPLY_TOKENS))
 
 
@@ -109,12 +109,12 @@ def _inside(message: Message) -> str:
 
 
 def _passages(message: Message) -> list[str]:
-    """Best first."""
+    """The passages in a search's observation, best first."""
     return NEXT_PASSAGE.split(_inside(message))
 
 
 def _start_of(text: str, length: int) -> str:
-    """Up to the end of a line or else a word, since half a figure reads as another figure."""
+    """Cuts at the end of a line or else a word, since half a figure reads as another figure."""
     start = text[:length]
     for separator in ("\n", " "):
         if (end := start.rfind(separator)) > length // 2:

@@ -1,11 +1,11 @@
-"""The plan: a message's parts, and for each the intents to try in order."""
+"""Routes each part of a message: which intents to try for it, in which order."""
 
 from typing import Any
 
-from pydantic import BaseModel
-
+from agents.core.plan import PlannedPart
 from agents.reasoners.planning import parts, router
 from agents.tools import calculator, phrases, registry
+from hrassist.employees.linking import link
 from hrassist.text import numbers, words
 from hrassist.worktime import statements
 from hrassist.worktime.models import Preference
@@ -20,14 +20,10 @@ PREFERENCE = "preference"
 SOCIAL = ("greeting", "thanks")
 
 
-class PlannedPart(BaseModel):
-    text: str
-    question: str
-    leans: bool
-    is_elliptical: bool
-    intents: list[str]
-    # The router's odds for the first intent; None when that comes from the question before.
-    odds: float | None
+def warm_up() -> None:
+    """Load the names and fit the router, so that the first question does not wait for them."""
+    link("")
+    router.probabilities("hello")
 
 
 def plan(message: str, earlier: dict[str, Any]) -> list[PlannedPart]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from agents.models import Outcome
-from agents.tools.base import Call, Request, Result
+from agents.tools.base import Call, Request, Result, Standing
 from agents.tools.calculator import asked as questions
 from agents.tools.calculator.binding import Binding, bind
 from agents.tools.calculator.rules import Stretch
@@ -57,7 +57,7 @@ def work_out(request: Request, results: Sequence[Result]) -> Move | None:
         return None  # A question about nobody's pay in particular is the policy's to answer.
     if asked.says(questions.NET):
         reply = "I can only work out amounts before tax and deductions. Payroll can tell you what you would take home."
-        return "Tax is in no formula that I have.", Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
+        return "Tax is in no formula that I have.", Result.say(Outcome.NOT_FOUND, reply, standing=Standing.CONCLUSIVE)
     binding = bind(rule, asked)
     if binding.unplaced:
         return "A figure in the question has no place in the formula.", _unplaced(rule, binding, found)
@@ -112,7 +112,7 @@ def _one_at_a_time(request: Request, subject: Subject) -> Result:
         return Result.say(Outcome.CLARIFY, "I work this out for one person at a time. Whose is it?", memory=memory)
 
     # A question about a kind of employee is usually about the policy, which may still answer it.
-    return guarded(ask, {}).model_copy(update={"is_tentative": not subject.people})
+    return guarded(ask, {}).tentative_if(not subject.people)
 
 
 def _figures(request: Request, rule: Rule, binding: Binding) -> dict[str, str]:

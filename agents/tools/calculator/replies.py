@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from agents.models import Outcome
-from agents.tools.base import Citation, Result, ToolContext
+from agents.tools.base import Citation, Result, Standing, ToolContext
 from agents.tools.markup import escape
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee
@@ -82,7 +82,7 @@ def cannot(rule: Rule, cause: str, employee: Employee, needs: Sequence[Field], c
         if field.kind == Kind.LEAVE and isinstance(imported := value_of(employee, field), Decimal):
             lines += map(escape, balances.beside(employee, field.key, imported).explained())
     citations = [cite(rule.chunk, rule.clause)]
-    return Result.say(Outcome.NOT_FOUND, "\n\n".join(lines), citations=citations, is_conclusive=True)
+    return Result.say(Outcome.NOT_FOUND, "\n\n".join(lines), citations=citations, standing=Standing.CONCLUSIVE)
 
 
 def which(citations: Sequence[Citation], context: ToolContext) -> str:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agents.models import Outcome
 from agents.tools import policy
-from agents.tools.base import Result, ToolContext
+from agents.tools.base import Result, Standing, ToolContext
 from agents.tools.calculator import asked as questions
 from agents.tools.calculator import choosing, replies
 from agents.tools.markup import escape
@@ -172,5 +172,5 @@ def _no_formula(context: ToolContext, asked: questions.Asked, question: str, emp
                     f"> {escape(sentence.text)} [{context.first_source}]\n\nYour pay on record is {pay.strip()}."
                 )
                 citation = replies.cite(Chunk.objects.get(pk=hit.chunk_id), sentence.text)
-                return Result.say(Outcome.NOT_FOUND, reply, citations=[citation], is_conclusive=True)
+                return Result.say(Outcome.NOT_FOUND, reply, citations=[citation], standing=Standing.CONCLUSIVE)
     return Result.say(Outcome.NOT_FOUND, NO_FORMULA)

@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from agents.models import Outcome
-from agents.tools.base import ActionContext, Offer, Option, Result, ToolContext
+from agents.tools.base import ActionContext, Offer, Option, Result, Standing, ToolContext
 from agents.tools.leave import changes, reading, warnings, wording
 from agents.tools.leave.away import Words
 from agents.tools.leave.drafts import Draft
@@ -63,7 +63,7 @@ def _ask(question: str, draft: Draft) -> Result:
 def propose(context: ToolContext, asker: Asker, draft: Draft) -> Result:
     employee = asker.employee
     if not (kinds := reading.kinds_of(employee)):
-        return Result.say(Outcome.NOT_FOUND, NO_BALANCES, is_conclusive=True)
+        return Result.say(Outcome.NOT_FOUND, NO_BALANCES, standing=Standing.CONCLUSIVE)
     if (kind := _kind(draft, kinds)) is None:
         question = f"Which leave should this come from: {reading.choice_of(kinds)}?"
         if draft.doubt not in ("", "several"):

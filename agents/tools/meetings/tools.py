@@ -8,7 +8,7 @@ from django.utils import timezone
 from pydantic import Field, StringConstraints
 
 from agents.models import Outcome
-from agents.tools.base import Offer, Option, Result, ToolContext
+from agents.tools.base import Offer, Option, Result, Standing, ToolContext
 from agents.tools.markup import escape, link
 from agents.tools.meetings import attendees, booked, options
 from agents.tools.meetings.constraints import MeetingConstraints, Thread
@@ -43,7 +43,7 @@ def find_meeting_times(
     `when`: the employee's own words for days, time and length, from all turns."""
     thread = Thread(people=people, without=without or [], constraints=earlier or MeetingConstraints())
     if (asker := context.viewer.employee) is None:
-        return Result.say(Outcome.NOT_FOUND, NO_RECORD, is_conclusive=True)
+        return Result.say(Outcome.NOT_FOUND, NO_RECORD, standing=Standing.CONCLUSIVE)
     try:
         thread.topic = services.clean_topic(topic)
         thread.constraints = thread.constraints.amended(when, local_now(asker))
@@ -95,7 +95,7 @@ def my_meetings(
     `which` ("with Alex on Monday") and `to` (the new time) are in the employee's own words."""
     viewer = context.viewer
     if (asker := viewer.employee) is None:
-        return Result.say(Outcome.NOT_FOUND, NO_RECORD, is_conclusive=True)
+        return Result.say(Outcome.NOT_FOUND, NO_RECORD, standing=Standing.CONCLUSIVE)
     now = local_now(asker)
     try:
         own = Meeting.objects.visible_to(viewer).upcoming()
@@ -105,7 +105,9 @@ def my_meetings(
     if not found:
         nothing = "None of your coming meetings fits that." if own.exists() else "You have no meetings coming up."
         outcome = Outcome.ANSWERED if do == "list" else Outcome.NOT_FOUND
-        return Result.say(outcome, f"{nothing} {ONLY_OURS}", is_conclusive=True, memory=Thread(stage="settled").memory)
+        return Result.say(
+            outcome, f"{nothing} {ONLY_OURS}", standing=Standing.CONCLUSIVE, memory=Thread(stage="settled").memory
+        )
     if do == "list":
         return _listed(viewer, asker, found)
     if not (organised := [item for item in found if item.organiser == asker][:SHOWN_MEETINGS]):

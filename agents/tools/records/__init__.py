@@ -7,7 +7,7 @@ from functools import partial
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Tool, examples
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Standing, Tool, examples
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from agents.tools.records import parser
@@ -65,17 +65,17 @@ def look_up(request: Request, results: Sequence[Result], *, about_self: bool) ->
         check = guarded(lambda: _permitted(request, query), {})
         if check.outcome == Outcome.DENIED:
             thought = "As I read it, this asks for data that the asker may not see."
-            return thought, check.model_copy(update={"is_tentative": not query.people})
+            return thought, check.tentative_if(not query.people)
         unclear = join([f"“{escape(word)}”" for word in dict.fromkeys(parsed.unclear)][:4], "or")
         thought = f"Nothing in the records matches {unclear}, and leaving it out would answer another question."
         if query.fields and not TAKEN.isdisjoint(word.lower() for word in parsed.unclear):
             reply = "The records hold only what is left, not what was taken. Ask me for the balance, or ask HR."
-            return thought, Result.say(Outcome.NOT_FOUND, reply, is_conclusive=True)
+            return thought, Result.say(Outcome.NOT_FOUND, reply, standing=Standing.CONCLUSIVE)
         if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
             return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {unclear} in the records. HR can help.")
         question = f"I am not sure what you mean by {unclear}. Could you put it another way, or ask without it?"
-        return thought, Result.say(
-            Outcome.CLARIFY, question, is_tentative=not query.people and not request.viewer.is_reviewer
+        return thought, Result.say(Outcome.CLARIFY, question).tentative_if(
+            not query.people and not request.viewer.is_reviewer
         )
     whose = "the asker's own record" if query.people == [ME] and not query.relations else "the employee records"
     call = Call("query_records", {"query": query.model_dump(exclude_defaults=True)})

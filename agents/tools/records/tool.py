@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.models import Outcome
 from agents.tools import switched
-from agents.tools.base import Event, Result, ToolContext
+from agents.tools.base import Event, Result, Standing, ToolContext
 from agents.tools.markup import escape
 from agents.tools.records import bookings, wording
 from hrassist.company import switches
@@ -83,6 +83,8 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     touched = dict.fromkeys([*query.fields, query.group_by, query.order_by, *(item.field for item in query.where)])
     is_blank = bool(values) and all(value is None for value in values)
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
+    # No handbook can fill a blank in one of the company's own columns.
+    is_conclusive = is_blank and any(field.is_company_column for field in report.fields)
     notes = bookings.notes(report, viewer)
     return Result.say(
         Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
@@ -92,8 +94,7 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
             "people": [employee.employee_id for employee in _spoken_of(report)],
             "topic": " ".join(field.header for field in report.fields if field.kind == Kind.LEAVE),
         },
-        # No handbook can fill a blank in one of the company's own columns.
-        is_conclusive=is_blank and any(field.is_company_column for field in report.fields),
+        standing=Standing.CONCLUSIVE if is_conclusive else Standing.ORDINARY,
         events=read_of_others(viewer, shown, report.matched, [field_named(key).label for key in touched if key]),
     )
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
 from agents.models import Outcome
-from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Tool, examples
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, SkillStep, Standing, Tool, examples
 from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from agents.tools.records.tool import guarded
@@ -36,10 +36,8 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Res
     if results:
         return None
     if not Expense.objects.exists():
-        is_conclusive = bool(ASKS_WHAT_WAS_SPENT.search(request.question))
-        return "There are no expenses to count.", Result.say(
-            Outcome.NOT_FOUND, NO_EXPENSES, is_conclusive=is_conclusive
-        )
+        standing = Standing.CONCLUSIVE if ASKS_WHAT_WAS_SPENT.search(request.question) else Standing.ORDINARY
+        return "There are no expenses to count.", Result.say(Outcome.NOT_FOUND, NO_EXPENSES, standing=standing)
     try:
         parsed = parser.read(request)
     except ValidationError:
@@ -52,14 +50,14 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Res
     check = guarded(lambda: _permitted(request, query), {})
     if check.outcome == Outcome.DENIED:
         thought = "As I read it, this asks for spending that the asker may not see."
-        return thought, check.model_copy(update={"is_tentative": not query.people})
+        return thought, check.tentative_if(not query.people)
     words = join([f"“{escape(word)}”" for word in parsed.unclear[:4]], "or")
     question = (
         f"I am not sure how to count {words}. Each expense has a person, a date, a merchant, a category and an amount."
         f"{known_categories(request.viewer)} Could you put it another way, or ask without it?"
     )
     thought = f"Nothing in the expenses matches {words}, and leaving it out would answer another question."
-    return thought, Result.say(Outcome.CLARIFY, question, is_tentative=not parsed.is_about_the_past)
+    return thought, Result.say(Outcome.CLARIFY, question).tentative_if(not parsed.is_about_the_past)
 
 
 def _permitted(request: Request, query: SpendingQuery) -> Result:

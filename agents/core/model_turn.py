@@ -1,0 +1,17 @@
+"""The state of the steps that a language model's reasoner decided."""
+
+from pydantic import Field
+
+from agents.core.steps import StepState
+from hrassist.llm.replies import ToolCall
+
+
+class ModelTurn(StepState):
+    # The number of the first step that came from the same reply of the model's.
+    turn: int
+    # A likely call, made before the model was asked.
+    is_prefetched: bool = Field(False, validation_alias="is_opening", serialization_alias="is_opening")
+    # Another agent's call, made when the model was about to give up.
+    is_retry: bool = False
+    # The reply's other calls, each of which gets a step of its own.
+    waiting: list[ToolCall] = []

@@ -1,0 +1,56 @@
+"""Chooses who decides a step: the planner, the language model, or the built-in reasoner."""
+
+import logging
+
+from agents.core.decision import Decision, Note, Usage
+from agents.core.plan import Plan
+from agents.core.scratchpad import Scratchpad
+from agents.core.steps import OwnStep
+from agents.models import Run
+from agents.reasoners.builtin import supervisor
+from agents.reasoners.model import calls, messages, reasoner
+from agents.reasoners.planning import plan_step
+from agents.reasoners.planning.planner import SURE
+from agents.tools import registry
+from agents.tools.base import Call, Result
+from hrassist.llm.replies import ModelFailure
+
+logger = logging.getLogger(__name__)
+
+CLEAR_ORDER_TO_CHANGE = 0.9
+
+
+def decide(pad: Scratchpad) -> Decision:
+    uses_model = pad.run.reasoner == Run.Reasoner.MODEL
+    if uses_model and pad.run.conversation.is_confidential:  # It became so after this message was accepted.
+        reason = "A confidential conversation is not sent to a language model."
+        return _fall_back(pad.run, "This is confidential, so the built-in reasoner takes over.", reason, Usage())
+    if (plan := pad.plan) is None:
+        return plan_step.decide(pad)
+    if not uses_model:
+        return supervisor.decide(pad, plan)
+    try:
+        return _fixed_reply(pad, plan) or reasoner.decide(pad, plan.parts)
+    except ModelFailure as failure:
+        logger.warning("Run %s goes to the built-in reasoner: %s", pad.run.pk, failure)
+        thought = "The language model cannot answer now, so the built-in reasoner takes over."
+        return _fall_back(pad.run, thought, str(failure), calls.usage_of(failure))
+
+
+def _fixed_reply(pad: Scratchpad, plan: Plan) -> Decision | None:
+    """The built-in reasoner's step, where the reply is one that no model may reword."""
+    if all(part.intents[0] == "change" and (part.odds or 0) >= CLEAR_ORDER_TO_CHANGE for part in plan.parts):
+        return supervisor.decide(pad, plan)
+    is_off = all(registry.switched_off(part.intents[0]) and (part.odds or 0) >= SURE for part in plan.parts)
+    if not is_off or messages.own_steps(pad):
+        return None
+    # HR's message about what is switched off, unless the request turns out to be another agent's.
+    decision = supervisor.decide(pad, plan)
+    return None if isinstance(decision.action, Call) else decision
+
+
+def _fall_back(run: Run, thought: str, reason: str, usage: Usage) -> Decision:
+    """Hand the run over to the built-in reasoner."""
+    # The loop saves this with the step, so a worker that has lost its lease changes nothing.
+    run.reasoner = Run.Reasoner.FALLBACK
+    return Decision(thought, Note("supervisor", OwnStep.FALLBACK, {}, Result.bad_call(reason)), usage=usage)
