@@ -1,3 +1,5 @@
+"""Conversations, their runs, and what each run stores."""
+
 import uuid
 from decimal import Decimal
 from typing import Any, Self

@@ -1,3 +1,5 @@
+"""The Celery tasks that take steps. The loop queues them by name."""
+
 from celery import shared_task
 from django.conf import settings
 

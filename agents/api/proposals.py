@@ -1,3 +1,5 @@
+"""Confirming and declining a proposal."""
+
 from typing import Any
 from uuid import UUID
 

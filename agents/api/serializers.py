@@ -1,3 +1,5 @@
+"""The shapes of the API's requests and responses."""
+
 import math
 from typing import Any
 

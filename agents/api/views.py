@@ -1,3 +1,5 @@
+"""The routes for conversations, runs, feedback and policy search."""
+
 from typing import Any, cast
 from uuid import UUID
 

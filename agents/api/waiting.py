@@ -71,7 +71,7 @@ async def events(run_id: UUID, after_step: int) -> AsyncIterator[str]:
 
 
 async def _watch(run_id: UUID, seconds: float, *, each_step: bool) -> AsyncIterator[dict[str, Any]]:
-    """The run when it ends or the time is up and, with `each_step`, now and whenever it may have changed."""
+    """Yields the run when it ends or time is up. With `each_step`, also at once and whenever it may have changed."""
     await _release_request_thread()
     gate.step_aside()
     loop = asyncio.get_running_loop()
@@ -92,7 +92,7 @@ async def _watch(run_id: UUID, seconds: float, *, each_step: bool) -> AsyncItera
 
 
 def _has_news(run_id: UUID, known: dict[str, Any] | None, each_step: bool) -> bool:
-    """One small query, since most looks find nothing that is worth reading the whole run for."""
+    """Whether the run has changed, by one small query: most checks find nothing new."""
     unfinished = Run.objects.filter(pk=run_id, status__in=Run.UNFINISHED)
     try:
         if not each_step:
@@ -105,7 +105,7 @@ def _has_news(run_id: UUID, known: dict[str, Any] | None, each_step: bool) -> bo
 
 
 def _read(run_id: UUID) -> dict[str, Any] | None:
-    """None when the run is gone or the database is away. The client's next request is told which."""
+    """The serialized run, or None if it is gone or the database is away. The client's next request learns which."""
     try:
         # The steps are read after the run, so a run seen as finished has them all.
         run = Run.objects.prefetch_related("steps", "proposals", "corrections").filter(pk=run_id).first()

@@ -136,7 +136,7 @@ def _evidence(text: str) -> float:
 
 
 def _wants_a_person(text: str) -> float:
-    """Unless it names whom it wants, a scrap says too little, and "whom do I ask?" is for the handbook."""
+    """Lowers the odds of a very short message or a "whom do I ask?", unless it mentions HR or a person."""
     said = set(words.keys(text))
     if said & {"hr", "human", "person", "someone", "somebody", "agent", "case"}:
         return 1.0

@@ -12,7 +12,7 @@ MAX_CHARTS = 5
 
 
 def render_charts(run: Run) -> str:
-    """Read through `steps.all()`, so that a page which prefetches the steps pays no query for each run."""
+    """The run's charts as HTML. Uses `steps.all()`, so a page that prefetches the steps pays no query for it."""
     if run.outcome != Outcome.ANSWERED or not run.steps_done:
         return ""
     charts: list[Chart] = []

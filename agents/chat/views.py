@@ -94,7 +94,7 @@ def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def feedback(request: HttpRequest, pk: UUID) -> HttpResponse:
-    """A thumb. Pressing the one that is already given takes it back."""
+    """Records a thumbs-up or a thumbs-down. Pressing the one that is already given takes it back."""
     run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
     pressed = request.POST.get("feedback", "")
     try:

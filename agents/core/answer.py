@@ -44,7 +44,7 @@ def finish(text: str, outcome: Outcome, sources: Sequence[Citation], *, by_model
 
 
 def _narrowed(citation: Citation, answer: str) -> Citation:
-    """A model cites whole passages. The quote becomes the sentence of it that the answer has most in common with."""
+    """Narrows a model's citation of a whole passage to the sentence that has most in common with the answer."""
     said = set(words.content(answer))
     if said >= set(words.content(citation.quote)):
         return citation

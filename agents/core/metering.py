@@ -10,7 +10,7 @@ from agents.models import DailyTokens, Exchange, Step
 
 
 def record(step: Step, exchanges: Sequence[Exchange]) -> None:
-    """Call it in the transaction that saved the step."""
+    """Store the step's exchanges and count its tokens. Call it in the transaction that saved the step."""
     Exchange.objects.bulk_create(exchanges)
     if tokens := step.input_tokens + step.output_tokens:
         count(tokens, step.run.conversation.user_id)

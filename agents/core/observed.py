@@ -24,7 +24,7 @@ SOURCE_NUMBER = re.compile(r"^\[\d+\] ", re.MULTILINE)
 
 
 class Observed:
-    """With `cited`, a policy passage counts only if its number is among them: a figure needs its own source."""
+    """The run's observations and messages. With `cited`, a passage counts only if the answer cites it."""
 
     def __init__(self, pad: Scratchpad, cited: Collection[int] | None = None) -> None:
         earlier = [text for run in pad.earlier_runs for text in (run.text, CITATION_MARK.sub("", run.answer))]

@@ -89,7 +89,7 @@ def read(text: str, proposals: Sequence[Proposal]) -> Choice | None:
 
 
 def _without_times(text: str) -> tuple[str, list[set[tuple[int, int]]]]:
-    """Each time as the hours and minutes that it may mean."""
+    """The text without its clock times, and each time as the hours and minutes that it may mean."""
     times: list[set[tuple[int, int]]] = []
 
     def take(match: re.Match[str]) -> str:

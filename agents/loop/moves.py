@@ -47,7 +47,7 @@ class Move:
         return changes
 
     def store(self) -> None:
-        """Call it in the transaction that applies `changes`."""
+        """Store the step with its entries, effects and offers. Call it in the transaction that applies `changes`."""
         run = self.step.run
         self.step.save()
         for hook in hooks.after_step:

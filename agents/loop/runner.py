@@ -24,7 +24,7 @@ FAILURE = "Something went wrong on our side and I could not finish this answer. 
 
 
 def enqueue(run_id: uuid.UUID | str, number: int, *, for_model: bool = False) -> None:
-    """Ring for a worker once the current transaction commits. If the broker is down, the sweeper rings later."""
+    """Queue a step once the current transaction commits. If the broker is down, the sweeper queues it later."""
     # By name, since the tasks call this module.
     task = celery.app.tasks["agents.tasks.take_model_step" if for_model else "agents.tasks.take_step"]
     queue = celery.MODEL_QUEUE if for_model else celery.NEW_QUEUE if number == 1 else celery.CHAT_QUEUE
@@ -66,7 +66,7 @@ def _after_run(run_id: uuid.UUID | str) -> None:
 
 
 def requeue_stalled() -> int:
-    """Ring again for runs whose task was lost or whose worker died."""
+    """Queue again the runs whose task was lost or whose worker died."""
     stalled = Run.objects.filter(status__in=Run.UNFINISHED, lease_until__lt=timezone.now())
     count = 0
     found = list(stalled.values_list("pk", "steps_done"))
@@ -81,7 +81,7 @@ def requeue_stalled() -> int:
 
 
 def _in_line() -> set[uuid.UUID]:
-    """The runs that only wait their turn. Queues are first in, first out, so N waiting tasks are the latest N rung."""
+    """The runs that only wait their turn. Queues are first in, first out, so N waiting tasks are the newest N."""
     latest = Run.objects.filter(status__in=Run.UNFINISHED, lease_token=None).order_by("-lease_until")
     later_queues = [celery.CHAT_QUEUE, celery.MODEL_QUEUE] if settings.MODEL else [celery.CHAT_QUEUE]
     new = latest.filter(steps_done=0).values_list("pk", flat=True)[: celery.waiting_in(celery.NEW_QUEUE)]

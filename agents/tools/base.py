@@ -22,7 +22,7 @@ Event = tuple[str, dict[str, Any]]
 
 @dataclass(frozen=True)
 class ToolContext:
-    """Comes from the run, never from a reasoner, so nothing in a prompt can change who is acting."""
+    """Who is asking, and where. It comes from the run, so nothing in a prompt can change who is acting."""
 
     viewer: Viewer
     # The number to give this tool's first citation; sources are numbered through the whole run.

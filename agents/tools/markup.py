@@ -12,7 +12,7 @@ def escape(text: str) -> str:
 
 
 def link(text: str, url: str) -> str:
-    """It can be clicked only if `url` is also in the result's `links`."""
+    """A Markdown link. It can be clicked only if `url` is also in the result's `links`."""
     destination = re.sub(r"[\\()\[\]<>|]|&(?=#?\w+;)", lambda match: "\\" + match[0], url)
     return f"[{escape(text)}](<{destination}>)" if " " in url else f"[{escape(text)}]({destination})"
 

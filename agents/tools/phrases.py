@@ -1,4 +1,4 @@
-"""A request as a row of mentions from which a tactic takes what it understands. What is left was not understood."""
+"""A request as a row of mentions from which a parser takes what it understands. The rest was not understood."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
@@ -17,7 +17,7 @@ def _everyday_words() -> frozenset[str]:
 
 
 def _new_linker() -> Callable[[str], list[Mention]]:
-    """The screen, the router, each intent and the tactic all read the same message."""
+    """Links words to fields and people, with a cache: the screen, the router and each intent read the same message."""
     return lru_cache(maxsize=256)(lambda text: link(text, _everyday_words()))
 
 

@@ -79,7 +79,7 @@ def list_sources(citations: Sequence[Citation], context: ToolContext) -> str:
 
 
 def quoted(extract: Extract) -> str:
-    """As Markdown: list items stay a list, and a table row reads as a sentence."""
+    """The extract as Markdown: list items stay a list, and a table row reads as a sentence."""
     text = ""
     for start, end in extract.spans:
         passage = extract.hit.passage

@@ -1,4 +1,4 @@
-"""The domain agents, and the one door through which a reasoner's call reaches a tool."""
+"""The domain agents, and `call`, the only way from a reasoner to a tool."""
 
 from typing import Any
 
@@ -62,7 +62,7 @@ def actions() -> dict[str, Action]:
 
 
 def _while_on(agent: Agent, action: Action) -> Action:
-    """A proposal can outlast the switch that allowed it."""
+    """The action, refused while its agent is switched off: a proposal can outlast the switch that allowed it."""
 
     def checked(context: ActionContext, details: dict[str, Any]) -> Result:
         if agent.feature and (switch := switches.off(agent.feature)):

@@ -124,7 +124,6 @@ def _next_move(
         return switched.THOUGHT, switched.reply(switch)
     if name != part.intents[0]:
         return None
-    is_tentative = action.standing == Standing.TENTATIVE or (
-        action.outcome == Outcome.NOT_FOUND and (part.odds or 1) < planner.SURE
-    )
-    return switched.THOUGHT, switched.reply(switch).tentative_if(is_tentative)
+    is_doubtful_miss = action.outcome == Outcome.NOT_FOUND and (part.odds or 1) < planner.SURE
+    may_give_way = action.standing == Standing.TENTATIVE or is_doubtful_miss
+    return switched.THOUGHT, switched.reply(switch).tentative_if(may_give_way)

@@ -23,7 +23,7 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def _without_nulls(value: Any, depth: int) -> Any:
-    """Models write null for an argument that they mean to leave out."""
+    """Drops nulls, which models write for an argument that they mean to leave out."""
     if depth > MAX_DEPTH:
         raise Refusal(f"The arguments are nested more than {MAX_DEPTH} deep.")
     if isinstance(value, dict):

@@ -24,7 +24,7 @@ class FailedCall(ModelFailure):
 
 
 def complete(pad: Scratchpad, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> tuple[Reply, Usage]:
-    """Raises `ModelFailure`; `usage_of` then gives what the failed call used."""
+    """One call to the model. Raises `ModelFailure`; `usage_of` then gives what the failed call used."""
     from hrassist.llm import client  # The SDK takes a second to import, which every command would pay.
 
     if cause := metering.limit_reached(pad.payer_id):

@@ -62,7 +62,7 @@ def _touches(text: str, part: PlannedPart) -> bool:
 
 
 def _ask_about_parts(draft: Answer, pad: Scratchpad, parts: list[PlannedPart]) -> tuple[list[Fault], Usage]:
-    """In doubt, one short call. If it fails, the draft stands: all that it does say is checked anyway."""
+    """Asks the model which parts the draft skips. If that call fails, the draft goes on to the validator."""
     questions = {number: part.question for number, part in enumerate(parts, 1)}
     data = json.dumps({"parts": questions, "answer": draft.text}, ensure_ascii=False)
     asked = [

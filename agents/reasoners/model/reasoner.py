@@ -129,7 +129,7 @@ def _objection(call: Call, pad: Scratchpad) -> str:
 
 
 def _single_citations(text: str) -> str:
-    """[1, 2] as [1][2], so that each is checked and renumbered."""
+    """Rewrites [1, 2] as [1][2], so that each is checked and renumbered."""
     return CITATION_LIST.sub(lambda found: "".join(f"[{number.strip()}]" for number in found[1].split(",")), text)
 
 

@@ -39,7 +39,7 @@ def _likeness(odds: float) -> str:
 
 
 def _service_requests(viewer: Viewer, parts: Sequence[tuple[str, str]]) -> list[ServiceRequest]:
-    """One for each part, given as its question and its whole text; none if the viewer has no services."""
+    """Matches each part, given as its question and its whole text, to HR's services. Empty if the viewer has none."""
     if not (entries := matching.offered_to(viewer)):
         return []
     return [_service_request(entries, question, text) for question, text in parts]

@@ -61,7 +61,7 @@ def embedder_for(language: str) -> encoders.Embedder | None:
 
 
 def with_colleagues_alike(text: str) -> str:
-    """With the one name that the examples give to every colleague."""
+    """The text with every colleague's name replaced by the one that the examples use."""
     for mention in reversed(phrases.mentions(text)):
         if mention.kind == "person":
             ending = "'s" if mention.text.endswith(("'s", "’s")) else ""

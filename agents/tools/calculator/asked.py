@@ -64,7 +64,7 @@ class Asked:
 
     @property
     def each(self) -> str:
-        """The stretch that the result is wanted for."""
+        """The period that the result is wanted for, such as a day or a month."""
         if found := EACH.search(self.text):
             return units.plural(found[1]).removesuffix("s")
         return next((period for word, period in ADVERBS.items() if self.says(rf"\b{word}\b")), "")

@@ -98,7 +98,7 @@ def _fits(variable: Variable, given: Given) -> bool:
 
 
 def _is_bare(given: Given) -> bool:
-    """No noun follows that would make it a count of something else."""
+    """Whether the figure stands alone, with no noun after it that would make it a count of something else."""
     following = mentions(given.after)[:1]
     if not following or not re.match(r" ?[a-z]", given.after):
         return not re.match(r"(?:st|nd|rd|th)\b", given.after)

@@ -200,7 +200,7 @@ def _mentioned(concept: thesaurus.Concept, title: str, clause: str) -> float:
 def _purpose(
     rule: Rule, asked: Asked, paragraph: str, leave: str | None, foreign: Sequence[thesaurus.Concept]
 ) -> float | None:
-    """What the sort of rule adds to the fit; None if the question is not for that sort."""
+    """What the rule's sort adds to its fit; None if the question is not for that sort."""
     names_leave = bool(asked.balances or asked.sorts) or bool(
         re.search(r"\b(?:leaves?|balance|time off|days|hours|hrs)\b", units.LEAVING.sub(" ", asked.text))
     )

@@ -35,7 +35,7 @@ def evidence(text: str) -> float:
 
 
 def _open_rules() -> RuleQuerySet:
-    """Only from documents that everyone may read, since the odds are shown to whoever asks."""
+    """The formulas of documents that everyone may read, since the odds are shown to whoever asks."""
     unrestricted = {f"document__{part}": "" for part in PARTS}
     versions = Version.objects.in_force().filter(document__hr_only=False, document__managers_only=False, **unrestricted)
     return Rule.objects.formulas().filter(chunk__version__in=versions).usable()

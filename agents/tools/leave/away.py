@@ -38,7 +38,7 @@ _SOMEONE = re.compile(r"\b(?:[Ii]s|[Ww]ill|in|from) ([A-Z][\w'’-]+)")
 
 
 def teammates(viewer: Viewer, employee: Employee) -> QuerySet[Employee]:
-    """Their manager, the manager's other reports, and their own."""
+    """The employee's manager, the manager's other reports, and their own."""
     near = Q(manager=employee)
     if employee.manager_id:
         near |= Q(manager=employee.manager_id) | Q(pk=employee.manager_id)
@@ -107,7 +107,7 @@ def _line(person: Employee, off: Sequence[LeaveDay], *, is_open: bool = True) ->
 
 
 def _people(viewer: Viewer, who: str) -> tuple[QuerySet[Employee], str]:
-    """Chosen by directory data alone: a filter on the kind of leave would give the reason away."""
+    """The people asked about, by directory data alone: a filter on the kind of leave would give the reason away."""
     everyone, own = Employee.objects.visible_to(viewer, Level.DIRECTORY), viewer.employee
     text = reading.without_dates(who)
     found = mentions(text)

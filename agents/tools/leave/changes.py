@@ -132,6 +132,6 @@ def _changed(asker: Asker, draft: Draft, named: set[date], old: str, new: str) -
 
 
 def _after(asker: Asker, day: date, count: int) -> list[date]:
-    """The next working days."""
+    """The `count` working days that follow `day`."""
     following = dates.between(day + DAY, day + dates.MAX_DAYS * DAY)
     return list(filter(asker.schedule.works_on, following))[:count] or [day + DAY]

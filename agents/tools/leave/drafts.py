@@ -47,7 +47,7 @@ class Draft(BaseModel):
         return self.model_copy(update={"days": days, "halves": halves, "unsaid": sorted({*self.unsaid} & {*days})})
 
     def amended(self, text: str, asker: Asker) -> "Draft":
-        """With what the text says of days and hours. Raises Refusal when that is only partly understood."""
+        """The draft with the days and hours that the text names. Raises Refusal if they are only partly understood."""
         adds = bool(self.days and _ADDS.search(text))
         said = self._read(text, asker, adds)
         days = set(self.days)

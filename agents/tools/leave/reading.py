@@ -83,7 +83,7 @@ class Asker:
 
 
 def without_dates(text: str) -> str:
-    """So that "3 May" is not taken for a colleague."""
+    """The text without its dates, so that "3 May" is not taken for a colleague."""
     return " ".join(tokens.blanked(text, [token.span for token in tokens.scan(text)]).split())
 
 
@@ -102,7 +102,7 @@ def without_background(text: str) -> str:
 
 
 def is_for_another(employee: Employee, text: str) -> bool:
-    """A colleague may be named as cover or as the reason; only their leave is out of bounds."""
+    """Whether the leave is someone else's. A colleague who is named as cover or as the reason does not count."""
     text = without_dates(text)
     for mention in reversed(mentions(text)):
         if mention.kind == "person" and employee.pk not in directory().find(mention.name):

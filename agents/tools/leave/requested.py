@@ -96,7 +96,7 @@ def cancel_leave(context: ToolContext, which: Words = "", known: int | None = No
 
 
 def _only(asker: Asker, request: LeaveRequest, days: set[date]) -> list[Option]:
-    """Cancelling some days of a request is a change to the rest."""
+    """The option of cancelling only some days of a request, which means changing it to the days that remain."""
     whole = Draft.of(request, asker)
     rest = whole.on(set(whole.days) - days)
     if rest.days and rest.days != whole.days:

@@ -1,4 +1,4 @@
-"""What bears on a request without deciding it: the handbook's notice rule, meetings, and who else is away."""
+"""What to know before confirming leave: the handbook's notice rule, meetings, and who else is away."""
 
 import re
 from collections.abc import Iterable
@@ -41,7 +41,7 @@ def notice_rule(context: ToolContext, kind: Column) -> Result | None:
 
 
 def _is_notice_for(extract: Extract, kind: Column) -> bool:
-    """Notice to resign, or for another kind of leave, answers the same question nearly as well."""
+    """Whether the clause is about notice for this leave. Search also finds notice to resign, or for other leave."""
     quote, places = " ".join(extract.pieces), (extract.hit.document, *extract.hit.headings)
     if not _NOTICE.search(quote) or _LEAVING.search(f"{places[-1]} {quote}"):
         return False
@@ -55,7 +55,7 @@ def _is_notice_for(extract: Extract, kind: Column) -> bool:
 
 
 def clashes(viewer: Viewer, asker: Asker, count: Count) -> tuple[list[str], list[Event]]:
-    """The paragraphs, and the audit entry for any teammates whose time off they show."""
+    """Paragraphs on meetings, busy times and absent teammates, and the audit entry for reading the last."""
     lines = []
     spans = [_hours_off(asker, day.date, day.part) for day in count.days]
     start, end = spans[0][0], spans[-1][1]

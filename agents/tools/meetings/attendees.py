@@ -43,7 +43,7 @@ class Party:
 
 
 def gather(viewer: Viewer, people: list[str], without: list[str]) -> Party:
-    """The asker is left out."""
+    """The employees that the references mean, without the asker."""
     party = Party()
     left_out = {viewer.employee, *(person for reference in without for person in everyone(viewer, reference))}
     for reference in people:
@@ -74,7 +74,7 @@ def _is_any_one(reference: str) -> bool:
 
 
 def everyone(viewer: Viewer, reference: str) -> list[Employee]:
-    """One more than the limit at most, so that a large group is refused without being loaded."""
+    """Loads at most one person more than the limit, which is enough to refuse a large group."""
     staff = Employee.objects.visible_to(viewer, Level.DIRECTORY).order_by("name", "pk")
     is_asker = words.fold(reference) in ("me", "myself", "i")
     pks = [viewer.employee.pk] if viewer.employee and is_asker else directory().find(reference)

@@ -20,7 +20,7 @@ HOURS = re.compile(r"\d ?(?:[ap]m)? ?(?:[-–]|to|until|till) ?\d", re.IGNORECAS
 
 
 class MeetingConstraints(BaseModel):
-    """Dates are settled when said, so "tomorrow" stays the same day if the reply comes after midnight."""
+    """When a meeting may be, and how long. It holds dates, so "tomorrow" does not shift at midnight."""
 
     days: list[date] = Field([], max_length=MAX_DAYS)
     earliest: time | None = None
@@ -94,7 +94,7 @@ class MeetingConstraints(BaseModel):
 
 
 def _bare(text: str) -> str:
-    """Without clock times, so that any digit left belongs to a date."""
+    """The text without clock times, so that any digit left belongs to a date."""
     return re.sub(r"\b(?:at|after|before|by) \d[\d:.]*|[:.]\d\d", "", text.lower())
 
 

@@ -81,7 +81,7 @@ def continues(text: str, memory: dict[str, Any]) -> bool:
 
 
 def evidence(text: str) -> float:
-    """A meeting word with a colleague or a day is rarely about the handbook."""
+    """A factor on the router's odds: a meeting word beside a colleague or a day is rarely about the handbook."""
     text = parser.ONE_TO_ONE.sub("meeting", text)
     if not parser.NOUN.search(text) and not re.search(r"\bmeet\b", text, re.IGNORECASE):
         return 0.1 if TIME_OFF.search(text) else 1

@@ -147,7 +147,7 @@ def _asked(wanted: MeetingConstraints, days: list[date]) -> str:
 
 
 def _no_time(company: str, lone: list[Employee], party: Party, wanted: MeetingConstraints, days: list[date]) -> str:
-    """It may say who has no time, and never why."""
+    """The reply when no time suits everyone. It may say who is busy, but never why."""
     reply = (
         f"I found no common time for {wanted.minutes} minutes with {company} {_asked(wanted, days)}, or in the"
         f" {slots.NEAREST_DAYS} days after, inside everyone's working hours."

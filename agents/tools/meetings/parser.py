@@ -181,7 +181,7 @@ def _time_words(text: str, now: datetime) -> str:
 
 
 def may_be_someone(piece: str, *, strictly: bool) -> bool:
-    """Unless strictly, any words will do: a name that is not in the directory must be reported, never dropped."""
+    """Whether the words could name a person. Lenient by default, so that an unknown name is reported, not dropped."""
     if words.fold(piece) in PRONOUNS or GROUP.search(piece) or HR.search(piece):
         return True
     if strictly:
@@ -208,7 +208,7 @@ def _overlaps(start: int, end: int, found: list[tuple[int, int, bool]]) -> bool:
 
 
 def _blank(text: str, spans: list[tuple[int, int]]) -> str:
-    """Keeps every position."""
+    """Replaces text with spaces, so that positions in it stay valid."""
     for start, end in spans:
         text = text[:start] + GAP.ljust(end - start)[: end - start] + text[end:]
     return text

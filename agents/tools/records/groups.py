@@ -27,7 +27,7 @@ class GroupReader:
         self.viewer, self.phrases, self.query, self.known = viewer, phrases, query, fields()
 
     def read(self, asks_for_manager: bool) -> list[str]:
-        """Returns the words that were not understood."""
+        """Fills in the query, and returns the words that were not understood."""
         query, phrases = self.query, self.phrases
         self._comparisons()
         self._blanks()
@@ -84,7 +84,7 @@ class GroupReader:
                 phrases.take(number, word, target[0], *phrases.take_all("leave"))
 
     def _blanks(self) -> None:
-        """ "Who has no locker"."""
+        """Reads a filter on an empty field, as in "who has no locker"."""
         for mention in self.phrases:
             after = self.phrases.after(mention)
             if mention.means("not") and after and (after.kind == "field" or after.means("manager")):

@@ -100,7 +100,7 @@ class Parser:
         return ParsedRecordQuery(query, unclear)
 
     def _infer_fields(self) -> list[str]:
-        """For a question that names no field. Returns the words that remain unexplained."""
+        """Chooses fields for a question that names none. Returns the words that remain unexplained."""
         query, phrases = self.query, self.phrases
         leftovers = [mention.text for mention in phrases.of_kind("unknown")]
         counts_days = phrases.has("count") and any(

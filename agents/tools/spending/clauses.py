@@ -26,7 +26,7 @@ FILTERS = ("at", "on", "period")
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Positions stay as they are, and a semicolon keeps the words on either side apart."""
+    """Blanks the spans without moving the rest. A semicolon keeps the words on either side apart."""
     letters = list(text)
     for start, end in spans:
         letters[start:end] = ";".ljust(end - start)[: end - start]

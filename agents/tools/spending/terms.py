@@ -140,7 +140,7 @@ class Scanner:
         return not offset or not re.search(r"[,;?!]", self.text[self.tokens[index - 1].end : self.tokens[index].start])
 
     def _readings(self, at: int, room: int) -> Iterator[tuple[int, str, Any]]:
-        """Of two readings of one length, the earlier is the better."""
+        """Each term that could start at this word. Of two of one length, the earlier is the better."""
         first = self.tokens[at]
         for length in range(room, 0, -1):
             last = self.tokens[at + length - 1]

@@ -1,0 +1,56 @@
+"""Steps are sealed, so what a release stored in them must always be read, and is written under the same keys."""
+
+import pytest
+
+from agents.approved.steps import ApprovedState
+from agents.core.model_turn import ModelTurn
+from agents.core.plan import PartState, Plan
+from agents.core.steps import ProposalState, memory_of, result_of
+from agents.models import Step
+from agents.skills.state import SkillState
+from agents.tools.base import Standing
+from agents.tools.meetings.constraints import Thread
+
+PART = {"text": "Payslip?", "question": "Payslip?", "leans": False, "is_elliptical": False, "intents": ["policy"]}
+SERVICE = {"request": "Payslip?", "is_clear": True, "is_aside": False}
+SKILL = {"id": 3, "name": "Sell leave", "recipe": {"steps": []}, "values": {"figure": ["5", "five"]}}
+STORED = [
+    (Plan, {"parts": [PART | {"odds": None}], "earlier": {"intent": "people"}, "errands": [SERVICE]}),
+    (PartState, {"part": 0, "intent": "policy"}),
+    (ApprovedState, {"part": 1, "answer": 7, "on": "2026-03-02"}),
+    (ModelTurn, {"turn": 3, "is_opening": True, "waiting": [{"name": "calculate", "arguments": "{}"}]}),
+    (ModelTurn, {"turn": 5, "is_retry": True, "memory": {"intent": "policy"}}),
+    (SkillState, {"skill": 3, "place": 0, "chosen": SKILL}),
+    (SkillState, {"skill": 3, "memory": {"asked_back": False}}),
+    (ProposalState, {"proposals": ["a1"], "memory": {}}),
+]
+
+
+@pytest.mark.parametrize(("kind", "memo"), STORED)
+def test_state_is_read_as_its_own_kind_alone_and_stored_unchanged(kind, memo):
+    step = Step(data={"memo": memo})
+    assert kind.of(step).as_stored() == memo
+    assert memory_of(step) == memo.get("memory", {})
+    assert [other for other, _ in STORED if not issubclass(kind, other) and other.of(step)] == []
+
+
+@pytest.mark.parametrize(
+    ("flag", "standing"),
+    [
+        (None, Standing.ORDINARY),
+        ("is_conclusive", Standing.CONCLUSIVE),
+        ("is_tentative", Standing.TENTATIVE),
+        ("is_error", Standing.BAD_CALL),
+    ],
+)
+def test_a_results_flags_are_read_as_its_standing(flag, standing):
+    stored = {name: name == flag for name in ("is_conclusive", "is_tentative", "is_error")}
+    step = Step(observation="Nothing.", data={"result": {"outcome": "not_found", **stored}})
+    assert result_of(step).standing == standing
+    assert stored.items() <= step.data["result"].items()
+
+
+def test_a_meeting_under_discussion_keeps_its_constraints():
+    memory = {"meeting": {"people": ["my manager"], "wish": {"days": ["2027-01-05"], "minutes": 45}}}
+    thread = Thread.of(memory)
+    assert (thread.constraints.minutes, thread.memory) == (45, memory)
