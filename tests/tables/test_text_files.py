@@ -30,3 +30,20 @@ def test_other_legacy_encodings_are_detected(text, encoding):
 def test_binary_files_are_refused_by_name(data):
     with pytest.raises(Refusal, match=r"^a\.txt is .*not a text file"):
         decode(data, "a.txt")
+
+
+@pytest.mark.parametrize("names", [["Åsa Lindström"], ["Zoë Muñoz", "María Núñez"], ["João Gonçalves", "£25"]])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_a_few_accents_at_the_end_of_a_long_file_are_kept(names, encoding):
+    text = "id,name\n" + "1,Ann Lee\n" * 30_000 + "".join(f"2,{name}\n" for name in names)
+
+    assert decode(text.encode(encoding), "a.csv") == text
+
+
+def test_a_file_in_two_encodings_is_refused():
+    with pytest.raises(Refusal, match="mixes UTF-8 with another encoding"):
+        decode((WESTERN * 3).encode() + "3,José\n".encode("cp1252"), "a.csv")
+
+
+def test_an_empty_file_is_empty_text():
+    assert decode(b"", "a.txt") == ""
