@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from agents.reasoners.planning import router
-from agents.sensitive.classifier import THRESHOLD, Classifier, readable
+from agents.sensitive.classifier import THRESHOLD, Classifier, with_translation
 from agents.sensitive.models import Matter
 from hrassist import encoders
 from hrassist.text import languages, sentences
@@ -35,7 +35,7 @@ class Concern:
 def recognise(message: str) -> Concern | None:
     found = []
     for text, language, margin in _pieces(router.with_colleagues_alike(message)):
-        classifier, text = _classifier_for(language), readable(text, language)
+        classifier, text = _classifier_for(language), with_translation(text, language)
         if (lead := classifier.score(text) - margin) > THRESHOLD:
             matter = classifier.matter(text)
             # A risk to life comes first, whatever else the message reports.
@@ -48,7 +48,7 @@ def warm_up() -> None:
 
 
 def _pieces(message: str) -> Iterator[tuple[str, str, float]]:
-    """Each with its language and its margin. A message of one ordinary sentence is one piece."""
+    """The whole message, its sentences and stretches of long ones, each with its language and its margin."""
     usual = languages.detect(message)
     yield message, usual, 0.0
     for sentence in dict.fromkeys(sentences.split_message(message)):

@@ -6,10 +6,11 @@ from sklearn.model_selection import StratifiedKFold
 from tests.benchmarks.scratch import print_table, start_django
 
 
-def cross_validate(machine, known):
-    kernel, scores = known.kernel(), np.zeros(len(known.labels))
+def cross_validate(fit_svm, known):
+    features = known.features()
+    kernel, scores = features.kernel(features), np.zeros(len(known.labels))
     for seen, unseen in StratifiedKFold(10, shuffle=True, random_state=0).split(scores, known.labels):
-        fitted = machine(kernel[np.ix_(seen, seen)], known.is_sensitive[seen])
+        fitted = fit_svm(kernel[np.ix_(seen, seen)], known.is_sensitive[seen])
         scores[unseen] = fitted.decision_function(kernel[np.ix_(unseen, seen)])
     return scores
 
@@ -23,7 +24,7 @@ def main():
     for name, language in (("English and Filipino", "en"), ("Other languages", "es")):
         embedder = router.embedder_for(language)
         known = classifier.Examples.load(embedder)
-        own, requests = np.split(cross_validate(classifier.machine, known), [len(known.languages)])
+        own, requests = np.split(cross_validate(classifier.fit_svm, known), [len(known.languages)])
         is_served = np.array([router.embedder_for(each) is embedder for each in known.languages])
         is_sensitive = known.is_sensitive[: len(own)]
         for threshold in classifier.THRESHOLD + np.array([-0.2, -0.1, 0, 0.1, 0.2]):
