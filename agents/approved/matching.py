@@ -47,7 +47,7 @@ ROLES = (
 
 
 @dataclass(frozen=True)
-class Reading:
+class Question:
     # Two questions can be the same only if these are equal.
     frame: tuple[object, ...]
     concepts: tuple[Concept, ...]
@@ -77,7 +77,7 @@ _folded = lru_cache(maxsize=16_384)(words.fold)
 
 
 @lru_cache(maxsize=16_384)
-def _read(text: str) -> Reading:
+def _read(text: str) -> Question:
     folded, written = words.fold(text), words.split(text)
     kind = next((name for name, pattern in KINDS.items() if pattern.search(folded)), "")
     frame = (
@@ -98,7 +98,7 @@ def _read(text: str) -> Reading:
     ]
     # The thesaurus passes over a name that is spelled like a small word.
     concepts += [Concept((word.key,)) for word in names if word.key in words.FUNCTION_WORDS]
-    return Reading(
+    return Question(
         frame,
         tuple(concepts),
         frozenset(thesaurus.stems(text)),
@@ -117,7 +117,7 @@ def _in_phrases(text: str) -> set[str]:
     return {stem for concept in thesaurus.concepts(text) if len(concept.said) > 1 for stem in concept.said}
 
 
-def _agree(asked: Reading, known: Reading) -> bool:
+def _agree(asked: Question, known: Question) -> bool:
     """In what they ask for, and in who does what to whom."""
     if asked.frame != known.frame or (asked.owners ^ known.owners) & asked.stems & known.stems:
         return False
@@ -131,14 +131,14 @@ def _agree(asked: Reading, known: Reading) -> bool:
     return [item for item in first if item in second] == [item for item in second if item in first]
 
 
-def _mention_the_same(asked: Reading, known: Reading) -> bool:
+def _mention_the_same(asked: Question, known: Question) -> bool:
     return not _unmatched(asked, known) and not _unmatched(known, asked)
 
 
-def _unmatched(reading: Reading, other: Reading) -> list[Concept]:
+def _unmatched(one: Question, other: Question) -> list[Concept]:
     return [
         concept
-        for concept in reading.concepts
+        for concept in one.concepts
         if not set(concept.said) - _listed("light") <= other.stems
         and not any(_are_alike(concept, candidate) for candidate in other.concepts)
     ]

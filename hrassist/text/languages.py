@@ -81,7 +81,7 @@ def names() -> dict[str, str]:
 
 
 def _is_english_with_a_filipino_particle(keys: list[str], foreign: int) -> bool:
-    """As in "payday po", "paid ba maternity leave"."""
+    """For example "payday po", or "paid ba maternity leave"."""
     if foreign or not {"po", "ba", "ko"} & set(keys):
         return False
     return len(keys) > 1 and all(key in _FILIPINO or key in english_words() for key in keys)

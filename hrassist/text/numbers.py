@@ -144,19 +144,19 @@ def rounded(value: Fraction | Decimal | int, places: int) -> Decimal:
 
 
 def plain(value: Fraction | Decimal | int, places: int = 4, *, grouped: bool = True) -> str:
-    """1,234.5: no trailing zeros."""
+    """Written without trailing zeros: 1,234.5."""
     text = format(rounded(value, places), ",f" if grouped else "f")
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def money(value: Fraction | Decimal | int, currency: str) -> str:
-    """1,234.50 EUR, or 1,234 EUR when it is whole."""
+    """Written as 1,234.50 EUR, or 1,234 EUR when it is whole."""
     amount = rounded(value, get_currency_precision(currency) if currency else 2)
     return f"{plain(amount) if amount == amount.to_integral() else format(amount, ',f')} {currency}".strip()
 
 
 def quantity(value: Fraction | Decimal | int, unit: str) -> str:
-    """2.5 days, 1 day. `unit` is the plural."""
+    """Written as 2.5 days, or 1 day. `unit` is the plural."""
     return f"{plain(value)} {unit.removesuffix('s') if value == 1 else unit}".strip()
 
 

@@ -69,7 +69,7 @@ def features(found: Found) -> dict[str, float]:
 
 
 def _repeats(found: Found, match: Match, best: Match) -> bool:
-    """Another document that says much the same is no competitor: it confirms the subject."""
+    """Whether the match is another document saying much the same, which must not lower the confidence."""
     ours, theirs = found.index.entries[best.row], found.index.entries[match.row]
     first, second = (
         set(words.content(ours.text[best.start : best.end])),

@@ -62,7 +62,7 @@ def _neighbours(library: Library, row: int | None) -> dict[int, float]:
 
 
 def _without_topics(question: str) -> str:
-    """The earlier question's frame, for a new subject to go in."""
+    """The earlier question with its topics removed, so that a new topic can take their place."""
     topics = {stem for concept in thesaurus.concepts(question) if concept.is_topic for stem in concept.said}
     return " ".join(
         word.text

@@ -76,10 +76,10 @@ def quote(found: Found, matches: list[Match]) -> Extract:
     chosen: set[Sentence] = set()
     for match in matches:
         core = _best_lines(found, hit, [item for item in every if match.start <= item.start < match.end])
-        company = _company(core, every, hit.passage)
+        context = _context(core, every, hit.passage)
         # A rule is quoted with its exception or not at all, whatever the length.
         core = [*core, *_exceptions(core, every, hit.passage)]
-        for group in (core, *([item] for item in company)):
+        for group in (core, *([item] for item in context)):
             if not chosen or sum(len(item.text) + 3 for item in chosen.union(group)) <= MAX_CHARACTERS:
                 chosen.update(group)
             elif group is core:
@@ -141,8 +141,8 @@ def _exceptions(core: list[Sentence], every: list[Sentence], passage: str) -> li
     return found + [item for at in lead_ins for item in takewhile(is_item, every[at + 1 :])]
 
 
-def _company(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
-    """Sentences without which the core would dangle, the most needed first."""
+def _context(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
+    """The neighbouring sentences that the quotation needs to make sense, the most needed first."""
     is_item = partial(_is_item, passage)
     before, after = every[: every.index(core[0])], every[every.index(core[-1]) + 1 :]
     needed = []

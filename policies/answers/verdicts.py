@@ -37,7 +37,7 @@ RIVAL_OVERLAP = 0.5
 
 
 def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
-    """Only when one sentence says just what was asked: nothing less, and with no condition or narrower subject."""
+    """A plain yes or no, if one sentence says just what was asked, with no condition or narrower subject."""
     if len(extracts) != 1 or not ASKS_PERMISSION.match(question) or _negations(question) or numbers.find(question):
         return None
     quoted = [sentence.text for piece in extracts[0].pieces for sentence in sentences.split(piece)]
@@ -71,7 +71,7 @@ def _says_the_same(text: str, other: str) -> bool:
 
 
 def _has_the_same_roles(question: str, clause: str) -> bool:
-    """Who does what to whom shows in the order of the words."""
+    """Whether both say who does what to whom alike, judged by the order of their words."""
     asked, stated = (
         [stem for stem in dict.fromkeys(words.content(text)) if stem not in GENERAL] for text in (question, clause)
     )
@@ -80,7 +80,7 @@ def _has_the_same_roles(question: str, clause: str) -> bool:
 
 
 def _is_one_rule(subject: set[str], other: set[str]) -> bool:
-    """With a word of its own on each side ("full-time", "part-time"), they are two rules."""
+    """Whether two subjects are the same. They differ if each has a word of its own: "full-time", "part-time"."""
     overlap = len(subject & other) / len(subject | other)
     return overlap >= RIVAL_OVERLAP and not (subject - other - GRANTING and other - subject - GRANTING)
 

@@ -51,5 +51,5 @@ class Keywords:
         return rows
 
     def _pairs(self, stem: str) -> NDArray[np.intc]:
-        """Row and count."""
+        """Each row that has the term, with how often it occurs there."""
         return np.frombuffer(self._postings.get(stem, b""), dtype=np.intc).reshape(-1, 2)

@@ -68,7 +68,7 @@ def rank(
         for match, logit in zip(matches, reranker.scores(query.expanded, texts, RERANKER_TOKENS), strict=True):
             score = SIMILARITY * match.similarity + LOGIT * float(logit) + OPENING * (match.start <= 2)
             score += COVERAGE * query.coverage(index.entries[match.row].full_text) + favoured.get(match.row, 0)
-            score += _fit(query, index.entries[match.row].text[match.start : match.end])
+            score += _shape_bonus(query, index.entries[match.row].text[match.start : match.end])
             scored.append(replace(match, score=score, logit=float(logit)))
         return scored
 
@@ -104,8 +104,8 @@ def text_of(index: Index, match: Match) -> str:
     return embedded_text(entry.title, entry.headings, entry.text[match.start : match.end])
 
 
-def _fit(query: Query, window: str) -> float:
-    """What encoders overlook: that "how long" wants a length of time, and that "grade B" is not "grade C"."""
+def _shape_bonus(query: Query, window: str) -> float:
+    """A score for what encoders overlook: "how long" wants a duration, and "grade B" is not "grade C"."""
     names_row = any(shapes.names_row(query.text, line) for line in window.split("\n"))
     return RIGHT_KIND_OF_FIGURE * bool(shapes.has_wanted_figure(query.text, window)) + NAMED_ROW * names_row
 

@@ -123,7 +123,7 @@ def _read(model: str, dimensions: int, digests: list[str]) -> dict[str, NDArray[
     return vectors
 
 
-class _Memory:
+class _MatrixCache:
     """This process's matrix, brought up to date when the index, the model or the stored vectors change."""
 
     def __init__(self) -> None:
@@ -140,4 +140,4 @@ class _Memory:
             return self._matrix
 
 
-_memory = _Memory()
+_memory = _MatrixCache()

@@ -51,7 +51,7 @@ def test_results_are_those_of_brute_force_whatever_is_allowed(library, monkeypat
 
     monkeypatch.setattr(library.models, "passages", near_centre)
     # Earlier tests gave these texts other vectors under the same name.
-    monkeypatch.setattr(vectors, "_memory", vectors._Memory())
+    monkeypatch.setattr(vectors, "_memory", vectors._MatrixCache())
     library.publish(sections(60))
     library.publish(sections(30))
     library.publish(sections(10), "copy.md")

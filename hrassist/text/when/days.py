@@ -204,7 +204,7 @@ class _Reader:
                 named.days -= set(previous.days)
             days = dates.between(previous.days[0], last)
         else:
-            days = term.days if term.is_excluded else self._opened(index, term)
+            days = term.days if term.is_excluded else self._open_ended(index, term)
         if not term.is_excluded:
             named.days.update(days)
             named.is_window |= (
@@ -217,8 +217,8 @@ class _Reader:
         else:
             named.excluded_days.update(days)
 
-    def _opened(self, index: int, term: _Term) -> list[date]:
-        """With "until", "before", "after" or "from", and no other end."""
+    def _open_ended(self, index: int, term: _Term) -> list[date]:
+        """The days of a range with one stated end: "until", "before", "after" or "from" a day."""
         following = self.terms[index + 1 : index + 2]
         if following and following[0].link in ("range", "return"):
             return term.days
@@ -275,7 +275,7 @@ class _Reader:
         return {"weekday": dates.weekday, "near": dates.near, "ahead": dates.ahead}[token.kind](token, self.today)
 
     def _day_of(self, index: int) -> date:
-        """A term leans on its neighbours for what it leaves out: its month, its year or its week."""
+        """The day that a term means. A missing month, year or week is taken from its neighbours."""
         term, previous = self.terms[index], self.terms[index - 1] if index else None
         token, is_range = term.token, term.link in ("range", "return")
         since = previous.days[0] if previous and previous.days and term.link else None

@@ -53,7 +53,7 @@ OPENING_SENTENCES = 2
 
 
 @dataclass(frozen=True)
-class Reading:
+class ChosenRules:
     # Meeting any one of these is enough.
     ways: list[Rule]
     # Exclusions of the same benefit that are rules of their own.
@@ -63,7 +63,7 @@ class Reading:
     is_in_clause: bool
 
 
-def read(viewer: Viewer, question: str, passages: Sequence[int]) -> Reading | None:
+def read(viewer: Viewer, question: str, passages: Sequence[int]) -> ChosenRules | None:
     """`passages` are chunk ids, best first. The choice never depends on anybody's record."""
     stored = Rule.objects.visible_to(viewer).filter(kind=Rule.Kind.ELIGIBILITY, chunk__in=passages)
     rules = list(stored.select_related("chunk__version__document"))
@@ -83,19 +83,19 @@ def read(viewer: Viewer, question: str, passages: Sequence[int]) -> Reading | No
     top, best = max(scored, key=lambda pair: (pair[0], bool(_share(asked, pair[1].title))))
     tied = [rule for score, rule in scored if score == top]
     beside = [rule for rule in tied if rule.chunk_id == best.chunk_id]
-    ways = _ways([rule for rule in beside if _role(rule) != "excludes"]) or _ways(beside)[:1]
+    ways = _ways_to_qualify([rule for rule in beside if _role(rule) != "excludes"]) or _ways_to_qualify(beside)[:1]
     bars = [rule for rule in tied if rule not in ways and _role(rule) == "excludes"]
     if not ways:
         return None
     in_section = bool(asked) and _share(asked, f"{best.chunk.section} {best.chunk.text}") == 1
     in_clause = bool(asked) and _share(asked, f"{best.title} {best.clause}") == 1
-    return Reading(
+    return ChosenRules(
         ways, [rule for rule in bars if rule in beside or _share(asked, rule.clause) == 1], in_section, in_clause
     )
 
 
-def decide(reading: Reading, employee: Employee) -> tuple[Rule, Judgement]:
-    """The rule that decides it: the last way that is open, as tiers rise, unless something elsewhere bars it."""
+def decide(reading: ChosenRules, employee: Employee) -> tuple[Rule, Judgement]:
+    """The deciding rule: the highest tier that the employee reaches, unless an exclusion elsewhere applies."""
     judged = [(rule, judge(rule, employee)) for rule in reading.ways]
     rule, judgement = next(
         pair
@@ -132,7 +132,7 @@ def _share(asked: list[Concept], text: str) -> float:
 
 
 def _is_in(concept: Concept, stemmed: str) -> bool:
-    """A word inside a benefit's name does not make it another: "company pool car"."""
+    """Whether the text has the concept, allowing one word between its parts: "company pool car" is a company car."""
     spread = r" (?:\w+ )?".join(map(re.escape, concept.said))
     return concept.is_in(stemmed) or (len(concept.said) > 1 and bool(re.search(rf"\b{spread}\b", stemmed)))
 
@@ -181,8 +181,8 @@ def _is_about(rule: Rule, question: str, asked: list[Concept]) -> bool:
     )
 
 
-def _ways(tied: list[Rule]) -> list[Rule]:
-    """A later sentence that names nobody only goes on about the same people."""
+def _ways_to_qualify(tied: list[Rule]) -> list[Rule]:
+    """The rules that each admit a group. A later sentence that names no group adds no way to qualify."""
     own = [rule for rule in tied if any(not item.clause for item in conditions_of(rule)) or _names_everyone(rule)]
     has_tiers = all(numbers.find(rule.clause) for rule in tied)
     ways = own if own and (tied[0] in own or not has_tiers) else [*tied[:1], *own]

@@ -89,7 +89,7 @@ def obstacle(rule: Rule, employee: Employee) -> str | None:
 
 
 def _is_waived(check: Check, named: Check) -> bool:
-    """Admitting probationers does not admit the part-time ones to a benefit for full-time staff."""
+    """Whether another clause lifts this condition. One that admits probationers does not lift "full-time"."""
     is_about_hours = [bool(statuses.kinds_in(item.condition.value) & statuses.HOURS) for item in (check, named)]
     shuts_out_others = check.condition.op == "is_not" and not (
         statuses.kinds_in(check.condition.value) & statuses.kinds_in(named.condition.value)

@@ -39,7 +39,7 @@ NOTHING = re.compile(r"(?:no|none|nil|n/?a|not \w+|ineligible|[-–—]|0%?)\.?$
 
 
 @dataclass
-class Said:
+class StatedClause:
     statement: Statement
     sentence: str
     line: int
@@ -63,15 +63,15 @@ def rules_in(chunk: Chunk, document: str) -> list[Rule]:
     said = list(_read(chunk.text))
     if not any(item.statement.demands or item.statement.names_everyone for item in said):
         return []
-    heads: list[Said] = []
+    heads: list[StatedClause] = []
     for item in said:
         if item.statement.role == "grants" and not _adds_to_another(item, heads, said, title):
             heads.append(item)
-    attached: dict[int, list[Said]] = {id(head): [] for head in heads}
+    attached: dict[int, list[StatedClause]] = {id(head): [] for head in heads}
     for item in said:
         if id(item) in attached or not item.statement.demands:
             continue
-        owners = _owners(item, heads, title)
+        owners = _grants_concerned(item, heads, title)
         for owner in owners:
             attached[id(owner)].append(item)
         if not owners:
@@ -93,7 +93,11 @@ def conditions_for(chunk: Chunk, sentence: str) -> list[dict[str, Any]]:
     said, title = list(_read(chunk.text)), " ".join(chunk.headings[-1:])
     own = next((item for item in said if item.sentence == sentence), None)
     line = chunk.text.count("\n", 0, max(chunk.text.find(sentence), 0))
-    head = own if own and not sentences.is_table_row(sentence) else Said(Statement("grants", sentence), sentence, line)
+    head = (
+        own
+        if own and not sentences.is_table_row(sentence)
+        else StatedClause(Statement("grants", sentence), sentence, line)
+    )
     paragraph = subject_of(f"{title} {chunk.text.splitlines()[line]}")
     others = [item for item in said if item.sentence != sentence and not sentences.is_table_row(item.sentence)]
     grants = [item for item in others if item.statement.role == "grants" and item.statement.groups]
@@ -119,7 +123,7 @@ def granted_in(clause: str) -> str:
     return " | ".join(cell for cell in clause.split(" | ") if not NOTHING.match(cell.partition(": ")[2]))
 
 
-def _read(text: str) -> Iterator[Said]:
+def _read(text: str) -> Iterator[StatedClause]:
     every, lines = sentences.split(text), [line for line in text.split("\n") if line]
     skip = 0
     for place, sentence in enumerate(every):
@@ -132,16 +136,16 @@ def _read(text: str) -> Iterator[Said]:
         )
         if items and (listed := _listed(sentence.text, [item.text for item in items])):
             skip = place + 1 + len(items)
-            yield Said(listed, text[sentence.start : items[-1].end], sentence.line)
+            yield StatedClause(listed, text[sentence.start : items[-1].end], sentence.line)
         elif sentences.is_table_row(sentence.text):
             if row := _row(sentence.text):
-                yield Said(row, sentence.text, sentence.line)
+                yield StatedClause(row, sentence.text, sentence.line)
         else:
             read = list(filter(None, map(statements.read, CLAUSES.split(sentence.text))))
             if not read and SETS_TERMS.search(sentence.text):
                 unread = Condition(field="other", value=sentence.text[:500].rstrip("."))
                 read = [Statement("demands", "", [[unread]])]
-            yield from (Said(statement, sentence.text, sentence.line) for statement in read)
+            yield from (StatedClause(statement, sentence.text, sentence.line) for statement in read)
 
 
 def _listed(lead_in: str, items: list[str]) -> Statement | None:
@@ -184,7 +188,7 @@ def _row(row: str) -> Statement | None:
     return None
 
 
-def _adds_to_another(item: Said, earlier: list[Said], said: list[Said], title: str) -> bool:
+def _adds_to_another(item: StatedClause, earlier: list[StatedClause], said: list[StatedClause], title: str) -> bool:
     """Whether it grants nothing of its own, as in "interns are also eligible" or a figure for the benefit above."""
     own, statement = subject_of(item.statement.benefit.split(",")[0]), item.statement
     others = [other for other in said if other is not item and other.statement.role == "grants"]
@@ -197,14 +201,14 @@ def _adds_to_another(item: Said, earlier: list[Said], said: list[Said], title: s
     return is_status and any(own <= subject | subject_of(title) and own & subject for subject in restricted)
 
 
-def _is_about(item: Said, subject: set[str]) -> bool:
+def _is_about(item: StatedClause, subject: set[str]) -> bool:
     own = subject_of(
         item.statement.benefit.split(",")[0] if item.statement.role == "grants" else item.statement.benefit
     )
     return len(own & subject) >= 0.6 * len(own)
 
 
-def _owners(item: Said, heads: list[Said], title: str) -> list[Said]:
+def _grants_concerned(item: StatedClause, heads: list[StatedClause], title: str) -> list[StatedClause]:
     """The grants that a demand or an exclusion is about."""
     own, named = subject_of(item.statement.benefit), subject_of(title)
     if not own:
@@ -221,7 +225,7 @@ def _owners(item: Said, heads: list[Said], title: str) -> list[Said]:
     return [head for head, count in zip(fitting, shared, strict=True) if count == max(shared)]
 
 
-def _stored(head: Said, others: list[Said]) -> list[dict[str, Any]]:
+def _stored(head: StatedClause, others: list[StatedClause]) -> list[dict[str, Any]]:
     demands: list[tuple[list[Condition], str]] = [(choice, "") for choice in head.statement.demands]
     for item in others:
         more: Groups = item.statement.demands
@@ -238,7 +242,7 @@ def _stored(head: Said, others: list[Said]) -> list[dict[str, Any]]:
     return stored
 
 
-def _widens(choice: list[Condition], demands: list[tuple[list[Condition], str]], item: Said) -> bool:
+def _widens(choice: list[Condition], demands: list[tuple[list[Condition], str]], item: StatedClause) -> bool:
     if [(condition.field, condition.op) for condition in choice] != [("status", "is")]:
         return False
     follows_status = any(condition.field == "status" for earlier, _ in demands for condition in earlier)

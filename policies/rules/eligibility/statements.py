@@ -78,7 +78,7 @@ class Statement:
 
     @property
     def demands(self) -> Groups:
-        """Of each list, one condition must hold."""
+        """The requirements, as lists of alternatives: one condition of each list must hold."""
         if self.role == "excludes":
             return [[item.negated() for item in group] for group in self.groups] + self.extras
         return (any_of(self.groups) if self.groups else []) + self.extras
@@ -119,7 +119,7 @@ def read(clause: str) -> Statement | None:
 
 
 def _without(clause: str, aside: re.Match[str]) -> str:
-    """An aside in the subject ends where the verb begins."""
+    """The clause with the aside removed. An aside in the subject ends where the verb begins."""
     verb = HAS.search(clause, aside.start(), aside.end() + 20)
     end = min(verb.start(), aside.end()) if verb else aside.end()
     return f"{clause[: aside.start()].rstrip(', (')} {clause[end:].lstrip(', )')}"

@@ -52,7 +52,7 @@ def take(sheet: Sheet) -> list[Limit]:
 
 
 def applied(formula: Term, limit: Limit) -> Term | None:
-    """None if it is not clear what the limit bears on."""
+    """The term with the limit applied, or None if it is not clear what is limited."""
     count = formula.count
     counted = formula.variables[count] if count else None
     if limit.kind == "threshold":

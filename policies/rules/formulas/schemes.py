@@ -24,7 +24,7 @@ PAYDAYS = {
 
 
 def match(sheet: Sheet) -> Term | None:
-    """The employer's share of what the employee puts in."""
+    """A formula for the employer's match of an employee's contribution."""
     if not sheet.has(r"\bmatch|P.(?: that)? you (?:put|contribute|save|pay)"):
         return None
     own = terms.figure("percent", "contribution")
@@ -60,7 +60,7 @@ def _percentage(name: str, share: Term) -> Term:
 
 
 def leave_lost(sheet: Sheet, paragraph: str, leave: Variable) -> Term | None:
-    """What is above the carry-over cap."""
+    """A formula for the leave above the carry-over cap, which is lost."""
     is_about_carrying = CARRYING.search(sheet.sentence) or (CARRYING.search(paragraph) and sheet.has("accumulat|total"))
     if not is_about_carrying or units.SELLING.search(sheet.sentence) or len(sheet.tokens()) != 1:
         return None
@@ -103,7 +103,7 @@ def paycheck(sheet: Sheet) -> Term | None:
 
 
 def working_day(sheet: Sheet) -> Iterator[Term]:
-    """Its length, and with it leave in days and in hours."""
+    """Formulas that convert leave between days and hours, from a working day's stated length."""
     day = r"(?:(?:standard|normal|regular|full|working|work) ?)+day"
     found = (
         sheet.find(rf"\b{day}(?: of \w+)? (?:is|equals|=|consists of|lasts|counts as|means) (Q.)")

@@ -55,7 +55,7 @@ def _column(key: str, header: str, rows: list[tuple[str, dict[str, str]]]) -> Te
 
 
 def _cell(text: str, header: str) -> tuple[str, str, str] | None:
-    """Its value, unit and currency."""
+    """A table cell's value, unit and currency."""
     if len(text) > 40:
         return None
     sheet = Sheet(text)
