@@ -16,6 +16,7 @@ from agents.cases import naming
 from agents.cases.models import Case
 from agents.models import Conversation, is_locked
 from hrassist.accounts.models import Role, RoleGrant, User
+from hrassist.accounts.roles import managing_beyond
 from hrassist.audit import services as audit
 from hrassist.audit.models import AuditEntry
 from hrassist.mail import outbox
@@ -45,13 +46,17 @@ def barred(handler: User, path: str = "") -> Q:
 
 
 def reporters_for(limited: User) -> QuerySet[User]:
-    """Whose conversations are open to limited HR. Not those of anyone who is or was in HR: they show anybody."""
+    """Whose conversations are open to limited HR.
+
+    Not those of anyone who is or was in HR, or who manages someone outside the limit: they can show other people.
+    """
     if limited.hr_limit is None:
         return User.objects.none()
     wider = RoleGrant.objects.filter(role=Role.HR).exclude(user=limited).values("user")
     revoked = AuditEntry.objects.filter(event="role.revoked", subject__startswith="accounts.user:")
     former = revoked.values(user=Cast(Substr("subject", len("accounts.user:") + 1), BigIntegerField()))
     covered = User.objects.filter(limited.hr_limit.covers("employee__"))
+    covered = covered.exclude(employee__pk__in=managing_beyond(limited.hr_limit))
     return covered.exclude(pk__in=wider).exclude(pk__in=former)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext as _
 
 from hrassist.accounts.limits import Limit
 from hrassist.accounts.models import Role, RoleGrant, User
-from hrassist.employees.access import below
 from hrassist.employees.models import Employee
 from hrassist.employees.renaming import Mention
 from hrassist.errors import Refusal
@@ -56,7 +56,19 @@ def lies_within(user: User, limit: Limit) -> bool:
     employee = Employee.objects.filter(limit.covers(), user=user).first()
     if employee is None or RoleGrant.objects.filter(user=user).exists():
         return False
-    return not Employee.objects.filter(pk__in=below(employee.pk)).exclude(limit.covers()).exists()
+    return not Employee.objects.filter(pk=employee.pk).filter(pk__in=managing_beyond(limit)).exists()
+
+
+def managing_beyond(limit: Limit) -> RawSQL:
+    """A subquery for the managers inside the limit who have someone outside it below them, and all above those."""
+    inside = Employee.objects.filter(limit.covers()).values("pk")
+    first = Employee.objects.filter(manager__in=inside).exclude(limit.covers()).values("manager_id")
+    sql, parameters = first.query.sql_with_params()
+    return RawSQL(
+        f"WITH RECURSIVE line(id) AS ({sql} UNION SELECT e.manager_id FROM employees_employee e"
+        " JOIN line ON e.id = line.id WHERE e.manager_id IS NOT NULL) SELECT id FROM line",
+        parameters,
+    )
 
 
 def mentions(field: str) -> Iterator[Mention]:

@@ -10,6 +10,7 @@ from django.urls import reverse
 from agents import confidential
 from agents.cases import owners
 from agents.cases import services as cases
+from agents.models import Conversation
 from agents.tools.records import wording
 from agents.tools.spending import wording as spending_wording
 from hrassist import generations
@@ -190,3 +191,11 @@ def test_what_someone_asked_while_in_hr_stays_closed_to_it(cast, staff, make_run
     services.grant_role(cast.employee.user, "hr", actor=None)
     services.revoke_role(cast.employee.user, "hr", actor=None)
     assert not confidential.readable_runs(staff.limited_hr).exists()
+
+
+def test_the_conversations_of_a_manager_with_people_outside_the_limit_are_closed(cast, staff):
+    for person in (cast.manager, cast.employee):
+        Conversation.objects.create(user=person.user)
+    assert confidential.readable_conversations(staff.limited_hr).count() == 2
+    Employee.objects.filter(pk=cast.colleague.pk).update(manager=cast.employee)
+    assert not confidential.readable_conversations(staff.limited_hr).exists()

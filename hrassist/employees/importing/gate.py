@@ -160,7 +160,7 @@ def _balances(plan: Plan) -> Iterator[str]:
     for new, stored in plan.balance_questions:
         yield _(
             "Is the new balance “%(new)s” the same as %(stored)s, which this file lacks? Accepting adds it as a"
-            " separate balance."
+            " separate balance, and the other stays."
         ) % {"new": new.label, "stored": _(" or ").join(f"“{column.label}”" for column in stored)}
 
 
