@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from hrassist import generations
 from hrassist.accounts import leaving
 from hrassist.accounts.models import User
+from hrassist.accounts.services import may_manage
 from hrassist.audit.services import record
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.employees.status_words import MARKED, MISSING, OWN_WORDS, Meanings, key_of
@@ -119,6 +120,8 @@ def mark_as_left(employee: Employee, *, actor: User) -> list[str]:
     """End someone's access ahead of the HR system. Returns notices for HR."""
     if employee.user_id == actor.pk:
         raise Refusal(_("You cannot mark yourself as left."))
+    if actor.is_hr and employee.user and not may_manage(actor, employee.user):
+        raise Refusal(_("Only an administrator can mark an administrator, confidential HR or an auditor as left."))
     return _mark(current().filter(pk=employee.pk), State.LEFT.value, MARKED, actor)
 
 

@@ -8,14 +8,16 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.tools.records import wording
 from hrassist import cli
 from hrassist.accounts import services
 from hrassist.accounts.models import Role, RoleGrant
 from hrassist.audit.models import AuditEntry
-from hrassist.employees import freshness
+from hrassist.employees import freshness, reports
 from hrassist.employees.access import Viewer
 from hrassist.employees.importing import mapping, report
 from hrassist.employees.models import Column, Employee
+from hrassist.employees.query import RecordQuery
 from hrassist.errors import Held
 from hrassist.worktime.models import Location
 from policies.models import Document
@@ -140,6 +142,13 @@ def test_has_left_on_a_persons_page_ends_access_and_a_stale_file_cannot_restore_
     assert person("K2").user.is_active
 
 
+def test_ordinary_hr_cannot_take_a_guarded_role_away_with_has_left(staff):
+    services.grant_role(staff.marek, Role.CONFIDENTIAL_HR, actor=None)
+    url = reverse("admin:employees_employee_leaving", args=[person("K2").pk])
+    assert "Only an administrator" in staff.client.post(url, {"left": ""}, follow=True).text
+    assert person("K2").user.is_confidential_hr
+
+
 def test_an_upload_is_imported_only_for_the_reasons_that_hr_saw_and_accepted(staff, preview, confirm):
     page = preview(export(["K5", "K6", "K7"], everyone={"pay": ""}))
     seal = page.context["holds_seal"]
@@ -213,6 +222,9 @@ def test_each_field_is_as_fresh_as_the_last_file_that_gave_it(staff, run):
     assert freshness.oldest(marek, ["pto"]) == freshness.oldest(marek, [sick, "pay"]) == long_ago
     assert started < freshness.oldest(marek, [sick]) < freshness.oldest(marek, ["location"])
     assert freshness.oldest(Employee.objects.all(), ["location"]) == long_ago
+    viewer = Viewer.of(person("K2").user)
+    pto, office = (reports.run(viewer, RecordQuery(people=["me"], fields=[key])) for key in ("pto", "location"))
+    assert ("2024" in wording.freshness(pto), "today" in wording.freshness(office)) == (True, True)
 
 
 @pytest.fixture
@@ -244,5 +256,6 @@ def test_an_audience_follows_only_if_hr_agrees_and_never_into_an_existing_office
     run(RENAMED_OFFICE, keep_audiences=True)
     assert not reaches_marek(graz)
     run(export())
-    run(export(everyone={"office": "Linz"}))
+    merged = run(export(everyone={"office": "Linz"}))
+    assert re.search("Nobody is left in “Graz”.*Graz supplement", report.overview_lines(merged)[-1])
     assert Document.objects.get().locations == "Graz"

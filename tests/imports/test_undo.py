@@ -10,6 +10,7 @@ from hrassist.accounts import services
 from hrassist.accounts.models import Role, User
 from hrassist.employees import lifecycle
 from hrassist.employees.importing import undo
+from hrassist.employees.importing.services import import_employees
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
@@ -123,3 +124,11 @@ def test_earlier_records_are_forgotten_after_a_month(staff):
     LatestImport.objects.update(at=timezone.now() - undo.LIFETIME)
     undo.forget_expired()
     assert not EarlierRecord.objects.exists()
+
+
+def test_undo_unlinks_the_logins_that_the_import_linked(db):
+    login = User.objects.create(username="liv.aune@example.com")
+    import_employees(export().encode(), "staff.csv", actor=None, link_logins=True)
+    assert person("K5").user == login
+    call_command("undo_employee_import")
+    assert (Employee.objects.count(), User.objects.get().is_active) == (0, True)

@@ -127,6 +127,7 @@ class Plan:
     balance_questions: list[tuple[Column, list[Column]]] = field(default_factory=list)
     other_units: list[Column] = field(default_factory=list)  # stored balances that now come in another unit
     renames: list[Rename] = field(default_factory=list)
+    emptied: list[Rename] = field(default_factory=list)  # places that were split up or merged, and so have no new name
 
     @property
     def moved_ids(self) -> dict[str, str]:
@@ -243,7 +244,8 @@ def _find_renames(plan: Plan, stored: dict[str, State]) -> None:
     units = dict(Column.objects.values_list("key", "unit"))
     plan.other_units = [column for column in in_file if units.get(column.key, column.unit) != column.unit]
     before, after = ({key: state.values for key, state in states.items()} for states in (stored, plan.states))
-    plan.renames = list(renames.renamed_values(before, after, [change.employee_id for change in plan.updated]))
+    for rename in renames.renamed_values(before, after, [change.employee_id for change in plan.updated]):
+        (plan.renames if rename.new else plan.emptied).append(rename)
 
 
 def stored_states() -> dict[str, State]:

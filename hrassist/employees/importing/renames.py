@@ -31,7 +31,10 @@ def _may_be_same(one: Column, other: Column) -> bool:
 
 
 def renamed_values(before: People, after: People, changed: Collection[str]) -> Iterator[Rename]:
-    """Names that nobody has any more, most of whose people now have one that nobody had, and that something uses."""
+    """Names that something uses and that nobody has any more.
+
+    The new name is the one that most of their people now have. It is empty if there is none, or others had it already.
+    """
     for field in renaming.FIELDS:
         moves: dict[str, Counter[str]] = defaultdict(Counter)
         for key in changed:
@@ -44,8 +47,10 @@ def renamed_values(before: People, after: People, changed: Collection[str]) -> I
         mentions = list(renaming.mentions(field))
         for old, destinations in moves.items():
             new, count = destinations.most_common(1)[0]
-            if old.casefold() in have or not new or new.casefold() in had or 2 * count <= destinations.total():
+            if old.casefold() in have:
                 continue
+            if new.casefold() in had or 2 * count <= destinations.total():
+                new = ""
             if affected := {each.key: each.label for each in mentions if each.has(old) and not each.has(new)}:
                 yield Rename(field, old, new, affected)
 

@@ -46,6 +46,9 @@ def overview(plan: Plan) -> list[tuple[str, str]]:
         (_("Manager changes"), [change.employee_id for change in staying if change.changes("manager")], NAMED),
     ]
     lines = [(f"{heading} ({len(ids):,})", some(map(plan.person, ids), most)) for heading, ids, most in groups if ids]
+    for place in plan.emptied:
+        heading = _("Nobody is left in “%s”, so these reach nobody there") % place.old
+        lines.append((heading, some(place.affected.values())))
     if guessed := [f"“{each.header}” → {field_label(plan, each.target)}" for each in plan.mapping if each.is_guess]:
         lines.append((_("Guessed columns"), some(guessed)))
     return lines

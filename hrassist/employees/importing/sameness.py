@@ -34,10 +34,11 @@ def is_same_person(stored: Values, row: Values) -> bool:
 def doubtful_ids(stored: People, rows: People) -> list[str]:
     """The ids whose row seems to be someone other than the stored person."""
     known = [key for key in rows if key in stored]
-    renamed = [key for key in known if rows[key].get("name", stored[key]["name"]) != stored[key]["name"]]
-    given_up = {_whole_name(stored[key]) for key in renamed if _whole_name(rows[key]) != _whole_name(stored[key])}
+    respelled = (key for key in known if rows[key].get("name", stored[key]["name"]) != stored[key]["name"])
+    renamed = [key for key in respelled if _whole_name(rows[key]) != _whole_name(stored[key])]
+    given_up = {_whole_name(stored[key]) for key in renamed}
     # Similar names pass as a change of name, unless the new one was a colleague's until this file.
-    exchanged = {key for key in renamed if _whole_name(rows[key]) in given_up - {_whole_name(stored[key])}}
+    exchanged = {key for key in renamed if _whole_name(rows[key]) in given_up}
     return [key for key in known if key in exchanged or _differs(stored[key], rows[key])]
 
 

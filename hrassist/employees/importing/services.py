@@ -82,7 +82,7 @@ def _with_returners(plan: Plan) -> Plan:
 
 def _apply(plan: Plan, digest: str, actor: User | None, link_logins: bool) -> None:
     saving.move_ids(plan.moved_ids, actor=actor)
-    kept = undo.keep_earlier_records(plan, digest)
+    kept = undo.keep_earlier_records(plan, digest, link_logins=link_logins)
     saving.save_columns(plan.columns)
     pks = saving.save_records(plan.created, plan.updated, actor=actor)
     freshness.confirm(plan.given)

@@ -67,7 +67,7 @@ def forget_expired() -> None:
     LatestImport.objects.filter(at__lte=timezone.now() - LIFETIME).delete()
 
 
-def keep_earlier_records(plan: Plan, digest: str) -> LatestImport | None:
+def keep_earlier_records(plan: Plan, digest: str, *, link_logins: bool) -> LatestImport | None:
     """Call once ids have moved and before anything else is saved. A file that changes nothing is not kept."""
     if not (plan.created or plan.updated or plan.new_ids or plan.other_units):
         return None
@@ -79,6 +79,7 @@ def keep_earlier_records(plan: Plan, digest: str) -> LatestImport | None:
             for rename in plan.renames
             if not plan.decisions.keep_audiences
         ],
+        "linked": [user.pk for user in plan.logins.values() if link_logins],
         "deducted": list(balances.bearing_on_balances().values_list("pk", "deducted", "needs_check")),
     }
     kept = LatestImport.objects.create(file=plan.file[:255], digest=digest, earlier=earlier)
@@ -131,6 +132,7 @@ def undo(kept: LatestImport, *, actor: User | None) -> Effect:
         raise Overtaken
     effect = effect_of(kept)
     earlier = dict(kept.records.filter(is_new=False).values_list("employee", "values"))
+    _unlink(Employee.objects.filter(user__in=kept.earlier["linked"]), actor)
     states = _withdraw_newcomers(kept, {values["employee_id"] for values in earlier.values()}, actor)
     for rename in kept.earlier["renames"]:
         renaming.carry_over(renaming.Rename(**rename | {"old": rename["new"], "new": rename["old"]}), actor=actor)
@@ -165,14 +167,18 @@ def _in_use(people: QuerySet[Employee]) -> set[int]:
     return used
 
 
+def _unlink(people: QuerySet[Employee], actor: User | None) -> None:
+    for person in people.select_related("user"):
+        record("employees.login_unlinked", actor=actor, subject=person.user, employee_id=person.employee_id)
+        Employee.objects.filter(pk=person.pk).update(user=None)
+
+
 def _withdraw_newcomers(kept: LatestImport, needed_ids: set[str], actor: User | None) -> dict[str, str]:
     """Returns the state of those who stay."""
     added = _added(kept)
     in_use = _in_use(added)
     # Undoing the first import must not lock out the HR team that is about to repeat it.
-    for person in added.filter(user__role_grants__isnull=False).select_related("user").distinct():
-        record("employees.login_unlinked", actor=actor, subject=person.user, employee_id=person.employee_id)
-        Employee.objects.filter(pk=person.pk).update(user=None)
+    _unlink(added.filter(user__role_grants__isnull=False).distinct(), actor)
     ids = dict(added.values_list("pk", "employee_id"))
     for pks in saving.batches([pk for pk in ids if pk not in in_use]):
         Employee.objects.filter(pk__in=pks).delete()
