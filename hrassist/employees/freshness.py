@@ -32,7 +32,7 @@ def confirm(given: Mapping[str, frozenset[str]]) -> None:
 def oldest(people: QuerySet[Employee], fields: Collection[str]) -> datetime | None:
     """When the least recent of these people's values in these fields was given."""
     if not (keys := {"hire_date" if key == "tenure" else key for key in fields} - _ALWAYS_GIVEN):
-        return people.aggregate(oldest=Min("imported_at"))["oldest"]  # type: ignore[no-any-return]
+        return people.aggregate(oldest=Min("imported_at"))["oldest"]
     groups = people.order_by().values_list("older_fields").annotate(Min("imported_at"))
     times = [datetime.fromisoformat(older[key]) if key in older else last for older, last in groups for key in keys]
     return min(times, default=None)

@@ -353,7 +353,7 @@ def _link_managers(
         return []
     # Someone whose id changed hands may be in the file again, under another id.
     people = People(
-        (key, *(("", "") if state.values["activity"] == REPLACED else (state.values["name"], state.values["email"])))
+        (key, "", "") if state.get("activity") == REPLACED else (key, state.get("name"), state.get("email"))
         for key, state in states.items()
     )
     internal = internal_ids(table, mapping, {r.manager[1] for r in records.values() if r.manager} - {""})

@@ -84,7 +84,7 @@ def keep_earlier_records(plan: Plan, digest: str, *, link_logins: bool) -> Lates
     }
     kept = LatestImport.objects.create(file=plan.file[:255], digest=digest, earlier=earlier)
     rows = Employee.objects.values_list("employee_id", "pk", "imported_at", "older_fields")
-    stored = {key: rest for key, *rest in rows.iterator()}
+    stored: dict[str, list[Any]] = {key: rest for key, *rest in rows.iterator()}
     roles: dict[str, list[Any]] = {}
     for key, *grant in RoleGrant.objects.values_list("user__employee__employee_id", "role", "locations", "units"):
         roles.setdefault(key, []).append(grant)
