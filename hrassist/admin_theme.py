@@ -36,6 +36,7 @@ SECTIONS = [
             (_("Sensitive matters"), "shield", "sensitive.wording"),
             (_("Employees"), "group", "employees.employee"),
             (_("Expenses"), "receipt_long", "expenses.expense"),
+            (_("Expense imports"), "undo", "expenses.expenseimport"),
             (_("Calendars"), "calendar_month", "calendars.calendar"),
             (_("Import choices"), "table_view", "imports.rememberedmapping"),
         ],

@@ -34,6 +34,16 @@ def below(manager_pk: int) -> RawSQL:
     )
 
 
+def formerly_below(manager_pk: int) -> RawSQL:
+    """A subquery for those who left the manager's team at any depth, also after their own manager left it."""
+    return RawSQL(
+        "WITH RECURSIVE team(id, state) AS (SELECT id, state FROM employees_employee WHERE manager_id = %s"
+        " UNION SELECT e.id, e.state FROM employees_employee e JOIN team ON e.manager_id = team.id"
+        " WHERE team.state <> 'left' OR e.state = 'left') SELECT id FROM team WHERE state = 'left'",
+        [manager_pk],
+    )
+
+
 @dataclass(frozen=True)
 class Viewer:
     """The signed-in person. `employee` is None for an account without a record."""
@@ -73,6 +83,12 @@ class Viewer:
         """The condition on employees whose data of this level the viewer may see."""
         seen = self._without_limited_role(level)
         return seen | self.looks_after() if self.limit else seen
+
+    def former_team(self) -> Q:
+        """The condition on those who left the viewer's team. It opens their spending, and nothing else."""
+        if not self.user.is_active or self.employee is None or self.employee.state == "left":
+            return Q(pk__in=[])
+        return Q(pk__in=formerly_below(self.employee.pk))
 
     def _without_limited_role(self, level: Level) -> Q:
         nobody = Q(pk__in=[])

@@ -1,6 +1,6 @@
 """Turns a query's subject into a queryset, or says why the viewer cannot have it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal, InvalidOperation
@@ -9,6 +9,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 from django.conf import settings
 from django.db.models import Case, CharField, F, FloatField, OuterRef, Q, Subquery, Value, When
+from django.db.models.expressions import RawSQL
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce, NullIf, Round
 from django.utils import timezone
@@ -16,7 +17,7 @@ from django.utils.module_loading import import_string
 
 from hrassist.accounts.limits import Limit
 from hrassist.company import switches
-from hrassist.employees.access import Level, Viewer, below
+from hrassist.employees.access import Level, Viewer, below, formerly_below
 from hrassist.employees.directory import directory
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking.lexicon import lexicon, phrase
@@ -96,6 +97,24 @@ def select(viewer: Viewer, subject: Subject, *, reading: Iterable[tuple[Level, s
     return Selection(anchors, excluded, group, _narrow(group, held), limit)
 
 
+def leavers(viewer: Viewer, subject: Subject, selection: Selection) -> EmployeeQuerySet:
+    """Those who would be in the selection had they not left, as far as the viewer may see their spending."""
+    gone = Employee.objects.filter(state=Employee.State.LEFT)
+    if subject.heads_only or (selection.anchors and not subject.relations) or not gone.exists():
+        return gone.none()
+    if selection.anchors:
+        gone = gone.filter(_related(selection.anchors, subject, formerly_below))
+    conditions = [(field_named(condition.field), condition) for condition in subject.where]
+    level = max([Level.TEAM, *(field.level for field, _ in conditions)])
+    if selection.limit:
+        gone = gone.filter(viewer.looks_after())
+    elif not viewer.is_hr:
+        gone = gone.filter(
+            viewer.may_see(level) | viewer.former_team() if level == Level.TEAM else viewer.may_see(level)
+        )
+    return _narrow(gone, conditions)
+
+
 def _respell(field: Field, condition: Condition) -> None:
     """Puts the company's own values for a reasoner's guesses at them, so that "finance" does not just match nobody."""
     if field.key not in ("unit", "location", "position", "status") or condition.op not in ("is", "is_not"):
@@ -162,23 +181,24 @@ def managers_above(employee: Employee) -> list[Employee]:
     return line[1:]
 
 
-def _related(anchors: list[Employee], subject: Subject) -> Q:
+def _related(anchors: list[Employee], subject: Subject, team: Callable[[int], RawSQL] = below) -> Q:
+    """`team` finds those under a manager in the last step."""
     current = named = Q(pk__in=[employee.pk for employee in anchors])
-    for relation in subject.relations:
+    for step, relation in enumerate(subject.relations, 1):
         starts = list(Employee.objects.filter(current)[:101])
         if len(starts) > 100:
             raise Refusal("That follows the reporting lines of more than 100 people; narrow it down.")
         current = Q(pk__in=[])
         for start in starts:
-            current |= _follow(start, relation)
+            current |= _follow(start, relation, team if step == len(subject.relations) else below)
     return current | named if subject.include_self else current
 
 
-def _follow(employee: Employee, relation: Relation) -> Q:
+def _follow(employee: Employee, relation: Relation, team: Callable[[int], RawSQL]) -> Q:
     if relation == "direct_reports":
         return Q(manager=employee)
     if relation == "all_reports":
-        return Q(pk__in=below(employee.pk))
+        return Q(pk__in=team(employee.pk))
     if employee.manager and employee.manager.state == Employee.State.LEFT:
         raise NotOnRecord(f"The manager on the record of {employee.name} has left, and no other is named yet.")
     if employee.manager_id is None:

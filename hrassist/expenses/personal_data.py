@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from hrassist import generations
-from hrassist.expenses.models import Expense
+from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense
 from hrassist.privacy.register import Holding, Lifetime, Rows
 
 
@@ -18,9 +20,10 @@ EXPENSES = Holding(
     ["date", "merchant", "category", "amount", "currency"],
     texts=["merchant", "category"],
 )
-HOLDINGS = [EXPENSES]
+REPLACED = replace(EXPENSES, model=ReplacedExpense, label=_("Expenses that were corrected or rejected"))
+HOLDINGS = [EXPENSES, REPLACED, Holding(ExpenseImport, _("Expense imports"), texts=["filename"])]
+# One period covers both. The last of a kind gives the form its words.
 LIFETIMES = [
-    Lifetime(
-        "expenses", _("Expenses"), _("From their date."), EXPENSES, lambda cutoff: Q(date__lt=cutoff.date()), _purge
-    )
+    Lifetime("expenses", held.label, _("From their date."), held, lambda cutoff: Q(date__lt=cutoff.date()), _purge)
+    for held in (REPLACED, EXPENSES)
 ]

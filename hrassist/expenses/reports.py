@@ -15,9 +15,10 @@ from django.db import connection
 from django.db.models import BigIntegerField, Count, Func, Max, Min, Q, Sum
 from django.db.models.expressions import RawSQL
 
+from hrassist.employees import lifecycle
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
-from hrassist.employees.selection import LOOKUPS, Selection, select
+from hrassist.employees.selection import LOOKUPS, Selection, leavers, select
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense, ExpenseQuerySet
 from hrassist.expenses.names import Match, names_for
@@ -68,6 +69,10 @@ class Report:
     last_day: date | None
     # How many people's expenses were searched.
     headcount: int = 0
+    # How many of those with a counted expense have left.
+    leavers: int = 0
+    # People who are not counted because their own manager has left, and no other is named yet.
+    stranded: int = 0
     overall: list[Total] = field(default_factory=list)
     rankings: list[Ranking] = field(default_factory=list)
     expenses: list[Expense] = field(default_factory=list)
@@ -104,11 +109,12 @@ def run(viewer: Viewer, query: SpendingQuery) -> Report:
     )
     # The selection has been checked against the viewer, so the whole company needs no join.
     expenses: ExpenseQuerySet = Expense.objects.all()
+    gone = list(leavers(viewer, query, selection).values_list("pk", flat=True))
     if query.is_company_wide and viewer.is_hr:
         report.headcount = selection.employees.count()
     else:
         # Each use of the selection would walk the reporting lines again.
-        pks = list(selection.employees.order_by().values_list("pk", flat=True))
+        pks = list(selection.employees.order_by().values_list("pk", flat=True)) + gone
         report.headcount, expenses = len(pks), expenses.filter(employee__in=_as_one_parameter(pks))
     for column, matches in (("merchant", report.merchants), ("category", report.categories)):
         if matches:
@@ -123,6 +129,10 @@ def run(viewer: Viewer, query: SpendingQuery) -> Report:
     if query.currency:
         expenses = expenses.filter(currency=query.currency)
     expenses = expenses.filter(_during(query.periods))
+    if gone:
+        report.leavers = expenses.filter(employee__in=_as_one_parameter(gone)).values("employee").distinct().count()
+        if query.relations[-1:] == ["all_reports"]:
+            report.stranded = lifecycle.current().filter(manager__in=_as_one_parameter(gone)).count()
     is_top_spenders = query.group_by == "person" and query.measure == "sum" and not _lists_everyone(query)
     if not (is_top_spenders and _rank_spenders(report, expenses, sorted(names.currencies))):
         _measure(report, expenses)

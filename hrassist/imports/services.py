@@ -132,7 +132,7 @@ def _run(
         "recall": False,
     }
     if upload.kind == Kind.EXPENSES:
-        return import_expenses(sheet.data, upload.filename, actor=actor, **options)
+        return import_expenses(sheet.data, upload.filename, actor=actor, accept=accept, **options)
     return import_employees(
         sheet.data, upload.filename, actor=actor, decisions=decisions, link_logins=link_logins, accept=accept, **options
     )

@@ -66,6 +66,9 @@ LABELS: dict[str, dict[str, StrOrPromise]] = {
         "category": _("Category"),
         "amount": _("Amount"),
         "currency": _("Currency"),
+        "credit": _("Amount refunded"),
+        "direction": _("Debit or credit"),
+        "status": _("Approved or rejected"),
         SKIP: _("Leave out"),
     },
 }

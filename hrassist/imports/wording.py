@@ -46,7 +46,8 @@ def describe(plan: EmployeePlan | ExpensePlan, columns: list[sheets.FileColumn])
     }
     if isinstance(plan, ExpensePlan):
         return shared | {
-            "counts": [(_("New"), plan.added), (_("Already imported"), plan.known)],
+            "counts": [(_("New"), plan.added), (_("Already imported"), plan.known)]
+            + [(_("Replaced or removed"), plan.replaced)] * bool(plan.replaced),
             "totals": [(currency, figure(total, 2)) for currency, total in sorted(plan.totals.items())],
         }
     labels = {key: str(text) for key, text in sheets.LABELS[Kind.EMPLOYEES].items() if key not in ("leave", "own")}

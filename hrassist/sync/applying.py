@@ -48,8 +48,8 @@ def overview_of(held: Held) -> list[str]:
 @transaction.atomic
 def _apply(source: Source, data: bytes, name: str, *, accept: bool) -> Applied:
     if source.kind == Source.Kind.EXPENSES:
-        added = import_expenses(data, name, actor=None, hints=source.hints)
-        return Applied(f"{added.added:,} added, {added.known:,} already stored", added.notices[: report.SHOWN])
+        added = import_expenses(data, name, actor=None, hints=source.hints, accept=accept)
+        return Applied(added.summary, added.notices[: report.SHOWN])
     decisions = Decisions(lists_everyone=source.lists_everyone)
     plan = import_employees(data, name, actor=None, hints=source.hints, decisions=decisions, accept=accept)
     _check_kind(source, plan)

@@ -64,6 +64,7 @@ class Table:
     ) -> None:
         self.name, self.separator, self._source = name, separator, source
         self._ends_in_line_break = ends_in_line_break
+        self._samples: list[list[str]] | None = None
         self._notices: dict[str, dict[str, None]] = {}
         top = list(islice(source(), MAX_TITLE_ROWS + 2))
         if not top:
@@ -146,8 +147,10 @@ class Table:
 
     def samples(self) -> list[list[str]]:
         """Each column's values in the first rows."""
-        rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
-        return [[row[index] for row in rows if has_value(row[index])] for index in range(len(self.headers))]
+        if self._samples is None:
+            rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
+            self._samples = [[row[n] for row in rows if has_value(row[n])] for n in range(len(self.headers))]
+        return self._samples
 
     def place(self, row: int, column: int | None) -> str:
         if column is None:

@@ -145,6 +145,7 @@ RULES = {
     **admin("employees_statusword"),
     **admin("errands_service", HR, "new", "delete"),
     **admin("errands_submission"),
+    **admin("expenses_expenseimport"),
     **admin("expenses_expense", HR, *IMPORT, changelist=ANY_HR, change=NOBODY),
     **admin("imports_rememberedmapping"),
     **admin("invitations_invitee", HR, "send"),

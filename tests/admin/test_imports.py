@@ -1,4 +1,5 @@
 import io
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -68,6 +69,16 @@ def test_an_unfamiliar_value_is_asked_about_once_and_the_answer_can_be_taken_bac
     assert (pia().pay_period, pia().pay_currency) == ("day", "EUR")
     assert "asked" not in choose(hr, upload(hr, content)).context
     assert choose(hr, upload(hr, content), **{"value:pay basis: Shift": ""}).context["asked"]
+
+
+def test_an_implausible_expense_file_is_imported_only_once_its_reason_is_accepted(hr):
+    content = b"employee id,date,category,amount,currency\nE2,2025-03-31,Overtime,310,EUR\n"
+    page = choose(hr, upload(hr, content, EXPENSES))
+    assert "looks like a payroll" in page.text
+    page = confirm(hr, page)
+    assert not Expense.objects.exists()
+    confirm(hr, page, accept=re.search(r'name="accept" value="([^"]+)"', page.text)[1])
+    assert Expense.objects.get().amount == 310
 
 
 def test_the_preview_shows_old_and_new_values_and_changes_nothing(hr):

@@ -18,7 +18,7 @@ from hrassist.audit import services as audit
 from hrassist.calendars.models import Calendar
 from hrassist.company.models import Switch
 from hrassist.employees.models import Column, Employee, StatusWord
-from hrassist.expenses.models import Expense
+from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.imports.models import RememberedMapping
 from hrassist.invitations.models import Invitee
 from hrassist.leave.models import LeaveRequest
@@ -68,6 +68,7 @@ def add_rows(make_run):
             Review.objects.create(
                 run=run, assignee=User.objects.get_or_create(username="assignee")[0], comment=user.name
             ),
+            ExpenseImport.objects.create(filename=user.name),
             Invitee.objects.get(pk=person.pk),
             ApprovedAnswer.objects.create(question=user.name, text=user.name),
             run.corrections.create(text=user.name, author=user),

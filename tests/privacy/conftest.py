@@ -24,7 +24,7 @@ from hrassist.audit import services as audit
 from hrassist.calendars.models import BusyTime, Calendar
 from hrassist.company.models import Profile
 from hrassist.employees.models import Column, Employee, LatestImport
-from hrassist.expenses.models import Expense
+from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense
 from hrassist.imports.models import RememberedMapping, Upload
 from hrassist.invitations.models import Invitation
 from hrassist.leave.models import LeaveRequest
@@ -129,7 +129,9 @@ def planted(cast):
     BusyTime.objects.create(calendar=calendar, start=ago(1), end=ago(0))
     Pattern.objects.create(employee=person, days={})
     Preference.objects.create(employee=person, kind="note", value=MARKER)
-    Expense.objects.create(employee=person, date=date(2026, 3, 1), merchant=MARKER, amount=5, currency="EUR")
+    spent = {"employee": person, "date": date(2026, 3, 1), "merchant": MARKER, "amount": 5, "currency": "EUR"}
+    Expense.objects.create(**spent)
+    ReplacedExpense.objects.create(pk=0, replaced_by=ExpenseImport.objects.create(filename="march.csv"), **spent)
     Submission.objects.create(sender=user, service_name="Letter", answers=[["Why", MARKER]])
     Message.objects.create(key="a", position=0, recipient=EMAIL.upper(), body=MARKER)
     Message.objects.create(key="b", position=0, recipient="odile@example.com", body=MARKER, about=user)

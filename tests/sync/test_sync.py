@@ -186,6 +186,18 @@ def test_every_new_expense_file_is_read_and_a_refused_one_stays_on_the_home_page
     assert "was not imported" not in hr.get(reverse("admin:index")).text
 
 
+def test_an_implausible_expense_file_waits_for_hr(cast, source, deliver, hr):
+    Source.objects.update(kind="expenses", lists_everyone=False)
+    deliver("employee id,date,category,amount,currency\nE2,2025-03-31,Overtime,310,EUR\n", "march.csv")
+    assert outcomes(Source.objects.get()) == ["waiting"]
+    waiting = source.results.get()
+    assert "looks like a payroll" in hr.get(reverse("admin:sync_result_change", args=[waiting.pk])).text
+    assert not Expense.objects.exists()
+    services.decide(waiting, approve=True, actor=cast.hr.user)
+    call_command("sync")
+    assert Expense.objects.get().amount == 310
+
+
 def test_a_balances_source_updates_balances_and_creates_nobody(cast, source, deliver):
     source.kind, source.lists_everyone = "balances", False
     deliver("id,name,annual leave\nE2,Tariq Whitlock,3\nE8,Un Known,4\n")

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from agents.tools.charts import Bar, Chart, Series
 from agents.tools.markup import escape, join, table
-from agents.tools.records.wording import describe
+from agents.tools.records.wording import describe, people
 from hrassist.employees.access import Viewer
 from hrassist.expenses.names import Match, key_of
 from hrassist.expenses.query import Span
@@ -221,6 +221,10 @@ def _notes(report: Report) -> list[str]:
     counted = {name for match in report.merchants for name in match.names}
     if similar := sorted({name for match in report.merchants for name in match.similar} - counted):
         notes.append(f"Not counted: {_some(similar, 'and')}.")
+    if report.leavers:
+        notes.append(f"This includes {people(report.leavers)} who {'has' if report.leavers == 1 else 'have'} left.")
+    if report.stranded:
+        notes.append(f"Not counted until HR names their new manager: {people(report.stranded)} whose manager has left.")
     if len(report.overall) > 1:
         notes.append("Currencies are kept apart, and not converted.")
     if report.last_day:

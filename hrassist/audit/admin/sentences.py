@@ -154,6 +154,10 @@ EVENTS = {
         _("%(actor)s linked the account of %(subject)s to employee %(employee_id)s."),
     ),
     "expenses.imported": (_("Expenses imported"), _("%(actor)s imported expenses from %(file)s: %(added)s new.")),
+    "expenses.undone": (
+        _("Expense import undone"),
+        _("%(actor)s undid the import of %(file)s: %(removed)s expenses removed."),
+    ),
     "calendars.imported": (_("Calendar imported"), _("%(actor)s imported the busy times of %(subject)s.")),
     "calendars.linked": (_("Calendar linked"), _("%(actor)s linked a calendar at %(host)s for %(subject)s.")),
     "calendars.removed": (_("Calendar removed"), _("%(actor)s removed the calendar of %(subject)s.")),

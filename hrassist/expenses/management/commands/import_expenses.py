@@ -9,8 +9,6 @@ from hrassist.tables.cells import quoted
 from hrassist.tables.delimited import read_file
 from hrassist.tables.numbers import plain
 
-SHOWN_NOTICES = 50
-
 
 class Command(BaseCommand):
     help = "Add expenses from a CSV, TSV or XLSX file. Importing a file twice adds nothing."
@@ -27,17 +25,18 @@ class Command(BaseCommand):
             hints=table_options.hints(options),
             corrections=table_options.corrections(options),
             dry_run=options["dry_run"],
+            accept=options["accept"],
         )
-        for notice in plan.notices[:SHOWN_NOTICES]:
+        holds = [f"This file would be held for HR. {reason}" for reason in plan.holds] if options["dry_run"] else []
+        for notice in holds + plan.notices:
             self.stderr.write(notice, self.style.WARNING)
-        if len(plan.notices) > SHOWN_NOTICES:
-            self.stderr.write(f"… and {len(plan.notices) - SHOWN_NOTICES:,} more.", self.style.WARNING)
         totals = ", ".join(f"{plain(total)} {currency}" for currency, total in sorted(plan.totals.items()))
-        summary = f"{plan.added:,} added{f' ({totals})' if totals else ''}, {plan.known:,} already stored"
+        summary = plan.summary.replace(" added", f" added ({totals})") if totals else plan.summary
         if options["dry_run"]:
             self.stdout.write("Columns:")
             for field, header in plan.headers.items():
                 self.stdout.write(f"  {quoted(header)} → {field}")
             self.stdout.write(f"Dry run, nothing was saved. Expenses would be: {summary}.")
         else:
-            self.stdout.write(f"Expenses: {summary}.")
+            undo = f" To take this back, run undo_expense_import {plan.number}." if plan.number else ""
+            self.stdout.write(f"Expenses: {summary}.{undo}")
