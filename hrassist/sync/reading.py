@@ -142,7 +142,11 @@ class _Check:
             if data is not None:
                 result.digest = hashlib.sha256(data).hexdigest()
                 self._judge(result, data)
-            self._deliveries.filter(outcome__in=OPEN).exclude(pk=result.pk).update(outcome=Outcome.SUPERSEDED)
+            outdated = self._deliveries.filter(outcome__in=OPEN).exclude(pk=result.pk)
+            if self._source.kind == Source.Kind.EXPENSES:
+                # Expense files add up, so one that waits gives way only to a new version of itself.
+                outdated = outdated.filter(file=result.file)
+            outdated.update(outcome=Outcome.SUPERSEDED)
             # A refused file that is read again keeps one result.
             self._deliveries.filter(outcome=Outcome.REFUSED, stamp="", file=result.file).delete()
             result.save()
@@ -191,7 +195,7 @@ class _Check:
         """Expenses add up, so any earlier file counts. Records are replaced, so going back to older content is news."""
         read = self._deliveries.exclude(stamp="")
         if self._source.kind == Source.Kind.EXPENSES:
-            return read.filter(digest=result.digest, outcome=Outcome.IMPORTED).first()
+            read = read.filter(digest=result.digest, outcome__in=[Outcome.IMPORTED, Outcome.REJECTED, *OPEN])
         # The lock makes HR's decision on this file come wholly before or after.
         last = read.select_for_update().first()
         return last if last and last.digest == result.digest else None

@@ -192,10 +192,12 @@ def test_an_implausible_expense_file_waits_for_hr(cast, source, deliver, hr):
     assert outcomes(Source.objects.get()) == ["waiting"]
     waiting = source.results.get()
     assert "looks like a payroll" in hr.get(reverse("admin:sync_result_change", args=[waiting.pk])).text
-    assert not Expense.objects.exists()
+    deliver("employee id,date,category,amount,currency\nE2,2025-04-02,Meals,9,EUR\n", "april.csv")
+    assert outcomes(Source.objects.get()) == ["imported"]
+    assert Expense.objects.get().amount == 9
     services.decide(waiting, approve=True, actor=cast.hr.user)
     call_command("sync")
-    assert Expense.objects.get().amount == 310
+    assert sorted(Expense.objects.values_list("amount", flat=True)) == [9, 310]
 
 
 def test_a_balances_source_updates_balances_and_creates_nobody(cast, source, deliver):
