@@ -1,6 +1,7 @@
 """Take back one expense import, leaving what the other files would have stored without it."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, Min
@@ -70,7 +71,7 @@ def _restore(undone: ExpenseImport) -> int:
         rows = list(ReplacedExpense.objects.filter(pk__in=pks))
         successors = [row.successor for row in rows]
         standing = Expense.objects.filter(fingerprint__in=successors).exclude(source=undone)
-        heirs = {key: (source, key) for key, source in standing.values_list("fingerprint", "source")}
+        heirs: dict[str, Any] = {key: (pk, key) for key, pk in standing.values_list("fingerprint", "source")}
         superseded = ReplacedExpense.objects.filter(fingerprint__in=successors, replaced_by__gt=undone.pk)
         for later in superseded.order_by("-replaced_by"):
             is_own = later.source_id == undone.pk

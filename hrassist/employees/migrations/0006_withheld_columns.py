@@ -1,6 +1,7 @@
 """Keep questions away from the sensitive columns that were stored without HR being asked. No value changes."""
 
 import re
+from typing import Any
 
 from django.db import migrations, models
 
@@ -21,7 +22,7 @@ VALUE = re.compile(
 )
 
 
-def withhold(apps, schema_editor):
+def withhold(apps: Any, schema_editor: Any) -> None:
     extras = list(apps.get_model("employees", "Employee").objects.values_list("extra", flat=True)[:1000])
     for column in apps.get_model("employees", "Column").objects.exclude(kind__in=["standard", "leave"]):
         header = " ".join(word for word in column.key.split("_") if word not in ("of", "de"))

@@ -1,9 +1,11 @@
 """Give the stored expenses an import each, so that they can be undone."""
 
+from typing import Any
+
 from django.db import migrations
 
 
-def name_sources(apps, schema_editor):
+def name_sources(apps: Any, schema_editor: Any) -> None:
     imports, expenses = (
         apps.get_model("expenses", "ExpenseImport").objects,
         apps.get_model("expenses", "Expense").objects,
