@@ -34,6 +34,7 @@ REVOCATIONS = (
 )
 CALENDAR_CHANGES = ("calendars.removed", "calendars.linked", "calendars.imported")
 CHANGES_TO_RECORDS = ("employees.", "sync.", "account.left", LEAVERS_KEPT)
+EMPLOYMENT = ("state", "activity", "leaving_date")
 Row = dict[str, Any]
 
 
@@ -66,7 +67,7 @@ def recall(made_at: datetime) -> Earlier:
 
     whole = ("accounts_user", "accounts_rolegrant", "accounts_apitoken", "accounts_passwordlink", "sso_identity")
     tables = {table: read(table) for table in (*whole, "invitations_invitation")} | {
-        "employees": read("employees_employee", columns=("id", "name", "state", "activity", "leaving_date")),
+        "employees": read("employees_employee", columns=("id", "employee_id", "name", *EMPLOYMENT)),
         "erasures": read("privacy_erasure", Q(at__gt=made_at), ("id_digest", "email_digest", "at")),
         "holds": read("privacy_hold", Q(placed_at__gt=made_at), ("employee_id", "reason", "placed_at")),
         "mail": read("mail_message", Q(status__in=("sent", "discarded")), ("token", "status")),
@@ -83,6 +84,7 @@ def repeat(earlier: Earlier) -> Counter[str]:
     accounts = {user: row for user in User.objects.all() if (row := known.get((user.pk, user.created_at)))}
     first_entry = AuditEntry.objects.order_by("pk").values_list("digest", flat=True).first()
     is_same_installation = bool(accounts) or first_entry in earlier.values("first_entry", "digest")
+    people = _same_people(earlier) if is_same_installation else {}
     counts: Counter[str] = Counter()
     if is_same_installation:
         revoked = earlier.subjects(*REVOCATIONS)
@@ -90,12 +92,22 @@ def repeat(earlier: Earlier) -> Counter[str]:
             if f"accounts.user:{user.pk}" in revoked:
                 counts["Passwords cleared"] += _revoke(user, row, earlier)
                 counts["Accounts with access revoked again"] += 1
-        counts["Leavers who stay left"] = _keep_leavers(earlier)
+        counts["Leavers who stay left"] = _keep_leavers(earlier, people)
         _end_used_secrets(earlier)
-        _keep_holds(earlier)
+        _keep_holds(earlier, people)
         _skip_sent_mail(earlier)
-    counts["People erased again"] = _erase(earlier, is_same_installation)
+    counts["People erased again"] = _erase(earlier, people, is_same_installation)
     return +counts
+
+
+def _same_people(earlier: Earlier) -> dict[int, Row]:
+    """The earlier record of each restored employee. After a previous restore, its key alone may be someone else's."""
+    rows = {row["id"]: row for row in earlier.tables["employees"]}
+    return {
+        pk: row
+        for pk, employee_id, name in Employee.objects.values_list("pk", "employee_id", "name")
+        if (row := rows.get(pk)) and (row["employee_id"] == employee_id or row["name"] == name)
+    }
 
 
 def _revoke(user: User, row: Row, earlier: Earlier) -> bool:
@@ -124,14 +136,14 @@ def _revoke(user: User, row: Row, earlier: Earlier) -> bool:
     return is_cleared
 
 
-def _keep_leavers(earlier: Earlier) -> int:
+def _keep_leavers(earlier: Earlier, people: dict[int, Row]) -> int:
     """Their records too, or the next check of the records would let them back in."""
     if not any(event.startswith(CHANGES_TO_RECORDS) for event, _subject in earlier.events):
         return 0
     current = Employee.objects.exclude(state=Employee.State.LEFT)
     count = sum(
-        current.filter(pk=row["id"]).update(**{name: row[name] for name in row.keys() - {"id", "name"}})
-        for row in earlier.tables["employees"]
+        current.filter(pk=pk).update(**{name: row[name] for name in EMPLOYMENT if name in row})
+        for pk, row in people.items()
         if row.get("state") == Employee.State.LEFT
     )
     if count:
@@ -155,9 +167,9 @@ def _end_used_secrets(earlier: Earlier) -> None:
             calendars.remove(employee, actor=None)
 
 
-def _keep_holds(earlier: Earlier) -> None:
+def _keep_holds(earlier: Earlier, people: dict[int, Row]) -> None:
     for row in earlier.tables["holds"]:
-        if Employee.objects.filter(pk=row["employee_id"]).exists():
+        if row["employee_id"] in people:
             Hold.objects.get_or_create(employee_id=row["employee_id"], defaults=row)
 
 
@@ -169,18 +181,17 @@ def _skip_sent_mail(earlier: Earlier) -> None:
             Message.objects.filter(pk=pk).update(status=done[token], **ERASED)
 
 
-def _erase(earlier: Earlier, is_same_installation: bool) -> int:
+def _erase(earlier: Earlier, people: dict[int, Row], is_same_installation: bool) -> int:
     # Kept even where they match nobody, for the next restore and the next import.
     erasures = [Erasure.objects.get_or_create(**row)[0] for row in earlier.tables["erasures"]]
     by_digest = {digest: each for each in erasures for digest in (each.id_digest, each.email_digest) if digest}
-    remaining = earlier.values("employees", "id") if is_same_installation else set()
     count = 0
     for employee in list(Employee.objects.all()) if erasures else ():
         # Another installation may have given the same id to someone else.
         marks = [employee.email, employee.employee_id] if is_same_installation else [employee.email]
         digests = (returning.digest(mark, key) for mark in marks for key in earlier.keys)
         found = next((by_digest[digest] for digest in digests if digest in by_digest), None)
-        if found and employee.pk not in remaining:
+        if found and employee.pk not in people:
             # Both must have been removed before the erasure.
             Hold.objects.filter(employee=employee).delete()
             RoleGrant.objects.filter(user__employee=employee).delete()

@@ -43,11 +43,16 @@ document.addEventListener("DOMContentLoaded", () => {
 
 async function refreshStatus() {
   const response = await fetch(location.href);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const page = parsePage(await response.text());
   const fresh = page.querySelector("[data-live]");
   if (!fresh) return;
   document.querySelector("[data-live]").replaceWith(fresh);
   if (fresh.querySelector("[data-pending]")) setTimeout(refreshStatus, 3000);
+}
+
+// Without its style sheet, whose nonce is not this page's.
+function parsePage(html) {
+  return new DOMParser().parseFromString(html.replace(/<style\b[^]*?<\/style>/g, ""), "text/html");
 }
 
 // A form with data-upload shows how much of its files has been sent.
@@ -64,7 +69,7 @@ document.addEventListener("submit", (event) => {
       location.assign(JSON.parse(request.responseText).next);
       return;
     }
-    const withErrors = new DOMParser().parseFromString(request.responseText, "text/html").querySelector("[data-upload]");
+    const withErrors = parsePage(request.responseText).querySelector("[data-upload]");
     if (!withErrors) return showBusy(false);
     form.replaceWith(withErrors);
     // A question is answered with the same files, so they stay chosen.
