@@ -17,7 +17,7 @@ RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
 # Marks that tell a process to drop its caches, and Django's own lists of models.
 NOT_DATA = {"hrassist_generation", "django_content_type", "auth_permission"}
 # Columns that a migration rewrites. The visit checks that each still means the same.
-REWRITTEN = {}
+REWRITTEN = {"calendars_calendar": {"link"}}
 
 
 def tables(backup):
