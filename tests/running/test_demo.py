@@ -85,7 +85,7 @@ def test_an_administrator_of_a_real_start_counts_as_real_data():
 def test_a_demo_that_was_given_real_data_is_refused(tmp_path, command, name, content):
     loading.load()
     (tmp_path / name).write_text(content)
-    call_command(command, str(tmp_path / name))
+    call_command(command, str(tmp_path / name), "--accept")
     with pytest.raises(Refusal, match="not the demo's"):
         loading.refuse_real_data()
 

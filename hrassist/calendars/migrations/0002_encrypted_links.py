@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 import hrassist.encryption
 
 
-def encrypt_links(apps, schema_editor):
+def encrypt_links(apps: Any, schema_editor: Any) -> None:
     calendars = apps.get_model("calendars", "Calendar").objects
     for pk, link in list(calendars.exclude(link="").values_list("pk", "link")):
         # No key opens plain text, so it is read as `Unreadable`; an ordinary string is encrypted when it is saved.
