@@ -1,16 +1,18 @@
-"""Takes the asker's identity, pay figures and private fields out of text before it reaches a reviewer's page."""
+"""Takes names, pay figures, private fields and colleagues' figures out of text before it reaches a reviewer's page."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 
 from agents.models import Run, Step
-from agents.review import private
+from agents.review import colleagues, private
 from hrassist.accounts.models import User
+from hrassist.audit.models import AuditEntry
 from hrassist.text import calendar_names
 from hrassist.text.words import LETTERS, unaccented
 
@@ -32,10 +34,6 @@ TIME = re.compile(
 )
 
 
-def name_parts(*names: str) -> set[str]:
-    return {part for name in names for part in LETTERS.findall(unaccented(name)) if len(part) > 1}
-
-
 def _figures(texts: Iterable[str]) -> set[str]:
     """By their digits alone, so that 4,400.00 and 4400 are one figure."""
     return {_digits(figure) for text in texts for figure in FIGURE.findall(text)}
@@ -52,7 +50,7 @@ def _typed_amounts(question: str) -> set[str]:
 
 
 class Mask:
-    """Masking the run's question costs no query. Any other text costs a few, once.
+    """Masking questions costs one query for a whole page. Any other text costs a few, once.
 
     What is private is judged over the whole conversation, since later turns and prompts repeat earlier ones.
     `steps` take the place of the conversation's own, for text that came from other steps.
@@ -90,7 +88,7 @@ class Mask:
                 is_hidden = not reading.words.isdisjoint(_readings(token))
             return HIDDEN if is_hidden else token[0]
 
-        return TOKEN.sub(replace, self.names(value))
+        return TOKEN.sub(replace, _without_colleagues(self.names(value)))
 
     def written(self, value: str) -> str:
         """For what a reviewer wrote about the run, which may state pay that no step read."""
@@ -132,7 +130,7 @@ class Mask:
         patterns = [rf"(?:(?<![^\W_])|(?<=\\[nrt])){label}(?![^\W_])" for label in spelt]
         # Scripts without capitals may not set a name apart with spaces.
         patterns += [re.escape(part) for name in names for part in name.split() if _has_no_capitals(part)]
-        return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE), name_parts(*names)
+        return re.compile("|".join(patterns) or "(?!)", re.IGNORECASE), colleagues.name_parts(*names)
 
     @cached_property
     def _cited(self) -> set[str]:
@@ -143,10 +141,16 @@ class Mask:
             conversation = self.run.conversation
             getattr(conversation.user, "employee", None)
             vars(self).pop("_identity", None)
-            steps = steps_read(self.run) if self._steps is None else self._steps
+            steps = list(steps_read(self.run) if self._steps is None else self._steps)
             self._read = private.reading(steps, conversation.user_id)
             # Somebody's pay stays hidden even when a cited table happens to hold the same figure.
             self._read.figures = _figures(TIME.sub("", text) for text in self._read.observations)
+            if runs := _runs_that_read_others(self.run):
+                self._read.is_private = True
+                read = (
+                    step for step in steps if step.run_id in runs and not step.data.get("result", {}).get("citations")
+                )
+                self._read.figures |= _figures(step.observation for step in read)
             for question in conversation.runs.values_list("text", flat=True):
                 self._read.figures |= _typed_amounts(question)
         return self._read
@@ -176,6 +180,26 @@ class Revealed(Mask):
 
 def steps_read(run: Run) -> Iterable[Step]:
     return private.private_steps().filter(run__conversation=run.conversation_id).order_by()
+
+
+def _runs_that_read_others(run: Run) -> list[UUID]:
+    """In the run's conversation. Free times are left out, since everyone may see those."""
+    reads = AuditEntry.objects.filter(event="records.read", run_id__in=run.conversation.runs.values("pk"))
+    found = reads.values_list("run_id", "content__details")
+    return [pk for pk, details in found if pk and (details or {}).get("data") != ["free times"]]
+
+
+def _without_colleagues(value: str) -> str:
+    known = colleagues.names()
+    for pattern, hidden in ((colleagues.LABEL, known.labels), (colleagues.AS_A_NAME, known.everyday)):
+        value = _hide_among(pattern, hidden, value)
+    return TOKEN.sub(
+        lambda token: token[0] if known.words.isdisjoint(map(unaccented, _readings(token))) else HIDDEN, value
+    )
+
+
+def _hide_among(pattern: re.Pattern[str], hidden: frozenset[str], value: str) -> str:
+    return pattern.sub(lambda found: HIDDEN if unaccented(found[0].replace("\\", "")) in hidden else found[0], value)
 
 
 def _readings(token: re.Match[str]) -> list[str]:

@@ -8,7 +8,8 @@ from django.db.models import BooleanField, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from agents.models import Outcome, Run
-from agents.review.masking import name_parts
+from agents.review import colleagues
+from agents.review.colleagues import name_parts
 from agents.review.private import private_steps
 from agents.review.word_index import VECTOR
 from hrassist.accounts.models import User
@@ -37,6 +38,8 @@ def matching(runs: QuerySet[Run], query: str, *, has_reason: bool = False) -> Qu
     if has_reason:
         people = _people_named(query)
         return runs.filter(found | Q(conversation__user__in=people)) if people else runs.filter(found)
+    if not colleagues.names().words.isdisjoint(unaccented(form) for forms in terms for form in forms):
+        return runs.none()
     # A personal matter is read only by opening it, which is logged.
     runs = runs.filter(conversation__is_confidential=False).exclude(outcome=Outcome.ESCALATED)
     # A word that is part of the asker's own name is hidden in their runs, so it cannot be found there either.

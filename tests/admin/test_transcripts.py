@@ -75,6 +75,7 @@ def test_a_matter_referred_to_a_person_is_read_only_by_opening_it(hr, make_run):
 
 def test_a_long_conversation_opens_at_the_chosen_question_for_the_same_queries(hr, make_run, count_queries):
     first = make_run("Question 0")
+    hr.get(f"{LIST}{first.pk}/")  # The first visit loads the employees' names.
     few = count_queries(hr, f"{LIST}{first.pk}/")
     *_, last = [make_run(f"Question {number}", conversation=first.conversation) for number in range(1, 25)]
     assert count_queries(hr, f"{LIST}{first.pk}/") == few

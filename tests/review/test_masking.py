@@ -10,8 +10,11 @@ from agents.models import Conversation, Exchange, Proposal, Run
 from agents.review import passes
 from agents.review.masking import Mask
 from agents.review.models import Review
+from agents.services import ask
+from hrassist import generations
 from hrassist.accounts.models import User
 from hrassist.audit.models import AuditEntry
+from hrassist.employees.models import Employee, LeaveBalance
 
 LIST = "/admin/agents/run/"
 SECRETS = ["Tariq", "Whitlock", "tariq@", "(E2)", "4,400", "4400.", "203.08", "1,015.38"]
@@ -101,11 +104,12 @@ def test_figures_that_are_not_pay_are_shown(run_of, add_step):
         ("Write to z\\_nb@example.com about X-9", "Write to ••• about •••"),
     ],
 )
-def test_a_question_is_masked_without_a_query(question, masked):
+def test_a_question_is_masked_without_its_steps(db, question, masked):
     user = User(name="Zoë O'Neil-Brandt", username="x-9", email="z_nb@example.com")
     assert Mask(Run(text=question, conversation=Conversation(user=user))).text(question) == masked
 
 
+@pytest.mark.django_db
 @given(st.text(), st.sampled_from([" ", "\n", "\\n", "*", "_", '"', "("]), st.text())
 def test_a_name_is_hidden_whatever_surrounds_it(before, gap, after):
     text = f"{before}{gap}Whitlock {after}"
@@ -122,3 +126,29 @@ def test_pay_that_only_a_reviewer_wrote_is_hidden_until_revealed(hr, run_of):
     assert "It is •••, for 25 days off." in html and "Payroll says •••." in html
     html = hr.post(f"{url}reveal/", {"reason": "Payroll query"}, follow=True).text
     assert "61,250" in html and "58,900" in html
+
+
+@pytest.mark.parametrize("question", ["How much sick leave does tariq have?", "Show my team's sick leave balances"])
+def test_a_managers_transcript_hides_colleagues_and_their_balances_until_revealed(hr, cast, question):
+    LeaveBalance.objects.filter(employee=cast.employee, leave_type__key="sick_leave").update(amount="6.75")
+    run = ask(cast.manager.user, question)
+    ask(cast.manager.user, "When is payday?", run.conversation)
+    assert "6.75" in run.answer
+    html = "".join(hr.get(url).text for url in (f"{LIST}{run.pk}/", LIST, "/admin/")).lower()
+    assert [secret for secret in ("tariq", "whitlock", "6.75", "&quot;e2&quot;") if secret in html] == []
+    assert not hr.get(LIST, {"q": "Tariq"}).context["cl"].result_list
+    html = hr.post(f"{LIST}{run.pk}/reveal/", {"reason": "Absence query"}, follow=True).text
+    assert "Tariq Whitlock" in html and "6.75" in html
+
+
+@pytest.mark.parametrize(
+    ("question", "masked"),
+    [
+        ("Is Will Ødegård back? Ask w\\_ode@example.com or K-20.", "Is ••• ••• back? Ask ••• or •••."),
+        ("Will I be paid, and will it be late?", "Will I be paid, and will it be late?"),
+    ],
+)
+def test_someone_who_has_left_is_hidden_too_but_not_the_everyday_word(run_of, question, masked):
+    Employee.objects.create(employee_id="K-20", name="Will Ødegård", email="w_ode@example.com", state="left")
+    generations.advance(generations.EMPLOYEES)
+    assert Mask(run_of(question)).text(question) == masked
