@@ -2,10 +2,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.employees.models import Employee
+from hrassist.meetings import invitations
 from hrassist.meetings.models import Meeting
+from hrassist.privacy.marks import ERASED
 from hrassist.privacy.register import Erasing, Holding, Lifetime, Reader, Rows, replace_marks
 
 
@@ -16,9 +19,16 @@ def _export(rows: Rows, employee: Employee, reader: Reader) -> Iterator[dict[str
 
 
 def _leave(rows: Rows, erasing: Erasing) -> None:
-    """A colleague's meeting goes on without them."""
-    rows.filter(organiser=erasing.employee).delete()
+    """A colleague's meeting goes on without them. One of their own that is still to come is called off."""
     replace_marks(rows, ["topic"], erasing.marks)
+    own = rows.filter(organiser=erasing.employee)
+    for meeting in own.filter(status=Meeting.Status.BOOKED, end__gt=timezone.now()):
+        meeting.attendees.remove(erasing.employee)
+        meeting.status, meeting.sequence = Meeting.Status.CANCELLED, meeting.sequence + 1
+        meeting.organiser.name = ERASED
+        meeting.updated_at = timezone.now()
+        invitations.send(meeting)
+    own.delete()
 
 
 MEETINGS = Holding(

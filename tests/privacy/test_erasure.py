@@ -17,10 +17,11 @@ from hrassist.audit.models import AuditEntry
 from hrassist.employees.importing.services import import_employees
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.mail import outbox
 from hrassist.privacy import erasure, holds, register
 from hrassist.privacy.marks import Marks
 from policies.errands.models import Service
-from tests.privacy.conftest import EMAIL, ID, MARKER, NAME, case_of, signed_in, turn, with_role
+from tests.privacy.conftest import EMAIL, ID, MARKER, NAME, case_of, meeting_of, signed_in, turn, with_role
 
 TRACES = ("quillfeather", ID.lower(), "qf\\\\-7741", "feather@", MARKER)
 
@@ -85,6 +86,17 @@ def test_an_account_is_emptied(cast):
     erasure.erase(cast.employee, "Asked", actor=cast.hr.user)
     assert User.objects.values_list("name", "email").get(pk=cast.employee.user_id) == ("Erased account", "")
     assert AuditEntry.objects.get(event="privacy.erased").actor_id == cast.hr.user_id
+
+
+def test_the_guests_of_their_coming_meeting_get_a_cancellation(smtp, cast):
+    for days in (-3, 3):
+        meeting_of(cast.employee, cast.colleague, "Handover from Tariq Whitlock", days)
+    erasure.erase(cast.employee, "Asked", actor=None)
+    outbox.deliver_due()
+    assert [(mail["To"], mail["Subject"]) for mail in smtp.messages] == [
+        ("corwin@example.com", "Cancelled: Handover from [erased]")
+    ]
+    assert "tariq" not in repr(everything())
 
 
 def test_a_dry_run_changes_nothing(planted):
