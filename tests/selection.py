@@ -6,6 +6,7 @@ from tests.processes import sqlite_only
 
 # These are about language, a model's replies, pages or the browser. Their queries also run in the other tests.
 SAME_ON_ANY_DATABASE = (
+    "tests/access/test_unobservable.py",
     "tests/access/test_walk.py",
     "tests/accounts/test_invitations.py",
     "tests/accounts/test_links.py",
