@@ -1,6 +1,7 @@
 """Readers turn a file's bytes into a title and a flat list of blocks. A new format is one entry in READERS."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
 from hrassist.errors import Refusal
@@ -52,4 +53,4 @@ def read(data: bytes, filename: str) -> Reading:
     if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
         raise Refusal(f"{filename} has no text to answer from.")
     title, blocks = (reading.title, blocks) if reading.title else find_title(blocks, filename)
-    return Reading(title, blocks, reading.warnings)
+    return replace(reading, title=title, blocks=blocks)

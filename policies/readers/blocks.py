@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ud800-\udfff]")
@@ -33,6 +34,8 @@ class Block:
     cells: tuple[tuple[str, str], ...] = ()
     links: tuple[Link, ...] = ()
     page: int | None = None
+    # On the rows of a table whose layout had to be guessed: a sentence for HR that says what to check.
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,13 @@ class Reading:
     blocks: list[Block]
     # Whole sentences for HR about parts of the file that could not be read.
     warnings: tuple[str, ...] = ()
+    # Pages that show something, such as a scan or a picture, but gave no text. Blank pages are not among them.
+    pages_without_text: tuple[int, ...] = ()
+
+    @property
+    def doubtful_tables(self) -> list[Block]:
+        """The first row of each table that was read with doubt."""
+        return [next(rows) for doubt, rows in groupby(self.blocks, lambda block: block.doubt) if doubt]
 
 
 def one_line(text: str) -> str:

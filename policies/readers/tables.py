@@ -1,7 +1,7 @@
 """Turns a grid of cells into rows with their headers, for Word and HTML alike."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from hrassist.errors import Refusal
@@ -83,7 +83,13 @@ def table_blocks(grid: list[list[Cell]], budget: Budget) -> list[Block]:
             new = [_row(headers, row, band)]
         budget.spend(sum(len(block.text) for block in new))
         blocks += new
+    if not count and width > 2:
+        return with_doubt(blocks, "No header row was recognised, so its cells have no column names.")
     return blocks
+
+
+def with_doubt(blocks: list[Block], doubt: str) -> list[Block]:
+    return [replace(block, doubt=block.doubt or doubt) if block.kind == Kind.ROW else block for block in blocks]
 
 
 def _links(row: list[Cell]) -> list[Link]:

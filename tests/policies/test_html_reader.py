@@ -32,6 +32,12 @@ def test_merged_cells_count_wherever_they_reach():
     assert text(page).split("\n") == [f"Site: Dock | Hours From: {hour} | Hours To: 19" for hour in (7, 9)]
 
 
+def test_a_table_without_column_names_is_marked_as_doubtful():
+    sure, doubtful = "<tr><th>Site<th>From<th>To<tr><td>Dock<td>7<td>9", "<tr><td>Mill<td>7<td>9<tr><td>Yard<td>8<td>9"
+    reading = read(f"<table>{sure}</table><table>{doubtful}</table>".encode(), "a.html")
+    assert [row.text for row in reading.doubtful_tables] == ["Mill | 7 | 9"]
+
+
 def test_a_layout_table_is_read_as_text():
     page = "<table><tr><td><h1>Bikes</h1><p>Lock it.</p><td><p>Light it.</p></table>"
     assert text(page) == "Lock it.\nLight it."

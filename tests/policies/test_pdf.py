@@ -140,6 +140,7 @@ def test_scanned_pages_are_named_and_the_rest_is_read():
     reading = read(draw(None, ["Keep receipts."], None, None, []))
     assert [(block.text, block.page) for block in reading.blocks] == [("Keep receipts.", 2)]
     assert reading.warnings == ("Pages 1, 3–4 of guide.pdf are scans or pictures and were not read.",)
+    assert reading.pages_without_text == (1, 3, 4)
 
 
 def test_an_owner_password_alone_does_not_stop_reading():

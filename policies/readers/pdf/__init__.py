@@ -58,7 +58,7 @@ def read(data: bytes, filename: str) -> Reading:
     if scans and not any(page.lines for page in pages):
         raise Refusal(f"{filename} is a scan, with pictures of text only; run text recognition (OCR) on it first.")
     lines = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
-    return Reading("", blocks_from_lines(lines, bookmarks, filename), _scan_warnings(scans, filename))
+    return Reading("", blocks_from_lines(lines, bookmarks, filename), _scan_warnings(scans, filename), tuple(scans))
 
 
 def pages_only(data: bytes) -> bytes | None:
