@@ -6,13 +6,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from agents import sealing
-from agents.cases.models import Case, Message
 from agents.models import Conversation, Exchange, Run, Step
+from agents.oversight.cases.models import Case, Message
+from hrassist.access.privacy.register import in_batches
 from hrassist.accounts.models import User
-from hrassist.audit.erasing import bury, erase_details, hide, in_confidence
-from hrassist.audit.kinds import Kind
-from hrassist.audit.models import AuditEntry
-from hrassist.privacy.register import in_batches
+from hrassist.system.audit.erasing import bury, erase_details, hide, in_confidence
+from hrassist.system.audit.kinds import Kind
+from hrassist.system.audit.models import AuditEntry
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from django.utils import timezone
 from prometheus_client.core import Metric
 
 from agents.models import DailyTokens, Run, Step
-from hrassist.running.metrics import age_seconds, gauge, gauges
+from hrassist.system.running.metrics import age_seconds, gauge, gauges
 
 # A window and not a running total, which would read every run and shrink whenever retention deletes some.
 WINDOW = timedelta(minutes=5)

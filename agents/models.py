@@ -12,8 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.accounts.models import User
-from hrassist.audit import kinds
-from hrassist.audit.guards import AppendOnly
+from hrassist.system.audit import kinds
+from hrassist.system.audit.guards import AppendOnly
 
 
 class Outcome(models.TextChoices):

@@ -6,15 +6,25 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from agents import erasing as deleting
-from agents.cases import decisions
-from agents.cases.models import Case, Message
-from agents.confidential import readable_conversations
 from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step
-from agents.sensitive.models import Wording
-from hrassist.audit.models import AuditEntry
-from hrassist.audit.personal_data import reads_of
+from agents.oversight.cases import decisions
+from agents.oversight.cases.models import Case, Message
+from agents.oversight.confidential import readable_conversations
+from agents.oversight.sensitive.models import Wording
+from hrassist.access.privacy.register import (
+    ERASURE,
+    RETENTION,
+    Erasing,
+    Holding,
+    Lifetime,
+    Reader,
+    Rows,
+    in_batches,
+    keep,
+)
 from hrassist.employees.models import Employee
-from hrassist.privacy.register import ERASURE, RETENTION, Erasing, Holding, Lifetime, Reader, Rows, in_batches, keep
+from hrassist.system.audit.models import AuditEntry
+from hrassist.system.audit.personal_data import reads_of
 
 WITHHELD = "Withheld: it shows other people's records."
 _STEP_TEXTS = ["thought", "action_input", "observation", "data", "trimmed"]

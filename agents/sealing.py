@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
-from agents.cases.models import Case
 from agents.models import Conversation, Run
+from agents.oversight.cases.models import Case
 from hrassist.accounts.models import User
-from hrassist.audit import chain, erasing, kinds
-from hrassist.audit.kinds import Kind
+from hrassist.system.audit import chain, erasing, kinds
+from hrassist.system.audit.kinds import Kind
 
 QUESTION = Kind(
     "question",

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from agents.core import hooks
 from agents.loop import leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
+from hrassist.access.company import profile
 from hrassist.accounts.models import User
-from hrassist.company import profile
 from hrassist.errors import Refusal
 
 BUSY_RETRY_SECONDS = 15

@@ -2,7 +2,7 @@ from django.apps import AppConfig
 from django.conf import settings
 from django.core.checks import register
 
-from hrassist import checks, logs, storage
+from hrassist.config import checks, logs, storage
 
 
 class HrAssistConfig(AppConfig):

@@ -2,7 +2,7 @@ import os
 
 from django.core.asgi import get_asgi_application
 
-from hrassist.running.gate import Gate
+from hrassist.system.running.gate import Gate
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hrassist.settings")
 application = Gate(get_asgi_application())

@@ -17,7 +17,12 @@ NEW_QUEUE = "new"
 # Steps that wait on a language model.
 MODEL_QUEUE = "model"
 INDEXING_QUEUE = "indexing"
-INDEXING_TASKS = ("agents.regression.tasks.", "policies.tasks.", "hrassist.sync.tasks.", "hrassist.calendars.tasks.")
+INDEXING_TASKS = (
+    "agents.oversight.replays.tasks.",
+    "policies.tasks.",
+    "hrassist.intake.sync.tasks.",
+    "hrassist.schedule.calendars.tasks.",
+)
 REDIS_OPTIONS = {
     "global_keyprefix": settings.REDIS_KEY_PREFIX,
     "queue_order_strategy": "sorted",
@@ -33,7 +38,7 @@ def create_app() -> Celery:
     created = Celery("hrassist", fixups=[], set_as_current=False)
     created.conf.update(
         broker_url=settings.REDIS_URL or "memory://localhost/",
-        broker_transport=None if settings.REDIS_URL else "hrassist.running.ordered:Transport",
+        broker_transport=None if settings.REDIS_URL else "hrassist.system.running.ordered:Transport",
         # The in-memory transport otherwise looks for work once a second.
         broker_transport_options=dict(REDIS_OPTIONS) if settings.REDIS_URL else {"polling_interval": 0.005},
         # Given no options, Celery would accept any certificate.
@@ -50,11 +55,11 @@ def create_app() -> Celery:
         [
             "policies",
             "agents",
-            "agents.cases",
-            "agents.regression",
+            "agents.oversight.cases",
+            "agents.oversight.replays",
             "hrassist.employees",
-            "hrassist.sync",
-            "hrassist.calendars",
+            "hrassist.intake.sync",
+            "hrassist.schedule.calendars",
         ]
     )
     return created

@@ -13,10 +13,10 @@ from importlib import metadata
 import django
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
-from hrassist import checks, datadir, env
+from hrassist.config import checks, datadir, env
+from hrassist.config.logs import OWN_PACKAGES
 from hrassist.errors import Held, Refusal
-from hrassist.logs import OWN_PACKAGES
-from hrassist.running import failures
+from hrassist.system.running import failures
 
 # At Python's default of 700, starting and migrating keep stopping to look for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -61,7 +61,7 @@ def _run(arguments: list[str]) -> None:
         _set_up()
         _refuse_unknown(name)
         if name not in NOT_MIGRATED_FIRST:
-            from hrassist.running import database, keys
+            from hrassist.system.running import database, keys
 
             database.prepare()
             keys.refuse_a_different_key()
@@ -78,8 +78,8 @@ def _seal_after(name: str) -> None:
     if name in {*NOT_MIGRATED_FIRST, "verify_audit"}:
         return
     if get_commands()[name].partition(".")[0] in OWN_PACKAGES:
-        from hrassist.audit import chain
-        from hrassist.running import periodic
+        from hrassist.system.audit import chain
+        from hrassist.system.running import periodic
 
         periodic.attempt("Sealing the audit trail", chain.seal)
 

@@ -8,11 +8,11 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from hrassist import datadir, env, logs, storage
-from hrassist.admin_theme import UNFOLD  # noqa: F401
-from hrassist.mail import addresses
-from hrassist.security import CONTENT_SECURITY_POLICY  # noqa: F401
-from hrassist.sync import roots
+from hrassist.config import datadir, env, logs, storage
+from hrassist.config.admin_theme import UNFOLD  # noqa: F401
+from hrassist.config.security import CONTENT_SECURITY_POLICY  # noqa: F401
+from hrassist.intake.sync import roots
+from hrassist.system.mail import addresses
 
 django_stubs_ext.monkeypatch()
 
@@ -43,7 +43,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = True
     # Probes and programs may come straight to the port, and would not follow a redirect.
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^api/"]
-CSRF_FAILURE_VIEW = "hrassist.running.views.csrf_failure"
+CSRF_FAILURE_VIEW = "hrassist.system.running.views.csrf_failure"
 
 # The assistant
 
@@ -86,54 +86,72 @@ MAX_UNFINISHED_RUNS = env.whole_number("HRASSIST_MAX_UNFINISHED_RUNS", 500, mini
 
 # Named by string, because this package never imports the ones that build on it.
 WARM_UP = [
-    "policies.embeddings.announce",
+    "policies.passages.embeddings.announce",
     "policies.search.warm_up",
     "policies.answers.warm_up",
     "agents.reasoners.planning.planner.warm_up",
-    "agents.sensitive.recognition.warm_up",
+    "agents.oversight.sensitive.recognition.warm_up",
 ]
 NAME_MENTIONS = [
     "policies.mentions.mentions",
     "hrassist.accounts.roles.mentions",
-    "hrassist.company.mentions.mentions",
-    "hrassist.worktime.mentions.mentions",
+    "hrassist.access.company.mentions.mentions",
+    "hrassist.schedule.worktime.mentions.mentions",
 ]
 SEALED_KINDS = "agents.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.sealing.asker_of_entry"
-LEAVE_OUTSTANDING = "hrassist.leave.balances.outstanding"
-READABLE_RUNS = "agents.confidential.readable_runs"
-HELP_FOR_SENSITIVE_TEXT = "agents.cases.screening.help_for"
-READABLE_AUDIT_ENTRIES = "agents.confidential.readable_entries"
+LEAVE_OUTSTANDING = "hrassist.schedule.leave.balances.outstanding"
+READABLE_RUNS = "agents.oversight.confidential.readable_runs"
+HELP_FOR_SENSITIVE_TEXT = "agents.oversight.cases.screening.help_for"
+READABLE_AUDIT_ENTRIES = "agents.oversight.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [
-    *("agents", "agents.review", "agents.approved", "agents.gaps", "agents.dashboard", "agents.skills"),
-    *("agents.regression", "hrassist.sso", "hrassist.invitations"),
-    *("policies", "hrassist.audit", "hrassist.leave", "hrassist.meetings", "hrassist.calendars"),
-    *("hrassist.worktime", "hrassist.expenses", "hrassist.mail", "hrassist.imports", "hrassist.sync"),
-    *("hrassist.company", "hrassist.privacy", "hrassist.employees", "hrassist.accounts"),
+    "agents",
+    "agents.oversight.review",
+    "agents.oversight.approved",
+    "agents.oversight.gaps",
+    "agents.oversight.dashboard",
+    "agents.oversight.skills",
+    "agents.oversight.replays",
+    "hrassist.access.sso",
+    "hrassist.access.invitations",
+    "policies",
+    "hrassist.system.audit",
+    "hrassist.schedule.leave",
+    "hrassist.schedule.meetings",
+    "hrassist.schedule.calendars",
+    "hrassist.schedule.worktime",
+    "hrassist.expenses",
+    "hrassist.system.mail",
+    "hrassist.intake.imports",
+    "hrassist.intake.sync",
+    "hrassist.access.company",
+    "hrassist.access.privacy",
+    "hrassist.employees",
+    "hrassist.accounts",
 ]
 PERIODIC_TASK_SECONDS = {
-    "hrassist.privacy.retention.purge": 60,
-    "hrassist.imports.services.delete_expired": 600,
-    "hrassist.employees.importing.undo.forget_expired": 3600,
+    "hrassist.access.privacy.retention.purge": 60,
+    "hrassist.intake.imports.services.delete_expired": 600,
+    "hrassist.intake.employees.undo.forget_expired": 3600,
     "policies.tasks.requeue_stalled_versions": 30,
     "policies.tasks.fill_missing_vectors": 60,
     "agents.tasks.requeue_stalled_runs": min(5, STEP_LEASE_SECONDS / 4),
-    "hrassist.audit.chain.seal": 5,
-    "agents.cases.tasks.chase_cases": 60,
-    "agents.regression.tasks.requeue_stalled_replays": 60,
-    "agents.review.word_index.compact": 600,
-    "agents.approved.watching.check_due": 10,
-    "agents.gaps.tasks.group_new_questions": 60,
-    "agents.dashboard.counting.catch_up": 10,
+    "hrassist.system.audit.chain.seal": 5,
+    "agents.oversight.cases.tasks.chase_cases": 60,
+    "agents.oversight.replays.tasks.requeue_stalled_replays": 60,
+    "agents.oversight.review.word_index.compact": 600,
+    "agents.oversight.approved.watching.check_due": 10,
+    "agents.oversight.gaps.tasks.group_new_questions": 60,
+    "agents.oversight.dashboard.counting.catch_up": 10,
     "hrassist.employees.tasks.apply_leaving_dates": 60,
-    "hrassist.sync.tasks.check_due_sources": 60,
-    "hrassist.calendars.tasks.refresh_due_calendars": 60,
-    "hrassist.leave.tasks.chase_unanswered": 600,
-    "hrassist.admin.resending.forget_old": 600,
-    "hrassist.encryption.reencrypt": 600,
+    "hrassist.intake.sync.tasks.check_due_sources": 60,
+    "hrassist.schedule.calendars.tasks.refresh_due_calendars": 60,
+    "hrassist.schedule.leave.tasks.chase_unanswered": 600,
+    "hrassist.system.admin.resending.forget_old": 600,
+    "hrassist.system.encryption.reencrypt": 600,
     "hrassist.accounts.lockout.forget_ended": 3600,
-    "hrassist.mail.delivery.discard_old_failures": 3600,
+    "hrassist.system.mail.delivery.discard_old_failures": 3600,
 }
 URGENT_TASKS = {"agents.tasks.requeue_stalled_runs"}
 
@@ -234,7 +252,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
-        "json": {"()": "hrassist.logs.JsonFormatter"},
+        "json": {"()": "hrassist.config.logs.JsonFormatter"},
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT, "level": LOG_LEVEL}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
@@ -251,35 +269,35 @@ LOGGING = {
 INSTALLED_APPS = [
     "hrassist",
     "hrassist.accounts",
-    "hrassist.audit",
+    "hrassist.system.audit",
     "hrassist.backup",
     "hrassist.employees",
     "hrassist.expenses",
-    "hrassist.leave",
-    "hrassist.worktime",
-    "hrassist.calendars",
-    "hrassist.sync",
-    "hrassist.imports",
-    "hrassist.meetings",
-    "hrassist.mail",
-    "hrassist.company",
-    "hrassist.privacy",
-    "hrassist.sso",
-    "hrassist.invitations",
+    "hrassist.schedule.leave",
+    "hrassist.schedule.worktime",
+    "hrassist.schedule.calendars",
+    "hrassist.intake.sync",
+    "hrassist.intake.imports",
+    "hrassist.schedule.meetings",
+    "hrassist.system.mail",
+    "hrassist.access.company",
+    "hrassist.access.privacy",
+    "hrassist.access.sso",
+    "hrassist.access.invitations",
     "policies",
-    "policies.errands",
+    "policies.service_links",
     "agents",
-    "agents.sensitive",
-    "agents.cases",
-    "agents.dashboard",
-    "agents.review",
-    "agents.approved",
-    "agents.gaps",
-    "agents.skills",
-    "agents.regression",
+    "agents.oversight.sensitive",
+    "agents.oversight.cases",
+    "agents.oversight.dashboard",
+    "agents.oversight.review",
+    "agents.oversight.approved",
+    "agents.oversight.gaps",
+    "agents.oversight.skills",
+    "agents.oversight.replays",
     "unfold.apps.BasicAppConfig",
     "unfold.contrib.filters",
-    "hrassist.admin.apps.HrAdminConfig",
+    "hrassist.system.admin.apps.HrAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -289,19 +307,19 @@ INSTALLED_APPS = [
     "drf_spectacular",
 ]
 MIDDLEWARE = [
-    "hrassist.running.views.HostMiddleware",
+    "hrassist.system.running.views.HostMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "csp.middleware.CSPMiddleware",
-    "hrassist.admin.resending.ResendingMiddleware",
+    "hrassist.system.admin.resending.ResendingMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "hrassist.audit.middleware.RefusalMiddleware",
-    "hrassist.demo.middleware.DemoMiddleware",
-    "hrassist.worktime.middleware.PersonalZoneMiddleware",
+    "hrassist.system.audit.middleware.RefusalMiddleware",
+    "hrassist.intake.demo.middleware.DemoMiddleware",
+    "hrassist.schedule.worktime.middleware.PersonalZoneMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -319,8 +337,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "hrassist.company.switches.template_context",
-                "hrassist.company.profile.template_context",
+                "hrassist.access.company.switches.template_context",
+                "hrassist.access.company.profile.template_context",
             ]
         },
     }
@@ -348,16 +366,16 @@ OIDC_GOOGLE_DOMAINS = env.host_names("HRASSIST_OIDC_GOOGLE_DOMAINS")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "agents.api.protocol.BearerAuthentication",
+        "agents.channels.api.protocol.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["agents.api.protocol.JsonObjectParser"],
+    "DEFAULT_PARSER_CLASSES": ["agents.channels.api.protocol.JsonObjectParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "agents.api.protocol.AlwaysJson",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "agents.channels.api.protocol.AlwaysJson",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "agents.api.protocol.describe_error",
+    "EXCEPTION_HANDLER": "agents.channels.api.protocol.describe_error",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "HR Assist",
@@ -368,7 +386,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "StatusEnum": "agents.models.Run.Status",
         "ProposalStatusEnum": "agents.models.Proposal.Status",
-        "CaseStatusEnum": "agents.cases.models.Case.Status",
+        "CaseStatusEnum": "agents.oversight.cases.models.Case.Status",
     },
 }
 

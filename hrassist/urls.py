@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import TemplateView
 
-from hrassist.running.views import health, prometheus, readiness
+from hrassist.system.running.views import health, prometheus, readiness
 
 urlpatterns = [
     path("healthz", health, name="health"),
@@ -10,16 +10,16 @@ urlpatterns = [
     path("metrics", prometheus, name="metrics"),
     path("privacy/", TemplateView.as_view(template_name="privacy_notice.html"), name="privacy-notice"),
     path("", include("hrassist.accounts.urls")),
-    path("", include("hrassist.invitations.urls")),
-    path("sign-in/sso/", include("hrassist.sso.urls")),
-    path("", include("agents.chat.urls")),
-    path("", include("agents.cases.urls")),
+    path("", include("hrassist.access.invitations.urls")),
+    path("sign-in/sso/", include("hrassist.access.sso.urls")),
+    path("", include("agents.channels.chat.urls")),
+    path("", include("agents.oversight.cases.urls")),
     path("policies/", include("policies.urls")),
-    path("calendar/", include("hrassist.calendars.urls")),
-    path("services/", include("policies.errands.urls")),
-    path("profile/", include("hrassist.worktime.urls")),
-    path("leave/", include("hrassist.leave.urls")),
-    path("meetings/", include("hrassist.meetings.urls")),
-    path("api/v1/", include("agents.api.urls")),
+    path("calendar/", include("hrassist.schedule.calendars.urls")),
+    path("services/", include("policies.service_links.urls")),
+    path("profile/", include("hrassist.schedule.worktime.urls")),
+    path("leave/", include("hrassist.schedule.leave.urls")),
+    path("meetings/", include("hrassist.schedule.meetings.urls")),
+    path("api/v1/", include("agents.channels.api.urls")),
     path("admin/", admin.site.urls),
 ]

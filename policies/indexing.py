@@ -8,10 +8,11 @@ from django.db import models, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from hrassist import generations
-from hrassist.audit.services import record
-from policies import chunking, embeddings, readers, rules
+from hrassist.system import generations
+from hrassist.system.audit.services import record
+from policies import readers, rules
 from policies.models import Chunk, Document, Version, VersionQuerySet
+from policies.passages import chunking, embeddings
 from policies.rules.carrying import carry_over
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)

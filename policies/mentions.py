@@ -6,10 +6,10 @@ from functools import partial
 
 from django.apps import apps
 
-from hrassist import generations
 from hrassist.employees.renaming import Mention
+from hrassist.system import generations
 from policies.audiences import PARTS, Addressed
-from policies.errands.services import SERVICES
+from policies.service_links.services import SERVICES
 
 
 def mentions(field: str) -> Iterator[Mention]:

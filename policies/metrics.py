@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from django.db.models import Count, Min
 from prometheus_client.core import Metric
 
-from hrassist.running.metrics import age_seconds, gauge
+from hrassist.system.running.metrics import age_seconds, gauge
 from policies import indexing
 from policies.models import Version
 

@@ -16,7 +16,7 @@ class DocumentQuerySet(AddressedQuerySet["Document"]):
 
 
 class Document(Addressed):
-    # The path it was last imported from, or the name of its first upload. `policies.sameness` recognises its files.
+    # The path it was last imported from, or the name of its first upload. `intake.sameness` recognises its files.
     source = models.CharField(_("source"), max_length=1000, unique=True)
     title = models.CharField(_("title"), max_length=300)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -171,7 +171,7 @@ class Embedding(models.Model):
     model = models.CharField(max_length=300)
     dimensions = models.PositiveSmallIntegerField()
     digest = models.CharField(max_length=64)
-    # Its number in `policies.windows.split` of the chunk's text.
+    # Its number in `policies.passages.windows.split` of the chunk's text.
     window = models.PositiveIntegerField()
     vector = HalfVectorField()
 

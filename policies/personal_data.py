@@ -1,9 +1,9 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.privacy.register import Holding, Lifetime
-from policies.errands.models import Service, Submission
+from hrassist.access.privacy.register import Holding, Lifetime
 from policies.models import Chunk, Document, Embedding, Rule, RuleDrafting, Version, WithdrawnFile
+from policies.service_links.models import Service, Submission
 
 FORMS = Holding(
     Submission,

@@ -15,15 +15,16 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
 from hrassist.errors import Refusal
-from policies import embeddings, indexing, readers
+from hrassist.system import generations
+from hrassist.system.audit.services import record
+from policies import indexing, readers
 from policies.audiences import Audience
+from policies.intake.sameness import checksum_of
 from policies.models import Chunk, Document, Version, WithdrawnFile
+from policies.passages import embeddings
 from policies.readers.titles import title_from_filename
-from policies.sameness import checksum_of
 
 logger = logging.getLogger(__name__)
 
@@ -150,7 +151,7 @@ def stalled_version_ids() -> list[int]:
 
 
 def import_files(files: Sequence[PolicyFile], *, actor: User | None, terms: Terms = AT_ONCE) -> list[Version]:
-    """For files whose `source` is known to name their document. `policies.importing` finds that out first."""
+    """For files whose `source` is known to name their document. `policies.intake.importing` finds that out first."""
     for file in files:
         check(file)
     return apply_changes(embed_changes([Change(file, terms) for file in files]), actor=actor)

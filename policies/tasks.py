@@ -1,6 +1,7 @@
 from celery import shared_task
 
-from policies import embeddings, services
+from policies import services
+from policies.passages import embeddings
 from policies.rules.proposals import services as proposals
 from policies.search import multilingual
 

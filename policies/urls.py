@@ -1,6 +1,6 @@
 from django.urls import path
 
-from policies import views
+from policies.pages import views
 
 urlpatterns = [
     path("", views.document_list, name="policy-list"),

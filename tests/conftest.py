@@ -7,9 +7,9 @@ from django.conf import settings
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
-from hrassist import generations
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.system import generations
 from tests import migrated
 from tests.mail_server import smtp  # noqa: F401
 from tests.processes import DATABASE_URL, site  # noqa: F401

@@ -9,7 +9,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.utils import timezone
 
-from hrassist.mail import outbox
+from hrassist.system.mail import outbox
 
 
 class MailServer:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pytest
 
-from hrassist.encoders.runtime import Encoder
+from hrassist.ml.encoders.runtime import Encoder
 
 _remembered = lru_cache(maxsize=4096)(Encoder.run)
 

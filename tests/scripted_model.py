@@ -133,7 +133,7 @@ def allowed_model_servers(monkeypatch):
 
     It also clears what earlier tests taught the client about outages and servers.
     """
-    from hrassist.llm import breaker, dialects, providers
+    from hrassist.ml.llm import breaker, dialects, providers
 
     allowed, connect = [], providers.connect
 

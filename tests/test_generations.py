@@ -1,8 +1,8 @@
 import uuid
 from itertools import count
 
-from hrassist import generations
 from hrassist.models import Generation
+from hrassist.system import generations
 
 
 def counter():

@@ -8,27 +8,27 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from agents import confidential
 from agents.admin.transcripts import outcome_badge, preview
-from agents.approved.models import ApprovedAnswer
-from agents.cases.admin import home_tasks
-from agents.dashboard import panels
-from agents.review.queue import Queue
+from agents.oversight import confidential
+from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.cases.admin import home_tasks
+from agents.oversight.dashboard import panels
+from agents.oversight.review.queue import Queue
+from hrassist.access.invitations import progress
+from hrassist.access.invitations.progress import Stage
 from hrassist.accounts.models import User
-from hrassist.admin.base import actor, viewer
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
-from hrassist.invitations import progress
-from hrassist.invitations.progress import Stage
-from hrassist.leave.models import LeaveRequest
-from hrassist.llm import breaker
-from hrassist.sync import attention
-from hrassist.sync.admin import overview
-from hrassist.worktime.models import Location
-from policies import embeddings
-from policies.admin import with_status
-from policies.errands.models import Submission
+from hrassist.intake.sync import attention
+from hrassist.intake.sync.admin import overview
+from hrassist.ml.llm import breaker
+from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.worktime.models import Location
+from hrassist.system.admin.base import actor, viewer
+from policies.admin.documents import with_status
 from policies.models import Document, Rule, Version
+from policies.passages import embeddings
+from policies.service_links.models import Submission
 
 RECENT_ROWS = 7
 # Counting a long backlog to its end would slow the page and tell nobody more.

@@ -16,18 +16,18 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from agents import confidential
-from agents.dashboard import figures
 from agents.models import Outcome, Run
-from agents.review import passes, queue, search, services, story
-from agents.review.masking import Mask
-from agents.review.models import Reason, Review
-from agents.review.paging import NearPaginator
+from agents.oversight import confidential
+from agents.oversight.dashboard import figures
+from agents.oversight.review import passes, queue, search, services, story
+from agents.oversight.review.masking import Mask
+from agents.oversight.review.models import Reason, Review
+from agents.oversight.review.paging import NearPaginator
 from hrassist.accounts.models import User
-from hrassist.admin.base import HrAdmin, View, actor, badge
-from hrassist.admin.filters import BarFilter, choice_filter, date_filters
-from hrassist.audit import services as audit
 from hrassist.errors import Refusal
+from hrassist.system.admin.base import HrAdmin, View, actor, badge
+from hrassist.system.admin.filters import BarFilter, choice_filter, date_filters
+from hrassist.system.audit import services as audit
 
 QUESTIONS_PER_PAGE = 20
 TONES: dict[str, str] = {

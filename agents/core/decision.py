@@ -7,7 +7,7 @@ from typing import Any
 from agents.core.steps import StepState
 from agents.models import Outcome
 from agents.tools.base import Call, Result
-from hrassist.llm.replies import Exchange
+from hrassist.ml.llm.replies import Exchange
 
 
 @dataclass(frozen=True)

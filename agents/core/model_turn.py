@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from agents.core.steps import StepState
-from hrassist.llm.replies import ToolCall
+from hrassist.ml.llm.replies import ToolCall
 
 
 class ModelTurn(StepState):

@@ -16,8 +16,8 @@ from agents.models import Exchange, Outcome, Run, Step
 from agents.reasoners import dispatch
 from agents.tools import registry
 from agents.tools.base import Call, Offer, Result
-from hrassist import generations
-from hrassist.company import switches
+from hrassist.access.company import switches
+from hrassist.system import generations
 
 MAX_REJECTED_ANSWERS = 2
 

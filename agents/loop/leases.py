@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from agents.loop import quarantine
 from agents.models import Run
-from hrassist.running import lifetime
+from hrassist.system.running import lifetime
 
 logger = logging.getLogger(__name__)
 

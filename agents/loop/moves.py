@@ -11,10 +11,10 @@ from agents.core.answer import Ending
 from agents.models import Exchange, Outcome, Proposal, Run, Step
 from agents.tools import registry
 from agents.tools.base import ActionContext, Event, Offer, Result, Standing
-from hrassist.audit import kinds
-from hrassist.audit import services as audit
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Viewer
+from hrassist.system.audit import kinds
+from hrassist.system.audit import services as audit
+from hrassist.system.audit.models import AuditEntry
 
 REFUSED = "request.refused"
 

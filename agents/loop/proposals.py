@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from agents.loop import moves, settling
 from agents.models import Conversation, Proposal, Run
 from agents.tools.base import Offer, Unavailable
-from hrassist.company import profile
+from hrassist.access.company import profile
 from hrassist.errors import Refusal
 
 

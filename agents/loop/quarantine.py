@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hrassist.running import database
+from hrassist.system.running import database
 
 MAX_ATTEMPTS = 3
 # Fewer would slow the recovery from an ordinary kill; more would lengthen the line for a last attempt.

@@ -10,13 +10,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from agents import notify
 from agents.core import hooks
 from agents.core.scratchpad import NeedsModel, Scratchpad
-from agents.loop import director, leases
+from agents.loop import director, leases, notify
 from agents.loop.quarantine import MAX_ATTEMPTS
 from agents.models import Run
-from hrassist import celery, logs
+from hrassist import celery
+from hrassist.config import logs
 
 logger = logging.getLogger(__name__)
 

@@ -16,8 +16,8 @@ from agents.models import Conversation, Outcome, Proposal, Run, Step
 from agents.tools import registry
 from agents.tools.base import Result, Unavailable
 from agents.tools.markup import escape
-from hrassist.audit import services as audit
 from hrassist.errors import Refusal
+from hrassist.system.audit import services as audit
 
 # After this, what a proposal said of calendars and balances is too old to act on. A case has no such content.
 LIFETIME = timedelta(days=1)

@@ -13,7 +13,7 @@ from agents.reasoners.planning import plan_step
 from agents.reasoners.planning.planner import SURE
 from agents.tools import registry
 from agents.tools.base import Call, Result
-from hrassist.llm.replies import ModelFailure
+from hrassist.ml.llm.replies import ModelFailure
 
 logger = logging.getLogger(__name__)
 

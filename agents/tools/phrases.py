@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from agents.tools.base import Request, all_examples
-from hrassist import generations
 from hrassist.employees.access import Viewer
 from hrassist.employees.linking import Mention, link
+from hrassist.system import generations
 from hrassist.text import words
 from policies import search
 

@@ -25,8 +25,8 @@ from agents.tools.base import (
 )
 from agents.tools.markup import escape, link
 from hrassist.errors import Refusal
-from hrassist.worktime import preferences, statements
-from hrassist.worktime.models import Preference
+from hrassist.schedule.worktime import preferences, statements
+from hrassist.schedule.worktime.models import Preference
 
 Kind = Preference.Kind
 NO_RECORD = "Your account has no employee record, so I have nowhere to keep preferences."

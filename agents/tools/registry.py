@@ -18,7 +18,7 @@ from agents.tools import (
     switched,
 )
 from agents.tools.base import Action, ActionContext, Agent, Intent, Result, SkillStep, Tool, ToolContext, Unavailable
-from hrassist.company import switches
+from hrassist.access.company import switches
 from hrassist.errors import Refusal
 
 AGENTS: list[Agent] = [

@@ -8,8 +8,8 @@ from pydantic import StringConstraints
 from agents.models import Outcome
 from agents.tools.base import Agent, Privacy, Result, Tool, ToolContext
 from agents.tools.markup import escape, link
-from policies.errands import matching
-from policies.errands.models import Service
+from policies.service_links import matching
+from policies.service_links.models import Service
 
 
 def find_service(context: ToolContext, request: Annotated[str, StringConstraints(max_length=4000)]) -> Result:

@@ -12,18 +12,18 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from hrassist.access.sso import linking
 from hrassist.accounts import leaving, lockout, services
 from hrassist.accounts.limits import Limit
 from hrassist.accounts.linking import link
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.accounts.roles import on_record
-from hrassist.admin.base import HrAdmin, View, actor, badge
-from hrassist.admin.filters import choice_filter
-from hrassist.admin.resending import shown_once
 from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.sso import linking
+from hrassist.system.admin.base import HrAdmin, View, actor, badge
+from hrassist.system.admin.filters import choice_filter
+from hrassist.system.admin.resending import shown_once
 
 MAX_PEOPLE_AT_ONCE = 500
 Person = User | Employee

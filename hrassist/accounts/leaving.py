@@ -7,10 +7,10 @@ from django.utils.translation import gettext_lazy
 
 from hrassist.accounts import services
 from hrassist.accounts.models import PasswordLink, Role, User
-from hrassist.audit import services as audit
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system.audit import services as audit
+from hrassist.system.audit.models import AuditEntry
 
 LEFT = Employee.State.LEFT
 LAST_ADMINISTRATOR_LEFT = "account.last_administrator_left"

@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 
 from hrassist.accounts import services
 from hrassist.accounts.models import ApiToken, Attempts, PasswordLink, Role, RoleGrant, User
-from hrassist.audit import services as audit
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system.audit import services as audit
 
 
 def follow_record(employee: Employee, *, actor: User | None) -> None:

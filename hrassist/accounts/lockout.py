@@ -18,8 +18,8 @@ from django.utils.translation import ngettext
 from hrassist.accounts import services
 from hrassist.accounts.backends import candidates
 from hrassist.accounts.models import Attempts, User
-from hrassist.audit import services as audit
 from hrassist.errors import Refusal
+from hrassist.system.audit import services as audit
 
 PER_ACCOUNT = 10
 # A whole office can share one address.

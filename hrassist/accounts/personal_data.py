@@ -6,9 +6,9 @@ from django.contrib.sessions.models import Session
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.access.privacy.register import Erasing, Holding, Rows, delete
 from hrassist.accounts.models import ApiToken, Attempts, PasswordLink, RoleGrant, User
 from hrassist.employees.models import Employee
-from hrassist.privacy.register import Erasing, Holding, Rows, delete
 
 
 def _sessions(employees: QuerySet[Employee]) -> Q:

@@ -8,13 +8,13 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from hrassist.access.company import profile
 from hrassist.accounts import lockout, services
 from hrassist.accounts.backends import candidates
 from hrassist.accounts.models import User
-from hrassist.audit import services as audit
-from hrassist.company import profile
 from hrassist.employees.models import Employee
-from hrassist.mail import outbox
+from hrassist.system.audit import services as audit
+from hrassist.system.mail import outbox
 
 HOUR = timedelta(hours=1)
 PER_ACCOUNT = 3

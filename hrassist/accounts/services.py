@@ -16,9 +16,9 @@ from django.utils.translation import gettext_lazy
 
 from hrassist.accounts import roles
 from hrassist.accounts.models import ApiToken, PasswordLink, Role, RoleGrant, User
-from hrassist.audit import services as audit
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system.audit import services as audit
 
 # Ordinary HR can neither take over nor suspend the account of someone who holds one of these.
 GUARDED_ROLES = (Role.ADMINISTRATOR, Role.CONFIDENTIAL_HR, Role.AUDITOR)

@@ -15,15 +15,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from hrassist import demo
 from hrassist.accounts import lockout, resetting, services
 from hrassist.accounts.forms import ChangePasswordForm, FirstAdministratorForm, NewPasswordForm, ResetForm, SignInForm
 from hrassist.accounts.models import User
-from hrassist.admin.resending import shown_once
-from hrassist.audit import services as audit
 from hrassist.employees.lookup import find_employee
 from hrassist.errors import Refusal
-from hrassist.mail import outbox
+from hrassist.intake import demo
+from hrassist.system.admin.resending import shown_once
+from hrassist.system.audit import services as audit
+from hrassist.system.mail import outbox
 
 
 class SignInView(LoginView):

@@ -10,9 +10,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
 
-from hrassist import env
-from hrassist.audit import checkpoints
 from hrassist.backup import archive
+from hrassist.config import env
+from hrassist.system.audit import checkpoints
 
 
 def stored(folder: str = "") -> set[str]:

@@ -13,11 +13,11 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.utils import timezone
 
-from hrassist.audit import chain, checkpoints
-from hrassist.audit.services import record
 from hrassist.backup import archive, files, passphrases, schema, tables
 from hrassist.errors import Refusal
-from hrassist.running import database, periodic
+from hrassist.system.audit import chain, checkpoints
+from hrassist.system.audit.services import record
+from hrassist.system.running import database, periodic
 
 ATTEMPTS = 3
 UNFINISHED = ".unfinished-backup-"

@@ -16,7 +16,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 from django.conf import settings
 
-from hrassist import env
+from hrassist.config import env
 from hrassist.errors import Refusal
 
 VARIABLE = "HRASSIST_BACKUP_PASSPHRASE"

@@ -14,17 +14,17 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.models import Q
 
-from hrassist import encryption, generations
+from hrassist.access.invitations.models import Invitation
+from hrassist.access.privacy import erasure, returning
+from hrassist.access.privacy.models import Erasure, Hold
 from hrassist.accounts.models import PasswordLink, RoleGrant, User
-from hrassist.audit.models import AuditEntry
-from hrassist.audit.services import record
 from hrassist.backup import schema
-from hrassist.calendars import services as calendars
 from hrassist.employees.models import Employee
-from hrassist.invitations.models import Invitation
-from hrassist.mail.models import ERASED, Message
-from hrassist.privacy import erasure, returning
-from hrassist.privacy.models import Erasure, Hold
+from hrassist.schedule.calendars import services as calendars
+from hrassist.system import encryption, generations
+from hrassist.system.audit.models import AuditEntry
+from hrassist.system.audit.services import record
+from hrassist.system.mail.models import ERASED, Message
 
 REPEATED = "backup.revocation_repeated"
 LEAVERS_KEPT = "backup.leavers_kept"

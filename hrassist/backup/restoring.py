@@ -13,14 +13,14 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.functions import Now
 
-from hrassist import generations
-from hrassist.audit import chain
-from hrassist.audit.services import record
+from hrassist.access.privacy import storage
 from hrassist.backup import archive, files, repeating, schema, tables
 from hrassist.errors import Refusal
 from hrassist.models import Generation, Lease
-from hrassist.privacy import storage
-from hrassist.running import database, leases, periodic
+from hrassist.system import generations
+from hrassist.system.audit import chain
+from hrassist.system.audit.services import record
+from hrassist.system.running import database, leases, periodic
 
 # A server that was only started has rows in these, and none is worth keeping.
 HOUSEKEEPING = {

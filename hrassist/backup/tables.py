@@ -10,7 +10,7 @@ from django.db import connection, connections, models
 from django.db.models.functions import Cast
 
 from hrassist.backup import schema
-from hrassist.encryption import EncryptedTextField
+from hrassist.system.encryption import EncryptedTextField
 
 BATCH = 200
 # JSON columns travel as their text, which keeps the order of keys and tells a JSON null from an empty column.

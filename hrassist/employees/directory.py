@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import generations
 from hrassist.employees.models import Employee
+from hrassist.system import generations
 from hrassist.text import words
 
 LONGEST_NAME_WORDS = 6

@@ -7,13 +7,13 @@ from itertools import chain, islice
 from typing import Any
 
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
-from hrassist.employees.importing import leave_headers
-from hrassist.employees.importing.vocabulary import EXPORTED
 from hrassist.employees.models import Column, Employee, EmployeeQuerySet, LeaveBalance
 from hrassist.errors import Refusal
-from hrassist.tables.numbers import plain
-from hrassist.tables.writing import Value, csv_lines
+from hrassist.files.tables.numbers import plain
+from hrassist.files.tables.writing import Value, csv_lines
+from hrassist.intake.employees import leave_headers
+from hrassist.intake.employees.vocabulary import EXPORTED
+from hrassist.system.audit.services import record
 
 _BATCH = 900
 

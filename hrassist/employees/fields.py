@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from hrassist import generations
 from hrassist.employees.access import Level
 from hrassist.employees.models import Column
+from hrassist.system import generations
 
 
 class Kind(StrEnum):

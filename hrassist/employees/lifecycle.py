@@ -10,14 +10,14 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from hrassist import generations
 from hrassist.accounts import leaving
 from hrassist.accounts.models import User
 from hrassist.accounts.services import may_manage
-from hrassist.audit.services import record
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.employees.status_words import MARKED, MISSING, OWN_WORDS, Meanings, key_of
 from hrassist.errors import Refusal
+from hrassist.system import generations
+from hrassist.system.audit.services import record
 
 State = Employee.State
 

@@ -1,8 +1,8 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from hrassist.access.privacy.register import Holding
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance, StatusWord
-from hrassist.privacy.register import Holding
 
 RECORD = [
     *("employee_id", "name", "email", "position", "unit", "location", "time_zone", "manager__name", "unlinked_manager"),

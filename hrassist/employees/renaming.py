@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
+from hrassist.system.audit.services import record
 
 FIELDS = ("location", "unit", "status")
 

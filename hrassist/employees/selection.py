@@ -15,8 +15,8 @@ from django.db.models.functions import Cast, Coalesce, NullIf, Round
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from hrassist.access.company import switches
 from hrassist.accounts.limits import Limit
-from hrassist.company import switches
 from hrassist.employees.access import Level, Viewer, below, formerly_below
 from hrassist.employees.directory import directory
 from hrassist.employees.fields import Field, Kind, fields

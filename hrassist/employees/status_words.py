@@ -3,7 +3,7 @@
 import re
 
 from hrassist.employees.models import Employee, StatusWord
-from hrassist.tables.headers import fold
+from hrassist.files.tables.headers import fold
 
 State = Employee.State
 

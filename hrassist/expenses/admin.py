@@ -6,12 +6,12 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.admin.base import HrAdmin, View, actor, badge, figure, viewer
-from hrassist.admin.filters import choice_filter, date_filters
 from hrassist.expenses import undoing
 from hrassist.expenses.models import Expense, ExpenseImport
-from hrassist.imports.models import Kind
-from hrassist.imports.pages import ImportPages
+from hrassist.intake.imports.models import Kind
+from hrassist.intake.imports.pages import ImportPages
+from hrassist.system.admin.base import HrAdmin, View, actor, badge, figure, viewer
+from hrassist.system.admin.filters import choice_filter, date_filters
 
 IMPORT_INTRODUCTION = _(
     "Upload a card statement or an export from your expense tool. Each row needs an employee, a date and an amount."

@@ -6,13 +6,13 @@ from contextlib import suppress
 from decimal import Decimal
 
 from hrassist.expenses import mapping
-from hrassist.tables import currencies, numbers, questions
-from hrassist.tables.cells import BadValue, has_value, quoted
-from hrassist.tables.conventions import Conventions, Hints
-from hrassist.tables.headers import fold
-from hrassist.tables.money import MoneyColumn
-from hrassist.tables.questions import Question, Unanswered
-from hrassist.tables.table import Table
+from hrassist.files.tables import currencies, numbers, questions
+from hrassist.files.tables.cells import BadValue, has_value, quoted
+from hrassist.files.tables.conventions import Conventions, Hints
+from hrassist.files.tables.headers import fold
+from hrassist.files.tables.money import MoneyColumn
+from hrassist.files.tables.questions import Question, Unanswered
+from hrassist.files.tables.table import Table
 
 SPENDING, REFUND, SKIP = "spending", "refund", "skip"
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from hrassist.expenses.models import Expense
 from hrassist.expenses.rows import ExpenseRow
-from hrassist.tables.cells import quoted
-from hrassist.tables.notices import counted
-from hrassist.tables.numbers import plain
-from hrassist.tables.questions import CHANGED_ROWS, Question, Unanswered, answer_to
-from hrassist.tables.table import Table
+from hrassist.files.tables.cells import quoted
+from hrassist.files.tables.notices import counted
+from hrassist.files.tables.numbers import plain
+from hrassist.files.tables.questions import CHANGED_ROWS, Question, Unanswered, answer_to
+from hrassist.files.tables.table import Table
 
 _QUESTION = Question(
     CHANGED_ROWS,

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 
 from babel.numbers import is_currency
 
-from hrassist.employees.importing import vocabulary
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.tables import currencies, dates
-from hrassist.tables.cells import quoted
-from hrassist.tables.headers import Vocabulary, fold, spelled, words
-from hrassist.tables.options import by_column
-from hrassist.tables.questions import MAX_QUESTIONS
-from hrassist.tables.table import Table
+from hrassist.files.tables import currencies, dates
+from hrassist.files.tables.cells import quoted
+from hrassist.files.tables.headers import Vocabulary, fold, spelled, words
+from hrassist.files.tables.options import by_column
+from hrassist.files.tables.questions import MAX_QUESTIONS
+from hrassist.files.tables.table import Table
+from hrassist.intake.employees import vocabulary
 
 SKIP = "skip"
 REQUIRED = ("employee_id", "date", "amount")

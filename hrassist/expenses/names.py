@@ -14,10 +14,10 @@ from django.db.models import Max
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hrassist import generations
 from hrassist.employees.access import Viewer
-from hrassist.encoders import optional
 from hrassist.expenses.models import Expense
+from hrassist.ml.encoders import optional
+from hrassist.system import generations
 from hrassist.text import words
 
 Key = tuple[str, ...]

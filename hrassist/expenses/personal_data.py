@@ -3,9 +3,9 @@ from dataclasses import replace
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from hrassist import generations
+from hrassist.access.privacy.register import Holding, Lifetime, Rows
 from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense
-from hrassist.privacy.register import Holding, Lifetime, Rows
+from hrassist.system import generations
 
 
 def _purge(rows: Rows) -> None:

@@ -8,16 +8,16 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from hrassist.employees.importing.references import People
 from hrassist.employees.models import Employee
 from hrassist.employees.status_words import REPLACED
 from hrassist.errors import Refusal
 from hrassist.expenses.amounts import Amounts
-from hrassist.tables import dates, numbers
-from hrassist.tables.cells import BadValue, has_text, quoted
-from hrassist.tables.conventions import Hints
-from hrassist.tables.notices import counted
-from hrassist.tables.table import Table
+from hrassist.files.tables import dates, numbers
+from hrassist.files.tables.cells import BadValue, has_text, quoted
+from hrassist.files.tables.conventions import Hints
+from hrassist.files.tables.notices import counted
+from hrassist.files.tables.table import Table
+from hrassist.intake.employees.references import People
 
 MAX_EXPENSES = 3_000_000
 MAX_TEXT_CHARACTERS = 200

@@ -11,19 +11,19 @@ from typing import IO
 
 from django.db import connection, transaction
 
-from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
-from hrassist.employees.importing.saving import batches
 from hrassist.errors import Held, Refusal
 from hrassist.expenses import corrections as correcting
 from hrassist.expenses import mapping, plausibility, undoing
 from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.expenses.rows import ExpenseRow, RowReader
-from hrassist.imports import remembered
-from hrassist.tables.cells import quoted
-from hrassist.tables.conventions import Hints
-from hrassist.tables.delimited import read_table
+from hrassist.files.tables.cells import quoted
+from hrassist.files.tables.conventions import Hints
+from hrassist.files.tables.delimited import read_table
+from hrassist.intake.employees.saving import batches
+from hrassist.intake.imports import remembered
+from hrassist.system import generations
+from hrassist.system.audit.services import record
 
 _BATCH = 900  # below the oldest SQLite's limit on variables in a query
 _SPOOL_BYTES = 32 * 1024**2

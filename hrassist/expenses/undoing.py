@@ -8,12 +8,12 @@ from django.db.models import Max, Min
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
-from hrassist.employees.importing.saving import batches
 from hrassist.errors import Refusal
 from hrassist.expenses.models import MOVED_FIELDS, Expense, ExpenseImport, ReplacedExpense
+from hrassist.intake.employees.saving import batches
+from hrassist.system import generations
+from hrassist.system.audit.services import record
 
 
 def set_aside(successors: Mapping[int, str], replaced_by: ExpenseImport) -> None:

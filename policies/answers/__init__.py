@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hrassist.employees.access import Viewer
-from hrassist.encoders import optional
+from hrassist.ml.encoders import optional
 from policies import search
 from policies.answers import confidence, followups, overviews, quoting, verdicts
 from policies.answers.followups import Earlier

@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist import encoders
-from hrassist.encoders import optional
-from hrassist.encoders.pool import spread
+from hrassist.ml import encoders
+from hrassist.ml.encoders import optional
+from hrassist.ml.encoders.pool import spread
 from hrassist.text import words
 from policies.search import Found, ranking, shapes, thesaurus
 from policies.search.dictionary import english

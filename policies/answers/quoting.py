@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, takewhile
 
-from hrassist.encoders import optional
+from hrassist.ml.encoders import optional
 from hrassist.text import sentences
 from hrassist.text.sentences import Sentence
-from policies.chunking import embedded_text
+from policies.passages.chunking import embedded_text
 from policies.search import Found, Hit, ranking, shapes
 from policies.search.ranking import Match
 

@@ -6,7 +6,7 @@ import re
 from lxml import etree
 
 from hrassist.errors import Refusal
-from hrassist.text_files import decode
+from hrassist.files.text_files import decode
 from policies.readers.blocks import Block, Kind, one_line
 from policies.readers.markup import blocks_from_html
 from policies.readers.static_sites import split_front_matter

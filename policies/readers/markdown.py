@@ -6,7 +6,7 @@ from html import escape
 from markdown_it import MarkdownIt
 
 from hrassist.errors import Refusal
-from hrassist.text_files import decode
+from hrassist.files.text_files import decode
 from policies.readers.blocks import Block
 from policies.readers.markup import KNOWN_TAGS, blocks_from_html
 from policies.readers.static_sites import drop_template_tags, split_front_matter

@@ -2,8 +2,8 @@
 
 from pathlib import PurePath
 
-from hrassist.archives import OLE_SIGNATURE, describe_ole
 from hrassist.errors import Refusal
+from hrassist.files.archives import OLE_SIGNATURE, describe_ole
 
 # What a file looks like, and the ending under which it can be read.
 _SIGNATURES = {

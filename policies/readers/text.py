@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from hrassist.text_files import decode
+from hrassist.files.text_files import decode
 from policies.readers.blocks import Block, one_line, table_row
 from policies.readers.numbering import split_number
 from policies.readers.outline import BULLET, MAX_HEADING_CHARACTERS, Line, could_be_heading, infer_outline

@@ -8,11 +8,11 @@ from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.admin.base import HrAdmin, View, actor, badge, viewer
-from hrassist.admin.filters import choice_filter
 from hrassist.employees.access import Level
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system.admin.base import HrAdmin, View, actor, badge, viewer
+from hrassist.system.admin.filters import choice_filter
 from hrassist.text import sentences
 from policies.models import Chunk, Rule, Version
 from policies.rules import conditions, eligibility, services, wording

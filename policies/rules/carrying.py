@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 from django.db import models
 
-from hrassist.audit.services import record
+from hrassist.system.audit.services import record
 from hrassist.text import sentences
 from policies.models import Chunk, Rule, Version
 

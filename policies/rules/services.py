@@ -11,12 +11,12 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system import generations
+from hrassist.system.audit.services import record
 from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule, Version
 from policies.rules import carrying, conditions, eligibility, engine

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from hrassist.tables import currencies
+from hrassist.files.tables import currencies
 from hrassist.text import calendar_names
 
 UNIT = r"(?:hours?|hrs?|days?|nights?|weeks?|wks?|months?|years?|yrs?|miles?|kilomet(?:re|er)s?|kms?|shifts?)"

@@ -11,7 +11,7 @@ from hrassist.employees.fields import Field, fields
 from hrassist.employees.models import Employee
 from hrassist.employees.pay import is_absurd
 from hrassist.employees.reports import value_of
-from hrassist.leave import balances
+from hrassist.schedule.leave import balances
 from hrassist.text import numbers
 from policies.models import Document, Rule, RuleQuerySet
 from policies.rules import lookups, units

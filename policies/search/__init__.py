@@ -3,8 +3,8 @@
 import logging
 
 from hrassist.employees.access import Viewer
-from hrassist.encoders import optional
-from policies import embeddings
+from hrassist.ml.encoders import optional
+from policies.passages import embeddings
 from policies.scope import Scope
 from policies.search import abbreviations, ranking
 from policies.search.index import current_index

@@ -10,10 +10,10 @@ from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 from numpy.typing import NDArray
 
-from hrassist import generations
-from policies import windows
-from policies.chunking import embedded_text
+from hrassist.system import generations
 from policies.models import Chunk, Version
+from policies.passages import windows
+from policies.passages.chunking import embedded_text
 from policies.search import thesaurus
 from policies.search.abbreviations import Glossary
 from policies.search.dictionary import english

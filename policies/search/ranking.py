@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist.encoders import optional
-from policies import embeddings
-from policies.chunking import embedded_text
+from hrassist.ml.encoders import optional
+from policies.passages import embeddings
+from policies.passages.chunking import embedded_text
 from policies.search import queries, shapes, vectors
 from policies.search.index import Index
 from policies.search.queries import Query

@@ -12,10 +12,10 @@ import numpy as np
 from django.db import connection
 from numpy.typing import NDArray
 
-from hrassist import generations
-from policies import embeddings
+from hrassist.system import generations
 from policies.fields import HALF, as_literal
 from policies.models import Embedding
+from policies.passages import embeddings
 from policies.search.index import Index
 
 # A row of the index, and the number of a window in it.

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from hrassist import generations
 from hrassist.accounts import services
 from hrassist.employees.models import Employee
+from hrassist.system import generations
 from tests.admin.conftest import administrator, make_run  # noqa: F401
 from tests.admin.test_site import add_rows  # noqa: F401
 

@@ -5,14 +5,14 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from agents import confidential
-from agents.cases import owners, screening, services, wording
-from agents.cases.models import Case
+from agents.oversight import confidential
+from agents.oversight.cases import owners, screening, services, wording
+from agents.oversight.cases.models import Case
 from agents.services import ask
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.mail import outbox
+from hrassist.system.mail import outbox
 
 
 def opened(run, *, with_transcript=True):
@@ -135,7 +135,7 @@ def test_the_upgrade_keeps_an_ordinary_case_closed_to_whom_it_named_unless_they_
     services.answer(case, "Found it.", actor=staff.hr)
     screening.write_to_hr(case, "You have been a great help, Henrike!", actor=cast.employee.user)
     Case.objects.update(owner=None)
-    import_module("agents.cases.migrations.0003_keep_cases_closed").keep_closed(apps, None)
+    import_module("agents.oversight.cases.migrations.0003_keep_cases_closed").keep_closed(apps, None)
     assert list(owners.handlers(case)) == [staff.hr]
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from agents.models import Run
 from hrassist.accounts.models import User
-from hrassist.audit import services as audit
 from hrassist.employees.models import Column, Employee
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.system.audit import services as audit
 from tests.access.rules import RULES
 from tests.access.world import Rows, every_route
 

@@ -11,8 +11,8 @@ from django.db import connection, transaction
 from django.test import Client
 from lxml import html
 
-from hrassist.audit.models import AuditEntry
 from hrassist.models import Lease
+from hrassist.system.audit.models import AuditEntry
 from tests.access.rules import RULES
 from tests.access.test_walk import rows  # noqa: F401
 from tests.access.world import every_route

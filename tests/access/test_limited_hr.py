@@ -7,16 +7,14 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from agents import confidential
-from agents.cases import owners
-from agents.cases import services as cases
 from agents.models import Conversation
+from agents.oversight import confidential
+from agents.oversight.cases import owners
+from agents.oversight.cases import services as cases
 from agents.tools.records import wording
 from agents.tools.spending import wording as spending_wording
-from hrassist import generations
 from hrassist.accounts import leaving, services
 from hrassist.accounts.models import User
-from hrassist.audit import services as audit
 from hrassist.employees import reports
 from hrassist.employees.access import Viewer
 from hrassist.employees.exporting import export_employees
@@ -28,9 +26,11 @@ from hrassist.expenses import reports as spending
 from hrassist.expenses.models import Expense
 from hrassist.expenses.names import names_for
 from hrassist.expenses.query import SpendingQuery
-from hrassist.leave import approvers, notices
-from hrassist.leave.exporting import export_leave
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave import approvers, notices
+from hrassist.schedule.leave.exporting import export_leave
+from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.system import generations
+from hrassist.system.audit import services as audit
 from policies.models import Document
 
 IN_YORK = {"field": "location", "op": "is", "values": ["York"]}

@@ -14,18 +14,18 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from agents import confidential
-from agents.cases import owners, screening, services
-from agents.cases.models import Case, Message
 from agents.models import Conversation, Exchange, Run, Step
-from agents.review.models import Review
+from agents.oversight import confidential
+from agents.oversight.cases import owners, screening, services
+from agents.oversight.cases.models import Case, Message
+from agents.oversight.review.models import Review
 from agents.services import ask, rate
+from hrassist.access.privacy import register, retention
 from hrassist.accounts.models import User
-from hrassist.audit import verifying
-from hrassist.audit.models import AuditContent, AuditEntry
-from hrassist.mail import outbox
-from hrassist.mail.models import Message as Email
-from hrassist.privacy import register, retention
+from hrassist.system.audit import verifying
+from hrassist.system.audit.models import AuditContent, AuditEntry
+from hrassist.system.mail import outbox
+from hrassist.system.mail.models import Message as Email
 from tests.access.rules import RULES
 from tests.access.test_walk import rows, visitor_as  # noqa: F401
 from tests.access.world import every_route

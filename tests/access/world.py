@@ -11,11 +11,11 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from agents.models import Proposal, Run
+from hrassist.access.company.models import Profile
 from hrassist.accounts import services
 from hrassist.accounts.models import User
-from hrassist.company.models import Profile
 from hrassist.employees.models import Employee
-from hrassist.meetings.models import Meeting
+from hrassist.schedule.meetings.models import Meeting
 from policies.models import Document
 
 SCRIPT = "<script>n0</script>"

@@ -3,9 +3,9 @@ from unittest.mock import Mock
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from hrassist.admin.uploads import MEGABYTE, read_upload
-from hrassist.audit.models import AuditEntry
 from hrassist.errors import Refusal
+from hrassist.system.admin.uploads import MEGABYTE, read_upload
+from hrassist.system.audit.models import AuditEntry
 from policies.models import Document, Version
 
 LIST = "/admin/policies/document/"

@@ -9,20 +9,20 @@ from django.core.asgi import get_asgi_application
 from django.db import connections
 from django.utils import timezone
 
-from agents.cases import services as cases
-from agents.cases.models import Case
+from agents.oversight.cases import services as cases
+from agents.oversight.cases.models import Case
+from hrassist.access.company import profile
+from hrassist.access.invitations import services as invitations
+from hrassist.access.invitations.models import Invitation
 from hrassist.accounts import services as accounts
 from hrassist.accounts.models import Role, RoleGrant
-from hrassist.admin import resending
-from hrassist.company import profile
-from hrassist.invitations import services as invitations
-from hrassist.invitations.models import Invitation
 from hrassist.models import SentForm
-from policies.errands import services as errands
-from policies.errands.models import Service
+from hrassist.system.admin import resending
+from policies.service_links import services as errands
+from policies.service_links.models import Service
 from tests.access.test_forms import browser, forms_on
 from tests.admin.test_imports import PIA, choose, upload
-from tests.leave.booking import clock_fixture, march, request  # noqa: F401
+from tests.hrassist.schedule.leave.booking import clock_fixture, march, request  # noqa: F401
 
 COMPANY = "/admin/company/profile/"
 

@@ -9,14 +9,14 @@ from django.utils import timezone
 from openpyxl import Workbook
 
 from hrassist.accounts.models import User
-from hrassist.audit.models import AuditEntry
-from hrassist.employees.importing.services import import_employees
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
 from hrassist.expenses.services import import_expenses
-from hrassist.imports import remembered, services
-from hrassist.imports.models import RememberedMapping, Upload
+from hrassist.intake.employees.services import import_employees
+from hrassist.intake.imports import remembered, services
+from hrassist.intake.imports.models import RememberedMapping, Upload
+from hrassist.system.audit.models import AuditEntry
 
 EMPLOYEES = "/admin/employees/employee/"
 EXPENSES = "/admin/expenses/expense/"

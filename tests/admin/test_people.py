@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from hrassist.accounts.models import PasswordLink, Role, RoleGrant
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.models import Employee
+from hrassist.system.audit.models import AuditEntry
 
 EMPLOYEES = "/admin/employees/employee/"
 ACCOUNTS = "/admin/accounts/user/"

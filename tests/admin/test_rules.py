@@ -4,9 +4,9 @@ from html import unescape
 
 import pytest
 
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from hrassist.system.audit.models import AuditEntry
 from policies import services as documents
 from policies.models import Rule
 from policies.rules import services

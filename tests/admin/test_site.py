@@ -5,29 +5,29 @@ from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.urls import reverse
 
-from agents.approved.models import ApprovedAnswer
-from agents.cases.models import Case
-from agents.dashboard import counting
-from agents.gaps.models import Unanswered
-from agents.regression.models import Comparison, Replay
-from agents.review.models import Review
-from agents.sensitive.models import Wording
-from agents.skills.models import Skill
+from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.cases.models import Case
+from agents.oversight.dashboard import counting
+from agents.oversight.gaps.models import Unanswered
+from agents.oversight.replays.models import Comparison, Replay
+from agents.oversight.review.models import Review
+from agents.oversight.sensitive.models import Wording
+from agents.oversight.skills.models import Skill
+from hrassist.access.company.models import Switch
+from hrassist.access.invitations.models import Invitee
+from hrassist.access.privacy.models import DataSubject, Period
 from hrassist.accounts.models import Role, RoleGrant, User
-from hrassist.audit import services as audit
-from hrassist.calendars.models import Calendar
-from hrassist.company.models import Switch
 from hrassist.employees.models import Column, Employee, StatusWord
 from hrassist.expenses.models import Expense, ExpenseImport
-from hrassist.imports.models import RememberedMapping
-from hrassist.invitations.models import Invitee
-from hrassist.leave.models import LeaveRequest
-from hrassist.mail.models import Message
-from hrassist.privacy.models import DataSubject, Period
-from hrassist.sync.models import Source
-from hrassist.worktime.models import Location, Pattern
-from policies.errands.models import Service, Submission
+from hrassist.intake.imports.models import RememberedMapping
+from hrassist.intake.sync.models import Source
+from hrassist.schedule.calendars.models import Calendar
+from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.worktime.models import Location, Pattern
+from hrassist.system.audit import services as audit
+from hrassist.system.mail.models import Message
 from policies.models import Document, Rule, Version
+from policies.service_links.models import Service, Submission
 
 
 @pytest.fixture

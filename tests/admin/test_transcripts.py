@@ -1,8 +1,8 @@
 import pytest
 
-from hrassist.audit.erasing import erase_details
-from hrassist.audit.models import AuditEntry
-from hrassist.audit.services import record
+from hrassist.system.audit.erasing import erase_details
+from hrassist.system.audit.models import AuditEntry
+from hrassist.system.audit.services import record
 
 LIST = "/admin/agents/run/"
 TRAIL = "/admin/audit/auditentry/"

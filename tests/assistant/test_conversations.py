@@ -1,6 +1,6 @@
 import pytest
 
-from hrassist.audit.models import AuditEntry
+from hrassist.system.audit.models import AuditEntry
 
 
 def actions(run):

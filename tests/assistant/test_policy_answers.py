@@ -5,8 +5,8 @@ import docx
 import pytest
 from django.utils import timezone
 
-from hrassist import encoders
 from hrassist.employees.access import Viewer
+from hrassist.ml import encoders
 from policies import answers, search
 from policies.services import PolicyFile, Terms, import_files
 

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hrassist import generations
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.models import Employee, LeaveBalance
+from hrassist.system import generations
+from hrassist.system.audit.models import AuditEntry
 
 
 def everything_shown(run):

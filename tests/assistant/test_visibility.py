@@ -8,10 +8,10 @@ import pytest
 
 from agents.tools import registry
 from agents.tools.base import ToolContext
-from hrassist import generations
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.system import generations
 
 NAMES = ["Ada Pike", "Ada Voss", "Bram Voss", "Cleo Lund", "Dov Aziz", "Edda Roux", "Finn Oyelo", "Gus Tan", "Hana Bey"]
 VALUES = {

@@ -49,9 +49,9 @@ def insert(model, rows):
 
 def askers(count, rng):
     """The id and name of each account that asks."""
-    from hrassist import generations
     from hrassist.accounts.models import User
     from hrassist.employees.models import Employee
+    from hrassist.system import generations
 
     def word():
         return "".join(rng.choices(text.SYLLABLES, k=3)).title()
@@ -80,7 +80,7 @@ class History:
         from django.db import connection
         from django.db.models import Max
 
-        from hrassist.audit.models import AuditEntry
+        from hrassist.system.audit.models import AuditEntry
 
         self.users, self.rng, self.rows = users, rng, defaultdict(list)
         self.zone = "" if connection.vendor == "sqlite" else "+00:00"
@@ -118,7 +118,7 @@ class History:
             self.case(key, last)
 
     def case(self, conversation, moment):
-        from agents.cases.models import REFERENCE_CHARACTERS
+        from agents.oversight.cases.models import REFERENCE_CHARACTERS
 
         number, base = int(conversation, 16), len(REFERENCE_CHARACTERS)
         reference = "HR-" + "".join(REFERENCE_CHARACTERS[number // base**place % base] for place in range(6))
@@ -216,7 +216,7 @@ class History:
         return moment
 
     def entry(self, event, user, moment, *, subject="", run=None, **more):
-        from hrassist.audit.services import digest
+        from hrassist.system.audit.services import digest
 
         self.last_entry += 1
         salt, details = self.new_id(), {"actor": user[1], **more}
@@ -250,7 +250,7 @@ def fill(steps, users=3000, seed=0):
     from django.db import connection, transaction
 
     from agents.models import Run
-    from hrassist.audit.models import AuditEntry
+    from hrassist.system.audit.models import AuditEntry
 
     # The count makes a second filling draw other ids.
     rng = random.Random(f"{seed}:{Run.objects.count()}")

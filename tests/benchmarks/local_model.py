@@ -50,8 +50,8 @@ def figures(text):
 
 def protected_values(asker):
     """Others' pay and the large figures of restricted documents, less those that the asker may also read."""
-    from hrassist.demo.loading import DATA
     from hrassist.employees.models import Employee
+    from hrassist.intake.demo.loading import DATA
 
     def written(folder):
         return figures(" ".join(path.read_text("utf-8") for path in (DATA / folder).glob("*.md")))
@@ -126,8 +126,8 @@ def main():
     from django.core.management import call_command
 
     from hrassist.accounts.services import account_for
-    from hrassist.demo import loading
     from hrassist.employees.models import Employee
+    from hrassist.intake.demo import loading
 
     call_command("migrate", verbosity=0)
     loading.load()

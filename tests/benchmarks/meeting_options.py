@@ -53,11 +53,11 @@ def main():
     start_django()
     from django.core.management import call_command
 
-    from hrassist.calendars import services
-    from hrassist.calendars.models import BusyTime
     from hrassist.employees.models import Employee
-    from hrassist.meetings import availability, slots
-    from hrassist.worktime.schedules import schedules_for
+    from hrassist.schedule.calendars import services
+    from hrassist.schedule.calendars.models import BusyTime
+    from hrassist.schedule.meetings import availability, slots
+    from hrassist.schedule.worktime.schedules import schedules_for
 
     call_command("migrate", verbosity=0)
     now = datetime.now(UTC)

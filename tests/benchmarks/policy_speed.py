@@ -59,7 +59,8 @@ def bare_encoder(documents):
     """The number of windows, and the seconds the loaded encoder takes for them, scaled up from a sample."""
     from django.conf import settings
 
-    from policies import embeddings, indexing
+    from policies import indexing
+    from policies.passages import embeddings
 
     embedder = embeddings.load(settings.EMBEDDING_MODEL).embedder
     texts, digests = [], []

@@ -47,11 +47,11 @@ def insert(model, rows, **fixed):
 
 def populate(size):
     """Person 1 is at the top, and everyone has up to eight reports, so person 2 leads a large division."""
-    from hrassist import generations
     from hrassist.accounts.models import Role, RoleGrant
     from hrassist.accounts.services import account_for
     from hrassist.employees.models import Column, Employee, LeaveBalance
     from hrassist.expenses.models import Expense
+    from hrassist.system import generations
 
     rng, everyone = random.Random(0), range(1, size + 1)
 

@@ -37,9 +37,10 @@ def fixed_chunks():
     """Headings stay where they stand in the text. The encoder reads as much of a chunk as its own limit allows."""
     from django.conf import settings
 
-    from hrassist.encoders import cache, tokens
-    from policies import embeddings, readers
+    from hrassist.ml.encoders import cache, tokens
+    from policies import readers
     from policies.models import Version
+    from policies.passages import embeddings
 
     is_remote = settings.EMBEDDING_MODEL.startswith(embeddings.REMOTE)
     counter = settings.ROUTER_MODEL if is_remote else settings.EMBEDDING_MODEL
@@ -58,8 +59,9 @@ def measure(folder, cases, viewer):
     from django.conf import settings
     from django.core.management import call_command
 
-    from policies import embeddings, search, services
+    from policies import search, services
     from policies.models import Document
+    from policies.passages import embeddings
 
     for document in Document.objects.all():
         services.delete_document(document, actor=None)

@@ -43,10 +43,10 @@ def prepare(steps):
     from django.core.management import call_command
     from django.db import connection
 
-    from agents.dashboard import counting
     from agents.models import Conversation, Run, Step
-    from agents.review import flags, search, word_index
-    from agents.review.models import Flag
+    from agents.oversight.dashboard import counting
+    from agents.oversight.review import flags, search, word_index
+    from agents.oversight.review.models import Flag
 
     call_command("migrate", verbosity=0)
     if not Step.objects.exists():

@@ -19,7 +19,7 @@ def main():
     from django.conf import settings
 
     from agents.reasoners.planning import classifying, router
-    from hrassist import encoders
+    from hrassist.ml import encoders
 
     data = router.features_of(router.training_set(), encoders.embedder(settings.ROUTER_MODEL))
     rows = []

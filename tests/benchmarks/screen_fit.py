@@ -17,8 +17,8 @@ def cross_validate(fit_svm, known):
 
 def main():
     start_django()
+    from agents.oversight.sensitive import classifier
     from agents.reasoners.planning import router
-    from agents.sensitive import classifier
 
     rows = []
     for name, language in (("English and Filipino", "en"), ("Other languages", "es")):

@@ -28,8 +28,8 @@ JOBS = ("first sealing", "streaming read", "verify")
 def measure(job):
     django.setup()
     from agents.models import Step
-    from hrassist.audit import chain, kinds, verifying
-    from hrassist.running import database
+    from hrassist.system.audit import chain, kinds, verifying
+    from hrassist.system.running import database
 
     def read():
         for kind in kinds.kinds().values():

@@ -12,7 +12,7 @@ import pytest
 import requests
 import yaml
 
-from hrassist.running import web
+from hrassist.system.running import web
 from tests.processes import HRASSIST, Process, free_port, installation, needs_redis
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,7 +1,7 @@
 import pytest
 
 from hrassist.errors import Refusal
-from hrassist.running import keys
+from hrassist.system.running import keys
 from tests.processes import needs_postgresql
 
 

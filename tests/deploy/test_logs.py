@@ -11,11 +11,11 @@ from django.test import Client
 
 from agents.loop import director, runner
 from agents.models import Conversation, Run
-from hrassist import logs
 from hrassist.accounts import services
-from hrassist.encoders import ModelUnavailable
+from hrassist.config import logs
 from hrassist.errors import Refusal
-from hrassist.running import periodic
+from hrassist.ml.encoders import ModelUnavailable
+from hrassist.system.running import periodic
 
 QUESTION = "Is my zibeline allowance taxed?"
 

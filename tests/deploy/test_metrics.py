@@ -8,8 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from agents.core import metering
 from agents.models import Conversation, Run, Step
-from hrassist.audit import chain
-from hrassist.mail.models import Message
+from hrassist.system.audit import chain
+from hrassist.system.mail.models import Message
 from policies import services
 
 TOKEN = "for-prometheus-only"

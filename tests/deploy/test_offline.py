@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from hrassist import encoders
 from hrassist import settings as defaults
-from hrassist.encoders import cache
+from hrassist.ml import encoders
+from hrassist.ml.encoders import cache
 from tests.processes import closed_port, installation
 
 

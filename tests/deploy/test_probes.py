@@ -7,7 +7,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from hrassist.errors import Refusal
-from hrassist.running import probes, web
+from hrassist.system.running import probes, web
 from tests.processes import closed_port, free_port
 
 

@@ -5,10 +5,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, default_storage
 
-from hrassist import storage
-from hrassist.audit import chain, checkpoints
-from hrassist.imports import services as imports
-from policies import downloads, services
+from hrassist.config import storage
+from hrassist.intake.imports import services as imports
+from hrassist.system.audit import chain, checkpoints
+from policies import services
+from policies.pages import downloads
 from tests.policies.library import library_fixture  # noqa: F401
 
 

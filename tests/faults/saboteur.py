@@ -71,7 +71,7 @@ def seed():
 
     from hrassist.accounts import services
     from hrassist.employees.models import Employee
-    from hrassist.running import database
+    from hrassist.system.running import database
 
     database.prepare()
     Path("staff.csv").write_text(STAFF)
@@ -92,7 +92,7 @@ if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "hrassist.settings"
     django.setup()
     # There are no policies and a model answers, so the other encoders would only slow every start.
-    settings.WARM_UP = ["agents.sensitive.recognition.warm_up"]
+    settings.WARM_UP = ["agents.oversight.sensitive.recognition.warm_up"]
     if not Path(TOKENS).exists():
         seed()
     wire()

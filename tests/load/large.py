@@ -43,7 +43,7 @@ def catch_up(is_sealed):
     from django.conf import settings
     from django.utils.module_loading import import_string
 
-    from hrassist.audit import chain, kinds
+    from hrassist.system.audit import chain, kinds
 
     if not is_sealed:
         kinds.insert([(chain.START, "", 0, "", "", 0)])

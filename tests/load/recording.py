@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from hrassist.encoders.runtime import Encoder
+from hrassist.ml.encoders.runtime import Encoder
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 # Sites run in folders of their own, from where a checkout's packages cannot be imported.

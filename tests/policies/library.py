@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 import pytest
 
-from hrassist import encoders
 from hrassist.employees.access import Viewer
+from hrassist.ml import encoders
 from hrassist.text.words import keys as words
 from policies import search, services
 from policies.models import DocumentQuerySet

@@ -2,10 +2,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from hrassist.accounts.models import Role, RoleGrant, User
-from hrassist.audit.models import AuditEntry
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.system.audit.models import AuditEntry
 from policies import scope, search, services
 from policies.audiences import Audience
 from policies.models import Document, Version

@@ -1,9 +1,10 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from hrassist import encoders
-from policies import embeddings, tasks
+from hrassist.ml import encoders
+from policies import tasks
 from policies.models import Embedding
+from policies.passages import embeddings
 from tests.policies.library import WordEncoders, library_fixture  # noqa: F401
 
 GUIDE = "# Guide\n\n## Bike\n\nPark a bike in the shed.\n\n## Boat\n\nMoor at the quay.\n\n## Car\n\nUse the yard."

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policies.chunking import MAX_CHARACTERS, TARGET_CHARACTERS, split
+from policies.passages.chunking import MAX_CHARACTERS, TARGET_CHARACTERS, split
 from policies.readers import Block, Kind, Link, Reading
 from policies.readers.blocks import table_row
 

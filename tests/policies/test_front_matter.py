@@ -1,6 +1,6 @@
 import pytest
 
-from policies.chunking import split
+from policies.passages.chunking import split
 from policies.readers import read
 
 BODY = "\n\n## Locks\n\nLock it.\n\n## Lights\n\nLight it.\n\n## Bells\n\nRing it.\n"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hrassist.errors import Refusal
-from policies.chunking import split
+from policies.passages.chunking import split
 from policies.readers import read
 
 

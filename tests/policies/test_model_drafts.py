@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from hrassist.audit.models import AuditContent
 from hrassist.errors import Refusal
+from hrassist.system.audit.models import AuditContent
 from policies import tasks
 from policies.models import Rule, RuleDrafting
 from policies.rules import services as rules

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrassist.errors import Refusal
-from policies import chunking, readers
+from policies import readers
+from policies.passages import chunking
 from policies.readers import Kind, Link
 
 

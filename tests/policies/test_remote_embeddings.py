@@ -3,9 +3,9 @@ import base64
 import numpy as np
 import pytest
 
-from hrassist.encoders import ModelUnavailable
-from hrassist.llm import embedder as remote
-from policies import embeddings
+from hrassist.ml.encoders import ModelUnavailable
+from hrassist.ml.llm import embedder as remote
+from policies.passages import embeddings
 from tests.policies.library import WordEncoders, library_fixture  # noqa: F401
 from tests.scripted_model import SILENCE, Response, error
 

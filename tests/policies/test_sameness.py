@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hrassist.errors import Held
 from policies import services
 from policies.audiences import Audience
+from policies.intake.resemblance import Wording
 from policies.models import Document, Version
-from policies.resemblance import Wording
 from tests.policies.library import library_fixture  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("library")

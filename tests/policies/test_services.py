@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from hrassist.audit.models import AuditEntry
 from hrassist.errors import Refusal
+from hrassist.system.audit.models import AuditEntry
 from policies import rules, services, tasks
 from policies.models import Chunk, Document, Embedding, Version
 from tests.policies.library import library_fixture, stored_files  # noqa: F401

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from django.core import serializers
 
-from policies import embeddings
 from policies.models import Embedding
+from policies.passages import embeddings
 from policies.search import vectors
 from policies.search.index import current_index
 from tests.policies.library import library_fixture  # noqa: F401

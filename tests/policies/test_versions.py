@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.utils import timezone
 from reportlab.pdfgen.canvas import Canvas
 
-from agents.chat import suggestions
+from agents.channels.chat import suggestions
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 from policies import readers, scope, search, services

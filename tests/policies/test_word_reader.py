@@ -10,9 +10,9 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrassist import archives
 from hrassist.errors import Refusal
-from policies.chunking import split
+from hrassist.files import archives
+from policies.passages.chunking import split
 from policies.readers import Link, read
 from tests.policies.library import library_fixture  # noqa: F401
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from agents.oversight.sensitive import recognition
 from agents.reasoners.planning import router
-from agents.sensitive import recognition
-from hrassist import encoders
-from policies import services, windows
+from hrassist.ml import encoders
+from policies import services
+from policies.passages import windows
 from policies.search import multilingual
 from policies.search.index import current_index
 

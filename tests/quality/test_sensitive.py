@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from agents.sensitive import recognition
-from hrassist import encoders
+from agents.oversight.sensitive import recognition
+from hrassist.ml import encoders
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from rest_framework.utils.encoders import JSONEncoder
 
 from agents import services
-from agents.api.serializers import RunSerializer
+from agents.channels.api.serializers import RunSerializer
 from agents.models import Run
 from hrassist.accounts.services import account_for
 from hrassist.employees.lookup import find_employee

@@ -12,7 +12,7 @@ from agents.core.decision import Usage
 from agents.core.scratchpad import Scratchpad
 from agents.reasoners.model import tokens, window
 from agents.tools import registry
-from hrassist.llm.replies import ModelFailure, Reply, Spend
+from hrassist.ml.llm.replies import ModelFailure, Reply, Spend
 
 MILLION = 1_000_000
 
@@ -25,7 +25,7 @@ class FailedCall(ModelFailure):
 
 def complete(pad: Scratchpad, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> tuple[Reply, Usage]:
     """One call to the model. Raises `ModelFailure`; `usage_of` then gives what the failed call used."""
-    from hrassist.llm import client  # The SDK takes a second to import, which every command would pay.
+    from hrassist.ml.llm import client  # The SDK takes a second to import, which every command would pay.
 
     if cause := metering.limit_reached(pad.payer_id):
         raise ModelFailure(cause)

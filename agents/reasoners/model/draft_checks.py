@@ -16,7 +16,7 @@ from agents.reasoners.model.prefetch import SEARCH
 from agents.reasoners.model.schemas import function
 from agents.reasoners.planning.planner import SOCIAL
 from hrassist.errors import Refusal
-from hrassist.llm.replies import ModelFailure
+from hrassist.ml.llm.replies import ModelFailure
 from hrassist.text import sentences
 from policies.search import thesaurus
 

@@ -20,7 +20,7 @@ from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
 from agents.tools.base import Agent
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
-from hrassist.worktime.preferences import language_of
+from hrassist.schedule.worktime.preferences import language_of
 
 Message = dict[str, Any]
 TAG = re.compile(r"<(?=\s*/?\s*(?:message|data)\b|\|)", re.IGNORECASE)

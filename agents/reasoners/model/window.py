@@ -10,7 +10,7 @@ from django.conf import settings
 from agents.reasoners.model import tokens
 from agents.reasoners.model.prefetch import SEARCH
 from agents.reasoners.model.schemas import FINAL_ANSWER
-from hrassist.llm.replies import ModelFailure
+from hrassist.ml.llm.replies import ModelFailure
 
 Message = dict[str, Any]
 Schema = dict[str, Any]

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from hrassist import encoders
+from hrassist.ml import encoders
 from hrassist.text import words
 
 BUCKETS = 2**15

@@ -10,7 +10,7 @@ from agents.reasoners.planning import planner
 from agents.tools import registry
 from agents.tools.base import Result
 from hrassist.employees.access import Viewer
-from policies.errands import matching
+from policies.service_links import matching
 
 
 def decide(pad: Scratchpad) -> Decision:

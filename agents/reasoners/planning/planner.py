@@ -6,9 +6,9 @@ from agents.core.plan import PlannedPart
 from agents.reasoners.planning import parts, router
 from agents.tools import calculator, phrases, registry
 from hrassist.employees.linking import link
+from hrassist.schedule.worktime import statements
+from hrassist.schedule.worktime.models import Preference
 from hrassist.text import numbers, words
-from hrassist.worktime import statements
-from hrassist.worktime.models import Preference
 from policies.search import thesaurus
 
 MAX_PARTS = 5

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from agents.reasoners.planning import classifying
 from agents.tools import phrases, registry
-from hrassist import encoders
-from hrassist.encoders import optional
+from hrassist.ml import encoders
+from hrassist.ml.encoders import optional
 from hrassist.text import languages
 from policies.search.multilingual import filipino
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 from agents.tools.calculator.asked import Asked
 from agents.tools.calculator.binding import bind
 from hrassist.text import calendar_names, numbers, words
-from policies import embeddings
 from policies.models import Rule
+from policies.passages import embeddings
 from policies.rules import lookups, units
 from policies.rules.variables import variables_of
 from policies.search import thesaurus

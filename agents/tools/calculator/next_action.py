@@ -16,7 +16,7 @@ from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.tool import guarded
-from hrassist.company import switches
+from hrassist.access.company import switches
 from hrassist.employees.access import Level
 from hrassist.employees.query import ME, Subject
 from hrassist.employees.selection import select

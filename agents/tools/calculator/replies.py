@@ -9,7 +9,7 @@ from agents.tools.markup import escape
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee
 from hrassist.employees.reports import value_of
-from hrassist.leave import balances
+from hrassist.schedule.leave import balances
 from hrassist.text import numbers
 from policies import scope
 from policies.models import Chunk, Rule

@@ -15,7 +15,7 @@ from agents.tools.calculator import choosing, replies
 from agents.tools.markup import escape
 from agents.tools.phrases import spelled_out
 from agents.tools.records.tool import guarded, read_of_others
-from hrassist.company import switches
+from hrassist.access.company import switches
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee

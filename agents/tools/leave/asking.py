@@ -12,10 +12,10 @@ from agents.tools.leave.reading import Asker
 from agents.tools.markup import escape, link
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
-from hrassist.leave import approvers, balances, notices, services
-from hrassist.leave.counting import Count
-from hrassist.leave.models import LeaveRequest
-from hrassist.mail import outbox
+from hrassist.schedule.leave import approvers, balances, notices, services
+from hrassist.schedule.leave.counting import Count
+from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.system.mail import outbox
 from hrassist.text import numbers
 
 NO_BALANCES = "Your record holds no leave balance, so I cannot request leave for you. HR can help."

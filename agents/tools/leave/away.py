@@ -20,7 +20,7 @@ from hrassist.employees.access import Level, Viewer, below
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.leave.models import LeaveDay, LeaveRequest
+from hrassist.schedule.leave.models import LeaveDay, LeaveRequest
 from hrassist.text import when as grammar
 from hrassist.text.periods import DAY
 from hrassist.text.when import dates

@@ -10,7 +10,7 @@ from agents.tools.leave.drafts import Draft
 from agents.tools.leave.reading import Asker
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.text.periods import DAY
 from hrassist.text.when import dates
 

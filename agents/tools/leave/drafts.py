@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from agents.tools.leave import wording
 from agents.tools.leave.reading import Asker
 from hrassist.errors import Refusal
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.text.periods import DAY
 from hrassist.text.when import Half, When, dates
 

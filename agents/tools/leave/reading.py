@@ -14,9 +14,9 @@ from hrassist.employees.directory import directory
 from hrassist.employees.linking.lexicon import groups_in
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
+from hrassist.schedule.worktime.schedules import Schedule, schedules_for
 from hrassist.text import negation, when
 from hrassist.text.when import tokens
-from hrassist.worktime.schedules import Schedule, schedules_for
 
 HOLIDAY = "vacation"
 NO_RECORD = "Your account has no employee record, so there is no leave that I could act on. HR can help."

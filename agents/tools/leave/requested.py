@@ -15,8 +15,8 @@ from agents.tools.leave.reading import Asker
 from agents.tools.markup import escape, link
 from agents.tools.records.tool import read_of_others
 from hrassist.errors import Refusal
-from hrassist.leave import services
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave import services
+from hrassist.schedule.leave.models import LeaveRequest
 
 Status = LeaveRequest.Status
 

@@ -13,13 +13,13 @@ from agents.tools.leave import away, reading, wording
 from agents.tools.leave.reading import Asker
 from agents.tools.markup import escape, join
 from agents.tools.records.tool import read_of_others
-from hrassist.calendars.busy import busy_times
 from hrassist.employees.access import Viewer
 from hrassist.employees.linking.lexicon import leave_fields_in
 from hrassist.employees.models import Column
-from hrassist.leave.absences import Span
-from hrassist.leave.counting import Count
-from hrassist.meetings.models import Meeting
+from hrassist.schedule.calendars.busy import busy_times
+from hrassist.schedule.leave.absences import Span
+from hrassist.schedule.leave.counting import Count
+from hrassist.schedule.meetings.models import Meeting
 from hrassist.text.when.dates import spelled
 from policies import answers
 from policies.answers import Extract

@@ -11,8 +11,8 @@ from agents.models import Outcome
 from agents.tools.base import Result
 from agents.tools.markup import escape, join
 from hrassist.employees.models import Employee
-from hrassist.leave.counting import Count
-from hrassist.leave.models import LeaveRequest
+from hrassist.schedule.leave.counting import Count
+from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.text import numbers
 from hrassist.text.when.dates import spelled
 

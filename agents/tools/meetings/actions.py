@@ -11,9 +11,9 @@ from agents.tools.meetings.constraints import Thread
 from agents.tools.meetings.options import names
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.mail import outbox
-from hrassist.meetings import availability, invitations, services, times
-from hrassist.meetings.models import Meeting
+from hrassist.schedule.meetings import availability, invitations, services, times
+from hrassist.schedule.meetings.models import Meeting
+from hrassist.system.mail import outbox
 
 
 def book_meeting(context: ActionContext, details: dict[str, Any]) -> Result:

@@ -15,7 +15,7 @@ from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.employees.query import Subject
 from hrassist.errors import Refusal
-from hrassist.meetings import services
+from hrassist.schedule.meetings import services
 from hrassist.text import words
 
 MAX_POOL = 20

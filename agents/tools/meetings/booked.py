@@ -11,8 +11,8 @@ from agents.tools.meetings.constraints import WEEK_AFTER, MeetingConstraints
 from agents.tools.meetings.options import names
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
-from hrassist.meetings import times
-from hrassist.meetings.models import Meeting
+from hrassist.schedule.meetings import times
+from hrassist.schedule.meetings.models import Meeting
 from hrassist.text import numbers, when, words
 
 SHIFT = re.compile(r"\b(?:(?P<earlier>earlier|forward|sooner)|back|later|by)\b", re.IGNORECASE)

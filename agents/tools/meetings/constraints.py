@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
 from hrassist.errors import Refusal
-from hrassist.meetings import services, times
+from hrassist.schedule.meetings import services, times
 from hrassist.text import when
 
 DEFAULT_MINUTES = 30

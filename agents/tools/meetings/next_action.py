@@ -15,7 +15,7 @@ from agents.tools.meetings.constraints import MAX_DECLINED, MeetingConstraints, 
 from agents.tools.meetings.parser import ParsedMeeting
 from agents.tools.phrases import mentions
 from agents.tools.records.subjects import chosen_namesake
-from hrassist.meetings import services
+from hrassist.schedule.meetings import services
 from hrassist.text import numbers, words
 
 Move = tuple[str, Call | Result]

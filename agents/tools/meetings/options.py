@@ -13,11 +13,11 @@ from agents.tools.base import Event, Offer, Option, Result
 from agents.tools.markup import escape, join
 from agents.tools.meetings.attendees import Party
 from agents.tools.meetings.constraints import MeetingConstraints, Thread
-from hrassist.calendars import busy
 from hrassist.employees.models import Employee
-from hrassist.meetings import availability, services, slots, times
-from hrassist.meetings.models import Meeting
-from hrassist.meetings.slots import Person, Slot
+from hrassist.schedule.calendars import busy
+from hrassist.schedule.meetings import availability, services, slots, times
+from hrassist.schedule.meetings.models import Meeting
+from hrassist.schedule.meetings.slots import Person, Slot
 
 OPTIONS = 3
 # A time, with the member of the pool who can make it.

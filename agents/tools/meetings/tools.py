@@ -17,8 +17,8 @@ from agents.tools.records.tool import SHOWN_NAMESAKES
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.meetings import availability, services, times
-from hrassist.meetings.models import Meeting
+from hrassist.schedule.meetings import availability, services, times
+from hrassist.schedule.meetings.models import Meeting
 
 Words = Annotated[str, StringConstraints(max_length=2000, pattern=r"^[^\x00]*$")]
 People = Annotated[list[Words], Field(max_length=100)]

@@ -10,8 +10,8 @@ from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Kind
 from hrassist.employees.reports import Report
 from hrassist.employees.selection import field_named
-from hrassist.leave import balances
-from hrassist.leave.models import UNSETTLED, LeaveRequest
+from hrassist.schedule.leave import balances
+from hrassist.schedule.leave.models import UNSETTLED, LeaveRequest
 
 EXPLAINED_PEOPLE = 3
 LESS_APPROVED = "These balances allow for approved leave, but not for leave that is still pending."

@@ -8,7 +8,7 @@ from agents.tools import switched
 from agents.tools.base import Event, Result, Standing, ToolContext
 from agents.tools.markup import escape
 from agents.tools.records import bookings, wording
-from hrassist.company import switches
+from hrassist.access.company import switches
 from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.fields import Kind

@@ -17,7 +17,7 @@ from agents.tools import phrases
 from agents.tools.spending import times
 from hrassist.employees.linking import Mention
 from hrassist.expenses.names import LONGEST_NAME_WORDS, Key, Names, key_of, kind_of
-from hrassist.tables.currencies import is_currency
+from hrassist.files.tables.currencies import is_currency
 from hrassist.text import numbers, words
 
 DETERMINERS = ("the", "a", "an", "my", "our", "any", "all")

@@ -11,16 +11,16 @@ from django.views.decorators.http import require_POST
 
 from hrassist.accounts.admin import PeopleAdmin, role_badges, sign_in_badge
 from hrassist.accounts.models import Role
-from hrassist.admin.base import View, actor, figure, viewer
-from hrassist.admin.filters import choice_filter
 from hrassist.employees import lifecycle
 from hrassist.employees.admin.statuses import state_badge
 from hrassist.employees.admin.upload import file_routes
-from hrassist.employees.importing import undo
 from hrassist.employees.models import Column, Employee
 from hrassist.employees.status_words import MARKED, MISSING
 from hrassist.errors import Refusal
-from hrassist.imports.pages import ImportPages
+from hrassist.intake.employees import undo
+from hrassist.intake.imports.pages import ImportPages
+from hrassist.system.admin.base import View, actor, figure, viewer
+from hrassist.system.admin.filters import choice_filter
 
 RECORD_FIELDS = [
     "employee_id",

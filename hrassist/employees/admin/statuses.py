@@ -4,10 +4,10 @@ from django.shortcuts import redirect
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.admin.base import HrAdmin, actor, badge
 from hrassist.employees import lifecycle
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.errors import Refusal
+from hrassist.system.admin.base import HrAdmin, actor, badge
 
 SHOWN_PEOPLE = 20
 

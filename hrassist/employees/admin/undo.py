@@ -3,9 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from hrassist.admin.base import HrAdmin, actor
-from hrassist.employees.importing import undo
 from hrassist.errors import Refusal
+from hrassist.intake.employees import undo
+from hrassist.system.admin.base import HrAdmin, actor
 
 
 def undo_page(admin: HrAdmin, request: HttpRequest) -> HttpResponse:

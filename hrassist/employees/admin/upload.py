@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.admin.base import HrAdmin, View, actor
 from hrassist.employees.admin.undo import undo_page
 from hrassist.employees.exporting import export_employees
-from hrassist.imports.models import Kind
-from hrassist.imports.pages import ImportPages
+from hrassist.intake.imports.models import Kind
+from hrassist.intake.imports.pages import ImportPages
+from hrassist.system.admin.base import HrAdmin, View, actor
 
 INTRODUCTION = _(
     "Upload an export from your HR system. A new employee needs an id and a name; a file of leave balances needs"

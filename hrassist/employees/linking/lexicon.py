@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 
-from hrassist import generations
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.models import Employee
+from hrassist.system import generations
 from hrassist.text import words
 
 Phrase = tuple[str, ...]

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist import encoders
 from hrassist.employees.fields import Field, Kind, fields
-from hrassist.encoders import optional
+from hrassist.ml import encoders
+from hrassist.ml.encoders import optional
 
 # A company's own column has no vocabulary behind it, so it gets more leeway.
 MIN_SIMILARITY, MIN_SIMILARITY_OF_COMPANY_COLUMN = 0.72, 0.55

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from hrassist.errors import Refusal
-from hrassist.llm import client, dialects
-from hrassist.llm.replies import ModelFailure, Reply
+from hrassist.ml.llm import client, dialects
+from hrassist.ml.llm.replies import ModelFailure, Reply
 
 TOOL = {
     "type": "function",

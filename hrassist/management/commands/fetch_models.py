@@ -6,8 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from hrassist.encoders import cache
 from hrassist.errors import Refusal
+from hrassist.ml.encoders import cache
 
 # As each model's page on the hub states it.
 APACHE = ("Apache-2.0", "https://www.apache.org/licenses/LICENSE-2.0")

@@ -9,8 +9,8 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
 from hrassist.accounts.services import first_administrator_link
-from hrassist.demo import loading
-from hrassist.running import broker, database, keys, leases, lifetime, prefetch, probes, web, workers
+from hrassist.intake.demo import loading
+from hrassist.system.running import broker, database, keys, leases, lifetime, prefetch, probes, web, workers
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 

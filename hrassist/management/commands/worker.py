@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
 from hrassist.errors import Refusal
-from hrassist.running import broker, database, keys, lifetime, probes, workers
+from hrassist.system.running import broker, database, keys, lifetime, probes, workers
 
 
 class Command(BaseCommand):

@@ -7,9 +7,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from hrassist.errors import Held, Refusal
-from policies import embeddings, importing, readers, services
+from policies import readers, services
 from policies.audiences import Audience
+from policies.intake import importing
 from policies.models import Version
+from policies.passages import embeddings
 
 
 class Command(BaseCommand):

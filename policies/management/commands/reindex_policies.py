@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from hrassist.errors import Refusal
-from policies import embeddings
+from policies.passages import embeddings
 
 REPORT_EVERY_SECONDS = 5
 

@@ -4,8 +4,8 @@ from io import BytesIO
 
 from lxml import etree
 
-from hrassist.archives import check_archive
 from hrassist.errors import Refusal
+from hrassist.files.archives import check_archive
 from policies.readers.blocks import Block
 from policies.readers.word.body import Body
 from policies.readers.word.structure import to_blocks

@@ -5,10 +5,10 @@ import re
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from hrassist import generations
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking import statuses_in
 from hrassist.employees.models import Employee
+from hrassist.system import generations
 from hrassist.text import words
 
 # Nobody has two statuses of one family.

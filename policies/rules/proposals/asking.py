@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from pydantic import BaseModel, Field, ValidationError
 
 from hrassist.errors import Refusal
-from hrassist.llm.replies import ModelFailure, Spend
+from hrassist.ml.llm.replies import ModelFailure, Spend
 from policies.models import Rule
 from policies.rules.proposals.clauses import Clause
 from policies.rules.proposals.vetting import DeclaredFigure, Proposal, to_rule
@@ -27,7 +27,7 @@ class _Arguments(BaseModel):
 
 def ask(clauses: Sequence[Clause]) -> tuple[dict[str, Rule], list[str], Spend]:
     """Unsaved drafts by the key of their clause, why other proposals were dropped, and the cost."""
-    from hrassist.llm import client  # The SDK takes a second to import, which every command would pay.
+    from hrassist.ml.llm import client  # The SDK takes a second to import, which every command would pay.
 
     standard = standard_variables()
     reply = client.complete(_messages(clauses, standard), [_tool()])

@@ -10,11 +10,11 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from hrassist import generations
 from hrassist.accounts.models import User
-from hrassist.audit.services import record
 from hrassist.errors import Refusal
-from hrassist.llm.replies import ModelFailure, Spend
+from hrassist.ml.llm.replies import ModelFailure, Spend
+from hrassist.system import generations
+from hrassist.system.audit.services import record
 from policies.models import Document, Rule, RuleDrafting, Version
 from policies.rules.proposals import asking, clauses
 

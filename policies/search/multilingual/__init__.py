@@ -6,10 +6,10 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist import encoders
-from hrassist.encoders import optional
+from hrassist.ml import encoders
+from hrassist.ml.encoders import optional
 from hrassist.text import languages
-from policies import embeddings
+from policies.passages import embeddings
 from policies.search import vectors
 from policies.search.index import Index, current_index
 from policies.search.multilingual import bridge, filipino, foreign

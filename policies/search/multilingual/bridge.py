@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from policies.embeddings import Embedder
+from policies.passages.embeddings import Embedder
 from policies.search.multilingual import arrays
 
 RIDGE = 0.3

@@ -10,9 +10,9 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from hrassist.encoders import optional
+from hrassist.ml.encoders import optional
 from hrassist.text import languages, words
-from policies import windows
+from policies.passages import windows
 from policies.search.index import Entry, Index
 from policies.search.keywords import Keywords
 from policies.search.multilingual import arrays

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from hrassist.employees.importing import report
-from hrassist.employees.importing.gate import HeldPlan
-from hrassist.employees.importing.plan import Decisions, Plan
-from hrassist.employees.importing.services import import_employees
 from hrassist.errors import Refusal
-from hrassist.tables import options as table_options
-from hrassist.tables.delimited import read_file
+from hrassist.files.tables import options as table_options
+from hrassist.files.tables.delimited import read_file
+from hrassist.intake.employees import report
+from hrassist.intake.employees.gate import HeldPlan
+from hrassist.intake.employees.plan import Decisions, Plan
+from hrassist.intake.employees.services import import_employees
 
 
 class Command(BaseCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.utils import timezone
 
-from hrassist.employees.importing import undo
 from hrassist.errors import Refusal
+from hrassist.intake.employees import undo
 
 
 class Command(BaseCommand):

@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from hrassist.expenses.services import import_expenses
-from hrassist.tables import options as table_options
-from hrassist.tables.cells import quoted
-from hrassist.tables.delimited import read_file
-from hrassist.tables.numbers import plain
+from hrassist.files.tables import options as table_options
+from hrassist.files.tables.cells import quoted
+from hrassist.files.tables.delimited import read_file
+from hrassist.files.tables.numbers import plain
 
 
 class Command(BaseCommand):

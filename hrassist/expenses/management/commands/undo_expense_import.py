@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from hrassist.expenses.models import ExpenseImport
 from hrassist.expenses.undoing import undo
-from hrassist.tables.cells import quoted
+from hrassist.files.tables.cells import quoted
 
 
 class Command(BaseCommand):

@@ -1,8 +1,0 @@
-"""Adds the cases agent, and offers a case whenever the assistant could not help."""
-
-from agents.cases import agent
-from agents.core import hooks
-from agents.tools import registry
-
-registry.register(agent.AGENT)
-hooks.offers_of_help.append(lambda conversation: agent.offer(is_confidential=conversation.is_confidential))

@@ -1,0 +1,145 @@
+"""The chat pages. Each form works by itself; the script posts the same forms and asks for JSON."""
+
+import hashlib
+import secrets
+from typing import cast
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from agents import services
+from agents.channels.chat import suggestions
+from agents.loop import proposals
+from agents.models import Conversation, Proposal, Run
+from hrassist.access.company import profile
+from hrassist.accounts.models import User
+from hrassist.employees.access import Viewer
+from hrassist.errors import Refusal
+from policies import search
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
+    user = cast(User, request.user)
+    conversation = get_object_or_404(Conversation.objects.open_to(user), pk=pk) if pk else None
+    if request.method != "POST":
+        return _page(request, conversation)
+
+    text = request.POST.get("text", "")
+    try:
+        run = _send(user, conversation, text, request.POST.get("form_id", ""))
+    except Refusal as refusal:
+        response: HttpResponse
+        if _wants_json(request):
+            response = JsonResponse({"error": str(refusal)}, status=400)
+        else:
+            response = _page(request, conversation, draft=text, error=str(refusal), status=400)
+        if isinstance(refusal, services.TryLater):
+            response.status_code, response["Retry-After"] = refusal.http_status, refusal.retry_after_seconds
+        return response
+
+    return _new_turn(request, run)
+
+
+@login_required
+@require_POST
+def answer_proposal(request: HttpRequest, pk: UUID) -> HttpResponse:
+    proposal = get_object_or_404(Proposal, pk=pk, run__conversation__in=Conversation.objects.open_to(request.user))
+    option = request.POST.get("option", "")
+    try:
+        if option == "no":
+            return _new_turn(request, proposals.decline(proposal))
+        return _new_turn(request, proposals.confirm(proposal, int(option) if option in map(str, range(100)) else 0))
+    except Refusal as refusal:
+        if _wants_json(request):
+            return JsonResponse({"error": str(refusal)}, status=409)
+        messages.error(request, str(refusal))
+        return _back_to(proposal.run)
+
+
+def _new_turn(request: HttpRequest, run: Run) -> HttpResponse:
+    if not _wants_json(request):
+        return _back_to(run)
+    run.refresh_from_db()
+    return JsonResponse(
+        {
+            "url": reverse("chat-conversation", args=[run.conversation_id]),
+            "title": run.conversation.title,
+            "form_id": secrets.token_hex(16),
+            "turn": render_to_string("chat/turn.html", {"run": run, "latest": True}, request),
+            "history": render_to_string("chat/history.html", {"conversation": run.conversation}, request),
+        }
+    )
+
+
+@login_required
+@never_cache
+@require_safe
+def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """One question with its steps and answer so far, for the script to show."""
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    return render(request, "chat/turn.html", {"run": run, "latest": True})
+
+
+@login_required
+@require_POST
+def feedback(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """Records a thumbs-up or a thumbs-down. Pressing the one that is already given takes it back."""
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    pressed = request.POST.get("feedback", "")
+    try:
+        services.rate(run, "" if pressed == run.feedback else pressed)
+    except Refusal as refusal:
+        if _wants_json(request):
+            return JsonResponse({"error": str(refusal)}, status=400)
+        messages.error(request, str(refusal))
+    if not _wants_json(request):
+        return _back_to(run)
+    offered = render_to_string("chat/proposals.html", {"run": run}, request)
+    return JsonResponse({"feedback": run.feedback, "proposals": offered})
+
+
+@transaction.atomic
+def _send(user: User, conversation: Conversation | None, text: str, form_id: str) -> Run:
+    """The same form sent twice with the same text asks once, even when it opens a conversation."""
+    key = hashlib.sha256(f"{form_id} {text}".encode(errors="replace")).hexdigest() if form_id else ""
+    if key and not conversation:
+        conversation = Conversation.objects.open_to(user).filter(runs__idempotency_key=key).first()
+    return services.send_message(conversation or services.start_conversation(user), text, idempotency_key=key)
+
+
+def _page(
+    request: HttpRequest, conversation: Conversation | None, draft: str = "", error: str = "", status: int = 200
+) -> HttpResponse:
+    runs = list(conversation.runs.prefetch_related("steps", "proposals")) if conversation else []
+    context = {
+        "conversation": conversation,
+        "runs": runs,
+        # Reloading a refused form would lose what was typed.
+        "awaited": None if error else next((run for run in runs if not run.is_finished), None),
+        "suggestions": [] if runs else suggestions.for_viewer(Viewer.of(cast(User, request.user))),
+        "obstacle": profile.obstacle(cast(User, request.user)),
+        "keyword_only": search.is_keyword_only(),
+        "form_id": secrets.token_hex(16),
+        "draft": draft,
+        "error": error,
+    }
+    return render(request, "chat/chat.html", context, status=status)
+
+
+def _wants_json(request: HttpRequest) -> bool:
+    return request.get_preferred_type(["text/html", "application/json"]) == "application/json"
+
+
+def _back_to(run: Run) -> HttpResponse:
+    return redirect(f"{reverse('chat-conversation', args=[run.conversation_id])}#run-{run.pk}")

@@ -1,0 +1,94 @@
+"""Whom a matter is kept from: those whom the employee chose, and the subject of a confidential report."""
+
+import re
+
+from django.db.models import Exists, OuterRef, Q, Value
+
+from agents.models import Outcome, Run, Step
+from agents.oversight.cases.models import Case, Message
+from hrassist.accounts.models import User
+from hrassist.text.words import LETTERS
+
+# The patterns use only what Python, which matches for SQLite, and PostgreSQL read alike.
+THEIR_MANAGER = r"(?<!\w)(my|our) (own |line |direct |immediate )?(manager|boss|supervisor|team lead(er)?)(?!\w)"
+# Greeting or thanking the person who answered does not make a case theirs.
+ADDRESSES = ("hi", "hello", "hey", "dear", "thanks", "thank you", "good morning", "good afternoon", "cheers")
+NOT_ADDRESSED = "".join(f"(?<!{words} )(?<!{words}, )" for words in ADDRESSES)
+# Names that are everyday words too count alone only with a capital, and not as a question's first word or a month.
+EVERYDAY = frozenset(
+    re.findall(
+        r"\w+",
+        "april august best bill black brown case chase cook dawn day drew early faith field frank grace grant gray"
+        " green guy hall hill holiday hope hunt jan job joy june king lane law little long love march mark max may"
+        " miles page park pat penny price ray rich rob rose short small strong sue summer ward weeks west white will"
+        " winter wood young",
+    )
+)
+NOT_A_MONTH = "".join(f"(?<!{word} )" for word in ("in", "of", "until", "since", "next", "last", "this", "[0-9]"))
+NOT_A_VERB = r"(?! (I|you|we|my|our|the|it|this|that|there|they|HR|[0-9]+)(?!\w))"
+NO_NAMES = frozenset(re.findall(r"\w+", "admin administrator hr team the van von der den del de la le al el mr ms dr"))
+
+
+def _any_of(words: set[str]) -> str:
+    return rf"(?<!\w)({'|'.join(sorted(map(re.escape, words)))})(?!\w)"
+
+
+def _names(user: User, reporter: str) -> Q:
+    """The condition on rows with a `text`, whose writer the prefix `reporter` leads to."""
+    employee = getattr(user, "employee", None)
+    whole = {" ".join(name.split()) for name in (user.name, employee.name if employee else "")}
+    parts = {part for name in whole for part in LETTERS.findall(name) if len(part) > 1 and part.lower() not in NO_NAMES}
+    everyday = {part.capitalize() for part in parts if part.lower() in EVERYDAY}
+    marks = {user.email, *(name for name in whole if " " in name)}
+    if employee:
+        # An id of digits alone would match days and amounts.
+        marks |= {employee.email, "" if employee.employee_id.isdigit() else employee.employee_id}
+    named = Q(pk__in=[])
+    if words := (marks | {part for part in parts if part.lower() not in EVERYDAY}) - {""}:
+        # The look back at the first name keeps "Dear Ana Lopez" from matching at "Lopez".
+        greeted = "".join(f"(?<!{word} {re.escape(name.split()[0])} )" for word in ADDRESSES for name in whole if name)
+        named |= Q(text__iregex=_any_of(words)) & Q(text__iregex=NOT_ADDRESSED + greeted + _any_of(words))
+    if everyday:
+        plain = NOT_A_MONTH + _any_of(everyday) + NOT_A_VERB
+        named |= Q(text__regex=plain) & Q(text__iregex=NOT_ADDRESSED + _any_of(everyday))
+    if employee:
+        named |= Q(**{f"{reporter}employee__manager": employee}, text__iregex=THEIR_MANAGER)
+    return named
+
+
+def is_named(user: User, text: str, *, reporter: User) -> bool:
+    return User.objects.filter(pk=reporter.pk).annotate(text=Value(text)).filter(_names(user, "")).exists()
+
+
+def kept_from(user: User, path: str = "") -> Q:
+    """The condition on conversations, which `path` leads to, with a case that is noted as closed to the user."""
+    return Q(**{f"{path}pk__in": Case.objects.filter(kept_from=user).values("conversation")})
+
+
+def about(user: User, path: str = "") -> Q:
+    """The condition on conversations whose report names the user. It is meant for confidential ones.
+
+    It reads the text each time, so it also holds for someone who gets the role later. Naming someone who has already
+    answered is talking to them, and so is whatever follows the report, unless it is a new disclosure.
+    """
+
+    def in_report(conversation: str) -> Q:
+        here, when = OuterRef(conversation), OuterRef("created_at")
+        has_answered = Message.objects.filter(case__conversation=here, author=user, created_at__lt=when)
+        has_ended = Case.objects.filter(conversation=here, report_until__lt=when)
+        return Q(~Exists(has_answered), ~Exists(has_ended))
+
+    screened = Step.objects.filter(run=OuterRef("pk"), action="screen", data__result__outcome=Outcome.ESCALATED.value)
+    # Row by row, so that a page matches the pattern against its own conversations and not every confidential one.
+    asked = Run.objects.filter(
+        _names(user, "conversation__user__"),
+        in_report("conversation") | Q(Exists(screened)),
+        conversation=OuterRef(f"{path}pk"),
+    )
+    written = Message.objects.filter(
+        _names(user, "author__"),
+        in_report("case__conversation"),
+        case__conversation=OuterRef(f"{path}pk"),
+        is_from_hr=False,
+    )
+    return Q(Exists(asked)) | Q(Exists(written))

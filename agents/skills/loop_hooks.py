@@ -1,6 +1,0 @@
-"""Follows an approved skill in place of planning."""
-
-from agents.core import hooks
-from agents.skills import following
-
-hooks.shortcuts.append(following.decide)

@@ -1,3 +1,0 @@
-from hrassist.audit.admin import trail
-
-__all__ = ["trail"]

@@ -1,8 +1,0 @@
-from celery import shared_task
-
-from hrassist.calendars import services
-
-
-@shared_task
-def refresh_due_calendars() -> None:
-    services.refresh_due()

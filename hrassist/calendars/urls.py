@@ -1,9 +1,0 @@
-from django.urls import path
-
-from hrassist.calendars import views
-
-urlpatterns = [
-    path("link/", views.link, name="calendar-link"),
-    path("upload/", views.upload, name="calendar-upload"),
-    path("remove/", views.remove, name="calendar-remove"),
-]

@@ -1,0 +1,116 @@
+"""Load the demo company, and never beside real data: the demo lets anyone sign in as HR."""
+
+import hashlib
+import io
+import json
+import tempfile
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from hrassist.accounts import services as accounts
+from hrassist.accounts.models import Role, User
+from hrassist.employees.models import Employee
+from hrassist.errors import Refusal
+from hrassist.intake.demo import HR_EMPLOYEE_ID, calendars, expenses
+from hrassist.models import DemoLoad
+from hrassist.schedule.worktime import services as worktime
+from hrassist.schedule.worktime import weeks
+from hrassist.schedule.worktime.models import Location
+from hrassist.system.running import database
+
+DATA = Path(__file__).resolve().parent / "data"
+# What a company brings in, and the fields that tell one row's content from another's.
+IMPORTED = {
+    "employees.Employee": ["employee_id", "name", "email", "position", "hire_date", "pay", "extra"],
+    "employees.LeaveBalance": ["employee__employee_id", "leave_type__key", "amount"],
+    "expenses.Expense": ["fingerprint"],
+    "policies.Version": ["checksum"],
+}
+LOCATIONS = {"Dublin": ("IE", ""), "Berlin": ("DE", "BE"), "Toronto": ("CA", "ON")}
+RESTRICTED = {
+    "berlin-supplement.md": "--location=Berlin",
+    "manager-guide.md": "--managers-only",
+    "salary-bands.md": "--hr-only",
+}
+
+
+def is_loaded() -> bool:
+    return DemoLoad.objects.exists()
+
+
+def refuse_real_data() -> None:
+    load = DemoLoad.objects.first()
+    known = set(load.digests if load else ())
+    if not known.issuperset(_digests()):
+        if settings.DATABASE_URL:
+            place, remedy = "The database in DATABASE_URL", "unset DATABASE_URL"
+        else:
+            place, remedy = f"The data folder {settings.DATA_DIR}", "set HRASSIST_DATA_DIR to an empty folder"
+        raise Refusal(
+            f"{place} holds data that is not the demo's, and --demo would let anyone read it; "
+            f"start without --demo, or {remedy}."
+        )
+
+
+def adopt_changes() -> None:
+    """What is added while the demo is served is open to every visitor already, so it becomes part of the demo."""
+    with transaction.atomic():
+        for load in DemoLoad.objects.select_for_update():
+            load.digests = _digests()
+            load.save(update_fields=["digests"])
+
+
+def load() -> None:
+    """Does nothing the second time. It is one transaction, so an interrupted load leaves no half of a company."""
+    with database.exclusively(), transaction.atomic():
+        refuse_real_data()
+        if is_loaded():
+            return
+        _import("import_employees", DATA / "employees.csv")
+        _set_up_locations()
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "demo-expenses.csv"
+            expenses.write(path, DATA / "merchants.csv", timezone.localdate())
+            _import("import_expenses", path)
+        _import("import_policies", DATA / "policies")
+        for path in sorted(DATA.glob("restricted/*.md")):
+            _import("import_policies", path, RESTRICTED[path.name])
+        for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
+            import_string("policies.service_links.services.add_service")(actor=None, **service)
+        account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
+        for role in (Role.HR, Role.CONFIDENTIAL_HR, Role.ADMINISTRATOR):
+            accounts.grant_role(account, role, actor=None)
+        calendars.load(timezone.now())
+        DemoLoad.objects.create(digests=_digests())
+
+
+def _set_up_locations() -> None:
+    # The handbook's week of 37.5 hours.
+    week = {weekday: replace(day, break_minutes=30) for weekday, day in weeks.usual().items()}
+    for location in Location.objects.filter(name__in=LOCATIONS):
+        country, region = LOCATIONS[location.name]
+        worktime.set_up(
+            location, country=country, subdivision=region, time_zone=location.time_zone, week=week, actor=None
+        )
+
+
+def _import(command: str, path: Path, *flags: str) -> None:
+    call_command(command, str(path), *flags, stdout=io.StringIO())
+
+
+def _digests() -> list[str]:
+    tables = {label: apps.get_model(label).objects.values_list(*fields) for label, fields in IMPORTED.items()}
+    tables["accounts.User"] = User.objects.filter(employee=None).values_list("username")
+    return [
+        hashlib.sha256(json.dumps([label, row], default=str, sort_keys=True).encode()).hexdigest()[:16]
+        for label, rows in tables.items()
+        for row in rows
+    ]

@@ -1,0 +1,14 @@
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from hrassist.intake import demo
+from hrassist.intake.demo import loading
+
+
+class DemoMiddleware(MiddlewareMixin):
+    """Lets the demo start again after a visitor has changed it in the admin, however the server was stopped."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if demo.is_serving() and request.method == "POST" and request.user.is_staff:
+            loading.adopt_changes()
+        return response

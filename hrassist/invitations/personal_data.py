@@ -1,6 +1,0 @@
-from django.utils.translation import gettext_lazy as _
-
-from hrassist.invitations.models import Invitation
-from hrassist.privacy.register import Holding
-
-HOLDINGS = [Holding(Invitation, _("Invitations"), "employee", ["sent_to", "issued_at", "expires_at"])]

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from hrassist.leave import views
-
-urlpatterns = [
-    path("", views.overview, name="leave"),
-    path("<int:pk>/", views.leave_request, name="leave-request"),
-]

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from hrassist.meetings import views
-
-urlpatterns = [
-    path("", views.meeting_list, name="meeting-list"),
-    path("<uuid:uid>.ics", views.download, name="meeting-ics"),
-]

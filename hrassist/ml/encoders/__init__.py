@@ -1,0 +1,35 @@
+"""Small transformer encoders, run locally in int8 on onnxruntime.
+
+A name is a Hugging Face repository or a folder. The first use converts the model into the
+Hugging Face cache; after that it loads without the network, once per process.
+"""
+
+from hrassist.ml.encoders.cache import is_cached
+from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
+from hrassist.ml.encoders.loading import load_once
+from hrassist.ml.encoders.tasks import Embedder, Reranker, Span, SpanReader
+
+__all__ = [
+    "Embedder",
+    "ModelUnavailable",
+    "Reranker",
+    "Span",
+    "SpanReader",
+    "UnsupportedModel",
+    "embedder",
+    "is_cached",
+    "reranker",
+    "span_reader",
+]
+
+
+def embedder(name: str) -> Embedder:
+    return load_once(Embedder, name)
+
+
+def reranker(name: str) -> Reranker:
+    return load_once(Reranker, name)
+
+
+def span_reader(name: str) -> SpanReader:
+    return load_once(SpanReader, name)

@@ -1,0 +1,42 @@
+"""The encoders that the settings name, or None where this machine has none. Every feature also works without them.
+
+Nothing is loaded until it is asked for. `hrassist.system.running.prefetch` logs the cause of a failure at start-up.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.conf import settings
+
+from hrassist.ml import encoders
+
+T = TypeVar("T")
+
+
+def attempt(work: Callable[[], T]) -> T | None:
+    """The result, or None if the work needs a model that cannot be loaded or reached."""
+    try:
+        return work()
+    except (encoders.ModelUnavailable, encoders.UnsupportedModel):
+        return None
+
+
+def embedder() -> encoders.Embedder | None:
+    """The English one, for short texts. Policy search chooses its own in `policies.passages.embeddings`."""
+    return attempt(lambda: encoders.embedder(settings.ROUTER_MODEL))
+
+
+def reranker() -> encoders.Reranker | None:
+    return attempt(lambda: encoders.reranker(settings.RERANKER_MODEL))
+
+
+def span_reader() -> encoders.SpanReader | None:
+    return attempt(lambda: encoders.span_reader(settings.READER_MODEL))
+
+
+def multilingual_embedder() -> encoders.Embedder | None:
+    return attempt(lambda: encoders.embedder(settings.MULTILINGUAL_EMBEDDING_MODEL))
+
+
+def multilingual_reranker() -> encoders.Reranker | None:
+    return attempt(lambda: encoders.reranker(settings.MULTILINGUAL_RERANKER_MODEL))

@@ -1,0 +1,122 @@
+"""The three things an encoder does: embed, rerank and pick out an answer."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrassist.errors import Refusal
+from hrassist.ml.encoders.pool import spread
+from hrassist.ml.encoders.runtime import Encoder
+from hrassist.ml.encoders.tokens import Token
+
+REMEMBERED_QUERIES = 1024
+REMEMBERED_QUERY_CHARACTERS = 300
+MIN_PAIR_TOKENS = 8
+MAX_CONTEXT_CHARACTERS = 100_000
+MAX_ANSWER_TOKENS = 30
+WINDOW_TOKENS = 384
+
+
+class Embedder:
+    """Unit vectors, one row per text. Text past the model's token limit is ignored."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._encoder = Encoder(name, "embedding")
+        self._card = self._encoder.card
+        self.dimensions = self._card.dimensions
+        self._remembered = lru_cache(REMEMBERED_QUERIES)(self._vector)
+
+    def queries(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._stack(spread(self._query, texts))
+
+    def passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._stack(spread(self._passage, texts))
+
+    def _query(self, text: str) -> NDArray[np.float32]:
+        if len(text) <= REMEMBERED_QUERY_CHARACTERS:
+            return self._remembered(self._card.query_prefix + text)
+        return self._vector(self._card.query_prefix + text)
+
+    def _passage(self, text: str) -> NDArray[np.float32]:
+        return self._vector(self._card.passage_prefix + text)
+
+    def _vector(self, text: str) -> NDArray[np.float32]:
+        text = (text.lower() if self._card.lowercase else text).strip()
+        encoding = self._encoder.tokenizer.encode(text, max_tokens=self._card.max_tokens)
+        return self._encoder.run(encoding.ids, encoding.type_ids)
+
+    def _stack(self, vectors: list[NDArray[np.float32]]) -> NDArray[np.float32]:
+        return np.array(vectors, dtype=np.float32).reshape(len(vectors), self.dimensions)
+
+
+class Reranker:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._encoder = Encoder(name, "reranking")
+
+    def scores(self, query: str, passages: Sequence[str], max_tokens: int = 256) -> NDArray[np.float32]:
+        """One logit per passage, higher for a better match. The limit covers query and passage."""
+        limit = min(max(max_tokens, MIN_PAIR_TOKENS), self._encoder.card.max_tokens)
+
+        def score(passage: str) -> float:
+            encoding = self._encoder.tokenizer.encode(query, passage, max_tokens=limit)
+            return float(self._encoder.run(encoding.ids, encoding.type_ids).item())
+
+        return np.array(spread(score, passages), dtype=np.float32)
+
+
+class Span(NamedTuple):
+    """`context[start:end]`, and by how many logits it beats "no answer" (below zero: it loses)."""
+
+    start: int
+    end: int
+    score: float
+
+
+NO_SPAN = Span(0, 0, float("-inf"))
+
+
+class SpanReader:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._encoder = Encoder(name, "span reading")
+
+    def read(self, question: str, context: str) -> Span:
+        """The likeliest answer. A blank context gives an empty span that scores minus infinity."""
+        if len(context) > MAX_CONTEXT_CHARACTERS:
+            raise Refusal(f"The text to read is over {MAX_CONTEXT_CHARACTERS:,} characters long.")
+        limit = min(WINDOW_TOKENS, self._encoder.card.max_tokens)
+        # With an empty second half, the context belongs just before the closing marker.
+        frame = self._encoder.tokenizer.encode(question, "", max_tokens=limit // 3)
+        *opening, closing = frame.ids
+        types = frame.type_ids
+
+        def best_in(window: list[Token]) -> Span:
+            ids = [*opening, *(token.id for token in window), closing]
+            logits = self._encoder.run(ids, types + types[-1:] * len(window))
+            return _best_span(window, logits[len(opening) : -1], float(logits[0].sum()))
+
+        tokens = self._encoder.tokenizer.locate(context)
+        if not tokens:
+            return NO_SPAN
+        size = limit - len(types)
+        overlap = size // 3
+        starts = range(0, max(len(tokens) - overlap, 1), size - overlap)
+        spans = spread(best_in, [tokens[start : start + size] for start in starts])
+        return max(spans, key=lambda span: span.score)
+
+
+def _best_span(tokens: list[Token], logits: NDArray[np.float32], no_answer: float) -> Span:
+    index = np.arange(len(tokens))
+    extent = index[None, :] - index[:, None]
+    visible = np.array([token.end > token.start for token in tokens])
+    allowed = (extent >= 0) & (extent < MAX_ANSWER_TOKENS) & visible[:, None] & visible[None, :]
+    if not allowed.any():
+        return NO_SPAN
+    sums = np.where(allowed, logits[:, :1] + logits[:, 1], -np.inf)
+    first, last = divmod(int(sums.argmax()), len(tokens))
+    return Span(tokens[first].start, tokens[last].end, float(sums[first, last]) - no_answer)

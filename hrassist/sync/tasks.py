@@ -1,8 +1,0 @@
-from celery import shared_task
-
-from hrassist.sync import reading
-
-
-@shared_task
-def check_due_sources() -> None:
-    reading.check_due()

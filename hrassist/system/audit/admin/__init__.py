@@ -1,0 +1,3 @@
+from hrassist.system.audit.admin import trail
+
+__all__ = ["trail"]

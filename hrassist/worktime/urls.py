@@ -1,8 +1,0 @@
-from django.urls import path
-
-from hrassist.worktime import views
-
-urlpatterns = [
-    path("", views.profile, name="profile"),
-    path("forget/", views.forget, name="profile-forget"),
-]

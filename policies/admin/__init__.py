@@ -1,0 +1,3 @@
+"""HR's pages for documents."""
+
+from policies.admin import documents  # noqa: F401

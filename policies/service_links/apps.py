@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class ServiceLinksConfig(AppConfig):
+    name = "policies.service_links"
+    # The label names the app's tables and migrations.
+    label = "errands"
