@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 
+from hrassist.employees.models import Employee
 from hrassist.expenses import mapping
 from hrassist.files.tables import currencies, numbers, questions
 from hrassist.files.tables.cells import BadValue, has_value, quoted
@@ -104,7 +105,8 @@ class Amounts:
         # Beside "Foreign amount" and "Amount (USD)", a column of currencies belongs to the first.
         if currencies.in_header(self._table.headers[column]) and len(mapping.amount_columns(self._table)) > 1:
             currency = None
-        return MoneyColumn(self._table, conventions, column, currency)
+        paid_in = Employee.objects.values_list("pay_currency", flat=True).distinct()
+        return MoneyColumn(self._table, conventions, column, currency, paid_in)
 
     def _spending_is_negative(self) -> bool:
         """A card statement may show charges as negative, while in a list of claims only refunds are."""

@@ -71,7 +71,11 @@ class RecordReader:
         is_export = table.headers[: len(vocabulary.EXPORTED)] == vocabulary.EXPORTED
         names = table.samples()[at["name"]] if "name" in at and not is_export else []
         self._surname_is_first = sum(in_spoken_order(name) != name for name in names) > len(names) / 2
-        self._pay = MoneyColumn(table, conventions, at["pay"], at.get("pay_currency")) if "pay" in at else None
+        self._pay = (
+            MoneyColumn(table, conventions, at["pay"], at.get("pay_currency"), stored_currencies.values())
+            if "pay" in at
+            else None
+        )
         self._marks = {
             column: conventions.decimal_mark(column, small=leave.column.unit != Column.Unit.HOURS)
             for leave in layout.leave

@@ -45,6 +45,12 @@ def test_only_what_was_spent_is_counted(headers, rows):
     assert totals() == {"EUR": 60}
 
 
+def test_a_bare_dollar_sign_is_the_dollar_that_the_company_pays_in():
+    Employee.objects.update(pay_currency="CAD")
+    load("Amount", "Rail,$60.00")
+    assert totals() == {"CAD": 60}
+
+
 def test_an_unfamiliar_status_is_asked_about():
     rows = ["Rail,60,Approved", "Spa,700,Bounced", "Inn,5,Signed off"]
     with pytest.raises(Unanswered, match='"Bounced" and 1 more are unfamiliar'):
