@@ -199,6 +199,5 @@ def test_the_upgrade_files_earlier_unanswered_questions_again(asked, home):
     asked(outcome="not_found", steps=[{"agent": "policy"}, {"agent": "errands"}])
     home()
     Fact.objects.update(topic="errands")
-    import_module("agents.oversight.dashboard.migrations.0002_recount_topics").forget_misfiled(apps, None)
-    home()
+    import_module("agents.oversight.dashboard.migrations.0002_recount_topics").file_again(apps, None)
     assert Fact.objects.get().topic == "policy"
