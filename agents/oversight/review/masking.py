@@ -61,7 +61,7 @@ class Mask:
     def __init__(self, run: Run, steps: Iterable[Step] | None = None) -> None:
         self.run = run
         self._steps = steps
-        self._read: private.Reading | None = None
+        self._read: private.PrivateData | None = None
 
     @property
     def name(self) -> str:
@@ -76,7 +76,7 @@ class Mask:
 
     def text(self, value: str) -> str:
         if self._read is None and self._steps is None and " ".join(value.split()) in " ".join(self.run.text.split()):
-            reading = private.Reading(figures=_typed_amounts(self.run.text))
+            reading = private.PrivateData(figures=_typed_amounts(self.run.text))
         else:
             reading = self._reading()
 
@@ -136,7 +136,7 @@ class Mask:
     def _cited(self) -> set[str]:
         return _figures(str(citation.get("passage", "")) for citation in self.run.citations)
 
-    def _reading(self) -> private.Reading:
+    def _reading(self) -> private.PrivateData:
         if self._read is None:
             conversation = self.run.conversation
             getattr(conversation.user, "employee", None)

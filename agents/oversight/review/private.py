@@ -24,7 +24,7 @@ OUTPUT = ("reply", "links", "chart", "memory", "offer", "effects")
 
 
 @dataclass
-class Reading:
+class PrivateData:
     is_private: bool = False
     # What tools said of private data.
     observations: list[str] = field(default_factory=list)
@@ -62,8 +62,8 @@ def privacy_of(step: Step) -> Privacy:
     return agent.privacy if agent else Privacy.PRIVATE
 
 
-def reading(steps: Iterable[Step], asker_id: int) -> Reading:
-    found, people = Reading(), set()
+def reading(steps: Iterable[Step], asker_id: int) -> PrivateData:
+    found, people = PrivateData(), set()
     for step in steps:
         if (privacy := privacy_of(step)) == Privacy.OPEN:
             continue
