@@ -34,7 +34,7 @@ _OPEN = Case.objects.exclude(status=Case.Status.CLOSED)
 _READ_OTHERS = AuditEntry.objects.filter(event="records.read", run_id__isnull=False).values("run_id")
 
 
-def in_conversation(path: str, *, is_evidence: bool = True) -> dict[str, Any]:
+def in_conversation(path: str, *, is_evidence: bool = True, **instead: Any) -> dict[str, Any]:
     """The arguments of a `Holding` whose rows are part of the conversation that `path` leads to.
 
     Evidence stays as it is while that conversation has an open case.
@@ -61,6 +61,7 @@ def in_conversation(path: str, *, is_evidence: bool = True) -> dict[str, Any]:
         "confidential": lambda: Q(**{f"{path}is_confidential": True}),
         "refer": refer,
         "going": going,
+        **instead,
     }
 
 
@@ -84,7 +85,7 @@ def _runs_showing(erasing: Erasing) -> Rows:
     for rows, texts in ((working, _STEP_TEXTS), (Proposal.objects.all(), ["options"])):
         for batch in in_batches(list(erasing.marks.search(rows, texts))):
             runs.update(rows.filter(pk__in=batch).values_list("run", flat=True))
-    return Run.objects.filter(pk__in=runs - {None})
+    return Run.objects.filter(pk__in=[pk for pk in runs if pk])
 
 
 def _exchanges_going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
@@ -124,18 +125,18 @@ def _purge(rows: Rows) -> None:
 CONVERSATIONS = Holding(
     Conversation,
     _("Conversations"),
-    **in_conversation("")
-    | {
-        "remove": lambda rows, erasing: deleting.delete_conversations(rows, actor=erasing.actor, reason=ERASURE),
-        "going": _conversations_going,
-    },
+    **in_conversation(
+        "",
+        remove=lambda rows, erasing: deleting.delete_conversations(rows, actor=erasing.actor, reason=ERASURE),
+        going=_conversations_going,
+    ),
     exported=["id", "title", "created_at", "updated_at", "is_confidential"],
     texts=["title"],
 )
 EXCHANGES = Holding(
     Exchange,
     _("Model exchanges"),
-    **in_conversation("step__run__conversation__") | {"going": _exchanges_going},
+    **in_conversation("step__run__conversation__", going=_exchanges_going),
     exported=_export_exchanges,
     texts=["sent", "received", "error"],
     clean=lambda rows, erasing: deleting.delete_exchanges(rows, actor=erasing.actor, reason=ERASURE),

@@ -22,6 +22,7 @@ from agents.oversight.review.models import Review
 from agents.services import ask, rate
 from hrassist.access.privacy import register, retention
 from hrassist.accounts.models import User
+from hrassist.intake.employees.services import import_employees
 from hrassist.system.audit import verifying
 from hrassist.system.audit.models import AuditContent, AuditEntry
 from hrassist.system.mail import outbox
@@ -187,6 +188,17 @@ def keep_everything_for_a_day(world, hr, monkeypatch):
     return pages
 
 
+def import_the_reporter_as_a_leaver_and_undo_it(world, hr, monkeypatch):
+    data = b"Employee ID,Name,Email,Status\nE2,Tariq Whitlock,t@example.org,Terminated\n"
+    data += b"E4,Corwin Sato,corwin@example.com,Active\n"
+    import_employees(data, "staff.csv", actor=world.staff.hr, accept=True)
+    url = reverse("admin:employees_employee_changelist") + "import/undo/"
+    page = hr.get(url)
+    undone = hr.post(url, {"import": page.context["latest"].pk}, follow=True)
+    assert "was undone" in undone.text
+    return [page, undone]
+
+
 def be_given_a_new_case(world, hr, monkeypatch):
     """Owners take turns by how busy they are."""
     for number in range(3):
@@ -212,6 +224,7 @@ DEEDS = {
     "export": export_both,
     "hold and erase": hold_the_reporter_and_erase_the_accused,
     "shortest retention": keep_everything_for_a_day,
+    "import and undo": import_the_reporter_as_a_leaver_and_undo_it,
     "new cases": be_given_a_new_case,
     "set-password link": sign_in_as_the_reporter,
 }

@@ -122,7 +122,7 @@ class CaseAdmin(HrAdmin):
 
     def _page(self, request: HttpRequest, case: Case) -> HttpResponse:
         audit.record("case.read", actor=actor(request), subject=case, asker=str(case.reporter))
-        facts = [
+        facts: list[tuple[Any, Any]] = [
             (_("From"), f"{case.reporter} ({case.reporter.username})"),
             (_("Status"), self.state(case)),
             (_("Owner"), case.owner),

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def remember_addresses(apps, schema_editor):
+def remember_addresses(apps: Any, schema_editor: Any) -> None:
     """Until now no import changed an account's own address, so it is still the first."""
     apps.get_model("accounts", "User").objects.update(first_email=models.F("email"))
 

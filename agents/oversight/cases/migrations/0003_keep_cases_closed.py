@@ -1,11 +1,12 @@
 import re
+from typing import Any
 
 from django.db import migrations
 
 THEIR_MANAGER = re.compile(r"\b(my|our) (\w+ )?(manager|boss|supervisor|team lead(er)?)\b")
 
 
-def keep_closed(apps, schema_editor):
+def keep_closed(apps: Any, schema_editor: Any) -> None:
     """Naming someone used to close an ordinary case to them. It stays closed, unless they own it or have answered."""
     staff = list(apps.get_model("accounts", "User").objects.filter(role_grants__role__in=["hr", "auditor"]).distinct())
     employees = apps.get_model("employees", "Employee").objects
