@@ -15,8 +15,3 @@ def take_step(run_id: str, number: int) -> None:
 @shared_task
 def take_model_step(run_id: str, number: int) -> None:
     runner.take_queued_step(run_id, number)
-
-
-@shared_task
-def requeue_stalled_runs() -> None:
-    runner.requeue_stalled()

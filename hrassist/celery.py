@@ -3,7 +3,10 @@
 import os
 
 from celery import Celery
+from django.apps import apps
 from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hrassist.settings")
@@ -17,12 +20,6 @@ NEW_QUEUE = "new"
 # Steps that wait on a language model.
 MODEL_QUEUE = "model"
 INDEXING_QUEUE = "indexing"
-INDEXING_TASKS = (
-    "agents.oversight.replays.tasks.",
-    "policies.tasks.",
-    "hrassist.intake.sync.tasks.",
-    "hrassist.schedule.calendars.tasks.",
-)
 REDIS_OPTIONS = {
     "global_keyprefix": settings.REDIS_KEY_PREFIX,
     "queue_order_strategy": "sorted",
@@ -45,24 +42,21 @@ def create_app() -> Celery:
         broker_use_ssl={"ssl_cert_reqs": "required"} if settings.REDIS_URL.startswith("rediss://") else False,
         broker_connection_max_retries=None,
         task_default_queue=CHAT_QUEUE,
-        task_routes={f"{prefix}*": {"queue": INDEXING_QUEUE} for prefix in INDEXING_TASKS},
         task_ignore_result=True,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
     )
     created.config_from_object("django.conf:settings", namespace="CELERY")
-    created.autodiscover_tasks(
-        [
-            "policies",
-            "agents",
-            "agents.oversight.cases",
-            "agents.oversight.replays",
-            "hrassist.employees",
-            "hrassist.intake.sync",
-            "hrassist.schedule.calendars",
-        ]
-    )
+    created.autodiscover_tasks(lambda: [config.name for config in apps.get_app_configs()])
     return created
+
+
+def queue_after_commit(task: str, *arguments: object) -> None:
+    """Queue a task by its dotted name, since tasks import the services that queue them.
+
+    If the broker is away, that is only logged: periodic jobs queue again what the database says is waiting.
+    """
+    transaction.on_commit(lambda: import_string(task).apply_async(arguments, retry=False), robust=True)
 
 
 def waiting_in(*queues: str) -> int:

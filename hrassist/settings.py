@@ -10,6 +10,7 @@ from django.http.request import split_domain_port
 
 from hrassist.config import datadir, env, logs, storage
 from hrassist.config.admin_theme import UNFOLD  # noqa: F401
+from hrassist.config.jobs import Job, Queue
 from hrassist.config.security import CONTENT_SECURITY_POLICY  # noqa: F401
 from hrassist.intake.sync import roots
 from hrassist.system.mail import addresses
@@ -94,16 +95,16 @@ WARM_UP = [
 ]
 NAME_MENTIONS = [
     "policies.mentions.mentions",
-    "hrassist.accounts.roles.mentions",
+    "hrassist.access.logins.roles.mentions",
     "hrassist.access.company.mentions.mentions",
     "hrassist.schedule.worktime.mentions.mentions",
 ]
-SEALED_KINDS = "agents.sealing.KINDS"
-ASKER_OF_AUDIT_ENTRY = "agents.sealing.asker_of_entry"
+SEALED_KINDS = "agents.personal_data.sealing.KINDS"
+ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
 LEAVE_OUTSTANDING = "hrassist.schedule.leave.balances.outstanding"
-READABLE_RUNS = "agents.oversight.confidential.readable_runs"
+READABLE_RUNS = "agents.oversight.cases.confidential.readable_runs"
 HELP_FOR_SENSITIVE_TEXT = "agents.oversight.cases.screening.help_for"
-READABLE_AUDIT_ENTRIES = "agents.oversight.confidential.readable_entries"
+READABLE_AUDIT_ENTRIES = "agents.oversight.cases.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [
     "agents",
@@ -130,30 +131,29 @@ PERSONAL_DATA = [
     "hrassist.employees",
     "hrassist.accounts",
 ]
-PERIODIC_TASK_SECONDS = {
-    "hrassist.access.privacy.retention.purge": 60,
-    "hrassist.intake.imports.services.delete_expired": 600,
-    "hrassist.intake.employees.undo.forget_expired": 3600,
-    "policies.tasks.requeue_stalled_versions": 30,
-    "policies.tasks.fill_missing_vectors": 60,
-    "agents.tasks.requeue_stalled_runs": min(5, STEP_LEASE_SECONDS / 4),
-    "hrassist.system.audit.chain.seal": 5,
-    "agents.oversight.cases.tasks.chase_cases": 60,
-    "agents.oversight.replays.tasks.requeue_stalled_replays": 60,
-    "agents.oversight.review.word_index.compact": 600,
-    "agents.oversight.approved.watching.check_due": 10,
-    "agents.oversight.gaps.tasks.group_new_questions": 60,
-    "agents.oversight.dashboard.counting.catch_up": 10,
-    "hrassist.employees.tasks.apply_leaving_dates": 60,
-    "hrassist.intake.sync.tasks.check_due_sources": 60,
-    "hrassist.schedule.calendars.tasks.refresh_due_calendars": 60,
-    "hrassist.schedule.leave.tasks.chase_unanswered": 600,
-    "hrassist.system.admin.resending.forget_old": 600,
-    "hrassist.system.encryption.reencrypt": 600,
-    "hrassist.accounts.lockout.forget_ended": 3600,
-    "hrassist.system.mail.delivery.discard_old_failures": 3600,
-}
-URGENT_TASKS = {"agents.tasks.requeue_stalled_runs"}
+PERIODIC_JOBS = [
+    Job("hrassist.access.privacy.retention.purge", 60, Queue.TIMER),
+    Job("hrassist.intake.previews.services.delete_expired", 600, Queue.TIMER),
+    Job("hrassist.intake.employees.undo.forget_expired", 3600, Queue.TIMER),
+    Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
+    Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
+    Job("agents.loop.runner.requeue_stalled", min(5, STEP_LEASE_SECONDS / 4), Queue.URGENT),
+    Job("hrassist.system.audit.chain.seal", 5, Queue.TIMER),
+    Job("agents.oversight.cases.services.chase", 60, Queue.TIMER),
+    Job("agents.oversight.replays.tasks.requeue_stalled_replays", 60, Queue.INDEXING),
+    Job("agents.oversight.review.word_index.compact", 600, Queue.TIMER),
+    Job("agents.oversight.approved.watching.check_due", 10, Queue.TIMER),
+    Job("agents.oversight.gaps.grouping.group_new", 60, Queue.TIMER),
+    Job("agents.oversight.dashboard.counting.catch_up", 10, Queue.TIMER),
+    Job("hrassist.access.lifecycle.apply_leaving_dates", 60, Queue.TIMER),
+    Job("hrassist.intake.sync.tasks.check_due_sources", 60, Queue.INDEXING),
+    Job("hrassist.schedule.calendars.tasks.refresh_due_calendars", 60, Queue.INDEXING),
+    Job("hrassist.schedule.leave.chasing.chase_unanswered", 600, Queue.TIMER),
+    Job("hrassist.system.admin.resending.forget_old", 600, Queue.TIMER),
+    Job("hrassist.system.encryption.reencrypt", 600, Queue.TIMER),
+    Job("hrassist.access.logins.lockout.forget_ended", 3600, Queue.TIMER),
+    Job("hrassist.system.mail.delivery.discard_old_failures", 3600, Queue.TIMER),
+]
 
 # Leave
 
@@ -278,10 +278,12 @@ INSTALLED_APPS = [
     "hrassist.schedule.calendars",
     "hrassist.intake.sync",
     "hrassist.intake.imports",
+    "hrassist.intake",
     "hrassist.schedule.meetings",
     "hrassist.system.mail",
     "hrassist.access.company",
     "hrassist.access.privacy",
+    "hrassist.access.logins",
     "hrassist.access.sso",
     "hrassist.access.invitations",
     "policies",
@@ -323,6 +325,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+ASGI_APPLICATION = "hrassist.asgi.application"
 ROOT_URLCONF = "hrassist.urls"
 TEMPLATES = [
     {
@@ -337,7 +340,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "hrassist.access.company.switches.template_context",
+                "hrassist.system.switches.template_context",
                 "hrassist.access.company.profile.template_context",
             ]
         },

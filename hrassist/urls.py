@@ -9,7 +9,7 @@ urlpatterns = [
     path("readyz", readiness, name="readiness"),
     path("metrics", prometheus, name="metrics"),
     path("privacy/", TemplateView.as_view(template_name="privacy_notice.html"), name="privacy-notice"),
-    path("", include("hrassist.accounts.urls")),
+    path("", include("hrassist.access.logins.urls")),
     path("", include("hrassist.access.invitations.urls")),
     path("sign-in/sso/", include("hrassist.access.sso.urls")),
     path("", include("agents.channels.chat.urls")),

@@ -1,0 +1,1 @@
+"""The company's documents: read, indexed, searched, quoted and turned into rules."""

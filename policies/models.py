@@ -1,3 +1,4 @@
+import hashlib
 from datetime import date
 
 from django.db import models
@@ -13,6 +14,10 @@ from policies.fields import HalfVectorField
 
 class DocumentQuerySet(AddressedQuerySet["Document"]):
     pass
+
+
+def checksum_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 class Document(Addressed):

@@ -16,13 +16,13 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from hrassist.accounts.models import User
+from hrassist.celery import queue_after_commit
 from hrassist.errors import Refusal
 from hrassist.system import generations
 from hrassist.system.audit.services import record
 from policies import indexing, readers
 from policies.audiences import Audience
-from policies.intake.sameness import checksum_of
-from policies.models import Chunk, Document, Version, WithdrawnFile
+from policies.models import Chunk, Document, Version, WithdrawnFile, checksum_of
 from policies.passages import embeddings
 from policies.readers.titles import title_from_filename
 
@@ -113,11 +113,8 @@ def add_version(source: str, filename: str, data: bytes, *, actor: User | None, 
 
 def upload(source: str, filename: str, data: bytes, *, actor: User | None, terms: Terms = AT_ONCE) -> Version:
     """Store a file and have a worker index it."""
-    from policies import tasks
-
     version = add_version(source, filename, data, actor=actor, terms=terms)
-    # Robust, because a version that the broker never hears of is queued again by the periodic task.
-    transaction.on_commit(lambda: tasks.index_version.delay(version.pk), robust=True)
+    queue_after_commit("policies.tasks.index_version", version.pk)
     return version
 
 

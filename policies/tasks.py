@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from hrassist.celery import INDEXING_QUEUE
 from policies import services
 from policies.passages import embeddings
 from policies.rules.proposals import services as proposals
@@ -9,23 +10,23 @@ from policies.search import multilingual
 VECTORS_PER_RUN = 1000
 
 
-@shared_task
+@shared_task(queue=INDEXING_QUEUE)
 def index_version(version_id: int) -> None:
     services.index_version(version_id)
 
 
-@shared_task
+@shared_task(queue=INDEXING_QUEUE)
 def draft_rules_with_model(drafting_id: int) -> None:
     proposals.run(drafting_id)
 
 
-@shared_task
+@shared_task(queue=INDEXING_QUEUE)
 def requeue_stalled_versions() -> None:
     for version_id in services.stalled_version_ids():
         index_version.delay(version_id)
 
 
-@shared_task
+@shared_task(queue=INDEXING_QUEUE)
 def fill_missing_vectors() -> None:
     embeddings.fill_missing(VECTORS_PER_RUN)
     multilingual.embed_waiting()

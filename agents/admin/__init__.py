@@ -1,3 +1,5 @@
+"""HR's home page and the transcripts."""
+
 from agents.admin import transcripts
 
 __all__ = ["transcripts"]

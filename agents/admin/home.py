@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from agents.admin.transcripts import outcome_badge, preview
-from agents.oversight import confidential
 from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.cases import confidential
 from agents.oversight.cases.admin import home_tasks
 from agents.oversight.dashboard import panels
 from agents.oversight.review.queue import Queue

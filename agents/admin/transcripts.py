@@ -17,7 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from agents.models import Outcome, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.dashboard import figures
 from agents.oversight.review import passes, queue, search, services, story
 from agents.oversight.review.masking import Mask

@@ -1,0 +1,1 @@
+"""Where employees reach the assistant: the chat pages and the API."""

@@ -16,8 +16,7 @@ from agents.models import Exchange, Outcome, Run, Step
 from agents.reasoners import dispatch
 from agents.tools import registry
 from agents.tools.base import Call, Offer, Result
-from hrassist.access.company import switches
-from hrassist.system import generations
+from hrassist.system import generations, switches
 
 MAX_REJECTED_ANSWERS = 2
 

@@ -1,0 +1,1 @@
+"""How people watch over the assistant and take over from it."""

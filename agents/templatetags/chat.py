@@ -11,7 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.channels.chat.rendering import citation_url, plain_observation, render_answer
+from agents.display.rendering import citation_url, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
 

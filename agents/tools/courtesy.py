@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from agents.models import Outcome
 from agents.tools.base import Agent, Intent, Privacy, Request, Result, examples
 from agents.tools.markup import join
-from hrassist.access.company import switches
-from hrassist.access.company.models import Feature
+from hrassist.system import switches
+from hrassist.system.switches import Feature
 
 SCOPE = "I can help with company policies, your own record and your team, and sums based on them."
 SWITCHABLE = {Feature.MEETINGS: "set up meetings", Feature.LEAVE: "request leave for you"}

@@ -18,8 +18,8 @@ from agents.tools import (
     switched,
 )
 from agents.tools.base import Action, ActionContext, Agent, Intent, Result, SkillStep, Tool, ToolContext, Unavailable
-from hrassist.access.company import switches
 from hrassist.errors import Refusal
+from hrassist.system import switches
 
 AGENTS: list[Agent] = [
     policy.AGENT,

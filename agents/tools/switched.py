@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from agents.models import Outcome
 from agents.tools.base import Result
 from agents.tools.markup import escape, link
-from hrassist.access.company.switches import Switch
+from hrassist.system.switches import Switch
 
 THOUGHT = "HR has switched this off here, so I give HR's message."
 

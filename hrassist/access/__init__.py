@@ -1,0 +1,1 @@
+"""Who may use the installation, and what is kept about them."""

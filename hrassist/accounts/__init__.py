@@ -1,0 +1,1 @@
+"""The account and its roles, as stored. `hrassist.access.logins` changes them."""

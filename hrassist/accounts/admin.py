@@ -12,12 +12,12 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from hrassist.access.logins import leaving, lockout, services
+from hrassist.access.logins.linking import link
+from hrassist.access.logins.roles import on_record
 from hrassist.access.sso import linking
-from hrassist.accounts import leaving, lockout, services
 from hrassist.accounts.limits import Limit
-from hrassist.accounts.linking import link
 from hrassist.accounts.models import Role, RoleGrant, User
-from hrassist.accounts.roles import on_record
 from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

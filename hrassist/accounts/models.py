@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.accounts.limits import Limit
 
-# The pages of the role; `agents.oversight.confidential` decides which rows they show.
+# The pages of the role; `agents.oversight.cases.confidential` decides which rows they show.
 CONFIDENTIAL_HR_PERMISSIONS = {"agents.view_run", "cases.view_case"}
 AUDITOR_PERMISSIONS = {"agents.view_run", "audit.view_auditentry", "review.view_review"}
 

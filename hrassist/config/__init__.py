@@ -1,0 +1,1 @@
+"""What the settings are built from. Nothing here needs the apps to be loaded."""

@@ -1,0 +1,1 @@
+"""Employee records, who may see what, and the typed queries over them."""

@@ -15,7 +15,6 @@ from django.db.models.functions import Cast, Coalesce, NullIf, Round
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from hrassist.access.company import switches
 from hrassist.accounts.limits import Limit
 from hrassist.employees.access import Level, Viewer, below, formerly_below
 from hrassist.employees.directory import directory
@@ -25,6 +24,7 @@ from hrassist.employees.models import Employee, EmployeeQuerySet, LeaveBalance
 from hrassist.employees.pay import is_pay
 from hrassist.employees.query import ME, Condition, Relation, Subject
 from hrassist.errors import Refusal
+from hrassist.system import switches
 
 LOOKUPS = {"is": "exact", "is_not": "exact", "above": "gt", "at_least": "gte", "below": "lt", "at_most": "lte"}
 # Longer service is an earlier hire date.

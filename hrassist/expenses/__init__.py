@@ -1,0 +1,1 @@
+"""Imported expenses, and the typed queries over them."""

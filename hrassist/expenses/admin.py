@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.expenses import undoing
 from hrassist.expenses.models import Expense, ExpenseImport
+from hrassist.intake.expenses import undoing
 from hrassist.intake.imports.models import Kind
-from hrassist.intake.imports.pages import ImportPages
+from hrassist.intake.previews.pages import ImportPages
 from hrassist.system.admin.base import HrAdmin, View, actor, badge, figure, viewer
 from hrassist.system.admin.filters import choice_filter, date_filters
 

@@ -15,7 +15,7 @@ from django.db import connection
 from django.db.models import BigIntegerField, Count, Func, Max, Min, Q, Sum
 from django.db.models.expressions import RawSQL
 
-from hrassist.employees import lifecycle
+from hrassist.access import lifecycle
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
 from hrassist.employees.selection import LOOKUPS, Selection, leavers, select

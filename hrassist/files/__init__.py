@@ -1,0 +1,1 @@
+"""Reading files as people save them: tables, text and archives. No models."""

@@ -1,0 +1,1 @@
+"""How records get in: importers, previews, scheduled sync and the demo."""

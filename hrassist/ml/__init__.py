@@ -1,0 +1,1 @@
+"""Machine-learned models: the local encoders, and the client for a language model."""

@@ -1,0 +1,1 @@
+"""When people work, are away and meet."""

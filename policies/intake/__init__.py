@@ -1,0 +1,1 @@
+"""How files become documents: which document a file is, by command or upload."""

@@ -4,7 +4,6 @@ The signs are the path, the file name, the title, the wording and the audience. 
 version or a new document. Where they do not, the match carries a doubt, and only HR can settle it.
 """
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from django.utils.translation import gettext as _
 from policies.audiences import Audience
 from policies.indexing import UNFINISHED, Prepared
 from policies.intake.resemblance import Wording
-from policies.models import Document, Version, WithdrawnFile
+from policies.models import Document, Version, WithdrawnFile, checksum_of
 
 # The share of a document's wording that a revision keeps, and that a copy holds.
 REVISION = 0.5
@@ -75,10 +74,6 @@ class _Candidate(NamedTuple):
     rank: tuple[bool, bool, int]
     likeness: float
     match: Match
-
-
-def checksum_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def was_withdrawn(data: bytes) -> bool:

@@ -15,7 +15,7 @@ from policies import indexing, readers, services
 from policies.audiences import Audience
 from policies.intake import sameness
 from policies.intake.sameness import Arrival, Match
-from policies.models import Document
+from policies.models import Document, checksum_of
 
 ACCEPT, SEPARATE, SKIP = "accept", "separate", "skip"
 
@@ -91,6 +91,6 @@ def _question(found: Match, audience: Audience | None, answers: QueryDict) -> Qu
             choices[ACCEPT] = _("Replace “%s”, which keeps its audience") % found.document.title
     choices[SKIP] = _("Leave this file out")
     asked = f"{found.arrival.checksum} {found.doubt} {audience}"
-    name = f"answer-{sameness.checksum_of(asked.encode())[:16]}"
+    name = f"answer-{checksum_of(asked.encode())[:16]}"
     answer = str(answers.get(name, ""))
     return Question(name, found.doubt, choices, answer if answer in choices else "")

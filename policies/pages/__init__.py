@@ -1,0 +1,1 @@
+"""What employees see of a document: the viewer and downloads."""

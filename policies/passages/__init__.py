@@ -1,0 +1,1 @@
+"""Cuts a document into passages, and gives them vectors."""

@@ -1,0 +1,1 @@
+"""HR's services: links and forms that are offered beside answers."""

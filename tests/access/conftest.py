@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.employees.models import Employee
 from hrassist.system import generations
 from tests.admin.conftest import administrator, make_run  # noqa: F401

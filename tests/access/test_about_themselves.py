@@ -5,8 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from agents.oversight import confidential
-from agents.oversight.cases import owners, screening, services, wording
+from agents.oversight.cases import confidential, owners, screening, services, wording
 from agents.oversight.cases.models import Case
 from agents.services import ask
 from hrassist.accounts.models import User

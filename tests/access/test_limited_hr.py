@@ -8,16 +8,14 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from agents.models import Conversation
-from agents.oversight import confidential
-from agents.oversight.cases import owners
+from agents.oversight.cases import confidential, owners
 from agents.oversight.cases import services as cases
 from agents.tools.records import wording
 from agents.tools.spending import wording as spending_wording
-from hrassist.accounts import leaving, services
+from hrassist.access.logins import leaving, services
 from hrassist.accounts.models import User
 from hrassist.employees import reports
 from hrassist.employees.access import Viewer
-from hrassist.employees.exporting import export_employees
 from hrassist.employees.models import Column, Employee
 from hrassist.employees.query import RecordQuery
 from hrassist.employees.selection import NotPermitted
@@ -26,6 +24,7 @@ from hrassist.expenses import reports as spending
 from hrassist.expenses.models import Expense
 from hrassist.expenses.names import names_for
 from hrassist.expenses.query import SpendingQuery
+from hrassist.intake.employees.exporting import export_employees
 from hrassist.schedule.leave import approvers, notices
 from hrassist.schedule.leave.exporting import export_leave
 from hrassist.schedule.leave.models import LeaveRequest

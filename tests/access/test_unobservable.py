@@ -15,8 +15,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agents.models import Conversation, Exchange, Run, Step
-from agents.oversight import confidential
-from agents.oversight.cases import owners, screening, services
+from agents.oversight.cases import confidential, owners, screening, services
 from agents.oversight.cases.models import Case, Message
 from agents.oversight.review.models import Review
 from agents.services import ask, rate

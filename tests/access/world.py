@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents.models import Proposal, Run
 from hrassist.access.company.models import Profile
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.schedule.meetings.models import Meeting

@@ -14,7 +14,7 @@ from agents.oversight.cases.models import Case
 from hrassist.access.company import profile
 from hrassist.access.invitations import services as invitations
 from hrassist.access.invitations.models import Invitation
-from hrassist.accounts import services as accounts
+from hrassist.access.logins import services as accounts
 from hrassist.accounts.models import Role, RoleGrant
 from hrassist.models import SentForm
 from hrassist.system.admin import resending

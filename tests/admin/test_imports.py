@@ -12,10 +12,11 @@ from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
-from hrassist.expenses.services import import_expenses
 from hrassist.intake.employees.services import import_employees
-from hrassist.intake.imports import remembered, services
+from hrassist.intake.expenses.services import import_expenses
+from hrassist.intake.imports import remembered
 from hrassist.intake.imports.models import RememberedMapping, Upload
+from hrassist.intake.previews import services
 from hrassist.system.audit.models import AuditEntry
 
 EMPLOYEES = "/admin/employees/employee/"

@@ -13,7 +13,6 @@ from agents.oversight.replays.models import Comparison, Replay
 from agents.oversight.review.models import Review
 from agents.oversight.sensitive.models import Wording
 from agents.oversight.skills.models import Skill
-from hrassist.access.company.models import Switch
 from hrassist.access.invitations.models import Invitee
 from hrassist.access.privacy.models import DataSubject, Period
 from hrassist.accounts.models import Role, RoleGrant, User
@@ -26,6 +25,7 @@ from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.schedule.worktime.models import Location, Pattern
 from hrassist.system.audit import services as audit
 from hrassist.system.mail.models import Message
+from hrassist.system.switches import Switch
 from policies.models import Document, Rule, Version
 from policies.service_links.models import Service, Submission
 

@@ -9,7 +9,7 @@ from agents.core.scratchpad import Scratchpad
 from agents.loop import leases, runner
 from agents.models import Conversation, Run
 from hrassist import celery
-from hrassist.accounts.services import create_token
+from hrassist.access.logins.services import create_token
 from tests.processes import sqlite_only
 from tests.scripted_model import final
 

@@ -6,7 +6,7 @@ from agents.core.model_turn import ModelTurn
 from agents.core.plan import PartState, Plan
 from agents.core.steps import ProposalState, memory_of, result_of
 from agents.models import Step
-from agents.oversight.approved.steps import ApprovedState
+from agents.oversight.review.approved_steps import ApprovedState
 from agents.oversight.skills.state import SkillState
 from agents.tools.base import Standing
 from agents.tools.meetings.constraints import Thread

@@ -125,7 +125,7 @@ def main():
     start_django()
     from django.core.management import call_command
 
-    from hrassist.accounts.services import account_for
+    from hrassist.access.logins.services import account_for
     from hrassist.employees.models import Employee
     from hrassist.intake.demo import loading
 

@@ -47,8 +47,8 @@ def insert(model, rows, **fixed):
 
 def populate(size):
     """Person 1 is at the top, and everyone has up to eight reports, so person 2 leads a large division."""
+    from hrassist.access.logins.services import account_for
     from hrassist.accounts.models import Role, RoleGrant
-    from hrassist.accounts.services import account_for
     from hrassist.employees.models import Column, Employee, LeaveBalance
     from hrassist.expenses.models import Expense
     from hrassist.system import generations
@@ -93,7 +93,7 @@ def measure(size, folder, repeats):
     from django.db import transaction
 
     from agents import services
-    from hrassist.accounts.services import account_for
+    from hrassist.access.logins.services import account_for
     from hrassist.employees.models import Employee
 
     call_command("migrate", verbosity=0)

@@ -93,7 +93,7 @@ def make_viewer():
     from django.conf import settings
     from django.core.management import call_command
 
-    from hrassist.accounts.services import account_for
+    from hrassist.access.logins.services import account_for
     from hrassist.employees.access import Viewer
     from hrassist.employees.models import Employee
 

@@ -11,7 +11,7 @@ from django.test import Client
 
 from agents.loop import director, runner
 from agents.models import Conversation, Run
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.config import logs
 from hrassist.errors import Refusal
 from hrassist.ml.encoders import ModelUnavailable

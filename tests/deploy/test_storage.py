@@ -6,7 +6,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, default_storage
 
 from hrassist.config import storage
-from hrassist.intake.imports import services as imports
+from hrassist.intake.previews import services as imports
 from hrassist.system.audit import chain, checkpoints
 from policies import services
 from policies.pages import downloads

@@ -69,7 +69,7 @@ def seed():
     """Done in the first process, which saves starting two more."""
     from django.core.management import call_command
 
-    from hrassist.accounts import services
+    from hrassist.access.logins import services
     from hrassist.employees.models import Employee
     from hrassist.system.running import database
 

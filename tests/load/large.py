@@ -47,7 +47,7 @@ def catch_up(is_sealed):
 
     if not is_sealed:
         kinds.insert([(chain.START, "", 0, "", "", 0)])
-    for name in settings.PERIODIC_TASK_SECONDS:
+    for name, _seconds, _queue in settings.PERIODIC_JOBS:
         first = started = time.process_time()
         while (import_string(name)(), time.process_time() - started)[1] > IDLE_CPU_SECONDS:
             started = time.process_time()

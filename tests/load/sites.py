@@ -15,7 +15,7 @@ from tests.load.generator import Person
 
 MODEL_SECONDS = 2
 TOKENS = """
-from hrassist.accounts.services import account_for, create_token
+from hrassist.access.logins.services import account_for, create_token
 from hrassist.employees.models import Employee
 for employee in Employee.objects.exclude(state="left").order_by("pk")[:30]:
     print(create_token(account_for(employee), actor=None))

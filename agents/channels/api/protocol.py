@@ -21,8 +21,8 @@ from rest_framework.response import Response
 from agents.services import KeyReused, TooBusy, TryLater
 from agents.tools.base import Unavailable
 from hrassist.access.company.profile import NotInPilot, Paused
+from hrassist.access.logins.services import user_for_token
 from hrassist.accounts.models import User
-from hrassist.accounts.services import user_for_token
 from hrassist.errors import Refusal
 from hrassist.system.running import gate
 

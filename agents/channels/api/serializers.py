@@ -9,8 +9,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from agents.models import Conversation, Outcome, Proposal, Run, Step
-from agents.oversight.approved import steps as approved
 from agents.oversight.approved.models import Correction
+from agents.oversight.review import approved_steps as approved
 
 MAX_WAIT_SECONDS = 300
 MAX_SEARCH_RESULTS = 50

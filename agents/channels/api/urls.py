@@ -14,7 +14,7 @@ urlpatterns = [
     path("runs/<uuid:id>/feedback/", views.FeedbackView.as_view(), name="feedback"),
     path("proposals/<uuid:id>/confirm/", proposals.ConfirmView.as_view(), name="confirm"),
     path("proposals/<uuid:id>/decline/", proposals.DeclineView.as_view(), name="decline"),
-    path("cases/", include("agents.oversight.cases.api")),
+    path("cases/", include("agents.channels.api.cases")),
     path("policies/search/", views.SearchView.as_view(), name="search"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     re_path("", views.no_such_route),

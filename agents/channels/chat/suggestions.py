@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
-from hrassist.access.company import switches
-from hrassist.access.company.models import Feature
 from hrassist.employees.access import Viewer
+from hrassist.system import switches
+from hrassist.system.switches import Feature
 from policies.models import Chunk, Document, Rule, Version
 
 MOST = 6

@@ -7,7 +7,7 @@ from rest_framework.utils.encoders import JSONEncoder
 from agents import services
 from agents.channels.api.serializers import RunSerializer
 from agents.models import Run
-from hrassist.accounts.services import account_for
+from hrassist.access.logins.services import account_for
 from hrassist.employees.lookup import find_employee
 from hrassist.errors import Refusal
 

@@ -8,8 +8,9 @@ from agents.core.decision import Decision, Note
 from agents.core.plan import PlannedPart
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import OwnStep
-from agents.oversight.approved import matching, steps
+from agents.oversight.approved import matching
 from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.review import approved_steps as steps
 from agents.reasoners.builtin import supervisor
 from agents.reasoners.planning import planner
 from agents.tools import phrases, policy

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from agents.core.answer import CITATION_MARK
 from agents.core.steps import result_of
 from agents.models import Run
-from agents.oversight.approved import steps
+from agents.oversight.review import approved_steps as steps
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

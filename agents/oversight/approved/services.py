@@ -11,10 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import Run
-from agents.oversight import confidential
 from agents.oversight.approved import impersonal
 from agents.oversight.approved.models import ApprovedAnswer, Correction, Source
-from agents.oversight.cases import owners
+from agents.oversight.cases import confidential, owners
 from agents.oversight.review.masking import HIDDEN, Mask
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal

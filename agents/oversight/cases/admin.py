@@ -12,10 +12,10 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from agents.channels.chat.rendering import render_answer
-from agents.oversight import confidential
-from agents.oversight.cases import decisions, owners, services
+from agents.display.rendering import render_answer
+from agents.oversight.cases import confidential, owners, services
 from agents.oversight.cases.models import Case
+from agents.personal_data import decisions
 from hrassist.accounts.models import Role, User
 from hrassist.errors import Refusal
 from hrassist.system.admin.base import HrAdmin, View, actor, badge

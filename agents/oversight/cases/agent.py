@@ -8,16 +8,14 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Conversation, Outcome
-from agents.oversight import confidential
-from agents.oversight.cases import services, wording
+from agents.oversight.case_offer import offer
+from agents.oversight.cases import confidential, services, wording
 from agents.oversight.cases.models import REFERENCE_PATTERN, Case
 from agents.tools.base import (
     ActionContext,
     Agent,
     Call,
     Intent,
-    Offer,
-    Option,
     Privacy,
     Request,
     Result,
@@ -32,23 +30,6 @@ REFERENCE = re.compile(rf"\b{REFERENCE_PATTERN}\b", re.IGNORECASE)
 # No example can teach a reference, and a message that holds one is hardly about anything else.
 REFERENCE_EVIDENCE = 200.0
 MAX_LISTED = 5
-
-
-def offer(*, is_confidential: bool = False) -> Offer:
-    def option(label: str, with_transcript: bool, wordings: list[str]) -> Option:
-        shown = {"with_transcript": with_transcript}
-        return Option(label=label, shown=shown, details={**shown, "confidential": is_confidential}, wordings=wordings)
-
-    case = "a confidential case" if is_confidential else "a case"
-    things = ["it", "transcript", "the transcript", "the conversation", "this conversation", "the chat"]
-    attach = ["with", *(f"{verb} {thing}" for verb in ("with", "attach", "include") for thing in things)]
-    leave_out = ["without", "no transcript", "leave it out"]
-    leave_out += [f"{verb} {thing}" for verb in ("without", "don't attach", "don't include") for thing in things]
-    options = [
-        option(f"Open {case} with the transcript", True, attach),
-        option(f"Open {case} without the transcript", False, leave_out),
-    ]
-    return Offer(kind="case", action="open_case", options=options)
 
 
 def offer_case(context: ToolContext) -> Result:

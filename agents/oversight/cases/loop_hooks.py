@@ -1,8 +1,9 @@
 """Adds the cases agent, and offers a case whenever the assistant could not help."""
 
 from agents.core import hooks
+from agents.oversight import case_offer
 from agents.oversight.cases import agent
 from agents.tools import registry
 
 registry.register(agent.AGENT)
-hooks.offers_of_help.append(lambda conversation: agent.offer(is_confidential=conversation.is_confidential))
+hooks.offers_of_help.append(lambda conversation: case_offer.offer(is_confidential=conversation.is_confidential))

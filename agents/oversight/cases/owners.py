@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 from agents.models import Conversation, is_locked
 from agents.oversight.cases import naming
 from agents.oversight.cases.models import Case
+from hrassist.access.logins.roles import managing_beyond
 from hrassist.accounts.models import Role, RoleGrant, User
-from hrassist.accounts.roles import managing_beyond
 from hrassist.schedule.worktime.schedules import schedules_for
 from hrassist.system.audit import services as audit
 from hrassist.system.audit.models import AuditEntry

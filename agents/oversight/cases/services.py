@@ -10,8 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import Conversation
-from agents.oversight import confidential
-from agents.oversight.cases import owners
+from agents.oversight.cases import confidential, owners
 from agents.oversight.cases.models import Case, Message, new_reference
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal

@@ -1,0 +1,1 @@
+"""Figures on use, quality and cost."""

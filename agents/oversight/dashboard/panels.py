@@ -11,7 +11,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from agents.models import Outcome, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.cases.models import Case
 from agents.oversight.dashboard import figures
 from agents.oversight.dashboard.charts import Layer, bars, over_time

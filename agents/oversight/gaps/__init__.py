@@ -1,0 +1,1 @@
+"""Unanswered questions, grouped by subject."""

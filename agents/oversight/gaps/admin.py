@@ -6,7 +6,7 @@ from django.template.response import TemplateResponse
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.gaps import grouping
 from agents.oversight.gaps.models import Unanswered
 from agents.oversight.review.masking import Mask

@@ -11,9 +11,9 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from agents.models import Outcome, Run
-from agents.oversight import confidential
 from agents.oversight.approved import matching
 from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.cases import confidential
 from agents.oversight.gaps.models import Unanswered
 from hrassist.accounts.models import User
 from hrassist.ml.encoders import optional

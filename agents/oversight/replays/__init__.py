@@ -1,0 +1,1 @@
+"""Asks reviewed questions again, to show which answers a change has altered."""

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Outcome, Run, Step
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.replays import comparing, services
 from agents.oversight.replays.models import Comparison, Replay
 from agents.oversight.review.masking import Mask, steps_read

@@ -10,15 +10,15 @@ from django.db import IntegrityError, InterfaceError, OperationalError, transact
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from kombu.exceptions import KombuError
 
 from agents.core import metering
 from agents.models import Proposal, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.replays import comparing
 from agents.oversight.replays.models import Comparison, Expectation, Replay
 from agents.oversight.replays.rehearsal import Confirmation, Rehearsal
 from hrassist.accounts.models import User
+from hrassist.celery import queue_after_commit
 from hrassist.errors import Refusal
 from hrassist.system.audit import services as audit
 
@@ -202,12 +202,4 @@ def _lease_end() -> datetime:
 
 
 def _enqueue(replay_id: int) -> None:
-    from agents.oversight.replays import tasks  # It imports this module.
-
-    def ring() -> None:
-        try:
-            tasks.replay_answers.apply_async((replay_id,), retry=False)
-        except KombuError as error:
-            logger.warning("Could not queue replay %d: %s", replay_id, type(error).__name__)
-
-    transaction.on_commit(ring)
+    queue_after_commit("agents.oversight.replays.tasks.replay_answers", replay_id)

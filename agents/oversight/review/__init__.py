@@ -1,0 +1,1 @@
+"""The queue of answers for HR to check, with private values masked."""

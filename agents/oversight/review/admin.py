@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agents.admin.transcripts import chosen_reason, preview, transcript_url
 from agents.models import Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.review.models import Reason, Review
 from agents.oversight.review.queue import Queue, reasons
 from hrassist.system.admin.base import HrAdmin, actor

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from agents.core.steps import OwnStep
 from agents.models import Step
-from agents.oversight.approved import steps as approved
+from agents.oversight.review import approved_steps as approved
 from agents.tools import registry
 from agents.tools.base import Privacy
 from hrassist.employees.access import Level

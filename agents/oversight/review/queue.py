@@ -9,8 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from agents.models import Outcome, Run
-from agents.oversight import confidential
-from agents.oversight.approved.models import Correction
+from agents.oversight.cases import confidential
 from agents.oversight.review.models import Flag, Reason, Review
 from hrassist.accounts.models import User
 
@@ -99,5 +98,5 @@ class Queue:
             .exclude(conversation__user=self.user)
             .exclude(status__in=Run.UNFINISHED)
             .filter(Q(review=None) | Q(review__verdict=""))
-            .filter(~Exists(Correction.objects.filter(run=OuterRef("pk"))))
+            .exclude(corrections__isnull=False)
         )

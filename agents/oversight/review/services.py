@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import Conversation, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.review import unmasking
 from agents.oversight.review.masking import Mask
 from agents.oversight.review.models import Review

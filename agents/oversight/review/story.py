@@ -8,8 +8,8 @@ from typing import Any
 
 from django.utils.text import capfirst
 
-from agents.channels.chat.rendering import plain_observation, render_answer
 from agents.core.steps import OwnStep
+from agents.display.rendering import plain_observation, render_answer
 from agents.models import Exchange, Proposal, Run, Step
 from agents.oversight.review import flags
 from agents.oversight.review.masking import Mask

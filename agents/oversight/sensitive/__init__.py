@@ -1,0 +1,1 @@
+"""Recognises matters that need a person, and says where help is."""

@@ -8,7 +8,7 @@ from importlib import resources
 from django.urls import reverse
 
 from agents.models import Outcome
-from agents.oversight.cases import agent as cases
+from agents.oversight import case_offer
 from agents.oversight.sensitive import wording as wordings
 from agents.oversight.sensitive.models import Matter
 from agents.oversight.sensitive.recognition import Concern
@@ -59,7 +59,7 @@ def to(matter: Matter, language: str, context: ToolContext) -> Result:
         reply="\n\n".join(filter(None, [opening, emergency, contacts, *closing])),
         citations=clause.citations,
         links=[form, *clause.links],
-        offer=cases.offer(is_confidential=True),
+        offer=case_offer.offer(is_confidential=True),
         effects=[("mark_confidential", {})],
     )
 

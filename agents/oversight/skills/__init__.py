@@ -1,0 +1,1 @@
+"""Good answers that HR has saved as recipes for similar questions."""

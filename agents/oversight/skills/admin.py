@@ -10,7 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.review.masking import Mask
 from agents.oversight.skills import services, wording
 from agents.oversight.skills.models import Skill

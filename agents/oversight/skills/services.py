@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agents.models import Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.review.masking import HIDDEN
 from agents.oversight.skills import drafting, reading
 from agents.oversight.skills.matching import MAX_QUESTION_CHARACTERS

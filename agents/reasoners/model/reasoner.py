@@ -21,9 +21,9 @@ from agents.reasoners.model import arguments, calls, draft_checks, messages, pre
 from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT, FinalAnswer, tool_schemas
 from agents.tools import registry
 from agents.tools.base import Call, Result, Standing
-from hrassist.access.company import switches
 from hrassist.errors import Refusal
 from hrassist.ml.llm.replies import ModelFailure, ToolCall
+from hrassist.system import switches
 
 MAX_THOUGHT_CHARACTERS = 500
 MAX_FAULTY_REPLIES = 3

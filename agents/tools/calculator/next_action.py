@@ -16,10 +16,10 @@ from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from agents.tools.records.tool import guarded
-from hrassist.access.company import switches
 from hrassist.employees.access import Level
 from hrassist.employees.query import ME, Subject
 from hrassist.employees.selection import select
+from hrassist.system import switches
 from hrassist.text import numbers
 from policies.models import Rule
 from policies.rules import describe, engine

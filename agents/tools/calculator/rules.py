@@ -15,7 +15,6 @@ from agents.tools.calculator import choosing, replies
 from agents.tools.markup import escape
 from agents.tools.phrases import spelled_out
 from agents.tools.records.tool import guarded, read_of_others
-from hrassist.access.company import switches
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
@@ -23,6 +22,7 @@ from hrassist.employees.query import ME, Subject, Text
 from hrassist.employees.selection import person as person_named
 from hrassist.employees.selection import select
 from hrassist.errors import Refusal
+from hrassist.system import switches
 from hrassist.text import numbers, sentences, words
 from policies import search
 from policies.models import Chunk, Rule

@@ -7,8 +7,8 @@ from agents.tools.leave import next_action
 from agents.tools.leave.asking import request_leave, submit_leave
 from agents.tools.leave.away import who_is_away
 from agents.tools.leave.requested import cancel_leave, list_leave, withdraw_leave
-from hrassist.access.company.models import Feature
 from hrassist.employees.models import LeaveBalance
+from hrassist.system.switches import Feature
 
 AGENT = Agent(
     name="leave",

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.tools.base import Agent, Intent, Privacy, Tool, examples
 from agents.tools.meetings import actions, next_action
 from agents.tools.meetings.tools import find_meeting_times, my_meetings
-from hrassist.access.company.models import Feature
+from hrassist.system.switches import Feature
 
 AGENT = Agent(
     name="meetings",

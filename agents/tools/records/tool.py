@@ -8,7 +8,6 @@ from agents.tools import switched
 from agents.tools.base import Event, Result, Standing, ToolContext
 from agents.tools.markup import escape
 from agents.tools.records import bookings, wording
-from hrassist.access.company import switches
 from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.fields import Kind
@@ -16,6 +15,7 @@ from hrassist.employees.models import Employee
 from hrassist.employees.pay import is_pay
 from hrassist.employees.query import RecordQuery
 from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted, field_named
+from hrassist.system import switches
 
 WHO_MAY = {
     Level.DIRECTORY: "people who are signed in",

@@ -15,11 +15,11 @@ from agents.tools.phrases import mentions
 from agents.tools.records.tool import guarded
 from agents.tools.spending import parser
 from agents.tools.spending.tool import NO_EXPENSES, known_categories, query_spending, remembered
-from hrassist.access.company.models import Feature
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
 from hrassist.expenses.names import key_of, kind_of
 from hrassist.expenses.query import MAX_TERMS, SpendingQuery
+from hrassist.system.switches import Feature
 from hrassist.text import periods, words
 
 SPENDING = frozenset(("spend", "spent", "spending", "expensed", "expenses", "claimed", "claims", "charged"))

@@ -9,9 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.access.company import profile, services
 from hrassist.access.company.forms import ProfileForm
-from hrassist.access.company.models import FEATURES, Profile, Switch
+from hrassist.access.company.models import Profile
 from hrassist.system.admin import stale
 from hrassist.system.admin.base import HrAdmin, actor, badge
+from hrassist.system.switches import FEATURES, Switch
 
 
 class SwitchForm(forms.ModelForm):

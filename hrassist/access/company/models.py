@@ -1,73 +1,8 @@
-from enum import StrEnum
-from typing import NamedTuple
-
-from django.core.exceptions import ValidationError
-from django.core.validators import MaxLengthValidator, URLValidator
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
-
-class Feature(StrEnum):
-    MEETINGS = "meetings"
-    LEAVE = "leave"
-    SPENDING = "spending"
-    PAY = "pay"
-
-
-class Switchable(NamedTuple):
-    """A feature as the page of switches describes it."""
-
-    label: StrOrPromise
-    covers: StrOrPromise
-
-
-# `switches.declare` adds to these.
-FEATURES: dict[str, Switchable] = {
-    Feature.MEETINGS: Switchable(
-        _("Meetings"), _("Finding times, and booking, listing, moving and cancelling meetings.")
-    ),
-    Feature.LEAVE: Switchable(
-        _("Leave requests"),
-        _(
-            "Requesting, changing and cancelling leave, and who is off. When it is off, balances are still answered"
-            " and managers can still decide the requests that are waiting."
-        ),
-    ),
-    Feature.SPENDING: Switchable(
-        _("Spending"), _("Totals and lists of imported expenses. Questions about the expenses policy are unaffected.")
-    ),
-    Feature.PAY: Switchable(
-        _("Pay answers"),
-        _(
-            "Anyone’s pay in chat, and every comparison, total and sum that draws on it. Off applies to HR too."
-            " Questions about the pay policy are unaffected."
-        ),
-    ),
-}
-
-
-class Switch(models.Model):
-    """A feature with no row is on. The wording stays when it is switched on again."""
-
-    feature = models.CharField(_("feature"), max_length=20, primary_key=True)
-    is_on = models.BooleanField(_("switched on"), default=True)
-    message = models.TextField(_("message when off"), blank=True, validators=[MaxLengthValidator(500)])
-    link = models.CharField(
-        _("link when off"), max_length=2000, blank=True, validators=[URLValidator(["http", "https"])]
-    )
-
-    class Meta:
-        verbose_name_plural = _("switches")
-
-    def __str__(self) -> str:
-        return str(FEATURES[self.feature].label) if self.feature in FEATURES else self.feature
-
-    def clean(self) -> None:
-        if self.feature not in FEATURES:
-            raise ValidationError(_("There is no such switch."))
-        if not self.is_on and not self.message.strip():
-            raise ValidationError({"message": _("Tell employees where to go instead.")})
+from hrassist.system.switches import Switch  # noqa: F401  (a model of this app)
 
 
 class Profile(models.Model):

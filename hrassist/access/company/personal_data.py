@@ -1,7 +1,8 @@
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.access.company.models import Profile, Switch
+from hrassist.access.company.models import Profile
 from hrassist.access.privacy.register import Holding
+from hrassist.system.switches import Switch
 
 HOLDINGS = [
     Holding(Profile.pilot_people.through, _("Places in the pilot group"), "employee", ["profile__name"]),

@@ -5,11 +5,12 @@ from django.db import transaction
 from django.forms import model_to_dict
 
 from hrassist.access.company import profile
-from hrassist.access.company.models import Profile, Switch
+from hrassist.access.company.models import Profile
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.system.audit import services as audit
+from hrassist.system.switches import Switch
 
 
 @transaction.atomic

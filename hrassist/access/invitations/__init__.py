@@ -1,0 +1,1 @@
+"""First sign-ins, by email or by printed code."""

@@ -17,8 +17,8 @@ from django.utils.translation import gettext as _
 from hrassist.access.company import profile
 from hrassist.access.invitations.models import Invitation
 from hrassist.access.invitations.progress import with_useless_invitation, without_address
-from hrassist.accounts import lockout
-from hrassist.accounts import services as accounts
+from hrassist.access.logins import lockout
+from hrassist.access.logins import services as accounts
 from hrassist.accounts.models import RoleGrant, User
 from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee

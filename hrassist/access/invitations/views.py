@@ -7,10 +7,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from hrassist.access.invitations import services
-from hrassist.accounts import lockout
-from hrassist.accounts.forms import NewPasswordForm
-from hrassist.accounts.services import LinkExpired
-from hrassist.accounts.views import sign_in
+from hrassist.access.logins import lockout
+from hrassist.access.logins.forms import NewPasswordForm
+from hrassist.access.logins.services import LinkExpired
+from hrassist.access.logins.views import sign_in
 from hrassist.errors import Refusal
 
 

@@ -1,0 +1,1 @@
+"""Retention, legal holds, and the export and erasure of one person's data."""

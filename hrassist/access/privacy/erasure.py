@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from hrassist.access.logins import services as accounts
 from hrassist.access.privacy import holds, register, returning, storage
 from hrassist.access.privacy.marks import Marks
 from hrassist.access.privacy.models import Erasure
 from hrassist.access.privacy.register import Erasing, Holding, Reader, Rows
-from hrassist.accounts import services as accounts
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

@@ -8,8 +8,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
+from hrassist.access.logins import services
 from hrassist.access.sso.models import Identity
-from hrassist.accounts import services
 from hrassist.accounts.models import Role, User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

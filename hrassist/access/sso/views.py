@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from hrassist.access.logins import lockout
+from hrassist.access.logins.views import sign_in
 from hrassist.access.sso import linking, provider
-from hrassist.accounts import lockout
-from hrassist.accounts.views import sign_in
 from hrassist.errors import Refusal
 from hrassist.system.audit import services as audit
 

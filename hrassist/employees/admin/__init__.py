@@ -1,3 +1,5 @@
+"""HR's pages for records and status words."""
+
 from hrassist.employees.admin import records, statuses
 
 __all__ = ["records", "statuses"]

@@ -9,16 +9,16 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from hrassist.access import lifecycle
 from hrassist.accounts.admin import PeopleAdmin, role_badges, sign_in_badge
 from hrassist.accounts.models import Role
-from hrassist.employees import lifecycle
 from hrassist.employees.admin.statuses import state_badge
 from hrassist.employees.admin.upload import file_routes
 from hrassist.employees.models import Column, Employee
 from hrassist.employees.status_words import MARKED, MISSING
 from hrassist.errors import Refusal
 from hrassist.intake.employees import undo
-from hrassist.intake.imports.pages import ImportPages
+from hrassist.intake.previews.pages import ImportPages
 from hrassist.system.admin.base import View, actor, figure, viewer
 from hrassist.system.admin.filters import choice_filter
 

@@ -4,7 +4,7 @@ from django.shortcuts import redirect
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.employees import lifecycle
+from hrassist.access import lifecycle
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.errors import Refusal
 from hrassist.system.admin.base import HrAdmin, actor, badge

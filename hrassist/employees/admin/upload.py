@@ -7,9 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.employees.admin.undo import undo_page
-from hrassist.employees.exporting import export_employees
+from hrassist.intake.employees.exporting import export_employees
 from hrassist.intake.imports.models import Kind
-from hrassist.intake.imports.pages import ImportPages
+from hrassist.intake.previews.pages import ImportPages
 from hrassist.system.admin.base import HrAdmin, View, actor
 
 INTRODUCTION = _(

@@ -15,11 +15,12 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from hrassist.accounts import services as accounts
+from hrassist.access.logins import services as accounts
+from hrassist.access.logins.demo import HR_EMPLOYEE_ID
 from hrassist.accounts.models import Role, User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.intake.demo import HR_EMPLOYEE_ID, calendars, expenses
+from hrassist.intake.demo import calendars, expenses
 from hrassist.models import DemoLoad
 from hrassist.schedule.worktime import services as worktime
 from hrassist.schedule.worktime import weeks

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from hrassist.intake import demo
+from hrassist.access.logins import demo
 from hrassist.intake.demo import loading
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from django.db import connection, connections
 
-from hrassist.accounts import linking
+from hrassist.access.logins import linking
 from hrassist.accounts.models import User
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance
 from hrassist.intake.employees.plan import FIELDS, Change

@@ -8,9 +8,10 @@ from uuid import uuid4
 
 from django.db import transaction
 
+from hrassist.access import lifecycle
 from hrassist.access.privacy import returning
 from hrassist.accounts.models import User
-from hrassist.employees import freshness, lifecycle, renaming
+from hrassist.employees import freshness, renaming
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.files.tables.conventions import Hints

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from hrassist.employees import lifecycle
+from hrassist.access import lifecycle
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.employees.status_words import OWN_WORDS, Meanings, is_about_activity, is_employment_type, key_of
 from hrassist.files.tables.cells import quoted

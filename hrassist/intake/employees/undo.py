@@ -11,8 +11,9 @@ from django.db.models import ForeignObjectRel, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from hrassist.access import lifecycle
 from hrassist.accounts.models import RoleGrant, User
-from hrassist.employees import lifecycle, renaming
+from hrassist.employees import renaming
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance
 from hrassist.employees.status_words import MARKED, UNDONE
 from hrassist.errors import Refusal

@@ -1,1 +1,1 @@
-"""Importing through the admin, and the choices that are remembered for the next file."""
+"""Uploads that wait, and the choices that are remembered for the next file."""

@@ -3,9 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from hrassist.intake.imports import remembered, sheets
-from hrassist.intake.imports.forms import answers_in_words
+from hrassist.intake.imports import remembered
 from hrassist.intake.imports.models import RememberedMapping
+from hrassist.intake.previews import sheets
+from hrassist.intake.previews.forms import answers_in_words
 from hrassist.system.admin.base import HrAdmin, actor
 
 

@@ -6,8 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from hrassist.access.privacy.register import Erasing, Holding, Rows
 from hrassist.errors import Refusal
-from hrassist.intake.imports import services
 from hrassist.intake.imports.models import RememberedMapping, Upload
+from hrassist.intake.previews import services
 
 
 def _holds(upload: Upload, erasing: Erasing) -> bool:

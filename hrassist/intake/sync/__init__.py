@@ -1,0 +1,1 @@
+"""Fetches exports from a folder or cloud storage on a schedule."""

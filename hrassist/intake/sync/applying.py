@@ -6,13 +6,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from hrassist.errors import Held, Refusal
-from hrassist.expenses.services import import_expenses
 from hrassist.files.tables.cells import quoted
 from hrassist.intake.employees import report
 from hrassist.intake.employees.gate import HeldPlan
 from hrassist.intake.employees.mapping import LEAVE
 from hrassist.intake.employees.plan import Decisions, Plan
 from hrassist.intake.employees.services import import_employees
+from hrassist.intake.expenses.services import import_expenses
 from hrassist.intake.sync.models import Result, Source
 
 

@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from hrassist.accounts import leaving
-from hrassist.employees import lifecycle
+from hrassist.access import lifecycle
+from hrassist.access.logins import leaving
 from hrassist.intake.sync.models import Result, Source
 
 Outcome = Result.Outcome

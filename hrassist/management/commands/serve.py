@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
-from hrassist.accounts.services import first_administrator_link
+from hrassist.access.logins.services import first_administrator_link
 from hrassist.intake.demo import loading
 from hrassist.system.running import broker, database, keys, leases, lifetime, prefetch, probes, web, workers
 

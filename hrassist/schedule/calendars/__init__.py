@@ -1,0 +1,1 @@
+"""Busy times from employees' own calendars."""

@@ -1,0 +1,1 @@
+"""Leave requests, their approval, and balances net of them."""

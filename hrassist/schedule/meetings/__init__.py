@@ -1,0 +1,1 @@
+"""Finding free times, and booked meetings with their invitations."""

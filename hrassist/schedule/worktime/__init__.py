@@ -1,0 +1,1 @@
+"""Locations, public holidays, working patterns and personal preferences."""

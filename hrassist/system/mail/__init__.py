@@ -1,0 +1,1 @@
+"""Email that is queued with the change that causes it, and sent afterwards."""

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
-from hrassist.celery import INDEXING_TASKS
+from hrassist.celery import INDEXING_QUEUE
+from hrassist.config.jobs import Job, Queue
 from hrassist.system.running import database, failures, leases
 
 logger = logging.getLogger(__name__)
@@ -20,26 +21,21 @@ class Schedule:
 
     def __init__(self, holder: uuid.UUID, *, urgent: bool = False) -> None:
         self._holder, self._lease = holder, "urgent-jobs" if urgent else "periodic-jobs"
-        self._jobs = {
-            name: _job(name, seconds)
-            for name, seconds in settings.PERIODIC_TASK_SECONDS.items()
-            if (name in settings.URGENT_TASKS) == urgent
-        }
+        self._jobs = {job: _starter(job) for job in settings.PERIODIC_JOBS if (job.queue == Queue.URGENT) == urgent}
         self._due_at = dict.fromkeys(self._jobs, float("-inf"))
 
     def run_due(self, now_seconds: float) -> None:
-        for name, job in self._jobs.items():
-            if self._due_at[name] <= now_seconds and leases.hold(self._lease, self._holder):
-                self._due_at[name] = now_seconds + settings.PERIODIC_TASK_SECONDS[name]
-                attempt(name, job)
+        for job, start in self._jobs.items():
+            if self._due_at[job] <= now_seconds and leases.hold(self._lease, self._holder):
+                self._due_at[job] = now_seconds + job.every_seconds
+                attempt(job.function, start)
 
 
-def _job(name: str, seconds: float) -> Callable[[], object]:
-    """Indexing is slow, so it is queued. Other jobs are called directly, so that a full queue cannot delay them."""
-    task = import_string(name)
-    if name.startswith(INDEXING_TASKS):
-        return lambda: task.apply_async(expires=seconds)
-    return task
+def _starter(job: Job) -> Callable[[], object]:
+    function = import_string(job.function)
+    if job.queue == Queue.INDEXING:
+        return lambda: function.apply_async(queue=INDEXING_QUEUE, expires=job.every_seconds)
+    return function
 
 
 def attempt(name: str, job: Callable[[], object]) -> None:

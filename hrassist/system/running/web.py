@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from hrassist.errors import Refusal
 
@@ -60,9 +62,7 @@ class WebServer(threading.Thread):
         self._server.run([self._listener])
 
     def open(self) -> None:
-        from hrassist.asgi import application
-
-        self._application = application
+        self._application = import_string(settings.ASGI_APPLICATION)
 
     def stop(self) -> None:
         self._server.should_exit = True

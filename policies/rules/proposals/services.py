@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hrassist.accounts.models import User
+from hrassist.celery import queue_after_commit
 from hrassist.errors import Refusal
 from hrassist.ml.llm.replies import ModelFailure, Spend
 from hrassist.system import generations
@@ -57,10 +58,8 @@ def request(document: Document, *, actor: User | None) -> RuleDrafting:
 
 @transaction.atomic
 def enqueue(document: Document, *, actor: User) -> None:
-    from policies import tasks
-
     drafting = request(document, actor=actor)
-    transaction.on_commit(lambda: tasks.draft_rules_with_model.delay(drafting.pk), robust=True)
+    queue_after_commit("policies.tasks.draft_rules_with_model", drafting.pk)
 
 
 def run(drafting_id: int) -> None:

@@ -10,8 +10,8 @@ from agents.oversight.review.masking import Mask
 from agents.services import ask
 from agents.tools import registry
 from agents.tools.base import Agent, Call, Intent, Offer, Option, Privacy, Result, Tool, ToolContext
-from hrassist.access.company import switches
-from hrassist.access.company.models import FEATURES
+from hrassist.system import switches
+from hrassist.system.switches import FEATURES
 from tests.admin.conftest import hr  # noqa: F401
 
 QUESTION = "Can I reserve a parking bay?"

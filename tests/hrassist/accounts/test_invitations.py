@@ -12,8 +12,8 @@ from django.utils import timezone
 from hrassist.access.company.models import Profile
 from hrassist.access.invitations import progress, services
 from hrassist.access.invitations.models import Invitation
-from hrassist.accounts import leaving, lockout
-from hrassist.accounts import services as accounts
+from hrassist.access.logins import leaving, lockout
+from hrassist.access.logins import services as accounts
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

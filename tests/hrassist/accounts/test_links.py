@@ -3,7 +3,7 @@ from django.contrib.auth import get_user
 from django.test import Client
 from django.utils import timezone
 
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import PasswordLink, User
 from hrassist.errors import Refusal
 from hrassist.system.audit.models import AuditContent, AuditEntry

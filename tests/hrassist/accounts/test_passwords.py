@@ -3,8 +3,8 @@ from django.contrib.auth import get_user
 from django.core.cache import cache
 from django.test import Client
 
-from hrassist.accounts import services
-from hrassist.accounts.forms import MAX_SIGN_IN_ATTEMPTS
+from hrassist.access.logins import services
+from hrassist.access.logins.forms import MAX_SIGN_IN_ATTEMPTS
 from hrassist.system.audit.models import AuditEntry
 
 OLD, NEW = "plum kettle horizon", "walnut ferry compass"

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from hrassist.accounts import lockout, resetting, services
+from hrassist.access.logins import lockout, resetting, services
 from hrassist.accounts.models import ApiToken, Attempts, PasswordLink, Role
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import ApiToken, User
 from hrassist.employees.lookup import find_employee
 from hrassist.employees.models import Employee

@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth import get_user
 
-from hrassist.accounts.forms import MAX_SIGN_IN_ATTEMPTS
-from hrassist.intake import demo
+from hrassist.access.logins import demo
+from hrassist.access.logins.forms import MAX_SIGN_IN_ATTEMPTS
 from hrassist.system.audit.models import AuditContent, AuditEntry
 
 PASSWORD = "plum kettle horizon"

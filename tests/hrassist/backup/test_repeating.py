@@ -4,11 +4,11 @@ from django.utils import timezone
 
 from agents.oversight.cases.models import Case
 from hrassist.access.invitations.models import Invitation
+from hrassist.access.logins import leaving, services
 from hrassist.access.privacy import erasure, holds
 from hrassist.access.privacy.models import Erasure, Hold
 from hrassist.access.sso import linking
 from hrassist.access.sso.models import Identity
-from hrassist.accounts import leaving, services
 from hrassist.accounts.models import ApiToken, Role, User
 from hrassist.employees.models import Employee
 from hrassist.schedule.calendars import services as calendars

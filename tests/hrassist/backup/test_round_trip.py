@@ -11,8 +11,8 @@ from django.db import connection
 
 from agents.models import Run
 from agents.oversight.review.search import matching
+from hrassist.access.logins.services import first_administrator_link
 from hrassist.accounts.models import User
-from hrassist.accounts.services import first_administrator_link
 from hrassist.backup import files, restoring, schema, tables
 from hrassist.backup.making import back_up
 from hrassist.backup.restoring import restore

@@ -5,9 +5,9 @@ from importlib.resources import files
 import pytest
 from django.core.management import call_command
 
-from hrassist.employees.exporting import export_employees
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
+from hrassist.intake.employees.exporting import export_employees
 from hrassist.system.audit.models import AuditEntry
 
 AWKWARD = (

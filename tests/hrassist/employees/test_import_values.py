@@ -8,12 +8,12 @@ import pytest
 from django.apps import apps
 from django.core.management import call_command
 
-from hrassist.employees import lifecycle
-from hrassist.employees.exporting import export_employees
+from hrassist.access import lifecycle
 from hrassist.employees.fields import fields
 from hrassist.employees.models import Column, Employee
 from hrassist.errors import Refusal
 from hrassist.files.tables.questions import Unanswered
+from hrassist.intake.employees.exporting import export_employees
 from hrassist.system import generations
 from policies.rules.values import CannotApply, Options, Values
 from policies.rules.variables import Variable

@@ -2,8 +2,8 @@ from datetime import date
 
 from hrassist.employees.models import Employee
 from hrassist.expenses.models import Expense
-from hrassist.expenses.services import import_expenses
 from hrassist.intake.employees.services import import_employees
+from hrassist.intake.expenses.services import import_expenses
 
 PEOPLE = b"""Staff No,Name,Answers Into,Date Commenced Work,Usual Depot,Mentor
 S1,Ida Roth,,23/02/2015,Upper Wold,

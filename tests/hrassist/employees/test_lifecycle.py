@@ -6,14 +6,14 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from hrassist.accounts import leaving, services
+from hrassist.access import lifecycle
+from hrassist.access.logins import leaving, services
 from hrassist.accounts.models import Role, User
-from hrassist.employees import lifecycle
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.directory import directory
-from hrassist.employees.exporting import export_employees
 from hrassist.employees.models import Employee, StatusWord
 from hrassist.errors import Refusal
+from hrassist.intake.employees.exporting import export_employees
 from hrassist.system.audit.models import AuditEntry
 
 

@@ -9,9 +9,9 @@ from django.db.models import Sum
 from hrassist.employees.models import Employee
 from hrassist.errors import Held, Refusal
 from hrassist.expenses.models import Expense
-from hrassist.expenses.services import import_expenses
 from hrassist.files.tables.conventions import Hints
 from hrassist.files.tables.questions import Unanswered
+from hrassist.intake.expenses.services import import_expenses
 
 pytestmark = pytest.mark.usefixtures("cast")
 

@@ -17,11 +17,11 @@ from hrassist.errors import Refusal
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense
 from hrassist.expenses.query import SpendingQuery
-from hrassist.expenses.services import import_expenses
-from hrassist.expenses.undoing import undo
 from hrassist.files.tables.conventions import Hints
 from hrassist.files.tables.questions import Unanswered
 from hrassist.intake.employees.services import import_employees
+from hrassist.intake.expenses.services import import_expenses
+from hrassist.intake.expenses.undoing import undo
 from hrassist.system.audit.models import AuditEntry
 
 pytestmark = pytest.mark.usefixtures("cast")

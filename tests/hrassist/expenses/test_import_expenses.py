@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
-from hrassist.expenses.services import import_expenses
+from hrassist.intake.expenses.services import import_expenses
 from hrassist.system.audit.models import AuditEntry
 
 pytestmark = pytest.mark.usefixtures("cast")

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from agents.channels.chat.rendering import render_answer
+from agents.display.rendering import render_answer
 from agents.services import ask, start_conversation
 from agents.tools import registry
 from agents.tools.base import ToolContext

@@ -6,8 +6,9 @@ from uuid import UUID
 from django import template
 
 from agents.models import Run
-from agents.oversight.approved import services, steps
+from agents.oversight.approved import services
 from agents.oversight.approved.models import Correction
+from agents.oversight.review import approved_steps as steps
 from agents.oversight.review import passes
 from hrassist.accounts.models import User
 

@@ -1,3 +1,5 @@
+"""The audit trail's pages."""
+
 from hrassist.system.audit.admin import trail
 
 __all__ = ["trail"]

@@ -2,7 +2,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from agents.models import Conversation, Run
-from hrassist.accounts.services import create_token
+from hrassist.access.logins.services import create_token
 
 
 @pytest.fixture

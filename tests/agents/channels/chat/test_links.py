@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from agents.channels.chat.rendering import plain_observation, render_answer
+from agents.display.rendering import plain_observation, render_answer
 from agents.models import Run, Step
 from agents.services import start_conversation
 from agents.tools.markup import link

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.channels.chat.rendering import render_answer
+from agents.display.rendering import render_answer
 from agents.models import Run
 
 SOURCES = [{"document": "Guide", "url": "/policies/1/?passage=4#passage"}, {"document": "Rota", "url": "/policies/2/"}]

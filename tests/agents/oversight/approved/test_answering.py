@@ -3,8 +3,9 @@ from django.utils import timezone
 
 from agents import services as chat
 from agents.channels.api.serializers import RunSerializer
-from agents.channels.chat.rendering import render_answer
-from agents.oversight.approved import answering, matching, services, steps, watching
+from agents.display.rendering import render_answer
+from agents.oversight.approved import answering, matching, services, watching
+from agents.oversight.review import approved_steps as steps
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies.services import PolicyFile, import_files

@@ -4,8 +4,8 @@ from django.test import Client
 
 from agents.channels.api.serializers import RunSerializer
 from agents.models import Run
-from agents.oversight import confidential
 from agents.oversight.approved import services
+from agents.oversight.cases import confidential
 from hrassist.errors import Refusal
 from hrassist.system.audit.models import AuditEntry
 from hrassist.system.mail.models import Message

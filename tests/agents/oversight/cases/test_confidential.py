@@ -2,12 +2,11 @@ import pytest
 from django.contrib import admin
 from django.core.management import call_command
 
-from agents.oversight import confidential
-from agents.oversight.cases import services
+from agents.oversight.cases import confidential, services
 from agents.oversight.cases.models import Case
 from agents.oversight.sensitive.models import Wording
 from agents.services import ask
-from hrassist.accounts import services as accounts
+from hrassist.access.logins import services as accounts
 from hrassist.accounts.models import Role, User
 from hrassist.errors import Refusal
 from hrassist.system.audit import services as audit

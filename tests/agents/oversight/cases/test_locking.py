@@ -5,12 +5,11 @@ import re
 import pytest
 
 from agents.models import Conversation
-from agents.oversight import confidential
-from agents.oversight.cases import services
+from agents.oversight.cases import confidential, services
 from agents.services import ask
+from hrassist.access.logins import resetting
+from hrassist.access.logins import services as accounts
 from hrassist.access.sso import linking
-from hrassist.accounts import resetting
-from hrassist.accounts import services as accounts
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.system.mail.models import Message

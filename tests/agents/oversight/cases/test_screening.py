@@ -1,6 +1,6 @@
 """What is typed for HR outside the chat is screened too."""
 
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.cases.models import Case
 from agents.oversight.sensitive.models import Wording
 from hrassist.system.mail import outbox

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.dashboard import counting
 from agents.oversight.dashboard.models import Fact
 from hrassist.accounts.models import Role

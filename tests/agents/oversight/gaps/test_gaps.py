@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from agents.models import Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.gaps import grouping, tasks
 from agents.oversight.gaps.models import Unanswered
 

@@ -106,7 +106,7 @@ def test_confidential_runs_stay_out_of_ordinary_review(hr, cast, run_of):
 
 @pytest.mark.parametrize("wide_one_in", [0, 1000], ids=["by person", "by date"])
 def test_limited_hr_reviews_only_its_own_people(hr, cast, run_of, monkeypatch, wide_one_in):
-    monkeypatch.setattr("agents.oversight.confidential.WIDE_ONE_IN", wide_one_in)
+    monkeypatch.setattr("agents.oversight.cases.confidential.WIDE_ONE_IN", wide_one_in)
     RoleGrant.objects.filter(user=cast.hr.user).update(locations=["York"])
     theirs = run_of(user=cast.colleague.user, feedback="down")
     for _ in range(5):

@@ -3,11 +3,11 @@ from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agents import erasing
 from agents.admin.transcripts import TranscriptAdmin
 from agents.models import Conversation, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.review import search, word_index
+from agents.personal_data import erasing
 from hrassist.accounts.models import Role, RoleGrant
 from hrassist.system.audit.models import AuditEntry
 

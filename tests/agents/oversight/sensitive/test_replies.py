@@ -4,10 +4,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agents import services
-from agents.channels.chat.rendering import render_answer
+from agents.display.rendering import render_answer
 from agents.loop import runner
 from agents.models import Conversation, Run
-from agents.oversight import confidential
+from agents.oversight.cases import confidential
 from agents.oversight.cases.models import Case
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter, Wording

@@ -8,11 +8,11 @@ from agents.models import Conversation, Run
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.skills import matching, services
 from agents.oversight.skills.models import Skill
-from hrassist.access.company.models import Switch
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
 from hrassist.system import generations
 from hrassist.system.audit.models import AuditEntry
+from hrassist.system.switches import Switch
 from policies.models import Rule
 from tests.assistant.conftest import HANDBOOK
 from tests.scripted_model import call, calls, final

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.channels.chat.rendering import render_answer
+from agents.display.rendering import render_answer
 from agents.models import Run
 from hrassist.employees.access import Viewer
 from hrassist.expenses import reports

@@ -1,10 +1,11 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from hrassist.access.company import services, switches
-from hrassist.access.company.models import Feature
+from hrassist.access.company import services
+from hrassist.system import switches
 from hrassist.system.audit.admin.sentences import sentence
 from hrassist.system.audit.models import AuditEntry
+from hrassist.system.switches import Feature
 
 PAGE = "/admin/company/switch/"
 

@@ -11,11 +11,11 @@ from agents.reasoners.builtin import supervisor
 from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import courtesy, registry
 from agents.tools.base import Offer, Option, Request, ToolContext
-from hrassist.access.company.models import Feature
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Column
 from hrassist.expenses.models import Expense
 from hrassist.system import generations
+from hrassist.system.switches import Feature
 from policies.models import Rule
 from tests.scripted_model import call, calls, final
 

@@ -20,8 +20,8 @@ from agents.oversight.review.models import Flag, Review
 from agents.oversight.skills.models import Skill
 from hrassist.access.company.models import Profile
 from hrassist.access.invitations.models import Invitation
+from hrassist.access.logins import services as accounts
 from hrassist.access.sso.models import Identity
-from hrassist.accounts import services as accounts
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Column, Employee, LatestImport
 from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense

@@ -8,8 +8,8 @@ from django.core.management import call_command
 from django.db import connection
 
 from agents.models import Conversation, Run
-from agents.oversight.cases import decisions
 from agents.oversight.cases.models import Case
+from agents.personal_data import decisions
 from agents.services import ask
 from hrassist.access.privacy import erasure, holds, register
 from hrassist.access.privacy.marks import Marks

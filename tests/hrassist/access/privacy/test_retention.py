@@ -1,7 +1,7 @@
 import pytest
 
 from agents.models import Exchange, Run, Step
-from agents.oversight.confidential import readable_entries
+from agents.oversight.cases.confidential import readable_entries
 from hrassist.access.privacy import holds, register, retention
 from hrassist.accounts.models import Role
 from hrassist.errors import Refusal

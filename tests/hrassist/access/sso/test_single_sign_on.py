@@ -7,9 +7,9 @@ from django.core.management import call_command
 from django.test import Client
 from joserfc.jwk import OctKey, RSAKey
 
+from hrassist.access.logins import leaving, services
 from hrassist.access.sso import checks, linking
 from hrassist.access.sso.models import Identity
-from hrassist.accounts import leaving, services
 from hrassist.accounts.models import Role, User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal

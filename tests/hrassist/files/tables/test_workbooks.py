@@ -11,13 +11,13 @@ from openpyxl import Workbook
 
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.expenses.services import import_expenses
 from hrassist.files.tables import numbers
 from hrassist.files.tables.conventions import Hints
 from hrassist.files.tables.delimited import read_table
 from hrassist.files.tables.workbook_cells import text_of
 from hrassist.intake.employees.mapping import recognise
 from hrassist.intake.employees.services import import_employees
+from hrassist.intake.expenses.services import import_expenses
 
 SHEET = "xl/worksheets/sheet1.xml"
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import Role
 from hrassist.intake.employees.plan import Decisions
 from hrassist.intake.employees.services import import_employees

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from agents.tools.records import wording
 from hrassist import cli
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import Role, RoleGrant
 from hrassist.employees import freshness, reports
 from hrassist.employees.access import Viewer

@@ -5,13 +5,13 @@ from django.contrib.auth import authenticate
 from django.urls import reverse
 
 from agents.models import Conversation
-from hrassist.accounts import services
+from hrassist.access.logins import services
 from hrassist.accounts.models import Role, User
 from hrassist.employees.models import Employee
 from hrassist.errors import Held
 from hrassist.expenses.models import Expense
-from hrassist.expenses.services import import_expenses
 from hrassist.intake.employees.sameness import is_same_person
+from hrassist.intake.expenses.services import import_expenses
 from tests.hrassist.intake.imports.staff import NEWCOMER, everything, export, person
 
 HIRED, LATER = date(2015, 4, 1), date(2024, 2, 1)

@@ -6,10 +6,10 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from agents.models import Conversation
+from hrassist.access import lifecycle
+from hrassist.access.logins import services
 from hrassist.access.privacy.erasure import erase
-from hrassist.accounts import services
 from hrassist.accounts.models import Role, User
-from hrassist.employees import lifecycle
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense

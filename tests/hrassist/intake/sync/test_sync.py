@@ -43,8 +43,7 @@ def waiting(cast, source, deliver):
 
 def test_the_periodic_job_runs_on_the_indexing_queue_and_keeps_to_the_interval(source, deliver):
     name = tasks.check_due_sources.name
-    assert name in product.PERIODIC_TASK_SECONDS
-    assert celery.app.amqp.router.route({}, name)["queue"].name == celery.INDEXING_QUEUE
+    assert [job.queue for job in product.PERIODIC_JOBS if job.function == name] == [celery.INDEXING_QUEUE]
     for count in (2, 3):
         deliver(staff(count))
         tasks.check_due_sources()

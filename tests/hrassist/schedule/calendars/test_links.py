@@ -191,8 +191,7 @@ def test_a_refresh_does_not_undo_a_file_imported_meanwhile(cast, publisher, busy
 
 def test_refreshing_is_periodic_and_stays_off_the_chat_queue():
     name = tasks.refresh_due_calendars.name
-    assert name in product.PERIODIC_TASK_SECONDS
-    assert celery.app.amqp.router.route({}, name)["queue"].name == celery.INDEXING_QUEUE
+    assert [job.queue for job in product.PERIODIC_JOBS if job.function == name] == [celery.INDEXING_QUEUE]
 
 
 def stored_link():

@@ -6,12 +6,12 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from hrassist.access.company.models import Switch
 from hrassist.employees.models import Employee
 from hrassist.schedule.leave import reconciling, services
 from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.schedule.leave.templatetags.leave_menu import leave_news
 from hrassist.system.audit.models import AuditEntry
+from hrassist.system.switches import Switch
 from tests.hrassist.schedule.leave.booking import approved, balance, clock_fixture, march, now_is, request  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("clock")

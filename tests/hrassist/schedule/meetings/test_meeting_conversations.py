@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta
 
 from rest_framework.test import APIClient
 
-from hrassist.accounts.services import create_token
+from hrassist.access.logins.services import create_token
 from hrassist.employees.models import Employee
 from hrassist.schedule.meetings.models import Meeting
 from hrassist.system import generations

@@ -10,10 +10,11 @@ import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
 
-from agents import sealing, services
+from agents import services
 from agents.loop import director
 from agents.models import Conversation, Run, Step
 from agents.oversight.cases.models import Message
+from agents.personal_data import sealing
 from hrassist.errors import Refusal
 from hrassist.system.audit import chain, checkpoints, kinds, verifying
 from hrassist.system.audit.digests import digest

@@ -4,11 +4,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from hrassist.access.logins import demo
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
-from hrassist.intake import demo
 from hrassist.intake.demo import expenses, loading
 from policies.models import Document
 

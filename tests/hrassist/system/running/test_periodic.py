@@ -3,7 +3,10 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
+from hrassist import settings as product
+from hrassist.config.jobs import Job, Queue
 from hrassist.models import Lease
 from hrassist.system.running import leases
 from hrassist.system.running.periodic import Schedule
@@ -11,6 +14,7 @@ from hrassist.system.running.periodic import Schedule
 pytestmark = pytest.mark.django_db
 
 calls = []
+JOB, BROKEN = Job(f"{__name__}.job", 5, Queue.TIMER), Job(f"{__name__}.broken_job", 5, Queue.TIMER)
 
 
 def job():
@@ -23,7 +27,7 @@ def broken_job():
 
 @pytest.fixture(autouse=True)
 def every_five_seconds(settings):
-    settings.PERIODIC_TASK_SECONDS = {f"{__name__}.job": 5}
+    settings.PERIODIC_JOBS = [JOB]
     calls.clear()
 
 
@@ -55,16 +59,22 @@ def test_a_process_that_stops_hands_over_at_once():
 
 
 def test_a_failing_job_is_logged_and_the_next_one_runs(settings, caplog):
-    settings.PERIODIC_TASK_SECONDS = {f"{__name__}.broken_job": 5, f"{__name__}.job": 5}
+    settings.PERIODIC_JOBS = [BROKEN, JOB]
     Schedule(uuid.uuid4()).run_due(0)
     assert calls == ["job"]
     assert "a bug" in caplog.text
 
 
 def test_an_urgent_job_does_not_wait_for_whoever_is_busy_with_the_others(settings):
-    settings.PERIODIC_TASK_SECONDS = {f"{__name__}.broken_job": 5, f"{__name__}.job": 5}
-    settings.URGENT_TASKS = {f"{__name__}.job"}
+    settings.PERIODIC_JOBS = [BROKEN, JOB._replace(queue=Queue.URGENT)]
     Schedule(uuid.uuid4()).run_due(0)
     assert calls == []
     Schedule(uuid.uuid4(), urgent=True).run_due(0)
     assert calls == ["job"]
+
+
+@pytest.mark.parametrize("declared", product.PERIODIC_JOBS, ids=lambda declared: declared.function)
+def test_each_declared_job_exists_and_only_celery_tasks_are_queued(declared):
+    function = import_string(declared.function)
+    assert callable(function)
+    assert hasattr(function, "apply_async") == (declared.queue == Queue.INDEXING)

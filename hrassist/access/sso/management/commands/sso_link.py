@@ -3,8 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
+from hrassist.access.logins.lookup import find_account
 from hrassist.access.sso import linking
-from hrassist.accounts.lookup import find_account
 from hrassist.errors import Refusal
 
 

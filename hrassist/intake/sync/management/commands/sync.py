@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from hrassist.employees import lifecycle
+from hrassist.access import lifecycle
 from hrassist.errors import Held, Refusal
 from hrassist.intake.sync import reading, services
 from hrassist.intake.sync.models import Result, Source

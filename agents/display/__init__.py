@@ -1,0 +1,1 @@
+"""Turns answers, steps and charts into HTML, for the chat and for the admin."""
