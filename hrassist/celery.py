@@ -41,7 +41,8 @@ def create_app() -> Celery:
         # Given no options, Celery would accept any certificate.
         broker_use_ssl={"ssl_cert_reqs": "required"} if settings.REDIS_URL.startswith("rediss://") else False,
         broker_connection_max_retries=None,
-        task_default_queue=CHAT_QUEUE,
+        # Steps name their queue, so no other task can get in the way of a question.
+        task_default_queue=INDEXING_QUEUE,
         task_ignore_result=True,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,

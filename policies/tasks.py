@@ -1,6 +1,5 @@
 from celery import shared_task
 
-from hrassist.celery import INDEXING_QUEUE
 from policies import services
 from policies.passages import embeddings
 from policies.rules.proposals import services as proposals
@@ -10,23 +9,23 @@ from policies.search import multilingual
 VECTORS_PER_RUN = 1000
 
 
-@shared_task(queue=INDEXING_QUEUE)
+@shared_task
 def index_version(version_id: int) -> None:
     services.index_version(version_id)
 
 
-@shared_task(queue=INDEXING_QUEUE)
+@shared_task
 def draft_rules_with_model(drafting_id: int) -> None:
     proposals.run(drafting_id)
 
 
-@shared_task(queue=INDEXING_QUEUE)
+@shared_task
 def requeue_stalled_versions() -> None:
     for version_id in services.stalled_version_ids():
         index_version.delay(version_id)
 
 
-@shared_task(queue=INDEXING_QUEUE)
+@shared_task
 def fill_missing_vectors() -> None:
     embeddings.fill_missing(VECTORS_PER_RUN)
     multilingual.embed_waiting()

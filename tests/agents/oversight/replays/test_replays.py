@@ -152,7 +152,7 @@ def test_a_replay_whose_worker_died_goes_on_where_it_stopped(cast, chat, django_
         services.requeue_stalled()
     assert list(Comparison.objects.values_list("finding", "attempts")) == [(Finding.STILL_RIGHT, 1)] * 2
     assert Replay.objects.get().status == "done"
-    assert app.tasks["agents.oversight.replays.tasks.replay_answers"].queue == INDEXING_QUEUE
+    assert app.amqp.router.route({}, "agents.oversight.replays.tasks.replay_answers")["queue"].name == INDEXING_QUEUE
 
 
 def test_an_offer_that_was_booked_is_not_reported_as_differing(cast, chat):
