@@ -5,6 +5,7 @@ and the library remembers time zones by name, so one person's "Customized Time Z
 """
 
 import json
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ OWN_ZONE_FACTOR = 5
 MEMORY_BYTES = 1_000_000_000
 # Outlook's own word on an event, which says more than TRANSP does.
 SHOWN_AS_BUSY = {"FREE": False, "WORKINGELSEWHERE": False, "BUSY": True, "TENTATIVE": True, "OOF": True}
+# Exchange writes this name for UTC, and never defines it.
+EXCHANGE_UTC = re.compile(r'TZID="?tzone://Microsoft/Utc"?', re.IGNORECASE)
 
 Busy = tuple[datetime, datetime, str]
 
@@ -35,7 +38,7 @@ def expand(text: str, zone: ZoneInfo, start: datetime, end: datetime) -> tuple[l
     """The busy times with their UIDs, and how far they are known. Times without a zone, and days, are in `zone`."""
     found: set[Busy] = set()
     covered = []
-    for calendar in icalendar.Calendar.from_ical(text, multiple=True):
+    for calendar in icalendar.Calendar.from_ical(EXCHANGE_UTC.sub("TZID=UTC", text), multiple=True):
         reports, events = calendar.walk("VFREEBUSY"), calendar.walk("VEVENT")
         for component in (*events, *reports):
             _check(component)
@@ -57,11 +60,6 @@ def _check(component: Any) -> None:
         raise Unusable(f"has an event whose {component.errors[0][0] or 'text'} cannot be read")
     if component.name == "VEVENT" and "DTSTART" not in component:
         raise Unusable("has an event without a start")
-    for name in ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE"):
-        for value in _values(component, name):
-            moment = getattr(value, "dts", [value])[0].dt
-            if isinstance(moment, datetime) and moment.tzinfo is None and value.params.get("TZID"):
-                raise Unusable(f"uses the time zone “{value.params['TZID'][:60]}”, which it does not define")
     for rule in _values(component, "RRULE"):
         if {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())):
             raise Unusable(f"has an event that repeats every second or minute, starting {_day(component)}")
@@ -72,6 +70,9 @@ def _check(component: Any) -> None:
 def _occurrences(calendar: Any, start: datetime, end: datetime) -> Iterator[tuple[date, date, str]]:
     # The library compares times that have no zone as if they were in UTC.
     margin = timedelta(days=1)
+    undefined = {
+        str(event.get("UID", "")): zone for event in calendar.walk("VEVENT") if (zone := _undefined_zone(event))
+    }
     for series in recurring_ical_events.of(calendar).series:
         zones = [getattr(component.start, "tzinfo", None) for component in series.components]
         is_quick = all(zone in (None, UTC) or isinstance(zone, ZoneInfo) for zone in zones)
@@ -79,8 +80,27 @@ def _occurrences(calendar: Any, start: datetime, end: datetime) -> Iterator[tupl
             occurrences = list(series.between(start - margin, end + margin))
         for occurrence in occurrences:
             event: Any = occurrence.as_component(False)
-            if _is_busy(event):
-                yield event["DTSTART"].dt, event["DTEND"].dt, str(event.get("UID", ""))
+            if not _is_busy(event):
+                continue
+            first, last, uid = event["DTSTART"].dt, event["DTEND"].dt, str(event.get("UID", ""))
+            if not isinstance(first, datetime):
+                # Some programs end a one-day event on that day, where the standard wants the next.
+                last = last if last != first else first + timedelta(days=1)
+            elif uid in undefined and (uid or first.tzinfo is None):
+                raise Unusable(
+                    f"has an event on {_day(event)} in the time zone “{undefined[uid]}”, which it does not define"
+                )
+            yield first, last, uid
+
+
+def _undefined_zone(event: Any) -> str:
+    """The name of a zone that the event uses and nothing defines. It matters only if the event is still to come."""
+    for name in ("DTSTART", "DTEND", "RECURRENCE-ID", "EXDATE", "RDATE"):
+        for value in _values(event, name):
+            moment = getattr(value, "dts", [value])[0].dt
+            if isinstance(moment, datetime) and moment.tzinfo is None and value.params.get("TZID"):
+                return str(value.params["TZID"][:60])
+    return ""
 
 
 def _is_busy(event: Any) -> bool:

@@ -42,6 +42,8 @@ def people_for(
         elif employee.leaving_date and employee.leaving_date <= end.date():
             gone = datetime.combine(employee.leaving_date + timedelta(days=1), time(), schedule.zone).astimezone(UTC)
             busy += [(gone, end)] if gone < end else []
+        if employee.hire_date and employee.hire_date >= start.date():
+            busy.append((start, datetime.combine(employee.hire_date, time(), schedule.zone).astimezone(UTC)))
         people.append(Person(schedule, sorted(busy)))
     return people
 

@@ -22,6 +22,11 @@ def has_address(employee: Employee) -> bool:
     return addresses.is_valid(employee.email)
 
 
+def mailbox() -> str:
+    """The address that organises new meetings. Outlook adds no invitation that names its reader as the organiser."""
+    return parseaddr(settings.DEFAULT_FROM_EMAIL)[1] or "meetings@example.invalid"
+
+
 def method(meeting: Meeting) -> str:
     return "CANCEL" if meeting.status == Meeting.Status.CANCELLED else "REQUEST"
 
@@ -38,12 +43,12 @@ def ics(meeting: Meeting) -> bytes:
     if meeting.topic:
         event.add("description", meeting.topic)
     event.add("status", "CANCELLED" if method(meeting) == "CANCEL" else "CONFIRMED")
-    event.add("organizer", _address(meeting.organiser))
+    event.add("organizer", _organiser(meeting))
     for person in filter(has_address, attendees):
-        answer = (
-            {"PARTSTAT": "ACCEPTED"} if person == meeting.organiser else {"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"}
-        )
-        event.add("attendee", _address(person), parameters={"ROLE": "REQ-PARTICIPANT", **answer})
+        # No reply is asked for, since it would go to the sending mailbox.
+        status = "ACCEPTED" if person == meeting.organiser else "NEEDS-ACTION"
+        parameters = {"ROLE": "REQ-PARTICIPANT", "PARTSTAT": status, "RSVP": "FALSE"}
+        event.add("attendee", _address(person.email, person.name), parameters=parameters)
     calendar = Calendar()
     calendar.add("prodid", "-//HR Assist//Meetings//EN")
     calendar.add("version", "2.0")
@@ -96,9 +101,14 @@ def _summary(meeting: Meeting, attendees: Sequence[Employee]) -> str:
     return " ".join(text.split())[:SUMMARY_CHARACTERS]
 
 
-def _address(employee: Employee) -> vCalAddress:
-    """An invitation must name an organiser, so one without an address borrows the sender's."""
-    fallback = parseaddr(settings.DEFAULT_FROM_EMAIL)[1] or "organiser@example.invalid"
-    address = vCalAddress(f"mailto:{employee.email if has_address(employee) else fallback}")
-    address.params["CN"] = "".join(char if char.isprintable() else " " for char in employee.name)
+def _organiser(meeting: Meeting) -> vCalAddress:
+    booker = meeting.organiser
+    if not meeting.mailbox and has_address(booker):
+        return _address(booker.email, booker.name)
+    return _address(meeting.mailbox or mailbox(), _("HR Assist for %s") % booker.name)
+
+
+def _address(email: str, name: str) -> vCalAddress:
+    address = vCalAddress(f"mailto:{email}")
+    address.params["CN"] = "".join(char if char.isprintable() else " " for char in name)
     return address

@@ -33,6 +33,9 @@ class Meeting(models.Model):
     start = models.DateTimeField(_("start"))
     end = models.DateTimeField(_("end"), db_index=True)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.BOOKED)
+    # The address that the invitations name as their organiser. Calendar programs ignore an update from another one,
+    # so it never changes. Empty where the first invitation named the employee.
+    mailbox = models.CharField(max_length=320, blank=True)
     # The idempotency key of the booking.
     key = models.CharField(max_length=200, unique=True)
     updated_at = models.DateTimeField(auto_now=True)

@@ -70,7 +70,9 @@ def book(
         raise Refusal(_("You have organised %d meetings that are still to come, which is the limit.") % MAX_UPCOMING)
     start, end = start.astimezone(UTC), end.astimezone(UTC)
     _check_slot(organiser, attendees, start, end)
-    meeting = Meeting.objects.create(organiser=organiser, topic=clean_topic(topic), start=start, end=end, key=key)
+    meeting = Meeting.objects.create(
+        organiser=organiser, topic=clean_topic(topic), start=start, end=end, mailbox=invitations.mailbox(), key=key
+    )
     meeting.attendees.set(attendees)
     _announce("meeting.booked", meeting, actor, run_id, people=len(attendees))
     return meeting

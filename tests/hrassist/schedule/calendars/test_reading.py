@@ -57,6 +57,14 @@ def test_an_occurrence_can_be_dropped(parts):
     [
         (["DTSTART;VALUE=DATE:20270308"], ["07 18:30-08 18:30"]),
         (["DTSTART;VALUE=DATE:20270308", "DTEND;VALUE=DATE:20270310"], ["07 18:30-09 18:30"]),
+        (["DTSTART;VALUE=DATE:20270308", "DTEND;VALUE=DATE:20270308"], ["07 18:30-08 18:30"]),
+        (["DTSTART;VALUE=DATE:20270308", "DURATION:P0D"], ["07 18:30-08 18:30"]),
+        (
+            ["DTSTART;VALUE=DATE:20270308", "DTEND;VALUE=DATE:20270308", "RRULE:FREQ=WEEKLY;COUNT=2"],
+            ["07 18:30-08 18:30", "14 18:30-15 18:30"],
+        ),
+        (['DTSTART;TZID="tzone://Microsoft/Utc":20270308T090000', "DURATION:PT1H"], ["08 09:00-08 10:00"]),
+        (["DTSTART;TZID=tzone://Microsoft/Utc:20270308T090000", "DURATION:PT1H"], ["08 09:00-08 10:00"]),
         (["DTSTART:20270308T090000", "DURATION:PT45M"], ["08 03:30-08 04:15"]),
         (["DTSTART;TZID=Pacific Standard Time:20270316T090000", "DURATION:PT1H"], ["16 16:00-16 17:00"]),
         (['DTSTART;TZID="W. Europe Standard Time":20270308T090000', "DURATION:PT1H"], ["08 08:00-08 09:00"]),
@@ -71,6 +79,19 @@ def test_an_occurrence_can_be_dropped(parts):
 )
 def test_an_event_is_busy_for_the_right_time(lines, expected):
     assert times(calendar(event(*lines))) == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["DTSTART;TZID=Old depot:20190604T090000"],
+        ["DTSTART;TZID=Old depot:20190604T090000", "RRULE:FREQ=WEEKLY;UNTIL=20200101T000000Z"],
+        ['DTSTART;TZID="tzone://Microsoft/Custom":20190604T090000'],
+        ["DTSTART;TZID=Old depot:20270604T090000", "TRANSP:TRANSPARENT"],
+    ],
+)
+def test_an_undefined_zone_is_no_obstacle_in_an_event_that_blocks_no_coming_time(lines):
+    assert times(calendar(event(*lines, "DURATION:PT1H", uid="two"), event(*NINE))) == ["08 09:00-08 10:00"]
 
 
 def test_a_free_busy_report_is_read_and_known_only_to_its_end():
@@ -113,7 +134,8 @@ def test_a_file_is_read_however_it_was_saved(save):
         (calendar(event("DTSTART:20270230T090000Z")), "DTSTART cannot be read"),
         (calendar(event(*NINE, "RRULE:FREQ=WEEKLY", "EXDATE:soon")), "EXDATE cannot be read"),
         (calendar(event("DURATION:PT1H")), "without a start"),
-        (calendar(event("DTSTART;TZID=Head office:20270308T090000")), "time zone “Head office”"),
+        (calendar(event("DTSTART;TZID=Head office:20270308T090000")), "2027-03-08 in the time zone “Head office”"),
+        (calendar(event("DTSTART;TZID=Depot:20190308T090000", "RRULE:FREQ=YEARLY")), "time zone “Depot”"),
         (calendar(event(*NINE, "RRULE:FREQ=SECONDLY")), "every second or minute, starting 2027-03-08"),
         (calendar(event(*NINE, "RRULE:FREQ=DAILY;INTERVAL=0")), "no interval"),
         (calendar(event(*NINE, "RRULE:FREQ=SOMETIMES")), "cannot be read"),

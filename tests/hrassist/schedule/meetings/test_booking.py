@@ -118,6 +118,32 @@ def test_booking_moving_and_cancelling_email_one_event_with_a_rising_sequence(of
     assert book(office.manager, office.colleague, hour=16).start == datetime(2027, 3, 2, 16, tzinfo=UTC)
 
 
+def test_the_sending_mailbox_organises_and_the_booker_is_invited_like_the_rest(office, book, smtp, settings):  # noqa: F811
+    meeting = book(office.employee, office.colleague)
+    smtp.deliver()
+    settings.DEFAULT_FROM_EMAIL = "another@example.com"
+    services.cancel(meeting, actor=office.employee.user)
+    smtp.deliver()
+    events = [invitation(message).vevent for message in smtp.to("tariq@example.com")]
+    assert [event.organizer.value for event in events] == ["mailto:assist@example.com"] * 2
+    assert "mailto:tariq@example.com" in [item.value for item in events[0].attendee_list]
+
+
+def test_a_meeting_whose_invitation_named_the_booker_keeps_that_organiser(office, book):
+    book(office.employee, office.colleague)
+    Meeting.objects.update(mailbox="")
+    event = vobject.readOne(invitations.ics(Meeting.objects.get()).decode()).vevent
+    assert event.organizer.value == "mailto:tariq@example.com"
+
+
+@pytest.mark.parametrize("who", ["employee", "colleague"])
+def test_nobody_meets_before_their_first_day(office, book, who):
+    Employee.objects.filter(pk=getattr(office, who).pk).update(hire_date=date(2027, 3, 3))
+    with pytest.raises(services.SlotTaken):
+        book(office.employee, office.colleague, day=2)
+    assert book(office.employee, office.colleague, day=3, hour=14).start.day == 3
+
+
 def test_mail_is_retried_after_an_outage_without_a_second_booking(office, book, smtp):  # noqa: F811
     smtp.stop()
     first = book(office.employee, office.colleague)
