@@ -1,6 +1,7 @@
 """Checks an Office file, which is a ZIP archive of XML, before a library unpacks it into memory."""
 
 import zlib
+from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, NoReturn
 from xml.parsers import expat
@@ -51,6 +52,14 @@ def check_archive(data: bytes, name: str, *, max_elements: int = MAX_ELEMENTS) -
             return archive.namelist()
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, LookupError, expat.ExpatError):
         raise Refusal(f"{name} is damaged and cannot be opened; save it again.") from None
+
+
+def rewritten(data: bytes, parts: Mapping[str, bytes]) -> bytes:
+    """A copy of a checked archive, with these entries replaced."""
+    with ZipFile(BytesIO(data)) as source, ZipFile(copy := BytesIO(), "w") as target:
+        for name in dict.fromkeys(source.namelist()):
+            target.writestr(name, parts[name] if name in parts else source.read(name))
+    return copy.getvalue()
 
 
 class _Scanner:

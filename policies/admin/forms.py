@@ -10,7 +10,7 @@ from hrassist.system.admin.uploads import SeveralFilesField, SeveralFilesInput
 from policies import readers
 from policies.audiences import MAX_VALUES, PARTS, Audience, values_in_use
 
-ACCEPT = ",".join(readers.READERS)
+ACCEPT = ",".join(readers.SUFFIXES)
 
 
 def _ticks(label: Any) -> forms.MultipleChoiceField:

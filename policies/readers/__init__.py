@@ -1,34 +1,41 @@
-"""Readers turn a file's bytes into a title and a flat list of blocks. A new format is one entry in READERS."""
+"""Readers turn a file's bytes into a title and a flat list of blocks. A new format is one entry in a table."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
 from hrassist.errors import Refusal
-from policies.readers import html, markdown, pdf, text, word
-from policies.readers.blocks import Block, Kind, Link, Reading
+from policies.readers import html, markdown, office, pdf, pictures, text, word
+from policies.readers.blocks import Block, Kind, Link, NoText, Reading
 from policies.readers.contents import drop_contents
+from policies.readers.scans import IN_FULL, Recognition
 from policies.readers.signatures import refuse_mislabelled
 from policies.readers.titles import find_title
 
-__all__ = ["MAX_FILE_BYTES", "READERS", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
+__all__ = ["MAX_FILE_BYTES", "SUFFIXES", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
 
 MAX_FILE_BYTES = 25 * 1024 * 1024
 
 # A reader with warnings returns a Reading, whose title may be left empty.
 READERS: dict[str, Callable[[bytes, str], list[Block] | Reading]] = {
-    ".pdf": pdf.read,
     ".txt": text.read,
     ".md": markdown.read,
     ".markdown": markdown.read,
     ".docx": word.read,
     ".html": html.read,
     ".htm": html.read,
+    **dict.fromkeys(office.FORMATS, office.read),
 }
+# Formats with pages, which may be scans.
+PAGE_READERS: dict[str, Callable[[bytes, str, Recognition], Reading]] = {
+    ".pdf": pdf.read,
+    **dict.fromkeys(pictures.SUFFIXES, pictures.read),
+}
+SUFFIXES = (*READERS, *PAGE_READERS)
 
 
 def is_supported(filename: str) -> bool:
-    return PurePath(filename).suffix.lower() in READERS
+    return PurePath(filename).suffix.lower() in SUFFIXES
 
 
 def check(data: bytes, filename: str) -> None:
@@ -36,7 +43,7 @@ def check(data: bytes, filename: str) -> None:
     if PurePath(filename).suffix.lower() == ".doc":
         raise Refusal(f"{filename} is in Word's old format; save it again as .docx.")
     if not is_supported(filename):
-        raise Refusal(f"{filename} is not a supported kind of file; use one of {', '.join(READERS)}.")
+        raise Refusal(f"{filename} is not a supported kind of file; use one of {', '.join(SUFFIXES)}.")
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{filename} is larger than the limit of {MAX_FILE_BYTES // 1024**2} MB.")
     if not data.strip():
@@ -44,13 +51,14 @@ def check(data: bytes, filename: str) -> None:
     refuse_mislabelled(data, filename)
 
 
-def read(data: bytes, filename: str) -> Reading:
+def read(data: bytes, filename: str, recognition: Recognition = IN_FULL) -> Reading:
     check(data, filename)
-    found = READERS[PurePath(filename).suffix.lower()](data, filename)
+    suffix = PurePath(filename).suffix.lower()
+    found = READERS[suffix](data, filename) if suffix in READERS else PAGE_READERS[suffix](data, filename, recognition)
     reading = found if isinstance(found, Reading) else Reading("", found)
     blocks = [block for block in reading.blocks if block.text]
     blocks = drop_contents(blocks)
     if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
-        raise Refusal(f"{filename} has no text to answer from.")
+        raise NoText(f"{filename} has no text to answer from.")
     title, blocks = (reading.title, blocks) if reading.title else find_title(blocks, filename)
     return replace(reading, title=title, blocks=blocks)

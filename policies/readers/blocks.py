@@ -7,7 +7,17 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from hrassist.errors import Refusal
+
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ud800-\udfff]")
+
+
+class NoText(Refusal):
+    """An intact file with nothing to answer from."""
+
+
+class NotAPolicy(Refusal):
+    """A file that must not be shown to employees. In a folder or an archive it is passed over."""
 
 
 class Kind(StrEnum):
@@ -46,6 +56,9 @@ class Reading:
     warnings: tuple[str, ...] = ()
     # Pages that show something, such as a scan or a picture, but gave no text. Blank pages are not among them.
     pages_without_text: tuple[int, ...] = ()
+    # Pages whose text was recognised in a picture, and the page and a sentence for HR where that was unsure.
+    recognised_pages: tuple[int, ...] = ()
+    recognition_doubts: tuple[tuple[int, str], ...] = ()
 
     @property
     def doubtful_tables(self) -> list[Block]:

@@ -4,28 +4,29 @@ from pathlib import PurePath
 
 from hrassist.errors import Refusal
 from hrassist.files.archives import OLE_SIGNATURE, describe_ole
+from policies.readers import pictures
 
-# What a file looks like, and the ending under which it can be read.
-_SIGNATURES = {
-    b"%PDF-": ("a PDF", ".pdf"),
-    b"PK\x03\x04": ("a ZIP archive or an Office file", ".docx"),
-    b"{\\rtf": ("a Rich Text (RTF) file", ""),
-    b"\x89PNG": ("an image", ""),
-    b"\xff\xd8\xff": ("an image", ""),
-    b"GIF89a": ("an image", ""),
-    b"\x1f\x8b": ("a compressed file", ""),
-    b"\x7fELF": ("a program", ""),
-    b"MZ\x90\x00": ("a program", ""),
+# What a file looks like, and the endings under which it can be read.
+_SIGNATURES: dict[bytes, tuple[str, tuple[str, ...]]] = {
+    b"%PDF-": ("a PDF", (".pdf",)),
+    b"PK\x03\x04": ("a ZIP archive or an Office file", (".docx", ".odt", ".pptx", ".odp", ".xlsx", ".xls", ".ods")),
+    b"{\\rtf": ("a Rich Text (RTF) file", (".rtf",)),
+    b"\x89PNG": ("an image", pictures.SUFFIXES),
+    b"\xff\xd8\xff": ("an image", pictures.SUFFIXES),
+    b"GIF89a": ("an image", ()),
+    b"\x1f\x8b": ("a compressed file", ()),
+    b"\x7fELF": ("a program", ()),
+    b"MZ\x90\x00": ("a program", ()),
 }
 
 
 def refuse_mislabelled(data: bytes, filename: str) -> None:
     suffix = PurePath(filename).suffix.lower()
-    if data.startswith(OLE_SIGNATURE):
+    if data.startswith(OLE_SIGNATURE) and suffix != ".xls":
         raise Refusal(f"{filename} {describe_ole(data)}.")
-    for signature, (kind, ending) in _SIGNATURES.items():
+    for signature, (kind, endings) in _SIGNATURES.items():
         if data.startswith(signature):
-            if suffix == ending:
+            if suffix in endings:
                 return
             raise Refusal(f"{filename} is {kind}, not a {suffix} file.")
     if suffix == ".docx":

@@ -20,10 +20,10 @@ def upload(client, *files):
 
 
 def test_several_files_are_uploaded_and_a_bad_one_is_named(hr, cast):
-    response = upload(hr, file("parking.md"), file("logo.png", b"\x89PNG\0"), file("canteen.txt"))
+    response = upload(hr, file("parking.md"), file("logo.gif", b"\x89PNG\0"), file("canteen.txt"))
     assert sorted(Document.objects.values_list("source", flat=True)) == ["canteen.txt", "parking.md"]
     [refusal] = [str(message) for message in response.context["messages"] if message.level_tag == "error"]
-    assert "logo.png" in refusal
+    assert "logo.gif" in refusal
     assert "Waiting" in response.text
     assert AuditEntry.objects.filter(event="policies.version_added", actor_id=cast.hr.user.pk).count() == 2
 

@@ -24,8 +24,8 @@ def test_an_upload_takes_its_audience_date_and_draft_state(hr, library):
 
 
 def test_a_refused_upload_keeps_the_audience_that_was_ticked(hr, library):
-    response = hr.post(f"{LIST}upload/", {"documents": [file("logo.png")], "hr_only": "on"})
-    assert "logo.png is not a supported" in response.text and response.context["audience"]["hr_only"].value()
+    response = hr.post(f"{LIST}upload/", {"documents": [file("logo.gif")], "hr_only": "on"})
+    assert "logo.gif is not a supported" in response.text and response.context["audience"]["hr_only"].value()
 
 
 def test_a_draft_is_shown_split_tried_without_a_trace_and_published(hr):

@@ -8,7 +8,7 @@ from tests.policies.library import library_fixture, stored_files  # noqa: F401
 
 @pytest.fixture
 def folder(tmp_path, library):
-    files = {"bikes.md": "Two locks.", "more/cars.TXT": "Park outside.", "map.png": "x", ".a.md": "x", ".old/b.md": "x"}
+    files = {"bikes.md": "Two locks.", "more/cars.TXT": "Park outside.", "map.gif": "x", ".a.md": "x", ".old/b.md": "x"}
     for name, text in files.items():
         path = tmp_path / "handbook" / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -20,7 +20,7 @@ def test_a_folder_is_read_in_full_without_hidden_or_unsupported_files(folder, li
     call_command("import_policies", folder, folder / "bikes.md")
     output = capsys.readouterr()
     assert output.out == "Imported 2 documents; 0 unchanged.\n"
-    assert f"Passed over {folder / 'map.png'}" in output.err
+    assert f"Passed over {folder / 'map.gif'}" in output.err
     assert library.found("park") == ["Park outside.", "Two locks."]
 
 
@@ -35,7 +35,7 @@ def test_the_same_path_replaces_a_changed_file_and_leaves_the_others(folder, lib
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("map.png", "not a supported"), ("gone.md", "does not exist"), ("empty", "holds no supported")]
+    ("name", "cause"), [("map.gif", "not a supported"), ("gone.md", "does not exist"), ("empty", "holds no supported")]
 )
 def test_a_bad_path_is_named_and_nothing_is_imported(folder, name, cause):
     (folder / "empty").mkdir()

@@ -139,7 +139,7 @@ def test_a_pdf_of_only_images_is_refused_as_a_scan():
 def test_scanned_pages_are_named_and_the_rest_is_read():
     reading = read(draw(None, ["Keep receipts."], None, None, []))
     assert [(block.text, block.page) for block in reading.blocks] == [("Keep receipts.", 2)]
-    assert reading.warnings == ("Pages 1, 3–4 of guide.pdf are scans or pictures and were not read.",)
+    assert reading.warnings == ("Pages 1, 3–4 of guide.pdf are scans or pictures in which no text was recognised.",)
     assert reading.pages_without_text == (1, 3, 4)
 
 

@@ -141,7 +141,7 @@ def test_hard_wrapped_lines_are_rejoined(width):
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.xls", b"text", "not a supported kind"),
+        ("a.key", b"text", "not a supported kind"),
         ("a.txt", b" \n", "is empty"),
         ("a.txt", b"%PDF-1.7", "is a PDF"),
         ("a.md", b"# Title\n\n<!-- soon -->\n\n---", "no text"),

@@ -100,7 +100,7 @@ class Command(BaseCommand):
             else:
                 self._say(f"Passed over {file}: not a supported kind of file.")
         if not supported:
-            raise Refusal(f"{path} holds no supported files ({', '.join(readers.READERS)}).")
+            raise Refusal(f"{path} holds no supported files ({', '.join(readers.SUFFIXES)}).")
         return supported
 
 

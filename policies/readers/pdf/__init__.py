@@ -10,11 +10,12 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from hrassist.errors import Refusal
-from policies.readers.blocks import Reading
+from policies.readers.blocks import NoText, Reading
 from policies.readers.pdf.columns import in_reading_order
 from policies.readers.pdf.furniture import drop_running_lines, without_contents, without_cover_boilerplate
 from policies.readers.pdf.lines import Page, body_size, page_from
 from policies.readers.pdf.structure import Bookmark, blocks_from_lines
+from policies.readers.scans import IN_FULL, Recognition, recognise
 
 MEGABYTE = 1024**2
 LIMITS = {
@@ -41,7 +42,7 @@ _CAUSES = {
 }
 
 
-def read(data: bytes, filename: str) -> Reading:
+def read(data: bytes, filename: str, recognition: Recognition = IN_FULL) -> Reading:
     if b"%PDF-" not in data[:1024]:
         raise Refusal(f"{filename} is not a PDF, although its name says so.")
     pages: list[Page] = []
@@ -53,12 +54,25 @@ def read(data: bytes, filename: str) -> Reading:
         else:
             pages.append(page_from(record, len(pages) + 1))
             scans += [len(pages)] if record["scan"] else []
+    recognised = recognise(data, scans, filename, recognition)
+    for number, record in recognised.items():
+        pages[number - 1] = page_from(record, number)
+    unread = [number for number in scans if not pages[number - 1].lines]
     size = body_size(line for page in pages for line in page.lines)
     drop_running_lines(pages, size)
     if scans and not any(page.lines for page in pages):
-        raise Refusal(f"{filename} is a scan, with pictures of text only; run text recognition (OCR) on it first.")
+        raise NoText(f"{filename} is a scan or a picture in which no text could be recognised.")
     lines = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
-    return Reading("", blocks_from_lines(lines, bookmarks, filename), _scan_warnings(scans, filename), tuple(scans))
+    return Reading(
+        "",
+        blocks_from_lines(lines, bookmarks, filename),
+        _scan_warnings(unread, filename),
+        pages_without_text=tuple(unread),
+        recognised_pages=tuple(sorted({*scans} - {*unread})),
+        recognition_doubts=tuple(
+            (number, doubt) for number, record in recognised.items() for doubt in record["doubts"]
+        ),
+    )
 
 
 def pages_only(data: bytes) -> bytes | None:
@@ -93,9 +107,11 @@ def _refusal(cause: str, filename: str) -> Refusal:
 
 def _scan_warnings(scans: list[int], filename: str) -> tuple[str, ...]:
     if len(scans) <= 1:
-        return tuple(f"Page {page} of {filename} is a scan or a picture and was not read." for page in scans)
+        return tuple(
+            f"Page {page} of {filename} is a scan or a picture in which no text was recognised." for page in scans
+        )
     runs = [[page for _, page in run] for _, run in groupby(enumerate(scans), key=lambda pair: pair[1] - pair[0])]
     named = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:MAX_NAMED_RANGES])
     if others := sum(map(len, runs[MAX_NAMED_RANGES:])):
         named += f" and {others} more"
-    return (f"Pages {named} of {filename} are scans or pictures and were not read.",)
+    return (f"Pages {named} of {filename} are scans or pictures in which no text was recognised.",)
