@@ -1,7 +1,9 @@
 """What an employee can do with a conversation. Pages, API and commands all come through here."""
 
 import math
+from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -10,10 +12,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from agents.core import hooks
-from agents.loop import leases, proposals, runner
+from agents.core.steps import card_of
+from agents.loop import editing, leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
+from agents.tools.base import Tool
 from hrassist.access.company import profile
 from hrassist.accounts.models import User
+from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 
 BUSY_RETRY_SECONDS = 15
@@ -64,6 +69,34 @@ def ask(user: User, text: str, conversation: Conversation | None = None) -> Run:
     with transaction.atomic():
         run = _accept(conversation or start_conversation(user), text, "")
     return runner.run_inline(run)
+
+
+def edit_card(run: Run, values: Mapping[str, Any]) -> Run:
+    """Queue a turn that calls the card's tool with these values changed. Raises `InvalidEdit`, and stores nothing."""
+    if (card := card_of(run)) is None:
+        raise Refusal(_("This answer has no card to edit."))
+    arguments, labels = editing.amended(card, Viewer.of(run.conversation.user), values)
+    # Reviewers read a turn's text, so it names the fields and leaves their values to the masked steps.
+    text = _("Changed: %s") % ", ".join(labels) if labels else card.title
+    return _send_card(run.conversation, text, editing.tool_with_card(card.tool), arguments, "card.edited")
+
+
+@transaction.atomic
+def open_card(user: User, tool_name: str, arguments: Mapping[str, Any]) -> Run:
+    """Start a conversation with a tool's card, empty or prefilled."""
+    tool = editing.tool_with_card(tool_name)
+    assert tool.card
+    checked = editing.checked(tool, dict(arguments))
+    return _send_card(start_conversation(user), str(tool.card.title), tool, checked, "card.opened")
+
+
+@transaction.atomic
+def _send_card(conversation: Conversation, text: str, tool: Tool, arguments: dict[str, Any], event: str) -> Run:
+    run = _accept(conversation, text, "")
+    run.reasoner = Run.Reasoner.BUILTIN
+    editing.begin(run, tool, arguments, event)
+    runner.enqueue(run.pk, run.steps_done + 1)
+    return run
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """What a stored step holds in `Step.data`. Steps are sealed, so the keys that a release has stored never change.
 
 `memo` is a `StepState`, `result` a tool's `Result`, and `draft` with `problems` a `RejectedDraft`.
+On a run's last step, `card_step` is the number of the step whose card the run shows.
 """
 
 from typing import Any, Self
@@ -9,7 +10,8 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict
 
-from agents.models import Step
+from agents.core.cards import Card
+from agents.models import Run, Step
 from agents.tools.base import Result, Standing
 
 
@@ -20,6 +22,7 @@ class OwnStep(TextChoices):
     PLAN = "plan", _("Worked out what was asked")
     REPLY = "reply", _("Replied")
     CONFIRM = "confirm", _("Confirm")
+    EDIT = "edit", _("Took the values from the card")
     FALLBACK = "fallback", _("Handed over to the built-in reasoner")
     ANSWER = "answer", _("Checked the answer against its sources")
     # A language model's call that could not be run.
@@ -54,6 +57,13 @@ class ProposalState(StepState):
     proposals: list[str]
 
 
+class EditState(StepState):
+    """Of the first step of a turn that a card made."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+
 class RejectedDraft(BaseModel):
     """For the reasoner and for HR. The employee reads only the step's observation."""
 
@@ -81,3 +91,10 @@ def result_of(step: Step) -> Result | None:
         if stored.pop(flag, False):
             stored["standing"] = standing
     return Result(observation=step.observation, **stored)
+
+
+def card_of(run: Run) -> Card | None:
+    """Read through `steps.all()`, so that a page which prefetches the steps pays no query for it."""
+    steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
+    shown = steps.get(steps[max(steps)].data.get("card_step")) if steps else None
+    return result.card if shown and (result := result_of(shown)) else None

@@ -6,11 +6,12 @@ from dataclasses import replace
 from django.conf import settings
 
 from agents.core import answer, hooks, validator
+from agents.core.cards import Card
 from agents.core.decision import Answer, Decision, Note
 from agents.core.model_turn import ModelTurn
 from agents.core.scratchpad import Scratchpad
-from agents.core.steps import OwnStep, RejectedDraft, result_of
-from agents.loop import settling
+from agents.core.steps import EditState, OwnStep, RejectedDraft, result_of
+from agents.loop import editing, settling
 from agents.loop.moves import ConfirmedAction, Move, storable
 from agents.models import Exchange, Outcome, Run, Step
 from agents.reasoners import dispatch
@@ -24,7 +25,9 @@ MAX_REJECTED_ANSWERS = 2
 @switches.read_once()
 @generations.read_once()
 def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
-    is_screened = len(pad.steps) == 1 and pad.results[0].outcome != Outcome.ESCALATED
+    is_screened = [step.action for step in pad.steps] == [OwnStep.SCREEN] and pad.results[
+        0
+    ].outcome != Outcome.ESCALATED
     if is_screened and (confirmed := settling.reply_to_proposal(pad)):
         return confirmed
     decision = _decide(pad)
@@ -66,6 +69,8 @@ def _decide(pad: Scratchpad) -> Decision:
         return Decision("The step limit is reached: I report what the tools showed.", _from_tools(pad, stopped))
     if pad.rejected_answers >= MAX_REJECTED_ANSWERS:
         return Decision("No draft passed the checks: I report what the tools showed.", _from_tools(pad))
+    if edit := EditState.of(pad.steps[0]):
+        return editing.decide(pad, edit)
     return next(filter(None, (shortcut(pad) for shortcut in hooks.shortcuts)), None) or dispatch.decide(pad)
 
 
@@ -97,7 +102,10 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
     if not problems:
         step.observation = "Checked: every figure, name and quote traces to an observation or to the question."
         ending = answer.finish(storable(draft.text), draft.outcome, pad.sources, by_model=bool(ModelTurn.of(step)))
-        return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad))
+        card = _choose_card(draft, pad, step)
+        if card and card.missing and ModelTurn.of(step) and not ending.citations:
+            ending.outcome = Outcome.CLARIFY
+        return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad), card=card)
     # Employees can read observations, so the draft and what was wrong in it are kept in `data` alone.
     step.observation = f"Rejected: {validator.summary(problems)}."
     step.data |= storable(RejectedDraft(draft=draft.text, problems=list(map(str, problems))).model_dump())
@@ -115,6 +123,15 @@ def _with_offers(draft: Answer, pad: Scratchpad) -> tuple[Answer, list[Offer]]:
         missing = [reply for reply in latest.values() if reply not in draft.text]
         draft = replace(draft, text="\n\n".join([draft.text, *missing]))
     return draft, [offer for reply, offer in offering.items() if reply in draft.text]
+
+
+def _choose_card(draft: Answer, pad: Scratchpad, last: Step) -> Card | None:
+    """The latest card whose result is in the answer. A model rewords results, so with one it is just the latest."""
+    for step in reversed(pad.steps):
+        if (result := result_of(step)) and result.card and (ModelTurn.of(last) or result.reply in draft.text):
+            last.data["card_step"] = step.number
+            return result.card
+    return None
 
 
 def _offers_of_help(ending: answer.Ending, pad: Scratchpad) -> list[Offer]:

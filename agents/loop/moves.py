@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from agents.core import hooks, metering
 from agents.core.answer import Ending
+from agents.core.cards import Card
 from agents.models import Exchange, Outcome, Proposal, Run, Step
 from agents.tools import registry
 from agents.tools.base import ActionContext, Event, Offer, Result, Standing
@@ -26,6 +27,7 @@ class Move:
     effects: list[Event] = field(default_factory=list)
     ending: Ending | None = None
     offers: Sequence[Offer] = ()
+    card: Card | None = None
     exchanges: list[Exchange] = field(default_factory=list)
 
     @classmethod
@@ -62,6 +64,8 @@ class Move:
             _record_refusal_once(run)
         for name, details in self.effects:
             registry.actions()[name](action_context(run, f"{run.pk}:{self.step.number}"), details)
+        if self.card:
+            withdraw(run, self.card.kind)
         for offer in self.offers:
             propose(run, offer)
 

@@ -24,7 +24,7 @@ LIFETIME = timedelta(days=1)
 CLOSED = {
     Proposal.Status.CONFIRMED: "That proposal was already confirmed, so I did nothing more.",
     Proposal.Status.DECLINED: "You said no to that proposal, so I did nothing. Ask me again if you want it after all.",
-    Proposal.Status.REPLACED: "A later proposal replaced that one, so I did nothing.",
+    Proposal.Status.REPLACED: "That proposal was changed or replaced since, so I did nothing.",
 }
 EXPIRED = "That proposal is more than a day old, so I did nothing. Ask me again for a new one."
 
@@ -127,6 +127,8 @@ def _end(run: Run, proposals: Sequence[Proposal], thought: str, result: Result) 
     agent = registry.agent_of(proposals[0].action)
     step = Step(run=run, number=run.steps_done + 1, agent=agent, thought=thought, action=OwnStep.CONFIRM)
     step.data = {"memo": storable(state.as_stored())}
+    if result.card and result.card.fields:
+        step.data["card_step"] = step.number
     move = Move.observing(step, result)
     move.ending = answer.finish(storable(result.reply), result.outcome, result.citations)
     move.offers = [result.offer] if result.offer else []

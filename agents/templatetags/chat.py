@@ -11,6 +11,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agents.channels.chat.cards import render_card
 from agents.display.rendering import citation_url, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
@@ -35,6 +36,12 @@ register.filter(plain_observation)
 def earlier_conversations(request: HttpRequest) -> Page[Conversation]:
     own = Conversation.objects.open_to(request.user).exclude(title="").order_by("-updated_at", "pk")
     return Paginator(own, CONVERSATIONS_PER_PAGE).get_page(request.GET.get("history"))
+
+
+@register.simple_tag(takes_context=True)
+def card(context: template.Context, run: Run) -> str:
+    refused = context.get("refused_cards", {}).get(run.pk)
+    return refused or render_card(context["request"], run, is_latest=bool(context.get("latest"))) or ""
 
 
 @register.simple_tag

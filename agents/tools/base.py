@@ -12,12 +12,15 @@ from uuid import UUID
 from django_stubs_ext import StrOrPromise
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from agents.core.cards import Card, CardKind, OnCard
 from agents.models import Outcome, Proposal
 from agents.tools.charts import Chart
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 
 Event = tuple[str, dict[str, Any]]
+# The key under which a result's memory holds its card's arguments, by the tool's name.
+OPEN_CARD = "card"
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,7 @@ class Result(BaseModel):
     # The addresses that the tool vouches for. No other Markdown link in an answer can be clicked.
     links: list[str] = []
     chart: Chart | None = None
+    card: Card | None = None
     # What a next step or a follow-up question may refer back to.
     memory: dict[str, Any] = {}
     # Audit entries, written in the transaction that stores the step.
@@ -183,6 +187,7 @@ class Tool:
     answers_from_policies: bool = False
     # It returns passages whether or not they answer the question.
     is_search: bool = False
+    card: CardKind | None = None
 
     @property
     def name(self) -> str:
@@ -193,12 +198,30 @@ class Tool:
         return inspect.getdoc(self.function) or ""
 
     @cached_property
+    def hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function, include_extras=True)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """For each argument. An ellipsis stands for none."""
+        parameters = list(inspect.signature(self.function).parameters.values())[1:]
+        return {item.name: ... if item.default is item.empty else item.default for item in parameters}
+
+    @cached_property
+    def on_card(self) -> dict[str, OnCard]:
+        notes = ((name, note) for name in self.defaults for note in getattr(self.hints[name], "__metadata__", ()))
+        return {name: note for name, note in notes if isinstance(note, OnCard)}
+
+    @cached_property
+    def required(self) -> list[str]:
+        """The arguments that the card asks for while they are empty."""
+        return [name for name, note in self.on_card.items() if note.required or self.defaults[name] is ...]
+
+    @cached_property
     def arguments(self) -> type[BaseModel]:
-        hints = get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {
-            name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
-            for name, parameter in list(inspect.signature(self.function).parameters.items())[1:]
-        }
+        fields: dict[str, Any] = {name: (self.hints[name], default) for name, default in self.defaults.items()}
+        for name in self.required:
+            fields[name] = (self.hints[name] | None, None if self.defaults[name] is ... else self.defaults[name])
         return create_model(self.name, __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
 
 
@@ -220,6 +243,14 @@ class Request:
     earlier: dict[str, Any] = field(default_factory=dict)
     # It repeats the earlier question with one thing swapped: "and sick?", "make it 25".
     is_elliptical: bool = False
+
+    def open_card(self, tool: str) -> dict[str, Any]:
+        """The arguments on this tool's card, edits included, if the request follows up on one. Amend and call again."""
+        return open_card(self.earlier, tool)
+
+
+def open_card(memory: dict[str, Any], tool: str) -> dict[str, Any]:
+    return dict(memory.get(OPEN_CARD, {}).get(tool, {}))
 
 
 # Given the results so far for a request, all of them answered: a thought, with the next call or a reply to give.

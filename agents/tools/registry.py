@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from agents.tools import (
     calculator,
+    cards,
     courtesy,
     eligibility,
     leave,
@@ -95,12 +96,12 @@ def call(name: str, arguments: dict[str, Any], context: ToolContext) -> Result:
     if switch := switched_off(name):
         return switched.reply(switch)
     try:
-        parsed = tool.arguments.model_validate(arguments)
+        tool.arguments.model_validate(arguments)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
         return Result.bad_call(f"Bad arguments. {'; '.join(faults)}")
     try:
-        return tool.function(context, **dict(parsed))
+        return cards.call(tool, arguments, context)
     except switches.SwitchedOff as refusal:
         return switched.reply(refusal.switch)
     except Refusal as refusal:

@@ -18,6 +18,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from agents.loop.card_forms import InvalidEdit
 from agents.services import KeyReused, TooBusy, TryLater
 from agents.tools.base import Unavailable
 from hrassist.access.company.profile import NotInPilot, Paused
@@ -93,6 +94,8 @@ def describe_error(error: Exception, context: Mapping[str, Any]) -> Response | N
             return _error(503, error, {"Retry-After": "300"})
         case NotInPilot():
             return _error(403, error)
+        case InvalidEdit():
+            return Response({"detail": str(error), "errors": error.errors}, status=400)
         case Refusal():
             return _error(400, error)
         case exceptions.ValidationError(detail=dict() as problems):

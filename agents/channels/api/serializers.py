@@ -1,13 +1,15 @@
 """The shapes of the API's requests and responses."""
 
 import math
-from typing import Any
+from typing import Any, get_args
 
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from agents.core.cards import FieldType
+from agents.core.steps import card_of
 from agents.models import Conversation, Outcome, Proposal, Run, Step
 from agents.oversight.approved.models import Correction
 from agents.oversight.review import approved_steps as approved
@@ -53,6 +55,37 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
         return [{"label": option["label"], **option["shown"]} for option in proposal.options]
 
 
+class CardFieldSerializer(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        # Not attributes, since a serializer has a `label` and a `required` of its own.
+        return {
+            "name": serializers.CharField(help_text="Its key in `values`."),
+            "label": serializers.CharField(),
+            "type": serializers.ChoiceField(get_args(FieldType)),
+            "required": serializers.BooleanField(),
+            "editable": serializers.BooleanField(),
+            "options": serializers.ListField(child=serializers.DictField(), help_text="Each `value` and its `label`."),
+            "help": serializers.CharField(allow_blank=True),
+            "error": serializers.CharField(allow_blank=True),
+        }
+
+
+class CardSerializer(serializers.Serializer[Any]):
+    """What the assistant understood, as values that can be edited."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "kind": serializers.CharField(),
+            "title": serializers.CharField(),
+            "values": serializers.DictField(),
+            "fields": CardFieldSerializer(many=True),
+        }
+
+
+class EditSerializer(serializers.Serializer[Any]):
+    values = serializers.DictField(help_text="The card's values that change.")
+
+
 class CorrectionSerializer(serializers.ModelSerializer[Correction]):
     """What HR wrote to the asker about this answer."""
 
@@ -79,6 +112,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     citations = CitationSerializer(many=True)
     steps = StepSerializer(many=True)
     usage = serializers.SerializerMethodField()
+    card = serializers.SerializerMethodField()
     proposal = ProposalSerializer(allow_null=True, help_text="The last of `proposals`.")
     proposals = ProposalSerializer(many=True, help_text="Several when one message asked for several things.")
     approved = serializers.SerializerMethodField(help_text="One for each part of the answer that HR approved.")
@@ -97,6 +131,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             "citations",
             "steps",
             "usage",
+            "card",
             "proposal",
             "proposals",
             "approved",
@@ -109,6 +144,10 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     @extend_schema_field(ApprovedSerializer(many=True))
     def get_approved(self, run: Run) -> list[dict[str, Any]]:
         return [dict(ApprovedSerializer(badge).data) for badge in approved.badges(run)]
+
+    @extend_schema_field(CardSerializer(allow_null=True))
+    def get_card(self, run: Run) -> dict[str, Any] | None:
+        return card.model_dump(include={"kind", "title", "values", "fields"}) if (card := card_of(run)) else None
 
     @extend_schema_field(UsageSerializer)
     def get_usage(self, run: Run) -> dict[str, int]:
@@ -188,3 +227,9 @@ class SearchResultsSerializer(serializers.Serializer[Any]):
 
 class ErrorSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField(help_text="One sentence that names the cause.")
+
+
+class InvalidEditSerializer(ErrorSerializer):
+    def get_fields(self) -> dict[str, Any]:
+        errors = serializers.DictField(child=serializers.CharField(), required=False, help_text="By field name.")
+        return {**super().get_fields(), "errors": errors}

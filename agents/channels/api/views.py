@@ -135,6 +135,25 @@ class RunView(OwnDataView):
         return waiting.RunResponse(self.run(id), _checked(serializers.WaitSerializer, request.query_params)["wait"])
 
 
+class EditView(OwnDataView):
+    @extend_schema(
+        operation_id="edit_card",
+        summary="Change values on a run's card, which makes a new run",
+        parameters=[serializers.WaitSerializer],
+        request=serializers.EditSerializer,
+        responses={
+            200: serializers.RunSerializer,
+            **_errors(403, 404, 415, 429, 503),
+            (400, "application/json"): serializers.InvalidEditSerializer,
+        },
+    )
+    def post(self, request: Request, id: UUID) -> Response:
+        run = self.run(id)
+        wait_seconds = _checked(serializers.WaitSerializer, request.query_params)["wait"]
+        edit = services.edit_card(run, _checked(serializers.EditSerializer, request.data)["values"])
+        return waiting.RunResponse(self.run(edit.pk), wait_seconds)
+
+
 class EventsView(OwnDataView):
     @extend_schema(
         operation_id="follow_run",

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from typing import cast
+from typing import Any, cast
 from uuid import UUID
 
 from django.contrib import messages
@@ -12,13 +12,17 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from agents import services
-from agents.channels.chat import suggestions
-from agents.loop import proposals
+from agents.channels.chat import cards, suggestions
+from agents.core.steps import card_of
+from agents.loop import editing, proposals
+from agents.loop.card_forms import InvalidEdit
 from agents.models import Conversation, Proposal, Run
+from agents.tools.cards import is_list
 from hrassist.access.company import profile
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
@@ -39,16 +43,55 @@ def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
     try:
         run = _send(user, conversation, text, request.POST.get("form_id", ""))
     except Refusal as refusal:
-        response: HttpResponse
-        if _wants_json(request):
-            response = JsonResponse({"error": str(refusal)}, status=400)
-        else:
-            response = _page(request, conversation, draft=text, error=str(refusal), status=400)
-        if isinstance(refusal, services.TryLater):
-            response.status_code, response["Retry-After"] = refusal.http_status, refusal.retry_after_seconds
-        return response
-
+        return _refused(request, conversation, refusal, draft=text)
     return _new_turn(request, run)
+
+
+@login_required
+@require_POST
+def edit_card(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    card = card_of(run)
+    values = cards.posted_values(card, Viewer.of(run.conversation.user), request.POST) if card else {}
+    try:
+        return _new_turn(request, services.edit_card(run, values))
+    except InvalidEdit as invalid:
+        error = _("Nothing was changed. Correct the marked fields.")
+        form = cards.render_card(request, run, is_latest=True, errors=invalid.errors)
+        if _wants_json(request):
+            return JsonResponse({"error": error, "card": form}, status=400)
+        return _page(request, run.conversation, error=error, status=400, refused_cards={run.pk: form})
+    except Refusal as refusal:
+        return _refused(request, run.conversation, refusal)
+
+
+@login_required
+@require_POST
+def open_card(request: HttpRequest) -> HttpResponse:
+    """For a button on any page. The form names the `tool`, and may prefill its arguments."""
+    try:
+        tool = editing.tool_with_card(request.POST.get("tool", ""))
+        arguments = {
+            name: request.POST.getlist(name) if is_list(tool.hints[name]) else request.POST[name]
+            for name in tool.defaults
+            if request.POST.get(name)
+        }
+        return _new_turn(request, services.open_card(cast(User, request.user), tool.name, arguments))
+    except Refusal as refusal:
+        return _refused(request, None, refusal)
+
+
+def _refused(
+    request: HttpRequest, conversation: Conversation | None, refusal: Refusal, draft: str = ""
+) -> HttpResponse:
+    response: HttpResponse
+    if _wants_json(request):
+        response = JsonResponse({"error": str(refusal)}, status=400)
+    else:
+        response = _page(request, conversation, draft=draft, error=str(refusal), status=400)
+    if isinstance(refusal, services.TryLater):
+        response.status_code, response["Retry-After"] = refusal.http_status, refusal.retry_after_seconds
+    return response
 
 
 @login_required
@@ -119,7 +162,12 @@ def _send(user: User, conversation: Conversation | None, text: str, form_id: str
 
 
 def _page(
-    request: HttpRequest, conversation: Conversation | None, draft: str = "", error: str = "", status: int = 200
+    request: HttpRequest,
+    conversation: Conversation | None,
+    draft: str = "",
+    error: str = "",
+    status: int = 200,
+    **more: Any,
 ) -> HttpResponse:
     runs = list(conversation.runs.prefetch_related("steps", "proposals")) if conversation else []
     context = {
@@ -133,6 +181,7 @@ def _page(
         "form_id": secrets.token_hex(16),
         "draft": draft,
         "error": error,
+        **more,
     }
     return render(request, "chat/chat.html", context, status=status)
 

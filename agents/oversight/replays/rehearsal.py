@@ -12,13 +12,13 @@ from django.conf import settings
 from agents.core import metering
 from agents.core.plan import plan_in
 from agents.core.scratchpad import REMEMBERED_TURNS, Scratchpad
-from agents.core.steps import ProposalState, memory_of
+from agents.core.steps import EditState, ProposalState, memory_of
 from agents.loop import director
 from agents.models import Run, Step
 
 
 class Confirmation(Exception):
-    """The message says yes or no to a proposal, which cannot be tried without doing it."""
+    """The message says yes or no to a proposal, or came from a card, so there is no question to ask again."""
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Rehearsal:
 
 
 def _is_confirmation(turn: Turn) -> bool:
-    return any(map(ProposalState.of, turn.steps))
+    return any(ProposalState.of(step) or EditState.of(step) for step in turn.steps)
 
 
 def _leans(turn: Turn) -> bool:

@@ -70,7 +70,9 @@ def reading(steps: Iterable[Step], asker_id: int) -> PrivateData:
         result = step.data.get("result", {})
         people.update(result.get("memory", {}).get("people", ()))
         if privacy == Privacy.PRIVATE:
-            shown = "\n".join(_texts([step.observation, *(result.get(key) for key in OUTPUT)]))
+            card = result.get("card") or {}
+            on_card = [card.get("values"), card.get("details")]
+            shown = "\n".join(_texts([step.observation, *on_card, *(result.get(key) for key in OUTPUT)]))
             found.observations.append(shown)
             # A model may repeat a word in another case.
             words = LETTERS.findall(shown)

@@ -48,6 +48,9 @@ def exchange(stored: Exchange, mask: Mask) -> dict[str, Any]:
 
 def _step(step: Step, mask: Mask) -> dict[str, Any]:
     result = {key: value for key, value in step.data.get("result", {}).items() if value and key != "citations"}
+    if card := result.get("card"):
+        # Its fields may list what the asker could have chosen, which no mask knows of.
+        result["card"] = {key: card[key] for key in ("kind", "values", "details")}
     raw = {"input": step.action_input, "result": result, **{key: step.data.get(key) for key in ("draft", "problems")}}
     raw = {key: mask.data(value) for key, value in raw.items() if value}
     return {

@@ -26,12 +26,12 @@ async function request(url, options) {
   if (response.ok) return response;
   if (response.type === "opaqueredirect" || response.status === 403) throw new Error(words.signedOut);
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? words.failed);
+  throw new Error(refusal.error ?? words.failed, { cause: refusal });
 }
 
 async function post(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
-  const response = await request(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
+  const response = await request(form.getAttribute("action"), { method: "POST", body, headers: { Accept: "application/json" } });
   return response.json();
 }
 
@@ -49,6 +49,20 @@ function showLocalTime(turn) {
 function dropClosedProposals(turn) {
   const open = turn.querySelector(".reply").dataset.open.split(" ");
   for (const form of thread.querySelectorAll(".proposal")) if (!open.includes(form.id)) form.remove();
+}
+
+// An earlier card stays open only while it waits for a yes.
+function foldEarlierCards(turn) {
+  for (const card of thread.querySelectorAll(".tool-card")) {
+    if (!turn.contains(card) && !card.closest(".reply").querySelector(".proposal")) card.open = false;
+  }
+}
+
+// The server drew the card again, with what was typed and each field's error.
+function showRefusedCard(html) {
+  const card = parse(html);
+  document.getElementById(card.id).replaceWith(card);
+  (card.querySelector("[aria-invalid]") ?? card.querySelector(".update")).focus();
 }
 
 function setUp(turn) {
@@ -75,6 +89,7 @@ function update(turn, fresh) {
   list.scrollTop = 0;
   showLocalTime(turn);
   dropClosedProposals(turn);
+  foldEarlierCards(turn);
   announce(turn);
   if (turn === thread.lastElementChild) turn.scrollIntoView();
 }
@@ -143,11 +158,13 @@ async function send(form, button) {
     thread.append(turn);
     setUp(turn);
     dropClosedProposals(turn);
+    foldEarlierCards(turn);
     announce(turn);
     turn.scrollIntoView();
     if (matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });
   } catch (error) {
     if (form === composer) box.ariaInvalid = "true";
+    if (error.cause?.card) showRefusedCard(error.cause.card);
     throw error;
   } finally {
     sendButton.ariaDisabled = null;
@@ -168,6 +185,8 @@ document.getElementById("main").addEventListener("submit", (event) => {
   const handle = event.target.matches(".feedback") ? rate : send;
   handle(event.target, event.submitter).catch((error) => (problem.textContent = error.message));
 });
+
+thread.addEventListener("input", (event) => event.target.closest(".tool-card")?.classList.add("changed"));
 
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

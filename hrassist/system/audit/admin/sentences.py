@@ -76,6 +76,8 @@ EVENTS = {
     "company.changed": (_("Company settings changed"), _("%(actor)s changed the company settings.")),
     "company.paused": (_("Assistant paused"), _("%(actor)s paused the assistant.")),
     "company.resumed": (_("Assistant resumed"), _("%(actor)s resumed the assistant.")),
+    "card.opened": (_("Card opened"), _("%(actor)s opened a %(kind)s card.")),
+    "card.edited": (_("Card edited"), _("%(actor)s edited a %(kind)s card.")),
     "proposal.confirmed": (_("Proposal confirmed"), _("%(actor)s confirmed a %(kind)s proposal.")),
     "proposal.declined": (_("Proposal declined"), _("%(actor)s said no to a %(kind)s proposal.")),
     "proposal.unavailable": (

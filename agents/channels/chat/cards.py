@@ -1,0 +1,55 @@
+"""Draws a run's card, and reads its form."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpRequest, QueryDict
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from agents.core.cards import Card, Values, is_empty
+from agents.core.steps import card_of
+from agents.loop.card_forms import CardForm
+from agents.models import Proposal, Run
+from agents.tools import registry
+from hrassist.employees.access import Viewer
+
+
+def posted_values(card: Card, viewer: Viewer, data: QueryDict) -> Values:
+    form = CardForm(card, viewer, data)
+    return {field.name: form[field.name].data for field in card.fields if field.editable}
+
+
+def render_card(
+    request: HttpRequest, run: Run, *, is_latest: bool, errors: Mapping[str, str] | None = None
+) -> str | None:
+    """With `errors`, the form as it was just posted."""
+    if (card := card_of(run)) is None or (tool := registry.tools().get(card.tool)) is None or tool.card is None:
+        return None
+    viewer = Viewer.of(run.conversation.user)
+    form = CardForm(card, viewer, auto_id=f"card-{run.pk}-%s")
+    problems = {field.name: field.error for field in card.fields if field.error}
+    if errors:
+        form.initial, problems = card.values | posted_values(card, viewer, request.POST), dict(errors)
+    fields = {}
+    for field in card.fields:
+        control, error = form[field.name], problems.pop(field.name, "")
+        is_missing = field.required and is_empty(control.value())
+        note = error or (_("Needed") if is_missing else "")
+        notes = [f"{control.auto_id}_{end}" for end, text in (("error", note), ("helptext", field.help)) if text]
+        attributes: dict[str, Any] = {
+            "aria-describedby": " ".join(notes) or False,
+            "aria-invalid": bool(error) and "true",
+        }
+        html = control.as_widget(attrs=attributes)
+        fields[field.name] = {"about": field, "control": control, "html": html, "note": note, "is_wrong": bool(error)}
+    is_waiting = any(item.status == Proposal.Status.OPEN and item.kind == card.kind for item in run.proposals.all())
+    context = {
+        "run": run,
+        "card": card,
+        "fields": fields,
+        "problems": list(problems.values()),
+        "is_refused": bool(errors),
+        "is_open": is_latest or is_waiting or bool(errors),
+    }
+    return render_to_string(tool.card.template, context, request)
