@@ -95,6 +95,34 @@ def test_after_hr_has_answered_only_a_new_disclosure_about_a_handler_excludes_th
     assert owners.handlers(case).contains(staff.confidential_hr)
 
 
+def test_before_the_first_answer_addressing_a_handler_leaves_the_case_open_to_them_and_naming_them_does_not(
+    cast, staff
+):
+    addressing = [
+        "any news, Henrike?",
+        "Thanks for your help, Henrike Abara!",
+        "Sorry to chase. Henrike, is there an update on my case?",
+        "Could you ring me tomorrow, henrike",
+    ]
+    naming = [
+        "It was Henrike.",
+        "I mean my colleague, Henrike.",
+        "Henrike, Bram and Noor were in on it.",
+        "Henrike, my mentor, was the one, can you believe it?",
+        "Can you keep this from Henrike?",
+        "Any news, Henrike? I have not forgotten what Abara did.",
+    ]
+    handler, cases = with_both_roles(staff.hr), {}
+    for text in addressing + naming:
+        cases[text] = reported(cast, "Something happened in the yard.")
+        services.store_reply(cases[text], text, actor=cast.employee.user, key="", disclosures=())
+    assert [text for text, case in cases.items() if is_open_to(handler, case)] == addressing
+    case = cases[addressing[0]]
+    case.conversation.runs.create(text="Still nothing, Henrike?", status="done")
+    assert is_open_to(handler, case)
+    assert not is_open_to(handler, reported(cast, "Who can stop my mentor, Henrike?"))
+
+
 def test_a_disclosure_in_the_chat_excludes_even_the_handler_who_has_answered(cast, staff):
     handler, case = with_both_roles(staff.hr), reported(cast, "A supplier keeps following me.")
     services.answer(case, "I am looking into it.", actor=handler)

@@ -29,15 +29,40 @@ NOT_A_VERB = r"(?! (I|you|we|my|our|the|it|this|that|there|they|HR|[0-9]+)(?!\w)
 NO_NAMES = frozenset(re.findall(r"\w+", "admin administrator hr team the van von der den del de la le al el mr ms dr"))
 
 
+# What shows that a sentence is said to someone.
+SPOKEN = r"(?<!\w)(you|your|please|thanks)(?!\w)"
+
+
 def _any_of(words: set[str]) -> str:
     return rf"(?<!\w)({'|'.join(sorted(map(re.escape, words)))})(?!\w)"
+
+
+def _whole_names(user: User) -> set[str]:
+    employee = getattr(user, "employee", None)
+    return {" ".join(name.split()) for name in (user.name, employee.name if employee else "")}
+
+
+def _name_parts(user: User) -> set[str]:
+    parts = {part for name in _whole_names(user) for part in LETTERS.findall(name)}
+    return {part for part in parts if len(part) > 1 and part.lower() not in NO_NAMES}
+
+
+def _only_addresses(user: User) -> Q:
+    """The `text` has the name once, set off by a comma, in a question, an exclamation or a sentence said to them."""
+    if not (parts := _name_parts(user)):
+        return Q(pk__in=[])
+    part, within = _any_of(parts), r"[^.!?\n]*"
+    name = rf"{part}( {part})*"
+    last = rf", *{name} *[?!]|{SPOKEN}{within}, *{name} *(\.|\n|$)"
+    first = rf"(^|[.!?\n] *){name}, (?!(my|our|who) ){within}(\?|{SPOKEN})"
+    twice = rf"{part}\W+(?!{part})\w(.|\n)*{part}"
+    return Q(text__iregex=f"{last}|{first}") & ~Q(text__iregex=f"{twice}|{THEIR_MANAGER}")
 
 
 def _names(user: User, reporter: str) -> Q:
     """The condition on rows with a `text`, whose writer the prefix `reporter` leads to."""
     employee = getattr(user, "employee", None)
-    whole = {" ".join(name.split()) for name in (user.name, employee.name if employee else "")}
-    parts = {part for name in whole for part in LETTERS.findall(name) if len(part) > 1 and part.lower() not in NO_NAMES}
+    whole, parts = _whole_names(user), _name_parts(user)
     everyday = {part.capitalize() for part in parts if part.lower() in EVERYDAY}
     marks = {user.email, *(name for name in whole if " " in name)}
     if employee:
@@ -68,8 +93,9 @@ def kept_from(user: User, path: str = "") -> Q:
 def about(user: User, path: str = "") -> Q:
     """The condition on conversations whose report names the user. It is meant for confidential ones.
 
-    It reads the text each time, so it also holds for someone who gets the role later. Naming someone who has already
-    answered is talking to them, and so is whatever follows the report, unless it is a new disclosure.
+    It reads the text each time, so it also holds for someone who gets the role later. Until HR first answers, the
+    employee may still be saying whom it is about, so a name counts unless they only address that person. After
+    that, only a new disclosure counts.
     """
 
     def in_report(conversation: str) -> Q:
@@ -78,16 +104,23 @@ def about(user: User, path: str = "") -> Q:
         has_ended = Case.objects.filter(conversation=here, report_until__lt=when)
         return Q(~Exists(has_answered), ~Exists(has_ended))
 
+    before = {"created_at__lt": OuterRef("created_at")}
+    here = OuterRef("case__conversation")
+    run_follows = Q(Exists(Case.objects.filter(conversation=OuterRef("conversation"), **before)))
+    message_follows = Q(Exists(Message.objects.filter(case__conversation=here, **before))) | Q(
+        Exists(Run.objects.filter(conversation=here, **before))
+    )
+    addresses = _only_addresses(user)
     screened = Step.objects.filter(run=OuterRef("pk"), action="screen", data__result__outcome=Outcome.ESCALATED.value)
     # Row by row, so that a page matches the pattern against its own conversations and not every confidential one.
     asked = Run.objects.filter(
         _names(user, "conversation__user__"),
-        in_report("conversation") | Q(Exists(screened)),
+        (in_report("conversation") & ~(run_follows & addresses)) | Q(Exists(screened)),
         conversation=OuterRef(f"{path}pk"),
     )
     written = Message.objects.filter(
         _names(user, "author__"),
-        in_report("case__conversation"),
+        in_report("case__conversation") & ~(message_follows & addresses),
         case__conversation=OuterRef(f"{path}pk"),
         is_from_hr=False,
     )

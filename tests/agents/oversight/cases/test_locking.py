@@ -7,11 +7,13 @@ import pytest
 from agents.models import Conversation
 from agents.oversight.cases import confidential, services
 from agents.services import ask
+from hrassist.access.invitations import services as invitations
 from hrassist.access.logins import resetting
 from hrassist.access.logins import services as accounts
 from hrassist.access.sso import linking
 from hrassist.accounts.models import User
 from hrassist.employees.models import Employee
+from hrassist.intake.employees.services import import_employees
 from hrassist.system.mail.models import Message
 
 DECISIONS = "/admin/cases/case/decisions/"
@@ -27,6 +29,11 @@ def by_link(cast, settings):
     accounts.set_password(accounts.issue_password_link(cast.employee.user, actor=cast.hr.user).split("/")[-2], "x" * 12)
 
 
+def by_printed_code(cast, settings):
+    [slip] = invitations.print_codes(Employee.objects.filter(pk=cast.employee.pk), actor=cast.hr.user)
+    invitations.accept_code(slip.employee_id, slip.code, "x" * 12, address="203.0.113.9")
+
+
 def by_reset(cast, settings):
     resetting.request_reset("E2", "203.0.113.9")
     link = re.search(r"http\S+", Message.objects.latest("pk").body)[0]
@@ -34,7 +41,7 @@ def by_reset(cast, settings):
 
 
 def by_reset_to_a_new_address(cast, settings):
-    Employee.objects.filter(pk=cast.employee.pk).update(email="henrike.private@example.org")
+    import_employees(b"id,email\nE2,henrike.private@example.org\n", "staff.csv", actor=cast.hr.user)
     by_reset(cast, settings)
 
 
@@ -66,6 +73,13 @@ def test_it_stays_closed_until_confidential_hr_releases_it(smtp, cast, report, s
     assert shown(cast, signed_in, report) == {True}
     by_link(cast, settings)
     assert shown(cast, signed_in, report) == {False}
+
+
+def test_a_printed_code_locks_it_too(cast, report, signed_in, settings):
+    by_printed_code(cast, settings)
+    assert shown(cast, signed_in, report) == {False}
+    signed_in(report.owner).post(DECISIONS, {"release": report.conversation_id})
+    assert shown(cast, signed_in, report) == {True}
 
 
 @pytest.mark.parametrize("way_in", [by_reset, by_single_sign_on])
