@@ -15,7 +15,7 @@ from hrassist.access import lifecycle
 from hrassist.accounts.models import RoleGrant, User
 from hrassist.employees import renaming
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance
-from hrassist.employees.status_words import MARKED, UNDONE
+from hrassist.employees.status_words import MARKED, UNDONE, Meanings
 from hrassist.errors import Refusal
 from hrassist.intake.employees import saving
 from hrassist.intake.employees.plan import FIELDS, Change, Plan, State, stored_states
@@ -150,7 +150,6 @@ def undo(kept: LatestImport, *, actor: User | None) -> Effect:
     record("employees.import_undone", actor=actor, file=kept.file, **counts)  # type: ignore[arg-type]
     effect.notices = lifecycle.after_change(states, actor=actor)
     _restore_roles(earlier, actor)
-    lifecycle.apply_leaving_dates()
     return effect
 
 
@@ -203,13 +202,18 @@ def _restore_records(earlier: dict[int, dict[str, Any]], actor: User | None) -> 
 
 
 def _changes(earlier: dict[int, dict[str, Any]], ids: dict[int, str]) -> Iterator[Change]:
-    stored = stored_states()
+    stored, meanings = stored_states(), Meanings()
     readers = {each.name: each.to_python for each in Employee._meta.concrete_fields}
     for pk, values in earlier.items():
         now = stored[ids[pk]]
         fields = {name: readers[name](value) for name, value in values["fields"].items()}
         if now.values["activity"] == MARKED:
             fields |= {"activity": MARKED, "state": LEFT}
+        # HR may have said since what the earlier status means, and the earlier leaving date may have passed.
+        today = lifecycle.today_in(fields["time_zone"])
+        fields["state"] = lifecycle.decide(
+            fields["state"], fields["activity"], fields["leaving_date"], fields["hire_date"], meanings, today
+        )
         amounts = {key: Decimal(amount) for key, amount in values["balances"].items()}
         yield Change(ids[pk], now, State(fields | {"manager": ids.get(values["manager"])}, values["extra"], amounts))
 

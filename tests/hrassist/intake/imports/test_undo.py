@@ -10,7 +10,7 @@ from hrassist.access import lifecycle
 from hrassist.access.logins import services
 from hrassist.access.privacy.erasure import erase
 from hrassist.accounts.models import Role, User
-from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport
+from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, StatusWord
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
 from hrassist.intake.employees import undo
@@ -132,3 +132,11 @@ def test_undo_unlinks_the_logins_that_the_import_linked(db):
     assert person("K5").user == login
     call_command("undo_employee_import")
     assert (Employee.objects.count(), User.objects.get().is_active) == (0, True)
+
+
+def test_undo_lets_nobody_back_in_whose_status_hr_has_since_said_means_left(staff, run):
+    run(export(K2={"status": "Dormant"}))
+    run(export(K2={"status": "Dormant", "pay": "50000"}))
+    lifecycle.set_meaning(StatusWord.objects.get(state=""), "left", actor=staff.hr)
+    call_command("undo_employee_import")
+    assert (person("K2").pay, person("K2").state, person("K2").user.is_active) == (42000, "left", False)
