@@ -1,5 +1,6 @@
 """Tell HR when a file brings back someone who was erased."""
 
+import re
 from collections.abc import Iterable
 
 from django.utils.crypto import salted_hmac
@@ -12,7 +13,19 @@ from hrassist.system.encryption import known_keys
 
 
 def remember(employee: Employee) -> Erasure:
-    return Erasure.objects.create(id_digest=digest(employee.employee_id), email_digest=digest(employee.email))
+    return Erasure.objects.create(id_digest=digest(first_id(employee.employee_id)), email_digest=digest(employee.email))
+
+
+def first_id(employee_id: str) -> str:
+    """The id as exports and backups have it, for a record whose id has since gone to another person."""
+    return re.sub(r"-former(-\d+)?$", "", employee_id)
+
+
+def erased_among(employee_ids: Iterable[str]) -> set[str]:
+    """The ids that an erased person once had."""
+    erased = set(Erasure.objects.values_list("id_digest", flat=True))
+    keys = known_keys()
+    return {each for each in (employee_ids if erased else ()) if any(digest(each, key) in erased for key in keys)}
 
 
 def notices(newcomers: Iterable[tuple[str, str]]) -> list[str]:

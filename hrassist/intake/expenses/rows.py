@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+from hrassist.access.privacy import returning
 from hrassist.employees.models import Employee
 from hrassist.employees.status_words import REPLACED
 from hrassist.errors import Refusal
@@ -70,9 +71,11 @@ class RowReader:
                 table.tally("Rows that are not spending, such as rejected claims, and were left out", f"row {row}")
                 left_out += [_digest(employee_id, *values)] if employee_id else []
             elif employee_id:
-                hired, earlier_holder = self._handovers.get(employee_id, (date.min, 0))
-                pk = earlier_holder if values[0] < hired else self._pks[employee_id]
-                yield ExpenseRow(pk, *values, self._numbered(_digest(employee_id, *values)))
+                hired, earlier_holder = self._handovers.get(employee_id, (date.min, None))
+                if pk := earlier_holder if values[0] < hired else self._pks[employee_id]:
+                    yield ExpenseRow(pk, *values, self._numbered(_digest(employee_id, *values)))
+                else:
+                    table.tally("Rows that belong to an erased holder of the id, and were left out", f"row {row}")
             else:
                 self._strangers.setdefault(cells[self._at["employee_id"]], row)
         self._refuse_strangers()
@@ -113,12 +116,12 @@ class RowReader:
             raise self._table.refusal(row, self._at["employee_id"], cause)
 
 
-def _handovers() -> dict[str, tuple[date, int]]:
-    """For each id that changed hands: when its holder was hired, and the pk of the one who spent under it before."""
+def _handovers() -> dict[str, tuple[date, int | None]]:
+    """For each id that changed hands: when its holder was hired, and the pk of the one before, unless erased."""
     former = Employee.objects.filter(activity=REPLACED).order_by("pk").values_list("employee_id", "pk")
-    earlier = {key.rpartition("-former")[0]: pk for key, pk in former}
-    hired = Employee.objects.values_list("employee_id", "hire_date").iterator() if earlier else ()
-    return {key: (day, earlier[key]) for key, day in hired if day and key in earlier}
+    earlier = {returning.first_id(key): pk for key, pk in former}
+    hired = {key: day for key, day in Employee.objects.values_list("employee_id", "hire_date") if day}
+    return {key: (hired[key], earlier.get(key)) for key in (hired.keys() & earlier) | returning.erased_among(hired)}
 
 
 def _digest(employee_id: str, day: date, merchant: str, category: str, amount: Decimal, currency: str) -> bytes:

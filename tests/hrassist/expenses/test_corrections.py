@@ -11,7 +11,9 @@ from django.urls import reverse
 
 from agents import services as agent
 from hrassist.access.privacy import retention
+from hrassist.access.privacy.erasure import erase
 from hrassist.employees.access import Viewer
+from hrassist.employees.models import Employee
 from hrassist.employees.selection import NotPermitted
 from hrassist.errors import Refusal
 from hrassist.expenses import reports
@@ -172,3 +174,14 @@ def test_a_total_says_who_is_missing_because_their_manager_left(cast):
     answer = agent.ask(cast.manager.user, "How much did my whole team spend?").answer
     assert "**120 EUR**" in answer
     assert "1 person whose manager has left" in answer
+
+
+@pytest.mark.parametrize("erased_as", ["E8", "E8-former"])
+def test_what_an_erased_person_spent_does_not_go_to_the_next_holder_of_their_id(erased_as):
+    for person in ("Nils Berg,2019-01-07", "Wren Cole,2026-03-04"):
+        import_employees(f"id,name,hire date\nE8,{person}\n".encode(), "staff.csv", actor=None, accept=True)
+        for nils in Employee.objects.filter(employee_id=erased_as, name="Nils Berg"):
+            erase(nils, "They asked.", actor=None)
+    result = load("E8,2026-02-02,Ferry,30,Paid", "E8,2026-03-05,Ferry,7,Paid")
+    assert list(Expense.objects.values_list("employee__name", "amount")) == [("Wren Cole", 7)]
+    assert any("erased holder" in notice for notice in result.notices)
