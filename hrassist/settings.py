@@ -99,6 +99,11 @@ NAME_MENTIONS = [
     "hrassist.access.company.mentions.mentions",
     "hrassist.schedule.worktime.mentions.mentions",
 ]
+REPEATED_AFTER_RESTORE = [
+    "policies.restoring.REPETITION",
+    "agents.oversight.approved.restoring.REPETITION",
+    "agents.oversight.cases.restoring.REPETITION",
+]
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
 LEAVE_OUTSTANDING = "hrassist.schedule.leave.balances.outstanding"

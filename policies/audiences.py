@@ -50,6 +50,16 @@ class Audience:
         lists_fit = all(not theirs or (ours and ours <= theirs) for ours, theirs in self._lists_beside(other))
         return lists_fit and not other.hr_only and (self.managers_only or not other.managers_only)
 
+    def shared_with(self, other: "Audience") -> "Audience":
+        """Those who are in both. Only HR, if no record can fit both."""
+        lists = []
+        for part in PARTS:
+            ours, theirs = getattr(self, part), getattr(other, part)
+            known = {value.lower() for value in theirs}
+            lists.append(tuple(value for value in ours if value.lower() in known) or theirs or ours)
+        is_hr_only = self.hr_only or other.hr_only or self.excludes(other)
+        return Audience(lists[0], lists[1], lists[2], self.managers_only or other.managers_only, is_hr_only)
+
     def excludes(self, other: "Audience") -> bool:
         """Whether no record can fit both, as with two offices."""
         return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in self._lists_beside(other))

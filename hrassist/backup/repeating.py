@@ -1,27 +1,23 @@
 """What was erased or revoked after a backup was made must not come back when it is restored.
 
-`recall` reads the installation before it is replaced, and `repeat` applies that to the restored one. A difference alone
-proves nothing, because the backup may be the newer of the two. So access is taken away only where the audit trail or
-a later date shows that someone took it away.
+A difference alone proves nothing, because the backup may be the newer of the two. So access is taken away only where
+the audit trail or a later date shows that someone took it away.
 """
 
 from collections import Counter
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
 
 from django.contrib.sessions.models import Session
-from django.db import connection
-from django.db.models import Q
 
 from hrassist.access.invitations.models import Invitation
 from hrassist.access.privacy import erasure, returning
 from hrassist.access.privacy.models import Erasure, Hold
 from hrassist.accounts.models import PasswordLink, RoleGrant, User
-from hrassist.backup import schema
+from hrassist.backup.earlier import EMPLOYMENT, Earlier, Row, repetitions
 from hrassist.employees.models import Employee
+from hrassist.expenses.models import ExpenseImport
+from hrassist.intake.expenses import undoing
 from hrassist.schedule.calendars import services as calendars
-from hrassist.system import encryption, generations
+from hrassist.system import generations
 from hrassist.system.audit.models import AuditEntry
 from hrassist.system.audit.services import record
 from hrassist.system.mail.models import ERASED, Message
@@ -34,48 +30,6 @@ REVOCATIONS = (
 )
 CALENDAR_CHANGES = ("calendars.removed", "calendars.linked", "calendars.imported")
 CHANGES_TO_RECORDS = ("employees.", "sync.", "account.left", LEAVERS_KEPT)
-EMPLOYMENT = ("state", "activity", "leaving_date")
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Earlier:
-    """The installation that is being replaced. Its tables may be those of an earlier release."""
-
-    tables: dict[str, list[Row]]
-    # The event and subject of each audit entry since the backup.
-    events: set[tuple[str, str]]
-    keys: list[str]
-
-    def values(self, table: str, column: str, **equal: Any) -> set[Any]:
-        return {row[column] for row in self.tables[table] if equal.items() <= row.items()}
-
-    def subjects(self, *events: str) -> set[str]:
-        return {subject for event, subject in self.events if event in events}
-
-
-def recall(made_at: datetime) -> Earlier:
-    present = set(connection.introspection.table_names())
-    models = schema.models(schema.applied() & schema.latest())
-
-    def read(table: str, condition: Q | None = None, columns: tuple[str, ...] = (), limit: int | None = None) -> Any:
-        if table not in present or table not in models:
-            return []
-        stored = [field.attname for field in models[table]._meta.fields]
-        wanted = [name for name in stored if name in columns or not columns]
-        return list(models[table]._base_manager.filter(condition or Q()).order_by("pk").values(*wanted)[:limit])
-
-    whole = ("accounts_user", "accounts_rolegrant", "accounts_apitoken", "accounts_passwordlink", "sso_identity")
-    tables = {table: read(table) for table in (*whole, "invitations_invitation")} | {
-        "employees": read("employees_employee", columns=("id", "employee_id", "name", *EMPLOYMENT)),
-        "erasures": read("privacy_erasure", Q(at__gt=made_at), ("id_digest", "email_digest", "at")),
-        "holds": read("privacy_hold", Q(placed_at__gt=made_at), ("employee_id", "reason", "placed_at")),
-        "mail": read("mail_message", Q(status__in=("sent", "discarded")), ("token", "status")),
-        "sessions": read("django_session", columns=("session_key",)),
-        "first_entry": read("audit_auditentry", columns=("digest",), limit=1),
-    }
-    since = read("audit_auditentry", Q(at__gt=made_at), ("event", "subject"))
-    return Earlier(tables, {(entry["event"], entry["subject"]) for entry in since}, encryption.known_keys())
 
 
 def repeat(earlier: Earlier) -> Counter[str]:
@@ -96,6 +50,10 @@ def repeat(earlier: Earlier) -> Counter[str]:
         _end_used_secrets(earlier)
         _keep_holds(earlier, people)
         _skip_sent_mail(earlier)
+        counts["Expense imports undone again"] = _undo_expenses(earlier)
+        # Before the erasures, which spare what is confidential.
+        for each in repetitions():
+            counts += each.repeat(earlier)
     counts["People erased again"] = _erase(earlier, people, is_same_installation)
     return +counts
 
@@ -181,6 +139,14 @@ def _skip_sent_mail(earlier: Earlier) -> None:
             Message.objects.filter(pk=pk).update(status=done[token], **ERASED)
 
 
+def _undo_expenses(earlier: Earlier) -> int:
+    standing = ExpenseImport.objects.filter(undone_at=None)
+    numbers = [row["id"] for row in earlier.tables["undone_expenses"] if standing.filter(**row).exists()]
+    for number in numbers:
+        undoing.undo(number, actor=None)
+    return len(numbers)
+
+
 def _erase(earlier: Earlier, people: dict[int, Row], is_same_installation: bool) -> int:
     # Kept even where they match nobody, for the next restore and the next import.
     erasures = [Erasure.objects.get_or_create(**row)[0] for row in earlier.tables["erasures"]]
@@ -188,7 +154,7 @@ def _erase(earlier: Earlier, people: dict[int, Row], is_same_installation: bool)
     count = 0
     for employee in list(Employee.objects.all()) if erasures else ():
         # Another installation may have given the same id to someone else.
-        marks = [employee.email, employee.employee_id] if is_same_installation else [employee.email]
+        marks = [employee.email, returning.first_id(employee.employee_id)] if is_same_installation else [employee.email]
         digests = (returning.digest(mark, key) for mark in marks for key in earlier.keys)
         found = next((by_digest[digest] for digest in digests if digest in by_digest), None)
         if found and employee.pk not in people:

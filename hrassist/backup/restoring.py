@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 
 from hrassist.access.privacy import storage
 from hrassist.backup import archive, files, repeating, schema, tables
+from hrassist.backup.earlier import recall
 from hrassist.errors import Refusal
 from hrassist.models import Generation, Lease
 from hrassist.system import generations
@@ -42,7 +43,7 @@ def restore(path: Path, *, replace: bool = False) -> tuple[archive.Manifest, Cou
             is_in_use = _holds_rows() or _holds_other_files(reader)
             if is_in_use and not replace:
                 raise Refusal("This installation is not empty; add --replace to discard everything in it.")
-            earlier = repeating.recall(reader.manifest.made_at)
+            earlier = recall(reader.manifest.made_at)
             with _under_restored_key(reader), files.replaced_after(reader), _one_transaction():
                 _replace_database(reader, state)
                 repeated = repeating.repeat(earlier)

@@ -20,7 +20,7 @@ from hrassist.errors import Refusal
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
 from hrassist.text import words
-from policies.audiences import PARTS, Audience
+from policies.audiences import Audience
 from policies.models import Chunk, Version
 
 MAX_ANSWERS = 500
@@ -149,23 +149,11 @@ def _check_sources(audience: Audience, passages: Sequence[Chunk]) -> None:
     if len(current) != len(passages):
         raise Refusal(_("One of the passages is not in force; choose again."))
     for document in (chunk.version.document for chunk in current):
-        if not _is_within(audience, document.audience):
+        if not audience.is_within(document.audience):
             raise Refusal(
                 _("“%(document)s” is for “%(audience)s”, so the answer cannot be for more people than that.")
                 % {"document": document, "audience": document.audience}
             )
-
-
-def _is_within(audience: Audience, limit: Audience) -> bool:
-    if audience.hr_only:
-        return True
-    if limit.hr_only or (limit.managers_only and not audience.managers_only):
-        return False
-    for part in PARTS:
-        chosen, allowed = ({value.lower() for value in getattr(item, part)} for item in (audience, limit))
-        if allowed and not (chosen and chosen <= allowed):
-            return False
-    return True
 
 
 def _check_among_others(answer: ApprovedAnswer) -> None:

@@ -1,7 +1,15 @@
+from datetime import timedelta
+
 import pytest
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
+from agents.models import Conversation
+from agents.oversight.approved import services as approved
+from agents.oversight.approved.models import ApprovedAnswer
+from agents.oversight.cases import confidential
+from agents.oversight.cases import services as cases
 from agents.oversight.cases.models import Case
 from hrassist.access.invitations.models import Invitation
 from hrassist.access.logins import leaving, services
@@ -11,12 +19,22 @@ from hrassist.access.sso import linking
 from hrassist.access.sso.models import Identity
 from hrassist.accounts.models import ApiToken, Role, User
 from hrassist.employees.models import Employee
+from hrassist.expenses.models import Expense, ExpenseImport
+from hrassist.intake.employees.services import import_employees
+from hrassist.intake.expenses import undoing
+from hrassist.intake.expenses.services import import_expenses
 from hrassist.schedule.calendars import services as calendars
 from hrassist.schedule.calendars.models import Calendar
 from hrassist.system.audit.verifying import verify
 from hrassist.system.mail.models import Message
+from policies import services as documents
+from policies.audiences import Audience
+from policies.models import Version
+from policies.service_links import services as errands
+from policies.service_links.models import Service
 from tests.hrassist.access.privacy.conftest import ID, NAME, case_of, turn
 from tests.hrassist.backup.test_round_trip import run
+from tests.policies.library import library_fixture  # noqa: F401
 
 
 def test_someone_erased_since_is_erased_again_at_every_restore(populated, cast, path):
@@ -115,3 +133,83 @@ def test_a_newer_backup_over_an_older_copy_loses_no_access(cast, path):
     for each in (older, path):
         run("restore", each, "--replace")
     assert services.user_for_token(token).is_hr
+
+
+def test_what_was_taken_from_its_readers_since_stays_so(cast, library, path):
+    names = ("narrowed", "widened", "moved", "deleted", "retired", "scheduled")
+    versions = {name: library.publish(f"# {name}\n\nThe {name} rule applies.\n", f"{name}.md") for name in names}
+    document, hr = {name: version.document for name, version in versions.items()}, cast.hr.user
+    later = documents.Terms(effective_from=timezone.localdate() + timedelta(days=90))
+    scheduled = documents.add_version("scheduled.md", "scheduled.md", b"# Next\n\nA new rule.\n", actor=hr, terms=later)
+    documents.index_version(scheduled.pk)
+    documents.set_audience(document["widened"], Audience(hr_only=True), actor=hr)
+    documents.set_audience(document["moved"], Audience(("Leeds", "York")), actor=hr)
+    kept, gone = (errands.add_service(actor=hr, name=name, description="A form.", questions="Why?") for name in "ab")
+    limited, retired = (
+        approved.approve(ApprovedAnswer(question=f"Is there a {thing}?", text="Yes."), actor=hr)
+        for thing in ("canteen", "gym")
+    )
+    import_expenses(b"Employee,Date,Merchant,Amount (EUR)\nE2,2026-03-02,Inn,120\n", "card.csv", actor=None)
+    run("backup", path)
+    documents.set_audience(document["narrowed"], Audience(hr_only=True), actor=hr)
+    documents.set_audience(document["widened"], Audience(), actor=hr)
+    documents.set_audience(document["moved"], Audience(("york", "Hull"), managers_only=True), actor=hr)
+    documents.delete_document(document["deleted"], actor=hr)
+    documents.retire(document["retired"], actor=hr)
+    documents.discard(scheduled, actor=hr)
+    kept.hr_only = limited.managers_only = True
+    errands.save_service(kept, actor=hr)
+    errands.delete_service(gone, actor=hr)
+    approved.approve(limited, actor=hr)
+    approved.retire(retired, actor=hr)
+    undoing.undo(ExpenseImport.objects.get().pk, actor=hr)
+
+    for _restore in range(2):
+        assert "Audiences narrowed again: 4." in run("restore", path, "--replace")
+        assert {each.filename: str(each.document.audience) for each in Version.objects.published()} == {
+            "narrowed.md": "HR only",
+            "widened.md": "HR only",
+            "moved.md": "York · Managers only",
+            "scheduled.md": "Everyone",
+        }
+        assert not (Version.objects.filter(pk=scheduled.pk) or default_storage.exists(versions["deleted"].file.name))
+        assert list(Service.objects.values_list("name", "hr_only")) == [("a", True)]
+        assert list(ApprovedAnswer.objects.in_use().values_list("pk", "managers_only")) == [(limited.pk, True)]
+        assert not Expense.objects.exists()
+
+
+def test_a_deletion_is_not_repeated_on_another_row_that_got_the_same_key(cast, path):
+    def service(name):
+        return errands.add_service(actor=None, name=name, description="A form.", questions="Why?")
+
+    run("backup", older := path.with_name("sunday.zip"))
+    first = service("Letter")
+    run("backup", path)
+    run("restore", older, "--replace")
+    assert (second := service("Parking")).pk == first.pk
+    errands.delete_service(second, actor=None)
+    run("restore", path, "--replace")
+    assert Service.objects.get().name == "Letter"
+
+
+def test_what_became_confidential_or_was_kept_from_someone_since_stays_closed_and_outlives_an_erasure(cast, path):
+    private, kept = (Conversation.objects.create(user=each.user) for each in (cast.employee, cast.manager))
+    private.runs.create(text="What did Corwin Nakamura mean by that?", status="done")
+    case = cases.open_case(kept, key="k", with_transcript=False)[0]
+    run("backup", path)
+    confidential.mark(private, actor=cast.employee.user)
+    cases.keep_from(case, [cast.hr.user_id], actor=cast.manager.user)
+    erasure.erase(cast.colleague, "They asked", actor=None)
+    assert "onfidential" not in run("restore", path, "--replace")
+    assert not confidential.readable_conversations(cast.hr.user).exists()
+    assert (private.runs.count(), Case.objects.get().owner) == (1, None)
+
+
+def test_an_earlier_holder_of_an_id_who_has_no_email_is_erased_again(path):
+    import_employees(b"id,name,hire date\nE8,Nils Berg,2019-01-07\n", "staff.csv", actor=None)
+    services.account_for(Employee.objects.get())
+    run("backup", path)
+    import_employees(b"id,name,hire date\nE8,Wren Cole,2026-03-04\n", "staff.csv", actor=None, accept=True)
+    erasure.erase(Employee.objects.get(name="Nils Berg"), "They asked", actor=None)
+    run("restore", path, "--replace")
+    assert not Employee.objects.exists()
