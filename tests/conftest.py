@@ -9,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from hrassist.accounts.models import Role, RoleGrant, User
 from hrassist.employees.models import Column, Employee, LeaveBalance
+from hrassist.schedule.leave import kinds
 from hrassist.system import generations
 from tests import migrated
 from tests.mail_server import smtp  # noqa: F401
@@ -53,6 +54,7 @@ def cast(db):
     holiday = Column.objects.create(key="annual_leave", label="annual leave", kind="leave", unit="days")
     sick = Column.objects.create(key="sick_leave", label="sick leave", kind="leave", unit="days")
     Column.objects.create(key="locker", label="Locker", kind="text")
+    kinds.follow_balances()
 
     def hire(employee_id, name, position, unit, pay, days, sick_days, **fields):
         email = f"{name.split()[0].lower()}@example.com"

@@ -22,7 +22,7 @@ from hrassist.employees.models import Employee
 from hrassist.intake.sync import attention
 from hrassist.intake.sync.admin import overview
 from hrassist.ml.llm import breaker
-from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location
 from hrassist.system.admin.base import actor, viewer
 from policies.admin.documents import with_status
@@ -135,6 +135,20 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
         add(
             ngettext("%d location to check", "%d locations to check", places) % places,
             _("Leave is counted by a location’s week and holidays, and these were guessed or are missing."),
+            _("See the locations"),
+            "worktime_location_changelist",
+        )
+    if unchecked := LeaveKind.objects.filter(is_checked=False).count():
+        add(
+            ngettext("%d kind of leave to check", "%d kinds of leave to check", unchecked) % unchecked,
+            _("Confirm the leave year, entitlement and carry-over, so that employees get forecasts."),
+            _("See the kinds"),
+            "leave_leavekind_changelist",
+        )
+    if regionless := sum(place.lacks_region for place in Location.objects.filter(subdivision="")):
+        add(
+            ngettext("%d location needs its region", "%d locations need their region", regionless) % regionless,
+            _("Until you choose it, regional public holidays are charged as leave."),
             _("See the locations"),
             "worktime_location_changelist",
         )

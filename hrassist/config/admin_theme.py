@@ -44,6 +44,7 @@ SECTIONS = [
     (
         _("Working time"),
         [
+            (_("Kinds of leave"), "event_available", "leave.leavekind"),
             (_("Locations"), "location_on", "worktime.location"),
             (_("Part-time patterns"), "schedule", "worktime.pattern"),
         ],

@@ -1,3 +1,3 @@
-"""HR's pages for documents."""
+"""HR's pages for documents and the kinds of leave."""
 
-from policies.admin import documents  # noqa: F401
+from policies.admin import documents, leave_kinds  # noqa: F401

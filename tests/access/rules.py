@@ -152,6 +152,7 @@ RULES = {
     **admin("expenses_expense", HR, *IMPORT, changelist=ANY_HR, change=NOBODY),
     **admin("imports_rememberedmapping"),
     **admin("invitations_invitee", HR, "send"),
+    **admin("leave_leavekind", HR, "new"),
     **admin("leave_leaverequest", changelist=ANY_HR, export=ANY_HR),
     **admin("mail_message", HR_OR_ADMINISTRATOR),
     **admin("policies_document", HR, "upload", "delete", "audience", "version", "draft_rules"),

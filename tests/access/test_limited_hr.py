@@ -121,8 +121,9 @@ def test_spending_and_its_merchants_follow_the_limit_when_it_changes(cast, staff
 
 def test_leave_decisions_notices_and_exports_stop_at_the_limit(cast, staff):
     days = {"first_day": date(2026, 3, 2), "last_day": date(2026, 3, 2), "amount": 1, "status": "approved"}
+    column = Column.objects.get(key="annual_leave")
     inside, outside = (
-        LeaveRequest.objects.create(employee=person, leave_type=Column.objects.get(key="annual_leave"), **days)
+        LeaveRequest.objects.create(employee=person, kind=column.leave_kind, leave_type=column, **days)
         for person in (cast.manager, cast.colleague)
     )
     assert [approvers.may_decide(staff.limited_hr, leave) for leave in (inside, outside)] == [True, False]

@@ -21,7 +21,7 @@ from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.imports.models import RememberedMapping
 from hrassist.intake.sync.models import Source
 from hrassist.schedule.calendars.models import Calendar
-from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location, Pattern
 from hrassist.system.audit import services as audit
 from hrassist.system.mail.models import Message
@@ -61,8 +61,10 @@ def add_rows(make_run):
         switch = Switch.objects.update_or_create(feature="pay", defaults={"is_on": False, "message": user.name})[0]
         mail = Message.objects.create(key=number, position=0, recipient=user.name, status="failed", problem="Refused.")
         days = {"first_day": date(2026, 3, 2), "last_day": date(2026, 3, 2)}
-        kind = Column.objects.get_or_create(key="holiday", label="holiday", kind="leave")[0]
+        column = Column.objects.get_or_create(key="holiday", label="holiday", kind="leave")[0]
+        kind = LeaveKind.objects.create(key=number, label=user.name)
         more = (
+            kind,
             Skill.objects.create(name=user.name, examples=user.name, status="approved"),
             Comparison.objects.create(replay=Replay.objects.create(status="done"), run=run, finding=5).replay,
             Review.objects.create(
@@ -73,7 +75,9 @@ def add_rows(make_run):
             ApprovedAnswer.objects.create(question=user.name, text=user.name),
             run.corrections.create(text=user.name, author=user),
             Unanswered.objects.create(run=run, group=number, vector=b""),
-            LeaveRequest.objects.create(employee=person, leave_type=kind, amount=1, comment=user.name, **days),
+            LeaveRequest.objects.create(
+                employee=person, kind=kind, leave_type=column, amount=1, comment=user.name, **days
+            ),
             DataSubject.objects.get(pk=person.pk),
             Period.objects.get_or_create(kind="forms", days=30)[0],
             Location.objects.create(key=number, name=user.name),

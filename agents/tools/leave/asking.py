@@ -79,7 +79,7 @@ def propose(context: ToolContext, asker: Asker, draft: Draft) -> Result:
         return _ask(f"For {days}: the morning or the afternoon?", draft)
     try:
         replacing = replaced_by(draft, employee)
-        count = services.check(employee, kind, draft.days, draft.halves, draft.hours, replacing)
+        count = services.check(employee, kind.leave_kind, draft.days, draft.halves, draft.hours, replacing)
     except Refusal as refusal:
         return _ask(f"{escape(str(refusal))} Would you like other days?", draft)
 
@@ -155,7 +155,7 @@ def submit_leave(context: ActionContext, details: dict[str, Any]) -> Result:
         raise Refusal("That kind of leave is no longer in the records.")
     request = services.submit(
         employee,
-        kind,
+        kind.leave_kind,
         draft.days,
         draft.halves,
         draft.hours,

@@ -50,7 +50,7 @@ def days_off(
 ) -> dict[Employee, list[LeaveDay]]:
     rows = LeaveDay.objects.filter(request__employee__in=people, request__status=status, date__in=days)
     found: dict[Employee, list[LeaveDay]] = {}
-    for row in rows.select_related("request__employee", "request__leave_type").order_by("date", "request__employee"):
+    for row in rows.select_related("request__employee", "request__kind").order_by("date", "request__employee"):
         found.setdefault(row.request.employee, []).append(row)
     return found
 
@@ -101,7 +101,7 @@ def who_is_away(context: ToolContext, when: Words = "", who: Words = "my team") 
 def _line(person: Employee, off: Sequence[LeaveDay], *, is_open: bool = True) -> str:
     by_reason: dict[str, list[tuple[date, str]]] = {}
     for day in off:
-        by_reason.setdefault(day.request.leave_type.label if is_open else "away", []).append((day.date, day.part))
+        by_reason.setdefault(day.request.kind.label if is_open else "away", []).append((day.date, day.part))
     spells = [f"{escape(reason)}, {wording.days_with_parts(days)}" for reason, days in by_reason.items()]
     return f"- **{escape(person.name)}**: {'; '.join(spells)}"
 

@@ -101,7 +101,7 @@ def _only(asker: Asker, request: LeaveRequest, days: set[date]) -> list[Option]:
     rest = whole.on(set(whole.days) - days)
     if rest.days and rest.days != whole.days:
         with suppress(Refusal):
-            count = services.check(asker.employee, request.leave_type, rest.days, rest.halves, rest.hours, request)
+            count = services.check(asker.employee, request.kind, rest.days, rest.halves, rest.hours, request)
             dropped = wording.days_with_parts((day, "") for day in days.intersection(whole.days))
             label = f"Cancel only {dropped}, and send the rest for approval"
             return [asking.option_for(rest, request.leave_type, count, label)]

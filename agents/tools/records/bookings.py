@@ -34,7 +34,7 @@ def notes(report: Report, viewer: Viewer) -> list[str]:
     for row in report.rows:
         for field, value in zip(report.fields, row.values, strict=True):
             if isinstance(value, Decimal) and (found := booked.get((row.employee.pk, field.key))):
-                balance = balances.Balance(value + sum(request.outstanding for request in found), found)
+                balance = balances.Balance(value + sum(request.outstanding_this_year for request in found), found)
                 about = [row.employee.name] * (len(report.rows) > 1) + [field.header] * (len(report.fields) > 1)
                 heading = f"For {', '.join(about)}: " if about else ""
                 workings.append(escape(heading + " ".join(balance.explained())))

@@ -22,6 +22,8 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.intake.demo import calendars, expenses
 from hrassist.models import DemoLoad
+from hrassist.schedule.leave import kinds
+from hrassist.schedule.leave.models import LeaveKind
 from hrassist.schedule.worktime import services as worktime
 from hrassist.schedule.worktime import weeks
 from hrassist.schedule.worktime.models import Location
@@ -77,6 +79,7 @@ def load() -> None:
             return
         _import("import_employees", DATA / "employees.csv")
         _set_up_locations()
+        _set_up_leave()
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "demo-expenses.csv"
             expenses.write(path, DATA / "merchants.csv", timezone.localdate())
@@ -91,6 +94,20 @@ def load() -> None:
             accounts.grant_role(account, role, actor=None)
         calendars.load(timezone.now())
         DemoLoad.objects.create(digests=_digests())
+
+
+def _set_up_leave() -> None:
+    """As the handbook has it."""
+    for kind in LeaveKind.objects.all():
+        if kind.is_sickness:
+            kind.year_start_month, kind.entitlement, kind.carry_over_cap = 1, 10, 0
+        elif kinds.is_holiday(kind):
+            kind.year_start_month, kind.entitlement, kind.accrual = 1, 25, LeaveKind.Accrual.MONTHLY
+            kind.carry_over_cap, kind.carry_over_months = 5, 3
+            kind.notice = [[0, 3, "working days"], [2, 2, "weeks"], [5, 4, "weeks"]]
+        kinds.save(kind, actor=None)
+    for label in ("bereavement leave", "maternity leave", "partner leave", "adoption leave", "jury service"):
+        kinds.save(kinds.named(label), actor=None)
 
 
 def _set_up_locations() -> None:

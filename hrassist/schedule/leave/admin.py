@@ -41,10 +41,10 @@ class LeaveRequestAdmin(HrAdmin):
     is_scoped = True
     change_list_template = "leave/admin_list.html"
 
-    list_display = ["employee", "kind", "dates", "length", "state", "in_balance"]
+    list_display = ["employee", "kind_name", "dates", "length", "state", "in_balance"]
     list_filter = [
         choice_filter("status", _("Status"), Status.choices),
-        choice_filter("leave_type__label", _("Kind")),
+        choice_filter("kind__label", _("Kind")),
         BalanceFilter,
         *date_filters("first_day"),
     ]
@@ -55,14 +55,14 @@ class LeaveRequestAdmin(HrAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LeaveRequest]:
         covered = LeaveRequest.objects.filter(viewer(request).looks_after("employee__"))
-        return covered.select_related("employee", "leave_type", "approver")
+        return covered.select_related("employee", "kind", "approver")
 
     def routes(self) -> list[tuple[str, View, str]]:
         return [("export/", self.export, "export")]
 
     @admin.display(description=_("Kind"))
-    def kind(self, leave: LeaveRequest) -> str:
-        return leave.leave_type.label
+    def kind_name(self, leave: LeaveRequest) -> str:
+        return leave.kind.label
 
     @admin.display(description=_("Dates"), ordering="first_day")
     def dates(self, leave: LeaveRequest) -> str:
@@ -72,7 +72,7 @@ class LeaveRequestAdmin(HrAdmin):
     def state(self, leave: LeaveRequest) -> str:
         if leave.status == Status.PENDING:
             return badge(_("Waiting for %s") % (leave.approver.name if leave.approver else _("HR")), "warn")
-        return badge(leave.get_status_display(), TONES.get(leave.status, ""))
+        return badge(leave.status_label, TONES.get(leave.status, ""))
 
     @admin.display(description=_("Imported balance"))
     def in_balance(self, leave: LeaveRequest) -> str:
@@ -112,10 +112,11 @@ class LeaveRequestAdmin(HrAdmin):
         audit.record("leave.opened", actor=actor(request), subject=leave, employee=str(leave.employee))
         balance = balances.of(leave.employee, leave.leave_type)
         facts = [
-            (_("Kind"), self.kind(leave)),
+            (_("Kind"), leave.kind.label),
             (_("Dates"), f"{leave} ({leave.length})"),
             (_("Status"), self.state(leave)),
             (_("Decided by"), leave.decided_by),
+            (_("Cancelled by"), leave.cancelled_by),
             (_("Comment"), leave.comment),
             (
                 _("Balance on record"),
@@ -123,7 +124,7 @@ class LeaveRequestAdmin(HrAdmin):
             ),
             (_("Imported balance"), self.in_balance(leave)),
         ]
-        was_approved = leave.decided_at is not None and leave.status != Status.DECLINED
+        was_approved = leave.leave_type and leave.decided_at and leave.status != Status.DECLINED
         response = self.page(request, "", str(leave.employee), leave=leave, facts=facts, was_approved=was_approved)
         response.template_name = "leave/admin_request.html"
         return response

@@ -9,16 +9,24 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from hrassist.employees.models import Column, Employee
+from hrassist.employees.models import Column
 from hrassist.errors import Refusal
 from hrassist.schedule.leave.models import LeaveDay
-from hrassist.schedule.worktime.schedules import Schedule, schedules_for
+from hrassist.schedule.worktime.schedules import Schedule
 from hrassist.text import numbers
 
 Part = LeaveDay.Part
 
 MAX_DAYS = 366
 PLACES = 5
+
+
+class Refused(Refusal):
+    """Leave that cannot stand, with the field of the leave form that would put it right."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
 
 
 class Day(NamedTuple):
@@ -37,37 +45,31 @@ class Count:
     unit: str
 
 
-def count(
-    employee: Employee,
-    leave_type: Column,
-    days: Iterable[date],
-    halves: Mapping[date, str],
-    hours: Decimal | None = None,
-) -> Count:
-    """`hours` is the time off on each of the days, for less than a whole or half day."""
-    return count_on(schedules_for([employee])[employee.pk], unit_of(leave_type), days, halves, hours)
-
-
 def count_on(
     schedule: Schedule, unit: str, days: Iterable[date], halves: Mapping[date, str], hours: Decimal | None = None
 ) -> Count:
+    """`hours` is the time off on each of the days, for less than a whole or half day."""
     wanted = sorted(set(days))
     if wanted and (wanted[-1] - wanted[0]).days >= MAX_DAYS:
-        raise Refusal(_("One leave request can span at most %d days.") % MAX_DAYS)
+        raise Refused("end", _("One leave request can span at most %d days.") % MAX_DAYS)
     counted, skipped, total = [], [], Fraction(0)
     for day in wanted:
         if not schedule.works_on(day):
             skipped.append((day, schedule.holidays.get(day) or _("not a working day")))
             continue
-        part, share = _share(schedule, day, halves.get(day), hours)
+        half, worked = halves.get(day), schedule.half_days.get(day.weekday())
+        if half and worked and half != worked:
+            skipped.append((day, _("you do not work that %s") % Part(half).label))
+            continue
+        part, share = _share(schedule, day, None if worked else half, hours)
         amount = share * whole_day(schedule, day, unit)
         counted.append(Day(day, part, stored(amount)))
         total += amount
     return Count(counted, skipped, stored(total), unit)
 
 
-def unit_of(leave_type: Column) -> str:
-    return leave_type.unit or Column.Unit.DAYS.value
+def unit_of(leave_type: Column | None) -> str:
+    return (leave_type.unit if leave_type else "") or Column.Unit.DAYS.value
 
 
 def whole_day(schedule: Schedule, day: date, unit: str) -> Fraction:
@@ -88,8 +90,9 @@ def _share(schedule: Schedule, day: date, half: str | None, hours: Decimal | Non
         return (half, Fraction(1, 2)) if half else (Part.FULL.value, Fraction(1))
     worked = schedule.hours_on(day)
     if not 0 < hours <= worked:
-        raise Refusal(
+        raise Refused(
+            "hours",
             _("You work %(worked)s on %(day)s, so you cannot take %(hours)s off.")
-            % {"worked": numbers.quantity(worked, "hours"), "day": numbers.day(day), "hours": numbers.plain(hours)}
+            % {"worked": numbers.quantity(worked, "hours"), "day": numbers.day(day), "hours": numbers.plain(hours)},
         )
     return Part.FULL.value if hours == worked else Part.HOURS.value, Fraction(hours) / Fraction(worked)

@@ -41,7 +41,7 @@ def export_leave(
     if actor is not None and actor.hr_limit:
         requests = requests.filter(actor.hr_limit.covers("employee__"))
     requests = requests.filter(last_day__gte=first or date.min, first_day__lte=last or date.max)
-    requests = requests.select_related("employee", "leave_type", "decided_by").prefetch_related("days")
+    requests = requests.select_related("employee", "kind", "decided_by").prefetch_related("days")
     rows = [_row(request) for request in requests.iterator(chunk_size=900)]
     audit.record("leave.exported", actor=actor, requests=len(rows), first=first, last=last, outstanding=outstanding)
     return "".join(csv_lines([HEADERS, *rows]))
@@ -53,7 +53,7 @@ def _row(request: LeaveRequest) -> list[Value]:
         str(request.pk),
         request.employee.employee_id,
         request.employee.name,
-        request.leave_type.label,
+        request.kind.label,
         request.status,
         request.first_day,
         request.last_day,

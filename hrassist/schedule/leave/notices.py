@@ -14,6 +14,16 @@ def ask(request: LeaveRequest) -> None:
     _send(request, "asked", approver_addresses(request), subject, _("Approve or decline it:"))
 
 
+def reported(request: LeaveRequest) -> None:
+    _send(
+        request,
+        "reported",
+        approver_addresses(request),
+        _("%(name)s is away"),
+        _("There is nothing to approve. See it:"),
+    )
+
+
 def chase(request: LeaveRequest) -> None:
     subject = _("Reminder: %(name)s is waiting for an answer about leave")
     _send(request, "chased", approver_addresses(request), subject, _("Approve or decline it:"))

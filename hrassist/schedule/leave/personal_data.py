@@ -2,19 +2,20 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.access.privacy.register import Holding, Lifetime
-from hrassist.schedule.leave.models import UNSETTLED, LeaveDay, LeaveRequest
+from hrassist.schedule.leave.models import UNSETTLED, LeaveDay, LeaveKind, LeaveRequest
 
 REQUESTS = Holding(
     LeaveRequest,
     _("Leave requests"),
     "employee",
     [
-        *("id", "leave_type__label", "status", "first_day", "last_day", "amount", "unit"),
-        *("created_at", "decided_at", "decided_by__name", "comment"),
+        *("id", "kind__label", "status", "first_day", "last_day", "amount", "unit"),
+        *("created_at", "decided_at", "decided_by__name", "comment", "cancelled_at", "cancelled_by__name"),
     ],
     texts=["comment"],
 )
 HOLDINGS = [REQUESTS, Holding(LeaveDay, _("Days of leave"), "request__employee", ["request", "date", "part", "amount"])]
+IMPERSONAL = [LeaveKind]
 LIFETIMES = [
     Lifetime(
         "leave",

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
-from hrassist.schedule.leave import balances, counting, services
+from hrassist.schedule.leave import balances, counting, kinds, services
 from hrassist.schedule.leave.models import UNSETTLED, LeaveDay, LeaveRequest
 from hrassist.schedule.worktime.schedules import schedules_for
 from hrassist.system.audit import services as audit
@@ -35,10 +35,11 @@ BATCH = 100
 
 def after_import(changes: Changes, *, actor: User | None) -> list[str]:
     """Call in the import's transaction. Returns notices for HR."""
+    kinds.follow_balances()
     converted = _follow_units()
     accounts: dict[Account, list[LeaveRequest]] = defaultdict(list)
     for request in balances.bearing_on_balances().select_related("employee", "leave_type"):
-        accounts[request.employee.employee_id, request.leave_type.key].append(request)
+        accounts[request.employee.employee_id, request.balance_key].append(request)
     if not (affected := {account: requests for account, requests in accounts.items() if account in changes}):
         return []
     accruals = _accruals({account: change for account, change in changes.items() if account not in accounts})
@@ -78,6 +79,8 @@ def correct(request: LeaveRequest, *, is_deducted: bool, actor: User) -> None:
     if services.lock(request.employee_id).user_id == actor.pk:
         raise Refusal(_("Someone else in HR has to check your own leave."))
     request.refresh_from_db()
+    if request.leave_type is None:
+        raise Refusal(_("This kind of leave has no balance."))
     if request.decided_at is None or request.status == LeaveRequest.Status.DECLINED:
         raise Refusal(_("Only leave that was approved can be part of a balance."))
     old, request.deducted = request.deducted, request.amount if is_deducted else Decimal(0)
@@ -142,7 +145,11 @@ def _taken(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]], bef
 
 def _follow_units() -> set[str]:
     """Restate requests whose balance now comes in another unit. Returns the keys of those columns."""
-    stale = LeaveRequest.objects.exclude(unit=F("leave_type__unit")).exclude(leave_type__unit="", unit="days")
+    stale = (
+        LeaveRequest.objects.exclude(leave_type=None)
+        .exclude(unit=F("leave_type__unit"))
+        .exclude(leave_type__unit="", unit="days")
+    )
     requests = list(stale.select_related("employee", "leave_type").prefetch_related("days"))
     schedules = schedules_for([request.employee for request in requests]) if requests else {}
     for request in requests:
@@ -155,4 +162,4 @@ def _follow_units() -> set[str]:
         request.amount, request.unit = counting.stored(total), unit
     LeaveRequest.objects.bulk_update(requests, ["amount", "unit", "deducted"], batch_size=BATCH)
     LeaveDay.objects.bulk_update([day for item in requests for day in item.days.all()], ["amount"], batch_size=BATCH)
-    return {request.leave_type.key for request in requests}
+    return {request.balance_key for request in requests}

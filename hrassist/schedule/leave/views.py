@@ -33,7 +33,7 @@ SHOWN = 100
 @require_safe
 def overview(request: HttpRequest) -> HttpResponse:
     viewer = _viewer(request)
-    requests = LeaveRequest.objects.select_related("employee", "leave_type", "approver")
+    requests = LeaveRequest.objects.select_related("employee", "kind", "approver")
     own = requests.filter(employee__user=viewer.user).order_by("-is_news", "-first_day", "-pk")
     page = Paginator(own, PER_PAGE).get_page(request.GET.get("page"))
     services.mark_seen(page)
@@ -57,11 +57,12 @@ def overview(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def leave_request(request: HttpRequest, pk: int) -> HttpResponse:
     viewer = _viewer(request)
-    visible = LeaveRequest.objects.visible_to(viewer).select_related("employee", "leave_type", "approver", "replaces")
+    visible = LeaveRequest.objects.visible_to(viewer).select_related("employee", "kind", "approver", "replaces")
     leave = get_object_or_404(visible, pk=pk)
+    is_unconfirmed = request.POST.get("action") == "cancel" and "confirmed" not in request.POST
     caution = screening.caution(request, request.POST.get("comment", "")[:MAX_COMMENT])
     status = 400 if caution else 200
-    if request.method == "POST" and not caution:
+    if request.method == "POST" and not caution and not is_unconfirmed:
         try:
             messages.success(request, _act(request, leave, viewer.user))
         except Refusal as refusal:
@@ -81,7 +82,10 @@ def leave_request(request: HttpRequest, pk: int) -> HttpResponse:
         "is_own": is_own,
         "balance": balance.explained(),
         "remaining": None if balance.remaining is None else numbers.quantity(balance.remaining, leave.unit),
-        "is_overdrawn": leave.status == Status.PENDING and (balance.available is None or balance.available < 0),
+        "is_overdrawn": leave.status == Status.PENDING
+        and leave.leave_type
+        and (balance.available is None or balance.available < 0),
+        "is_cancelling": is_unconfirmed,
         "clashes": [] if is_own else _clashes(leave, viewer),
         "may_decide": leave.status == Status.PENDING and approvers.may_decide(viewer.user, leave),
         "may_cancel": is_live and (not services.has_begun(leave) if is_own else viewer.is_hr_for(leave.employee)),
@@ -119,7 +123,7 @@ def _clashes(leave: LeaveRequest, viewer: Viewer) -> list[LeaveRequest]:
         return []
     team = LeaveRequest.objects.visible_to(viewer).live().filter(employee__manager=leave.employee.manager_id)
     same_days = team.filter(days__date__in=leave.days.values("date")).exclude(employee=leave.employee)
-    return list(same_days.select_related("employee", "leave_type", "approver").distinct()[:SHOWN])
+    return list(same_days.select_related("employee", "kind", "approver").distinct()[:SHOWN])
 
 
 def _viewer(request: HttpRequest) -> Viewer:

@@ -35,6 +35,8 @@ class LocationAdmin(HrAdmin):
 
     @admin.display(description=_("Status"), ordering="is_checked")
     def state(self, location: Location) -> str:
+        if location.lacks_region:
+            return badge(_("Needs a region"), "warn")
         if location.is_checked:
             return badge(_("Checked"), "good")
         return badge(_("Guessed"), "warn") if location.country and location.time_zone else badge(_("Not set up"), "bad")

@@ -8,6 +8,7 @@ from hrassist.employees.models import Employee
 from hrassist.schedule.worktime import public_holidays, services, weeks, zones
 from hrassist.schedule.worktime.models import Location
 
+NATIONAL = "national"
 PARTS = {"starts": _("Starts"), "ends": _("Ends"), "break_minutes": _("Unpaid break in minutes")}
 
 
@@ -62,6 +63,8 @@ class LocationForm(WeekForm):
 
     def __init__(self, data: Any, location: Location) -> None:
         initial = {name: getattr(location, name) for name in ("country", "subdivision", "time_zone")}
+        if location.is_national_only:
+            initial["subdivision"] = NATIONAL
         super().__init__(data, location.week, **initial)
         self.location = location
         countries = sorted(public_holidays.countries().items(), key=lambda pair: pair[1])
@@ -69,7 +72,11 @@ class LocationForm(WeekForm):
         names = {"UTC", location.time_zone, *zones.cities().values()} - {""}
         fields: dict[str, Any] = self.fields
         fields["country"].choices = [("", _("None")), *countries]
-        fields["subdivision"].widget.choices = [("", _("National holidays only")), *regions]
+        fields["subdivision"].widget.choices = [
+            ("", _("Not chosen")),
+            *regions,
+            (NATIONAL, _("National holidays only")),
+        ]
         fields["time_zone"].choices = [("", _("The country’s own")), *((name, name) for name in sorted(names))]
 
     def chosen(self) -> dict[str, Any]:
@@ -81,6 +88,8 @@ class LocationForm(WeekForm):
                 chosen["week"] = None
             if "time_zone" not in self.changed_data and chosen["time_zone"] in zones.of_country(self.location.country):
                 chosen["time_zone"] = ""
+        if chosen["subdivision"] == NATIONAL:
+            chosen |= {"subdivision": "", "is_national_only": True}
         return chosen
 
 

@@ -18,6 +18,12 @@ CODE = re.compile(r",\s*([A-Z]{2,3})\s*$")
 FEDERATIONS = ("US", "CA", "AU")
 # Regions that are as often a city somewhere else.
 TWO_PLACES = ("washington", "victoria")
+# The regions of the larger cities that name a time zone, where the region has another name.
+CITY_REGIONS = {
+    "GB": {"london": "ENG", "belfast": "NIR"},
+    "CA": {"toronto": "ON", "montreal": "QC", "vancouver": "BC", "edmonton": "AB", "winnipeg": "MB", "halifax": "NS"},
+    "AU": {"sydney": "NSW", "melbourne": "VIC", "brisbane": "QLD", "perth": "WA", "adelaide": "SA", "hobart": "TAS"},
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ def guess(name: str, time_zones: Collection[str] = ()) -> Place:
     if not country or country not in public_holidays.countries():
         return Place(time_zone=zone)
     regions = {key for key, label in public_holidays.subdivisions(country).items() if words.fold(label) in parts}
+    regions = regions or {region for city, region in CITY_REGIONS.get(country, {}).items() if city in parts}
     if country in FEDERATIONS and code != country and code in public_holidays.subdivisions(country):
         regions = {code}
     return Place(country, min(regions) if len(regions) == 1 else "", zone)

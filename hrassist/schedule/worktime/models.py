@@ -22,6 +22,8 @@ class Location(models.Model):
     name = models.CharField(_("location"), max_length=200)
     country = models.CharField(_("country"), max_length=2, blank=True)
     subdivision = models.CharField(_("region"), max_length=64, blank=True)
+    # HR has said that no region's holidays apply.
+    is_national_only = models.BooleanField(default=False)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
     # As `weeks.dump` writes it. Empty for the country's usual week.
     days = models.JSONField(default=dict, blank=True)
@@ -37,6 +39,10 @@ class Location(models.Model):
     @property
     def week(self) -> weeks.Week:
         return weeks.load(self.days) or weeks.usual(self.country)
+
+    @property
+    def lacks_region(self) -> bool:
+        return not (self.subdivision or self.is_national_only) and public_holidays.vary_by_region(self.country)
 
     def holidays(self) -> public_holidays.Holidays:
         changes = (row.change for row in self.holiday_changes.all())

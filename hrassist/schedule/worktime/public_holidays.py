@@ -93,6 +93,13 @@ def subdivisions(country: str) -> dict[str, str]:
 
 
 @cache
+def vary_by_region(country: str) -> bool:
+    year = timezone.localdate().year
+    national = official(country, "", year).keys()
+    return any(official(country, region, year).keys() != national for region in subdivisions(country))
+
+
+@cache
 def weekend(country: str) -> frozenset[int]:
     if country not in countries():
         return frozenset({5, 6})

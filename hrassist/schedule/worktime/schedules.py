@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -32,6 +33,13 @@ class Schedule:
     meeting_free_hours: tuple[tuple[int, time, time], ...] = ()
     # By weekday, as HR set them: what a person says of their own hours never changes how leave is counted.
     paid_hours: Mapping[int, Decimal] | None = None
+    # The weekdays of which HR has set only the morning ("am") or the afternoon ("pm") as worked.
+    half_days: Mapping[int, str] = field(default_factory=dict)
+    # A part-timer's week as a share of their location's.
+    share_of_days: Fraction = Fraction(1)
+    share_of_hours: Fraction = Fraction(1)
+    # The location has regional holidays, and HR has yet to say which region it is in.
+    lacks_region: bool = False
 
     def works_on(self, day: date) -> bool:
         return day.weekday() in self.week and day not in self.holidays
@@ -112,6 +120,7 @@ def _schedule(
     names = [*(row.value for row in stated if row.kind == Kind.ZONE), employee.time_zone]
     habits = [row for row in stated if row.kind == Kind.HABIT]
     daily = [row for row in habits if row.weekday is None and not (row.starts and row.ends)]
+    full = location.week if location else weeks.usual()
     return Schedule(
         zone=_first_zone(*names, location.time_zone if location else "") or _company_zone(),
         week=_stated_week(week, stated),
@@ -129,6 +138,10 @@ def _schedule(
         ),
         is_assumed=location is None or not (location.is_checked or location.country),
         paid_hours={weekday: day.hours for weekday, day in week.items()},
+        half_days={weekday: day.half for weekday, day in week.items() if day.half},
+        share_of_days=Fraction(len(week), len(full)),
+        share_of_hours=Fraction(*(sum(day.minutes for day in each.values()) for each in (week, full))),
+        lacks_region=location is not None and location.lacks_region,
     )
 
 

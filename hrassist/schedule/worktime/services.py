@@ -35,6 +35,7 @@ def set_up(
     *,
     country: str,
     subdivision: str = "",
+    is_national_only: bool = False,
     time_zone: str = "",
     week: weeks.Week | None = None,
     actor: User | None,
@@ -51,6 +52,7 @@ def set_up(
         weeks.check(week)
     old = _summary(location)
     location.country, location.subdivision, location.time_zone = country, subdivision, zone.key
+    location.is_national_only = is_national_only and not subdivision
     location.days, location.is_checked = weeks.dump(week or weeks.usual(country)), True
     location.save()
     audit.record("worktime.location_set", actor=actor, subject=location, old=old, new=_summary(location))

@@ -13,6 +13,9 @@ from django.utils.translation import gettext as _
 from hrassist.errors import Refusal
 from hrassist.schedule.worktime import public_holidays
 
+LONGEST_HALF_DAY_MINUTES = 330
+MORNING_ENDS, AFTERNOON_STARTS = time(13, 30), time(12)
+
 
 @dataclass(frozen=True)
 class Day:
@@ -27,6 +30,13 @@ class Day:
     @property
     def hours(self) -> Decimal:
         return round(Decimal(self.minutes) / 60, 4) if self.minutes % 3 else Decimal(self.minutes) / 60
+
+    @property
+    def half(self) -> str:
+        """For a short day that lies within the morning, "am", or within the afternoon, "pm". Otherwise empty."""
+        if self.minutes > LONGEST_HALF_DAY_MINUTES:
+            return ""
+        return "am" if self.ends <= MORNING_ENDS else "pm" if self.starts >= AFTERNOON_STARTS else ""
 
 
 # 0 is Monday; a day that is absent is not worked.

@@ -188,6 +188,8 @@ EVENTS = {
     ),
     "rules.tried": (_("Rule tried"), _("%(actor)s tried the rule “%(rule)s” on the record of %(subject)s.")),
     "leave.requested": (_("Leave requested"), _("%(actor)s asked for leave: %(subject)s.")),
+    "leave.reported": (_("Absence reported"), _("%(actor)s reported an absence: %(subject)s.")),
+    "leave.kind_saved": (_("Kind of leave saved"), _("%(actor)s saved the kind of leave “%(subject)s”.")),
     "leave.changed": (_("Leave changed"), _("%(actor)s asked to change their leave of %(old)s to %(subject)s.")),
     "leave.approved": (_("Leave approved"), _("%(actor)s approved the leave of %(employee)s: %(subject)s.")),
     "leave.declined": (_("Leave declined"), _("%(actor)s declined the leave of %(employee)s: %(subject)s.")),

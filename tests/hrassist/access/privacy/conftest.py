@@ -62,7 +62,14 @@ def leave_of(employee, days=0, **fields):
     day = ago(days).date()
     kind = Column.objects.get(key="annual_leave")
     return LeaveRequest.objects.create(
-        employee=employee, leave_type=kind, first_day=day, last_day=day, amount=1, key=uuid4().hex, **fields
+        employee=employee,
+        kind=kind.leave_kind,
+        leave_type=kind,
+        first_day=day,
+        last_day=day,
+        amount=1,
+        key=uuid4().hex,
+        **fields,
     )
 
 

@@ -96,6 +96,7 @@ def test_undo_takes_back_what_the_import_made_of_approved_leave(staff, run):
     day = timezone.localdate() + timedelta(days=20)
     request = LeaveRequest.objects.create(
         employee=person("K2"),
+        kind=Column.objects.get(key="pto").leave_kind,
         leave_type=Column.objects.get(key="pto"),
         first_day=day,
         last_day=day,

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from hrassist.employees.models import Column
 from hrassist.schedule.leave import balances, services
+from hrassist.schedule.leave.models import LeaveKind
 
 
 @pytest.fixture(name="clock")
@@ -23,7 +23,7 @@ def march(first, last=None):
 
 
 def kind(key="annual_leave"):
-    return Column.objects.get(key=key)
+    return LeaveKind.objects.get(key=key)
 
 
 def request(person, days, halves=None, hours=None, leave="annual_leave", **options):
@@ -38,7 +38,7 @@ def approved(person, days, halves=None, **options):
 
 
 def balance(person):
-    return balances.of(person, kind())
+    return balances.of(person, kind().balance)
 
 
 def now_is(*requests):

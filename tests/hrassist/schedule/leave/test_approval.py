@@ -19,7 +19,7 @@ def mail(smtp):
 
 
 def test_the_manager_is_asked_and_the_employee_told(cast, smtp):
-    leave = request(cast.employee, march(8), leave="sick_leave")
+    leave = request(cast.employee, march(8))
     assert [leave_news(person.user) for person in (cast.manager, cast.employee, cast.hr)] == [1, 0, 0]
 
     services.decide(leave, actor=cast.manager.user, approve=False, comment="Launch week")
@@ -30,7 +30,7 @@ def test_the_manager_is_asked_and_the_employee_told(cast, smtp):
         ("tariq@example.com", "Your leave request was declined"),
     ]
     body = smtp.messages[0].get_body().get_content()
-    assert f"/leave/{leave.pk}/" in body and "sick" not in body
+    assert f"/leave/{leave.pk}/" in body and "annual" not in body
     with pytest.raises(Refusal, match="already been declined"):
         services.decide(leave, actor=cast.hr.user, approve=True)
 

@@ -166,7 +166,7 @@ def test_peers_learn_that_someone_is_away_and_never_why(cast):
     Employee.objects.filter(pk=cast.colleague.pk).update(manager=cast.manager)
     cast.colleague.refresh_from_db()
     cast.colleague.user.refresh_from_db()
-    approved(cast.employee, march(8), leave="sick_leave")
+    request(cast.employee, march(8), leave="sick_leave")
     request(cast.employee, march(10))
 
     def told(person, text="Who in my team is away next week?"):

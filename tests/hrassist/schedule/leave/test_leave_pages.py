@@ -37,8 +37,10 @@ def test_a_manager_approves_on_the_page_and_the_employee_sees_it_and_cancels(cas
 
     client.force_login(cast.employee.user)
     assert "&lt;b&gt;Enjoy" in client.get(page).text and leave_news(cast.employee.user) == 0
-    client.post(page, {"action": "cancel"})
+    assert "Yes, cancel it" in client.post(page, {"action": "cancel"}).text and now_is(leave) == ["approved"]
+    client.post(page, {"action": "cancel", "confirmed": ""})
     assert now_is(leave) == ["cancelled"]
+    assert "Cancelled by Tariq Whitlock on 3 March 2027" in (html := client.get(page).text) and "Decided by" not in html
 
 
 def test_others_see_nothing_and_the_employee_cannot_approve(cast, client):

@@ -56,7 +56,7 @@ def test_a_part_time_pattern_overrides_the_week(cast):
     [
         ([], {}, "which days"),
         (march(2, 4), {}, "2 March 2027 is in the past"),
-        ([date(2027, 2, 16)], {"leave": "sick_leave"}, "more than 14 days"),
+        ([date(2026, 2, 16)], {"leave": "sick_leave"}, "more than 366 days"),
         (march(6, 7), {}, "no working day"),
         (march(8, 24), {}, "takes 13 days, and you have 12 days"),
         (march(8), {"hours": Decimal(9)}, "You work 8 hours"),
@@ -93,13 +93,13 @@ def test_pending_and_approved_leave_use_up_the_balance(cast):
         request(cast.employee, march(22, 24))
 
 
-def test_leave_of_any_kind_cannot_overlap_but_two_halves_share_a_day(cast):
+def test_leave_cannot_overlap_but_two_halves_share_a_day(cast):
     [day] = march(8)
     request(cast.employee, [day], {day: "am"})
 
     for halves in ({}, {day: "am"}):
         with pytest.raises(Refusal, match="overlaps your pending leave of 8 March 2027"):
-            request(cast.employee, [day], halves, leave="sick_leave")
+            request(cast.employee, [day], halves)
     assert request(cast.employee, [day], {day: "pm"}).amount == Decimal("0.5")
 
 

@@ -110,7 +110,9 @@ def test_too_many_people_are_refused(context):
 
 def test_approved_leave_gives_the_nearest_times_and_is_never_named(office, context):
     holiday = Column.objects.get(key="annual_leave")
-    request = leave.submit(office.employee, holiday, [date(2027, 3, 3)], {}, actor=office.employee.user, key="k")
+    request = leave.submit(
+        office.employee, holiday.leave_kind, [date(2027, 3, 3)], {}, actor=office.employee.user, key="k"
+    )
     leave.decide(request, actor=office.manager.user, approve=True)
     result = find_meeting_times(ToolContext(Viewer.of(office.colleague.user)), ["Tariq"], "Wednesday")
     assert "no common time" in result.reply and "leave" not in result.observation
