@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from agents.models import Run
 from agents.oversight.cases import confidential
-from agents.oversight.gaps import grouping, tasks
+from agents.oversight.gaps import grouping
 from agents.oversight.gaps.models import Unanswered
 
 PAGE = "/admin/gaps/unanswered/"
@@ -26,10 +26,10 @@ def test_gaps_are_grouped_by_meaning_and_ranked_by_people_not_by_questions(cast,
     first = asked(cast.employee, "Can I charge my electric car at work?")
     seen = {"result": {"citations": [{"document": "Guide", "section": "Guide › Parking"}]}}
     first.steps.create(number=1, agent="policy", action="search_policies", data=seen)
-    tasks.group_new_questions()
+    grouping.group_new()
     asked(cast.colleague, "Are there chargers for electric vehicles at the office?")
     asked(cast.manager, "Where can I plug in my electric car?")
-    tasks.group_new_questions()
+    grouping.group_new()
 
     gaps = grouping.ranked(cast.hr.user)
     assert [(gap.people, gap.questions, len(gap.examples), gap.nearest_section) for gap in gaps] == [
