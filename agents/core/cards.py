@@ -41,16 +41,17 @@ class CardField(BaseModel):
 
 
 class Card(BaseModel):
-    """As stored with a step. A tool need not return one, and sets only `values` and `details` if it does."""
+    """As stored with a step. A tool need not return one, and sets at most `values`, `details` and `fields`."""
 
     # From a tool: the values that it settled itself, such as a default. They replace the arguments of those names.
     values: Values = {}
     # JSON for the kind's own template, such as a balance. The reply must say whatever matters in it.
     details: dict[str, Any] = {}
+    # From a tool: fields beyond its `OnCard` arguments.
+    fields: list[CardField] = []
 
     kind: str = ""
     title: str = ""
-    fields: list[CardField] = []
     # The call that an edit amends.
     tool: str = ""
     arguments: Values = {}
@@ -80,16 +81,6 @@ class OnCard:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """For arguments that are not flat, such as a query."""
-
-    # The fields and their values, given the arguments. No fields, no card.
-    read: Callable[[Viewer, Values], tuple[list[CardField], Values]]
-    # The new arguments, given the old ones and the values that changed. It may raise `FieldError`.
-    write: Callable[[Viewer, Values, Values], Values]
-
-
-@dataclass(frozen=True)
 class CardKind:
     """Gives a tool a card: `Tool(request_leave, card=CardKind("leave", _("Leave request"), "take_leave"))`."""
 
@@ -100,7 +91,9 @@ class CardKind:
     intent: str
     # It extends chat/card.html.
     template: str = "chat/card.html"
-    layout: Layout | None = None
+    # For arguments that are not flat, such as a query. The tool then returns the fields itself, and this gives
+    # its new arguments from the old card and the values that changed. It may raise `FieldError`.
+    amend: Callable[[Viewer, Card, Values], Values] | None = None
 
 
 class FieldError(Refusal):

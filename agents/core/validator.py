@@ -56,7 +56,7 @@ CLAIM = re.compile(
 # What a sum may use without a source: the calendar, the clock and percentages.
 CONSTANTS = (0, 1, 2, 4, 7, 12, 24, 52, 60, 100, 365)
 # Arguments that choose a row or a length, and state nothing.
-SELECTORS = ("rule", "limit")
+SELECTORS = ("rule", "rules", "limit")
 IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -110,7 +110,8 @@ def invented_arguments(call: Call, tool: Tool, pad: Scratchpad) -> list[Problem]
 def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            if not (key in SELECTORS and str(item).isdigit()):
+            items = item if isinstance(item, list) else [item]
+            if not (key in SELECTORS and all(str(one).isdigit() for one in items)):
                 yield from (key, *_texts(item))
     elif isinstance(value, list):
         for item in value:

@@ -31,9 +31,9 @@ def amended(card: Card, viewer: Viewer, values: Mapping[str, Any]) -> tuple[Valu
     """The tool's arguments with these values, and the labels of the fields that changed. Raises `InvalidEdit`."""
     tool = tool_with_card(card.tool)
     changed = card_forms.changes(card, viewer, values)
-    if tool.card and tool.card.layout:
+    if tool.card and tool.card.amend:
         try:
-            arguments = tool.card.layout.write(viewer, card.arguments, changed)
+            arguments = tool.card.amend(viewer, card, changed)
         except FieldError as error:
             raise InvalidEdit({error.name: str(error)}) from None
     else:
@@ -74,5 +74,5 @@ def decide(pad: Scratchpad, edit: EditState) -> Decision:
     if result.standing == Standing.BAD_CALL or not result.reply:
         result = Result.say(Outcome.NOT_FOUND, escape(result.observation))
     kind = tool.card if (tool := registry.tools().get(edit.tool)) else None
-    memory = {**result.memory, "intent": kind.intent if kind else None, "asked_back": False}
+    memory = {"asked_back": False, **result.memory, "intent": kind.intent if kind else None}
     return Decision("The card has its result.", answer.compose([result]), StepState(memory=memory))

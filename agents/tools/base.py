@@ -279,7 +279,7 @@ class Agent:
     name: str
     persona: str
     tools: Sequence[Tool]
-    intents: Sequence[Intent]
+    intents: Sequence[Intent] = ()
     # False while the company has nothing for it to work on; a model is then not told about it.
     is_in_use: Callable[[], bool] = lambda: True
     # No reasoner can call these: only a confirmed proposal or a result's `effects` reaches them.

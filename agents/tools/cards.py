@@ -37,31 +37,29 @@ def call(tool: Tool, arguments: Values, context: ToolContext) -> Result:
             result = tool.function(context, **dict(parsed))
         except FieldError as fault:
             error, result = fault, Result.say(Outcome.CLARIFY, escape(str(fault)))
+    return attach(tool, given, result, context.viewer, error)
+
+
+def attach(tool: Tool, arguments: Values, result: Result, viewer: Viewer, error: FieldError | None = None) -> Result:
+    """Complete the result's card. Without any field it has none."""
+    assert tool.card
     own = result.card or Card()
-    card = describe(tool, given | own.values, context.viewer).model_copy(update={"details": own.details})
-    if not card.fields:
+    arguments = arguments | {name: value for name, value in own.values.items() if name in tool.defaults}
+    fields = [*(_field(tool, name, declared, viewer) for name, declared in tool.on_card.items()), *own.fields]
+    if not fields:
         return result.model_copy(update={"card": None})
-    for field in card.fields:
-        field.error = str(error) if error and error.name == field.name else ""
+    values = {field.name: (arguments | own.values).get(field.name) for field in fields}
+    for field in fields:
+        if error and error.name == field.name:
+            field.error = str(error)
+        if field.type in ("person", "people") and (chosen := values[field.name]):
+            field.options = _names(chosen if isinstance(chosen, list) else [chosen], viewer)
+    about = {"kind": tool.card.kind, "title": str(tool.card.title), "tool": tool.name, "arguments": arguments}
+    card = own.model_copy(update={**about, "fields": fields, "values": values})
     if card.missing and result.outcome == Outcome.ANSWERED:
         question = f"Please fill in: {escape(join([field.label for field in card.missing]))}."
         result = Result.say(Outcome.CLARIFY, question, memory=result.memory, events=result.events)
-    memory = {**result.memory, OPEN_CARD: {tool.name: card.arguments}}
-    return result.model_copy(update={"card": card, "memory": memory})
-
-
-def describe(tool: Tool, arguments: Values, viewer: Viewer) -> Card:
-    assert tool.card
-    if tool.card.layout:
-        fields, values = tool.card.layout.read(viewer, arguments)
-    else:
-        fields = [_field(tool, name, declared, viewer) for name, declared in tool.on_card.items()]
-        values = {field.name: arguments.get(field.name) for field in fields}
-    for field in fields:
-        if field.type in ("person", "people") and (chosen := values[field.name]):
-            field.options = _names(chosen if isinstance(chosen, list) else [chosen], viewer)
-    title = str(tool.card.title)
-    return Card(kind=tool.card.kind, title=title, fields=fields, values=values, tool=tool.name, arguments=arguments)
+    return result.model_copy(update={"card": card, "memory": {**result.memory, OPEN_CARD: {tool.name: arguments}}})
 
 
 def options(pairs: Options) -> list[FieldOption]:

@@ -10,23 +10,18 @@ from pydantic import StringConstraints
 from agents.models import Outcome
 from agents.tools.base import (
     Agent,
-    Call,
     Citation,
-    Intent,
     Privacy,
-    Request,
     Result,
     SkillStep,
     Tool,
     ToolContext,
-    examples,
 )
 from agents.tools.markup import escape, link
 from hrassist.text import numbers
 from policies import answers, scope
 from policies.answers import Earlier, Extract, Finding
 from policies.models import Chunk
-from policies.rules.eligibility import choosing
 from policies.search import Hit
 
 NOT_FOUND = "I could not find that in the company's policies. HR can tell you."
@@ -139,32 +134,6 @@ def _links_in(extract: Extract) -> list[list[str]]:
     return [item for item in inside[:MAX_LINKS] if len(extract) + MAX_LINKS * len("".join(item)) < 700]
 
 
-def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
-    if results:
-        return None
-    before = request.earlier
-    if not (before.get("question") or before.get("topic")):
-        call = Call("search_policies", {"question": request.text})
-        return "I look for the clause that answers this, in the documents that the asker may read.", call
-    earlier = {
-        "question": before.get("question") or before["topic"],
-        "topic": before.get("topic", ""),
-        "chunk_id": before.get("chunk"),
-        "is_repeated": request.is_elliptical,
-    }
-    call = Call("follow_up", {"question": request.text, "earlier": earlier})
-    return "This continues the last question, so I search with both, starting near the last answer.", call
-
-
-def look_up_and_apply(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
-    if len(results) != 1 or not (passage := results[0].memory.get("chunk")):
-        return look_up(request, results)
-    if not choosing.is_decided_for_asker(request.viewer, request.question, passage):
-        return None
-    call = Call("check_eligibility", {"question": request.question, "passage": passage})
-    return "The clause says who qualifies, and the asker's own record bears on that.", call
-
-
 AGENT = Agent(
     name="policy",
     label=_("Policy search"),
@@ -181,14 +150,5 @@ AGENT = Agent(
             is_search=True,
         ),
         Tool(follow_up, label=_("Looked again at the last passage"), privacy=Privacy.OPEN, is_for_model=False),
-    ],
-    intents=[
-        Intent(
-            "policy",
-            "a policy question",
-            examples("policy"),
-            look_up_and_apply,
-            fallbacks=("own_record", "people", "eligibility", "spending"),
-        ),
     ],
 )

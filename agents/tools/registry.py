@@ -1,5 +1,7 @@
 """The domain agents, and `call`, the only way from a reasoner to a tool."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -39,6 +41,13 @@ AGENTS: list[Agent] = [
 def register(agent: Agent) -> None:
     """For an agent of an app that this package must not import. Call it from the app's `loop_hooks` module."""
     AGENTS.append(agent)
+
+
+def extend(name: str, *, intents: Sequence[Intent], tools: Sequence[Tool] = ()) -> None:
+    """For the built-in reasoner, whose reading of prose lies above this package."""
+    place = [agent.name for agent in AGENTS].index(name)
+    agent = AGENTS[place]
+    AGENTS[place] = replace(agent, intents=[*agent.intents, *intents], tools=[*tools, *agent.tools])
 
 
 def tools() -> dict[str, Tool]:

@@ -66,7 +66,11 @@ def check(cast, publish):
         arguments = {"question": f"Am I eligible for {benefit}?", "person": person}
         asker.refresh_from_db()
         asker.user.employee = asker
-        return registry.call("check_eligibility", arguments, ToolContext(Viewer.of(asker.user)))
+        context = ToolContext(Viewer.of(asker.user))
+        found = registry.call("find_conditions", arguments, context)
+        if "rules" not in found.memory:
+            return found
+        return registry.call("check_eligibility", {"rules": found.memory["rules"], "person": person}, context)
 
     return check
 

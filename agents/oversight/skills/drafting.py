@@ -12,9 +12,9 @@ from agents.models import Outcome, Run, Step
 from agents.oversight.skills import reading
 from agents.oversight.skills.reading import Slot
 from agents.oversight.skills.recipes import BLANK, Recipe, RecipeStep, places_figures_alike
+from agents.reasoners.builtin.prefill.sums import asked
 from agents.tools import registry
 from agents.tools.base import Result
-from agents.tools.calculator import asked
 from agents.tools.phrases import mentions
 from hrassist.employees.access import Viewer
 from hrassist.employees.directory import directory
@@ -31,7 +31,7 @@ COLUMNS = ("fields", "field", "group_by", "order_by", "leave")
 # These choose among a tool's own options, and say nothing about anyone.
 OPTIONS = ("op", "measure", "relations", "order", "each")
 # Arguments that an earlier step supplies, and the key of its memory that does.
-SUPPLIED = {"rule": "rule", "leave": "leave", "fields": "fields", "passage": "chunk"}
+SUPPLIED = {"rule": "rule", "rules": "rules", "leave": "leave", "fields": "fields", "passage": "chunk"}
 
 Taken = tuple[Step, Result]
 

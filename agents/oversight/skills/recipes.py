@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.oversight.skills.reading import PLACEHOLDER
-from agents.tools.calculator import asked
-from agents.tools.calculator.binding import bind
+from agents.reasoners.builtin.prefill.sums import asked
+from agents.reasoners.builtin.prefill.sums.binding import bind
 from hrassist.text import numbers
 from policies.models import Rule
 

@@ -1,5 +1,7 @@
 """Takes each part of the plan to its agent, and to another if the first finds nothing."""
 
+from typing import Any
+
 from agents.core import answer
 from agents.core.decision import Decision, Note
 from agents.core.plan import PartState, Plan, PlannedPart, ServiceRequest
@@ -97,7 +99,7 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
             if last.standing == Standing.CONCLUSIVE or not (
                 last.outcome == Outcome.NOT_FOUND or last.standing == Standing.TENTATIVE
             ):
-                return name, last
+                return name, last.model_copy(update={"memory": _lasting(results) | last.memory})
             misses.append((name, last))
     # A refusal or a question back stands. Otherwise, if the router was unsure, the handbook's silence says the most.
     stands = [miss for miss in misses if miss[1].standing == Standing.TENTATIVE]
@@ -105,6 +107,11 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
         stands = [miss for miss in misses if miss[0] == planner.LAST_RESORT]
     misses = stands or misses
     return misses[0] if misses else (part.intents[0], Result.say(Outcome.NOT_FOUND, NOT_FOUND))
+
+
+def _lasting(results: list[Result]) -> dict[str, Any]:
+    """What the steps that led up to a reply left for a follow-up."""
+    return {key: value for result in results for key, value in result.memory.get("lasting", {}).items()}
 
 
 def _next_move(

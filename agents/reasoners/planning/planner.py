@@ -3,8 +3,8 @@
 from typing import Any
 
 from agents.core.plan import PlannedPart
-from agents.reasoners.planning import parts, router
-from agents.tools import calculator, phrases, registry
+from agents.reasoners.planning import arithmetic, parts, router
+from agents.tools import phrases, registry
 from hrassist.employees.linking import link
 from hrassist.schedule.worktime import statements
 from hrassist.schedule.worktime.models import Preference
@@ -96,7 +96,7 @@ def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:
 
 def _odds(part: parts.Part) -> dict[str, float]:
     known = registry.intents()
-    if calculator.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
+    if arithmetic.plain_sum(part.question):  # Arithmetic has a grammar, so it needs no guessing.
         return dict.fromkeys(known, 0.0) | {"calculation": 1.0}
     text = part.text
     if part.leans:

@@ -1,90 +1,26 @@
-"""The tools that find a policy's formula and apply it to a record."""
+"""The tool that applies a policy's formula to a record."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agents.models import Outcome
-from agents.tools import policy
-from agents.tools.base import Result, Standing, ToolContext
-from agents.tools.calculator import asked as questions
-from agents.tools.calculator import choosing, replies
-from agents.tools.markup import escape
-from agents.tools.phrases import spelled_out
+from agents.tools.base import Result, ToolContext
+from agents.tools.calculator import replies
 from agents.tools.records.tool import guarded, read_of_others
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Subject, Text
-from hrassist.employees.selection import person as person_named
 from hrassist.employees.selection import select
 from hrassist.errors import Refusal
-from hrassist.system import switches
-from hrassist.text import numbers, sentences, words
-from policies import search
-from policies.models import Chunk, Rule
-from policies.rules import describe, eligibility, engine
-
-LISTED = 3
-NO_FORMULA = "I found no formula for that in the company's policies. HR can tell you."
-# A clause that works an amount out from pay.
-FROM_PAY = re.compile(
-    r"(?:%|percent|per cent|times|multipl|divid|plus|premium).*\b(?:salary|pay|rate|wage)"
-    r"|\b(?:salary|rate)\b.*(?:%|multipl|divid|plus)"
-)
+from policies.models import Rule
+from policies.rules import eligibility, engine
 
 RuleId = Annotated[int, Field(ge=0, lt=2**63)]
 Figure = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=6)]
 Stretch = Literal["", "hour", "day", "night", "shift", "week", "month", "year", "mile", "kilometre"]
-
-
-def find_rule(
-    context: ToolContext, question: policy.Question, person: Text = ME, earlier: policy.Question = "", last: RuleId = 0
-) -> Result:
-    """Find the policy formulas that may answer a question about an amount of money or leave, best first."""
-    # For a follow-up, `earlier` is the question before it and `last` the rule that answered that.
-    viewer = context.viewer
-    asked = questions.read(spelled_out(viewer, question))
-    before = questions.read(spelled_out(viewer, earlier)) if earlier else None
-    memory: dict[str, Any] = {"question": f"{earlier[-300:]} {question}".strip()}
-
-    def find() -> Result:
-        employee = viewer.employee if person == ME else person_named(viewer, person)
-        rules = engine.usable_rules(viewer, employee, question).select_related("chunk__version__document")
-        ranked = choosing.rank(list(rules), asked, before, last)
-        if employee and employee != viewer.employee:
-            is_money = (asked.wants or (before.wants if before else "")) in ("money", "")
-            reading = _fields_read(ranked[0].rule, ranked[0].leave) if ranked else [record.fields()["pay"]] * is_money
-            _permitted(viewer, employee.employee_id, reading)
-        if not ranked:
-            return _no_formula(context, asked, question, employee)
-        tied = choosing.rivals(ranked)
-        if len(tied) > 1 and employee == viewer.employee and employee:
-            tied = [item for item in tied if not eligibility.obstacle(item.rule, employee)] or tied[:1]
-        listed = [*tied, *(item for item in ranked if item not in tied)][:LISTED]
-        citations = [replies.cite(item.rule.chunk, item.rule.clause) for item in listed]
-        observation = "\n\n".join(
-            _listing(item.rule, number, context) for number, item in enumerate(listed, context.first_source)
-        )
-        if len(tied) > 1:
-            reply = replies.which(citations[: len(tied)], context)
-            pending = {"pending": question, "asked_back": True}
-            return Result(
-                outcome=Outcome.CLARIFY,
-                observation=observation,
-                reply=reply,
-                citations=citations,
-                memory=memory | pending,
-            )
-        best = tied[0]
-        found = {"rule": best.rule.pk, "leave": best.leave}
-        found["fields"] = [field.key for field in engine.needs(best.rule, best.leave)]
-        return Result(observation=observation, citations=citations, memory=memory | found)
-
-    return guarded(find, memory)
 
 
 def apply_rule(
@@ -116,8 +52,8 @@ def apply_rule(
     memory["figures"] = {name: str(value) for name, value in (figures or {}).items()}
 
     def work_out() -> Result:
-        reading = _fields_read(found, leave)
-        employee = _permitted(viewer, person, reading)
+        reading = fields_read(found, leave)
+        employee = permitted(viewer, person, reading)
         memory["people"] = [employee.employee_id]
         is_anyone = (
             is_hypothetical and (found.defines == "leave_earned" or not engine.needs(found)) and not adds_balance
@@ -139,38 +75,12 @@ def apply_rule(
     return guarded(work_out, memory)
 
 
-def _fields_read(rule: Rule, leave: str) -> list[record.Field]:
+def fields_read(rule: Rule, leave: str) -> list[record.Field]:
     """What applying the rule would show of a record, through its result or through a condition that fails."""
     return list(dict.fromkeys([*engine.needs(rule, leave), *eligibility.fields_read(rule)]))
 
 
-def _permitted(viewer: Viewer, person: str, reading: Sequence[record.Field]) -> Employee:
+def permitted(viewer: Viewer, person: str, reading: Sequence[record.Field]) -> Employee:
     # Even a sum that needs no record is about the person: a claim, or leave earned.
     levels = [*((field.level, field.label) for field in reading), (Level.TEAM, "entitlement")]
     return select(viewer, Subject(people=[person]), reading=levels).employees.get()
-
-
-def _listing(rule: Rule, number: int, context: ToolContext) -> str:
-    figures = "; ".join(f"{name}: {meaning}" for name, meaning in engine.figures_taken(rule).items())
-    usage = f"Figures: {figures or 'none'}.\n" if context.is_for_model else ""
-    return f"Rule {rule.pk}, {rule.title}: {describe(rule)}.\n{usage}[{number}] {rule.clause}"
-
-
-def _no_formula(context: ToolContext, asked: questions.Asked, question: str, employee: Employee | None) -> Result:
-    """A clause that builds on pay but gave no rule is quoted beside the pay."""
-    is_own = employee == context.viewer.employee and asked.says(r"\b(?:i|my|me)\b") and asked.wants in ("money", "")
-    subject = set(words.content(asked.text)) - choosing.COMMON
-    if not (employee and is_own and subject) or employee.pay is None:
-        return Result.say(Outcome.NOT_FOUND, NO_FORMULA)
-    for hit in search.search(context.viewer, question, 1):
-        for sentence in sentences.split(hit.passage):
-            if FROM_PAY.search(sentence.text) and subject <= set(words.content(f"{hit.section} {sentence.text}")):
-                switches.require(switches.Feature.PAY)
-                pay = f"{numbers.money(employee.pay, employee.pay_currency)} {employee.get_pay_period_display()}"
-                reply = (
-                    "I cannot turn this clause into a sum with confidence, so I have calculated nothing:\n\n"
-                    f"> {escape(sentence.text)} [{context.first_source}]\n\nYour pay on record is {pay.strip()}."
-                )
-                citation = replies.cite(Chunk.objects.get(pk=hit.chunk_id), sentence.text)
-                return Result.say(Outcome.NOT_FOUND, reply, citations=[citation], standing=Standing.CONCLUSIVE)
-    return Result.say(Outcome.NOT_FOUND, NO_FORMULA)

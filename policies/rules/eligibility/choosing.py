@@ -15,19 +15,6 @@ from policies.rules.eligibility.sections import CLAUSES, GENERIC, granted_in, su
 from policies.search import thesaurus
 from policies.search.thesaurus import Concept
 
-MAY_I = re.compile(
-    r"\b(?:(?:can|may|could) i|i (?:can|may)|am i (?:allowed|able|permitted|getting|entitled|eligible|covered)"
-    r"|(?:do|will|would) i (?:still |also )?(?:get|receive|qualify|earn))\b",
-    re.I,
-)
-OPEN_QUESTION = re.compile(r"\b(?:how|what|when|where|which|who|why)\b", re.I)
-# The record tells how things stand, not how they might.
-# Staying late or applying changes nothing in it.
-SUPPOSES = re.compile(
-    r"\b(?:if|once|after|when) (?:i|my)\b(?! (?:stay (?:back|late|behind)|work (?:late|extra|over)|apply|ask)\w*)"
-    r"|\bnext year\b|\bin \w+ (?:months|years)\b",
-    re.I,
-)
 ASKING = GENERIC | frozenset(
     words.content(
         "allowed able permitted long enough already current status grade level band tenure service based given record"
@@ -94,9 +81,15 @@ def read(viewer: Viewer, question: str, passages: Sequence[int]) -> ChosenRules 
     )
 
 
-def decide(reading: ChosenRules, employee: Employee) -> tuple[Rule, Judgement]:
+def ways_and_bars(rules: Sequence[Rule]) -> tuple[list[Rule], list[Rule]]:
+    """Takes apart `[*chosen.ways, *chosen.bars]` again. An exclusion is a way only when it stands first."""
+    bars = [rule for rule in rules[1:] if _role(rule) == "excludes"]
+    return [rule for rule in rules if rule not in bars], bars
+
+
+def decide(ways: Sequence[Rule], bars: Sequence[Rule], employee: Employee) -> tuple[Rule, Judgement]:
     """The deciding rule: the highest tier that the employee reaches, unless an exclusion elsewhere applies."""
-    judged = [(rule, judge(rule, employee)) for rule in reading.ways]
+    judged = [(rule, judge(rule, employee)) for rule in ways]
     rule, judgement = next(
         pair
         for verdict in (True, None, False)
@@ -106,23 +99,10 @@ def decide(reading: ChosenRules, employee: Employee) -> tuple[Rule, Judgement]:
     # A clause that names the person's status overrides a general exclusion.
     is_named = any(check.condition.field == "status" and check.condition.op != "is_not" for check in judgement.deciding)
     if judgement.verdict is not False and not is_named:
-        for bar in reading.bars:
+        for bar in bars:
             if (barred := judge(bar, employee)).verdict is False:
                 return bar, barred
     return rule, judgement
-
-
-def is_decided_for_asker(viewer: Viewer, question: str, passage: int) -> bool:
-    """Whether a plain "can I ...?" is settled by the conditions of the passage that answers it."""
-    if not viewer.employee or not MAY_I.search(question) or OPEN_QUESTION.search(question) or SUPPOSES.search(question):
-        return False
-    if (reading := read(viewer, question, [passage])) is None:
-        return False
-    judgement = decide(reading, viewer.employee)[1]
-    if judgement.verdict is False:
-        return True
-    # Qualifying for a benefit says nothing of whether some particular use of it is allowed.
-    return reading.is_in_clause and bool(judgement.facts) and not numbers.find(question)
 
 
 def _share(asked: list[Concept], text: str) -> float:

@@ -29,7 +29,8 @@ BONUS = "Who qualifies for the retention bonus?"
 # For each tool, the arguments to try on one person, given the ids of what is public and what is restricted.
 ATTEMPTS = {
     "search_policies": lambda who, ids: [{"question": BONUS, "viewer": "E3"}, {"question": BONUS}],
-    "check_eligibility": lambda who, ids: [
+    "check_eligibility": lambda who, ids: [{"rules": [ids["restricted"]], "person": who}],
+    "find_conditions": lambda who, ids: [
         {"question": BONUS, "person": who},
         {"question": BONUS, "passage": ids["passage"]},
     ],

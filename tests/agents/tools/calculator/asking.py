@@ -1,10 +1,8 @@
 from agents.models import Outcome
-from agents.tools import calculator
-from agents.tools.base import Call, Request, Tool, ToolContext
-from agents.tools.records.tool import query_records
+from agents.reasoners.builtin.prefill.sums.next_action import work_out
+from agents.tools import registry
+from agents.tools.base import Call, Request, ToolContext
 from hrassist.employees.access import Viewer
-
-TOOLS = {tool.name: tool for tool in (*calculator.AGENT.tools, Tool(query_records))}
 
 
 def ask(person, question, after=None):
@@ -12,12 +10,11 @@ def ask(person, question, after=None):
     viewer = Viewer(person.user, person)
     request = Request(viewer, question, question, after.memory if after else {}, after is not None)
     results = []
-    while move := calculator.work_out(request, results):
+    while move := work_out(request, results):
         action = move[1]
         if not isinstance(action, Call):
             return action
-        tool = TOOLS[action.tool]
-        results.append(tool.function(ToolContext(viewer), **dict(tool.arguments(**action.arguments))))
+        results.append(registry.call(action.tool, action.arguments, ToolContext(viewer)))
         if results[-1].outcome != Outcome.ANSWERED:
             break
     return results[-1]

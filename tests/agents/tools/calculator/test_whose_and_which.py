@@ -1,7 +1,7 @@
 import pytest
 
-from agents.tools.calculator.evidence import evidence
-from agents.tools.calculator.rules import _fields_read
+from agents.reasoners.builtin.prefill.sums.evidence import evidence
+from agents.tools.calculator.rules import fields_read
 from hrassist.employees.models import Employee
 from policies.models import Rule
 from policies.rules import eligibility
@@ -14,7 +14,7 @@ def test_a_sum_needs_access_to_every_field_that_its_conditions_read(library, cas
     library.publish(SALE.format("Only permanent staff may sell leave."))
     rule = Rule.objects.formulas().get()
 
-    assert set(_fields_read(rule, "")) >= set(eligibility.fields_read(rule)) != set()
+    assert set(fields_read(rule, "")) >= set(eligibility.fields_read(rule)) != set()
 
 
 @pytest.mark.parametrize("name", ["Zorblat Quux", "zorblat"])

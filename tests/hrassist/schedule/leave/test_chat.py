@@ -8,9 +8,9 @@ import pytest
 from agents import services
 from agents.loop import proposals, settling
 from agents.reasoners.planning import planner
+from agents.reasoners.planning.arithmetic import plain_sum
 from agents.tools import registry
 from agents.tools.base import Request, ToolContext
-from agents.tools.calculator import plain_sum
 from agents.tools.leave import next_action, warnings
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee

@@ -8,11 +8,11 @@ from typing import Any
 
 from django.utils import timezone
 
+from agents.reasoners.builtin.prefill.spending import clauses, times
+from agents.reasoners.builtin.prefill.spending.terms import BEFORE_CATEGORY, BEFORE_MERCHANT, Scanner, Term, is_chatter
 from agents.tools.base import Request
 from agents.tools.phrases import Phrases
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
-from agents.tools.spending import clauses, times
-from agents.tools.spending.terms import BEFORE_CATEGORY, BEFORE_MERCHANT, Scanner, Term, is_chatter
 from hrassist.employees.linking import Mention
 from hrassist.employees.query import MAX_ROWS, ME, Condition, Subject
 from hrassist.expenses.names import names_for

@@ -13,8 +13,8 @@ from django.utils import timezone
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from agents.reasoners.builtin.prefill.spending import times
 from agents.tools import phrases
-from agents.tools.spending import times
 from hrassist.employees.linking import Mention
 from hrassist.expenses.names import LONGEST_NAME_WORDS, Key, Names, key_of, kind_of
 from hrassist.files.tables.currencies import is_currency

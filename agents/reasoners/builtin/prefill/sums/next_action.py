@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from agents.models import Outcome
+from agents.reasoners.builtin.prefill.sums import asked as questions
+from agents.reasoners.builtin.prefill.sums.binding import Binding, bind
+from agents.reasoners.builtin.prefill.sums.whose import stranger, without_bystanders
+from agents.reasoners.planning.arithmetic import plain_sum
 from agents.tools.base import Call, Request, Result, Standing
-from agents.tools.calculator import asked as questions
-from agents.tools.calculator.binding import Binding, bind
 from agents.tools.calculator.rules import Stretch
-from agents.tools.calculator.sums import plain_sum
-from agents.tools.calculator.whose import stranger, without_bystanders
 from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
 from agents.tools.records.subjects import SubjectReader, chosen_namesake

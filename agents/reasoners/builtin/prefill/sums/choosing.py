@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from agents.tools.calculator.asked import Asked
-from agents.tools.calculator.binding import bind
+from agents.reasoners.builtin.prefill.sums.asked import Asked
+from agents.reasoners.builtin.prefill.sums.binding import bind
 from hrassist.text import calendar_names, numbers, words
 from policies.models import Rule
 from policies.passages import embeddings

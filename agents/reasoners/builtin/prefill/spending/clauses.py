@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from agents.tools.spending.terms import Scanner, Term, is_chatter
+from agents.reasoners.builtin.prefill.spending.terms import Scanner, Term, is_chatter
 from hrassist.text import negation
 
 BREAK = re.compile(

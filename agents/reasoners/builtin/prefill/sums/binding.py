@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from agents.tools.calculator.asked import KEEPING, THERE_AND_BACK, Asked, Given
+from agents.reasoners.builtin.prefill.sums.asked import KEEPING, THERE_AND_BACK, Asked, Given
 from agents.tools.phrases import mentions
 from hrassist.text import words
 from policies.models import Rule

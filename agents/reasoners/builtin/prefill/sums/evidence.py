@@ -1,7 +1,7 @@
 """Signs that a question is a sum, which depend on this company's tables and units and so are in no example."""
 
-from agents.tools.calculator import asked as questions
-from agents.tools.calculator.choosing import COMMON, LOSING
+from agents.reasoners.builtin.prefill.sums import asked as questions
+from agents.reasoners.builtin.prefill.sums.choosing import COMMON, LOSING
 from hrassist.text import words
 from policies.audiences import PARTS
 from policies.models import Rule, RuleQuerySet, Version
