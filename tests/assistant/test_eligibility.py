@@ -4,7 +4,8 @@ import pytest
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from agents.tools import eligibility, registry
+from agents.reasoners.builtin.prefill import eligibility
+from agents.tools import registry
 from agents.tools.base import Request, ToolContext
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
