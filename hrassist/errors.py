@@ -2,6 +2,10 @@ class Refusal(Exception):
     """Input that cannot be used. The message is one sentence for the person who gave it, and names the cause."""
 
 
+class Interrupted(Refusal):
+    """Work that could not go on this time. It says nothing about the input."""
+
+
 class Held(Refusal):
     """An import that can be read but is implausible. Nothing is applied until HR accepts it.
 

@@ -167,6 +167,8 @@ LEAVE_PASS_ON_DAYS = env.whole_number("HRASSIST_LEAVE_PASS_ON_DAYS", 3, minimum=
 
 # Scheduled sync
 
+# The kinds of source that are taken as a whole folder, and the function that takes it.
+SYNC_FOLDERS = {"policies": "policies.intake.syncing.take"}
 SYNC_ROOTS = roots.from_environment("HRASSIST_SYNC_ROOTS")
 SYNC_AZURE_IDENTITY = env.flag("HRASSIST_SYNC_AZURE_IDENTITY")
 

@@ -11,8 +11,9 @@ from django.utils import timezone
 from hrassist.system import generations
 from hrassist.system.audit.services import record
 from policies import readers, rules
-from policies.models import Chunk, Document, Version, VersionQuerySet
+from policies.models import Chunk, Document, Doubt, Version, VersionQuerySet
 from policies.passages import chunking, embeddings
+from policies.readers.scans import IN_FULL, Recognition
 from policies.rules.carrying import carry_over
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
@@ -24,14 +25,36 @@ class Prepared:
     title: str
     passages: list[chunking.Passage]
     warnings: tuple[str, ...] = ()
+    # As `Version.doubts` holds them.
+    doubts: tuple[dict[str, object], ...] = ()
+    recognised_pages: frozenset[int] = frozenset()
+    # Only the first pages of a scan were read: enough to compare it, but not to index it.
+    is_sample: bool = False
 
     def embedded_texts(self) -> list[str]:
         return [chunking.embedded_text(self.title, passage.headings, passage.text) for passage in self.passages]
 
 
-def prepare(data: bytes, filename: str) -> Prepared:
-    reading = readers.read(data, filename)
-    return Prepared(reading.title, chunking.split(reading), tuple(reading.warnings))
+def prepare(data: bytes, filename: str, recognition: Recognition = IN_FULL) -> Prepared:
+    reading = readers.read(data, filename, recognition)
+    doubts = [
+        *((Doubt.NO_TEXT, page, "It shows something, but no text was found.") for page in reading.pages_without_text),
+        *((Doubt.RECOGNITION, page, text) for page, text in reading.recognition_doubts),
+        *((Doubt.TABLE, row.page, f"“{row.text[:120]}”: {row.doubt}") for row in reading.doubtful_tables),
+    ]
+    warnings = list(reading.warnings)
+    if recognised := len(reading.recognised_pages):
+        unsure = "; its check-up lists what may be misread" if reading.recognition_doubts else ""
+        warnings.append(f"Text was recognised on {recognised} scanned page{'s' * (recognised > 1)}{unsure}.")
+    scanned = recognised + len(reading.pages_without_text)
+    return Prepared(
+        reading.title,
+        chunking.split(reading),
+        tuple(warnings),
+        tuple({"kind": kind, "page": page, "text": text} for kind, page, text in doubts),
+        frozenset(reading.recognised_pages),
+        is_sample=recognition.sample is not None and scanned > recognition.sample,
+    )
 
 
 def embed(prepared: Prepared, on_progress: Callable[[int], object] = lambda percent: None) -> None:
@@ -53,7 +76,11 @@ def finish(version: Version, prepared: Prepared, *, actor: models.Model | None =
         record("policies.version_overtaken", actor=actor, subject=document, version=version.pk)
         return
     this.update(
-        status=Version.Status.DRAFT, title=prepared.title, note="\n".join(prepared.warnings), percent_indexed=100
+        status=Version.Status.DRAFT,
+        title=prepared.title,
+        note="\n".join(prepared.warnings),
+        percent_indexed=100,
+        doubts=list(prepared.doubts),
     )
     version.refresh_from_db()
     _store_passages(version, prepared)
@@ -110,6 +137,7 @@ def _store_passages(version: Version, prepared: Prepared) -> None:
             text=passage.text,
             digest=chunking.digest(embedded),
             page=passage.page,
+            is_recognised=not prepared.recognised_pages.isdisjoint(passage.line_pages),
             line_pages=list(passage.line_pages) if any(passage.line_pages) else [],
             links=[list(link) for link in passage.links],
         )

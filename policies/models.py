@@ -1,5 +1,6 @@
 import hashlib
 from datetime import date
+from enum import StrEnum
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from hrassist.employees.access import Viewer
 from policies.audiences import Addressed, AddressedQuerySet
 from policies.fields import HalfVectorField
+from policies.readers import PAGE_READERS
 
 
 class DocumentQuerySet(AddressedQuerySet["Document"]):
@@ -67,6 +69,14 @@ def _succeeded(day: date) -> Exists:
     return Exists(successors.filter(effective_from__gt=own_start, effective_from__lte=day))
 
 
+class Doubt(StrEnum):
+    """What a reader was unsure of."""
+
+    NO_TEXT = "no_text"
+    RECOGNITION = "recognition"
+    TABLE = "table"
+
+
 class Version(models.Model):
     """One file of a document. Only a ready version answers employees, and only in its period."""
 
@@ -96,6 +106,8 @@ class Version(models.Model):
     keep_as_draft = models.BooleanField(default=False)
     by_upload = models.BooleanField(default=False, db_default=False, editable=False)
     percent_indexed = models.PositiveSmallIntegerField(default=0)
+    # For the check-up. Each has a `kind`, which is a Doubt, a `page` or null, and a `text` for HR.
+    doubts = models.JSONField(default=list, db_default=[], blank=True)
 
     objects = VersionQuerySet.as_manager()
 
@@ -118,6 +130,11 @@ class Version(models.Model):
     @property
     def is_pdf(self) -> bool:
         return self.filename.lower().endswith(".pdf")
+
+    @property
+    def has_pages(self) -> bool:
+        """A PDF, or a picture, which is shown as one."""
+        return self.filename.lower().endswith(tuple(PAGE_READERS))
 
 
 class WithdrawnFileQuerySet(models.QuerySet["WithdrawnFile"]):
@@ -151,6 +168,8 @@ class Chunk(models.Model):
     # Where the file has pages: the one the passage starts on, and the one of each line of `text`.
     page = models.PositiveIntegerField(null=True, blank=True)
     line_pages = models.JSONField(default=list, blank=True)
+    # Whether any of it was recognised in a scan, and so may be misread.
+    is_recognised = models.BooleanField(default=False, db_default=False)
     # [text, url] pairs.
     links = models.JSONField(default=list, blank=True)
 

@@ -15,9 +15,10 @@ FORMS = Holding(
 HOLDINGS = [
     FORMS,
     Holding(Service, _("Services"), texts=["name", "description", "questions"], is_left_to_hr=True),
+    Holding(Version, _("Check-ups of policy documents"), texts=["doubts"], is_left_to_hr=True),
     Holding(Chunk, _("Passages of policy documents"), texts=["text", "headings"], is_left_to_hr=True),
 ]
-IMPERSONAL = [Document, Version, Embedding, Rule, RuleDrafting, WithdrawnFile]
+IMPERSONAL = [Document, Embedding, Rule, RuleDrafting, WithdrawnFile]
 LIFETIMES = [
     Lifetime(
         "forms",

@@ -24,13 +24,14 @@ from policies import indexing, readers
 from policies.audiences import Audience
 from policies.models import Chunk, Document, Version, WithdrawnFile, checksum_of
 from policies.passages import embeddings
+from policies.readers.scans import Recognition
 from policies.readers.titles import title_from_filename
 
 logger = logging.getLogger(__name__)
 
 MAX_SOURCE_CHARACTERS = 1000
 MAX_FILENAME_CHARACTERS = 255
-# Renewed after each batch of vectors. If it lapses under a live worker, the work is only done twice.
+# Renewed after each scanned page and batch of vectors. If it lapses in a live worker, work is only repeated.
 INDEXING_LEASE = timedelta(minutes=2)
 QUEUE_PATIENCE = timedelta(seconds=30)
 MAX_INDEXING_ATTEMPTS = 3
@@ -131,7 +132,8 @@ def index_version(version_id: int) -> None:
         _fail(version, f"{stopped}; upload it again, in parts if it is large.")
         return
     try:
-        prepared = indexing.prepare(_stored_bytes(version), version.filename)
+        recognition = Recognition(on_page=lambda: this.update(claimed_at=timezone.now()))
+        prepared = indexing.prepare(_stored_bytes(version), version.filename, recognition)
         indexing.embed(prepared, lambda percent: this.update(claimed_at=timezone.now(), percent_indexed=percent))
         indexing.finish(version, prepared)
     except Refusal as refusal:

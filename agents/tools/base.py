@@ -48,6 +48,8 @@ class Citation(BaseModel):
     chunk_id: int
     # Such as the day from which a version that is not yet in force applies.
     note: str = ""
+    # The passage was read from a scan.
+    is_recognised: bool = False
 
 
 class Option(BaseModel):

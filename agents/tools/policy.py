@@ -63,6 +63,7 @@ def cite(extract: Extract) -> Citation:
         url=scope.citation_url(hit.document_id, hit.chunk_id, extract.start, extract.end),
         chunk_id=hit.chunk_id,
         note=f"applies from {numbers.day(hit.starts)}" if hit.starts else "",
+        is_recognised=hit.is_recognised,
     )
 
 

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -17,7 +17,7 @@ from hrassist.errors import Refusal
 from hrassist.system.admin.base import HrAdmin, View, actor, badge, viewer
 from hrassist.system.admin.filters import choice_filter
 from hrassist.system.admin.uploads import MEGABYTE
-from policies import answers, readers, scope, services
+from policies import answers, checkup, readers, scope, services
 from policies.admin.forms import AudienceForm, QuestionForm, ReplaceForm, StartForm, UploadForm
 from policies.intake import uploading
 from policies.models import Document, RuleDrafting, Version
@@ -79,6 +79,13 @@ def _history(document: Document) -> list[dict[str, Any]]:
     return rows
 
 
+def _checkup(request: HttpRequest, version: Version | None) -> dict[str, Any]:
+    if version is None:
+        return {}
+    is_searchable = Version.objects.searchable().filter(pk=version.pk).exists()
+    return {"checked": version, "checkup": checkup.check_up(version, viewer(request)), "is_searchable": is_searchable}
+
+
 def _drafting(document: Document) -> dict[str, Any]:
     if not settings.MODEL or (version := proposals.newest_version(document)) is None:
         return {}
@@ -98,6 +105,10 @@ def _announce(request: HttpRequest, outcome: uploading.Outcome) -> None:
         messages.success(request, several if stored[1:] else _("%s was uploaded.") % stored[0])
     for name in outcome.skipped:
         messages.info(request, _("%s was left out.") % name)
+    if outcome.passed_over:
+        lines = format_html_join("", "<p>{}</p>", zip(outcome.passed_over))
+        count = _("Files passed over: %d") % len(outcome.passed_over)
+        messages.info(request, format_html("<details><summary>{}</summary>{}</details>", count, lines))
     for refusal in outcome.refusals:
         messages.error(request, refusal)
 
@@ -167,7 +178,7 @@ class DocumentAdmin(HrAdmin):
                     _announce(request, outcome)
                     return _after_upload(request, self.url("changelist"))
                 # The form is shown again as it was filled in, so that a second try keeps its audience.
-                for refusal in outcome.refusals:
+                for refusal in outcome.refusals + (outcome.passed_over if outcome.refusals else []):
                     form.add_error("documents", refusal)
         return self.page(
             request,
@@ -193,6 +204,7 @@ class DocumentAdmin(HrAdmin):
             for refusal in outcome.refusals:
                 form.add_error("file", refusal)
         context = {"document": document, "form": form, "versions": _history(document), **_drafting(document)}
+        context |= _checkup(request, document.versions.searchable().order_by("pk").last())
         return self.page(request, "document", document.title, questions=outcome.questions, **context)
 
     def draft_rules(self, request: HttpRequest, document: Document) -> HttpResponse:
@@ -243,6 +255,7 @@ class DocumentAdmin(HrAdmin):
             "document_version",
             version.shown_title,
             **row,
+            **_checkup(request, version),
             start=start,
             question=question,
             finding=finding,

@@ -72,7 +72,7 @@ class UploadForm(TimingForm):
     field_order = ["documents"]
     documents = SeveralFilesField(
         label=_("Files"),
-        widget=SeveralFilesInput({"accept": ACCEPT}),
+        widget=SeveralFilesInput({"accept": f"{ACCEPT},.zip"}),
         allow_empty_file=True,
         error_messages={"required": _("Choose at least one file.")},
     )

@@ -1,17 +1,19 @@
-"""An import from disk: what it will do to the library, and doing that all or not at all."""
+"""An import of files, folders and archives: what it will do to the library, and doing that all or not at all."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import PurePath
 
 from django.db import transaction
 
-from hrassist.errors import Held
+from hrassist.errors import Held, Refusal
 from policies import indexing, services
 from policies.intake import sameness
+from policies.intake.collecting import Collection
 from policies.intake.sameness import Arrival, Match
 from policies.models import Document, Version
+from policies.readers.scans import IN_FULL, Recognition
 from policies.services import Change, PolicyFile, Terms
 
 
@@ -21,19 +23,31 @@ class Plan:
     changes: list[Change]
     # Documents that came from an imported folder and are no longer in it.
     missing: list[Document]
-    holds: list[str]
+    # For each match, why HR has to decide on it, or nothing.
+    reasons: list[str]
+
+    @property
+    def holds(self) -> list[str]:
+        return list(filter(None, self.reasons))
 
 
-def plan(files: Sequence[PolicyFile], folders: Sequence[Path], terms: Terms, *, separate: bool = False) -> Plan:
+def plan(collection: Collection, terms: Terms, *, separate: bool = False, recognition: Recognition = IN_FULL) -> Plan:
     """With `separate`, a file that may or may not be a stored document becomes one of its own."""
-    is_chosen = len(files) == 1 and not folders
-    matches = sameness.match([_arrival(file, is_chosen) for file in files], terms.audience)
-    holds = [_question(each) for each in matches if each.doubt and not (separate and each.may_be_separate)]
-    if separate:
-        matches = [sameness.as_separate(each) for each in matches]
+    is_chosen = len(collection.files) == 1 and not collection.folders
+    arrivals = []
+    for file in list(collection.files):
+        try:
+            is_held = services.already_held(file, Terms())
+            prepared = None if is_held else indexing.prepare(file.data, file.source, recognition)
+            arrivals.append(Arrival(file.filename, file.data, prepared, file.source, is_chosen))
+        except Refusal as refusal:
+            collection.set_aside(file.source, refusal)
+    found = sameness.match(arrivals, terms.audience)
+    matches = [sameness.as_separate(each) for each in found] if separate else found
     changes = [_change(each, terms) for each in matches]
-    holds += filter(None, map(_opened_early, matches, changes))
-    return Plan(matches, changes, _missing(matches, folders), holds)
+    doubts = ["" if separate and each.may_be_separate else each.doubt for each in found]
+    reasons = [" ".join(filter(None, pair)) for pair in zip(doubts, map(_opened_early, matches, changes), strict=True)]
+    return Plan(matches, changes, _missing(matches, collection), reasons)
 
 
 def apply(
@@ -41,7 +55,9 @@ def apply(
 ) -> list[Version]:
     """Returns the versions that were added or published."""
     if planned.holds and not accept:
-        raise Held("The import", planned.holds)
+        may_be_separate = any(each.may_be_separate and each.document for each in planned.matches)
+        advice = ["--accept replaces that document; --separate adds another."] if may_be_separate else []
+        raise Held("The import", planned.holds + advice)
     changes = services.embed_changes(planned.changes, progress)
     with transaction.atomic():
         for document in planned.missing if retire_missing else ():
@@ -54,18 +70,6 @@ def apply(
             for change, each in zip(changes, planned.matches, strict=True)
         ]
         return services.apply_changes(moved, actor=None)
-
-
-def _arrival(file: PolicyFile, is_chosen: bool) -> Arrival:
-    services.check(file)
-    prepared = None if services.already_held(file, Terms()) else indexing.prepare(file.data, file.source)
-    return Arrival(file.filename, file.data, prepared, file.source, is_chosen)
-
-
-def _question(found: Match) -> str:
-    if found.may_be_separate:
-        return f"{found.doubt} --accept replaces that document; --separate adds another."
-    return found.doubt
 
 
 def _change(found: Match, terms: Terms) -> Change:
@@ -110,27 +114,28 @@ def _opened_early(found: Match, change: Change) -> str:
     return ""
 
 
-def _missing(matches: list[Match], folders: Sequence[Path]) -> list[Document]:
+def _missing(matches: list[Match], collection: Collection) -> list[Document]:
+    folders = collection.folders
     live = list(Document.objects.filter(pk__in=Version.objects.searchable().values("document")).order_by("source"))
     earlier = Counter(filter(None, (_earlier_folder(each, folder) for each in matches for folder in folders)))
     # A folder has moved if most of its documents have. One revised file from elsewhere says nothing of the others.
     moved = [old for old, count in earlier.items() if 2 * count >= len(_inside(live, old))]
     matched = {each.document for each in matches}
-    gone = [each for folder in folders for each in _inside(live, folder) if not Path(each.source).exists()]
+    gone = [each for folder in folders for each in _inside(live, folder) if not collection.still_has(each.source)]
     left_behind = [each for folder in moved for each in _inside(live, folder)]
     return [each for each in dict.fromkeys(gone + left_behind) if each not in matched]
 
 
-def _inside(documents: list[Document], folder: Path) -> list[Document]:
-    return [document for document in documents if Path(document.source).is_relative_to(folder)]
+def _inside(documents: list[Document], folder: PurePath) -> list[Document]:
+    return [document for document in documents if PurePath(document.source).is_relative_to(folder)]
 
 
-def _earlier_folder(found: Match, folder: Path) -> Path | None:
+def _earlier_folder(found: Match, folder: PurePath) -> PurePath | None:
     """The folder in which the document had the place that it now has in this one."""
-    path = Path(found.arrival.path)
+    path = PurePath(found.arrival.path)
     if found.document is None or not path.is_relative_to(folder):
         return None
-    place, old = path.relative_to(folder).parts, Path(found.document.source)
+    place, old = path.relative_to(folder).parts, PurePath(found.document.source)
     if old == path or not old.is_absolute() or old.parts[-len(place) :] != place:
         return None
     return old.parents[len(place) - 1]

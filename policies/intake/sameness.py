@@ -149,6 +149,8 @@ def _compare(arrival: Arrival, stored: _Stored, audience: Audience | None) -> _C
     )
     kept = max((each.share_kept_in(arrival.wording) for each in stored.wordings), default=0.0)
     likeness = max((each.likeness(arrival.wording) for each in stored.wordings), default=0.0) if kept else 0.0
+    if arrival.prepared and arrival.prepared.is_sample:
+        kept = likeness = max((arrival.wording.share_kept_in(each) for each in stored.wordings), default=0.0)
     has_no_text = not stored.wordings or arrival.prepared is None
 
     if not is_identical and any(version.checksum == arrival.checksum and version.title for version in stored.versions):

@@ -7,20 +7,24 @@ from django.utils.text import slugify
 
 from policies.models import Version
 from policies.pages.layout import lay_out
-from policies.readers import pdf
+from policies.readers import pdf, pictures
 
 
 def original(version: Version, *, inline: bool) -> HttpResponse:
     """For HR alone: the file may hold comments, tracked changes and hidden text."""
+    if inline and _is_picture(version):
+        return reading_copy(version, inline=True)
     data = _stored(version)
     return _response(data, version.filename, inline=inline and _is_read_as_pdf(version, data))
 
 
 def reading_copy(version: Version, *, inline: bool) -> HttpResponse:
-    """A PDF's bare pages, or else the viewer's text as a web page."""
+    """The bare pages of a PDF or a picture, or else the viewer's text as a web page."""
     name = slugify(version.shown_title, allow_unicode=True)[:100] or "policy"
     if version.is_pdf and _is_read_as_pdf(version, data := _stored(version)) and (pages := pdf.pages_only(data)):
         return _response(pages, f"{name}.pdf", inline=inline)
+    if _is_picture(version):
+        return _response(pictures.as_pdf(_stored(version), version.filename), f"{name}.pdf", inline=inline)
     passages = lay_out(version.shown_title, version.chunks.order_by("position"), None, range(0))
     page = render_to_string("policies/download.html", {"version": version, "passages": passages})
     return _response(page.encode(), f"{name}.html", inline=False)
@@ -32,6 +36,10 @@ def _stored(version: Version) -> bytes:
             return bytes(file.read())
     except (OSError, ValueError):
         raise Http404 from None
+
+
+def _is_picture(version: Version) -> bool:
+    return version.has_pages and not version.is_pdf and version.chunks.exists()
 
 
 def _is_read_as_pdf(version: Version, data: bytes) -> bool:

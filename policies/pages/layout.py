@@ -29,6 +29,7 @@ class Passage:
     links: list[tuple[str, str]]
     # Of the quote, where there is one.
     page: int | None
+    is_recognised: bool
 
 
 def lay_out(title: str, chunks: Iterable[Chunk], cited_pk: int | None, quote: range) -> Iterator[Passage]:
@@ -40,7 +41,9 @@ def lay_out(title: str, chunks: Iterable[Chunk], cited_pk: int | None, quote: ra
         is_cited = chunk.pk == cited_pk
         marked = quote if is_cited else range(0)
         links = [(text or url, url) for text, url in chunk.links if url.lower().startswith(LINK_SCHEMES)]
-        yield Passage(begun, blocks(chunk.text, marked), is_cited, links, chunk.page_at(marked.start))
+        yield Passage(
+            begun, blocks(chunk.text, marked), is_cited, links, chunk.page_at(marked.start), chunk.is_recognised
+        )
         above = path
 
 

@@ -47,7 +47,7 @@ def check(data: bytes, filename: str) -> None:
     if len(data) > MAX_FILE_BYTES:
         raise Refusal(f"{filename} is larger than the limit of {MAX_FILE_BYTES // 1024**2} MB.")
     if not data.strip():
-        raise Refusal(f"{filename} is empty.")
+        raise NoText(f"{filename} is empty.")
     refuse_mislabelled(data, filename)
 
 

@@ -49,6 +49,9 @@ def read(data: bytes, filename: str) -> list[Block]:
         elif "font-weight" in style:
             element.tag = "b" if _BOLD_STYLE.search(style) else "span"
     main = next((e for e in root.iter() if e.tag == "main" or e.get("role") == "main"), root)
+    if (page := root.find(".//div[@id='main-content'][@class='wiki-content group']")) is not None:
+        # Confluence puts the author, attachments and comments around this, and the space's name before the title.
+        main, title = page, [Block(Kind.HEADING, page_title.split(" : ", 1)[-1], 0)]
     blocks = blocks_from_html(etree.tostring(main, encoding="unicode", method="html", with_tail=False), filename)
     if not title and page_title and len(main.findall(".//h1")) != 1:
         title = [Block(Kind.HEADING, page_title, 0)]

@@ -36,7 +36,8 @@ def _letters(text: str) -> str:
 
 
 def title_from_filename(filename: str) -> str:
-    stem = PurePath(filename).stem
+    # Notion ends each name with the page's id.
+    stem = re.sub(r" [0-9a-f]{32}$", "", PurePath(filename).stem)
     title = one_line(re.sub("_" if " " in stem else "[_-]", " ", stem)) or one_line(filename)
     return (title[:1].upper() + title[1:])[:MAX_TITLE_CHARACTERS]
 

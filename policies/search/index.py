@@ -30,6 +30,7 @@ class Entry:
     headings: list[str]
     text: str
     digest: str
+    is_recognised: bool
 
     @property
     def full_text(self) -> str:
@@ -43,7 +44,7 @@ class Index:
         chunks = Chunk.objects.filter(version__in=Version.objects.searchable()).order_by("version_id", "position")
         title = Coalesce(NullIf("version__title", Value("")), "version__document__title")
         columns = ("version__document_id", "version_id", "position", title, "headings", "text")
-        self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest")]
+        self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest", "is_recognised")]
         self.keywords = Keywords(entry.full_text for entry in self.entries)
         # By version, so that a viewer learns only from what they may read.
         self.glossaries: dict[int, Glossary] = defaultdict(Glossary)

@@ -29,6 +29,7 @@ class Hit:
     score: float
     # Set when the passage is from a version that is not yet in force.
     starts: date | None = None
+    is_recognised: bool = False
 
     @property
     def section(self) -> str:
@@ -60,6 +61,7 @@ class Found:
             passage=entry.text,
             score=match.score,
             starts=self.scope.starts.get(entry.version_id),
+            is_recognised=entry.is_recognised,
         )
 
     def hits(self, limit: int) -> list[Hit]:

@@ -116,4 +116,5 @@ def _cite(chunk: Chunk, text: str) -> Citation:
         passage=chunk.text,
         url=scope.citation_url(chunk.version.document_id, chunk.pk, start, end),
         chunk_id=chunk.pk,
+        is_recognised=chunk.is_recognised,
     )

@@ -30,6 +30,7 @@ def cite(chunk: Chunk, quote: str) -> Citation:
         passage=chunk.text,
         url=scope.citation_url(document.pk, chunk.pk, start, start + len(quote)),
         chunk_id=chunk.pk,
+        is_recognised=chunk.is_recognised,
     )
 
 

@@ -18,7 +18,9 @@ _VALUE = "value:"
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        label=_("CSV, TSV or Excel file"), max_length=255, widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
+        label=_("CSV, TSV, Excel or ODS file"),
+        max_length=255,
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xls,.ods"}),
     )
     worksheet = forms.CharField(
         label=_("Sheet"), help_text=_("Only for a workbook with several sheets."), max_length=100, required=False

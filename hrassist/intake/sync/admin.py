@@ -55,7 +55,7 @@ class SourceForm(forms.ModelForm):
         ]
         help_texts = {
             "folder": _("Optional. A folder below the location, such as exports/daily."),
-            "pattern": _("* stands for any text, as in staff-*.csv."),
+            "pattern": _("* stands for any text, as in staff-*.csv. Policies are also read in the folders below."),
             "lists_everyone": _("Anyone who is missing from a file has then left, and loses access."),
             "currency": _("A code such as EUR, used where the file names none."),
         }
@@ -75,7 +75,9 @@ class SourceForm(forms.ModelForm):
 @admin.register(Source)
 class SourceAdmin(HrAdmin):
     heading = _("Scheduled sync")
-    introduction = _("Folders in which your HR system leaves its exports. New files are imported by themselves.")
+    introduction = _(
+        "Folders that hold your HR system’s exports or your policies. New files are imported by themselves."
+    )
     empty_text = _("There are no sources yet. Add the folder that your HR system exports to.")
     list_button = (_("Add a source"), "new")
 
@@ -109,7 +111,9 @@ class SourceAdmin(HrAdmin):
             (_("The files hold"), source.get_kind_display()),
             (_("Files"), self.place(source)),
             (_("Look for files"), source.get_interval_minutes_display()),
-            (_("Missing people"), _("Have left") if source.lists_everyone else _("Are left as they are")),
+            (_("Removed files"), _("Stop answering once you confirm"))
+            if source.is_whole_folder
+            else (_("Missing people"), _("Have left") if source.lists_everyone else _("Are left as they are")),
             (_("Last checked"), source.checked_at),
         ]
         recent = source.results.defer("leavers").order_by("-pk")[:RECENT_RESULTS]
@@ -174,13 +178,16 @@ class ResultAdmin(HrAdmin):
     def detail(self, request: HttpRequest, result: Result) -> HttpResponse:
         if request.method == "POST":
             approve = "approve" in request.POST
+            ticked = [hold for number, hold in enumerate(result.holds) if str(number) in request.POST.getlist("hold")]
             try:
-                services.decide(result, approve=approve, actor=actor(request))
+                services.decide(result, approve=approve, actor=actor(request), only=ticked)
             except Refusal as refusal:
                 messages.error(request, str(refusal))
             else:
                 text = _("%s is being imported.") if approve else _("%s was rejected, and nothing was changed.")
                 messages.success(request, text % result.file)
+                if result.source.is_whole_folder:
+                    return redirect("admin:sync_source_change", result.source_id)
             return redirect(self.url("change", result.pk))
         page = Paginator(sorted(result.leavers), LEAVERS_PER_PAGE).get_page(request.GET.get("page"))
         people = Employee.objects.in_bulk(list(page), field_name="employee_id")

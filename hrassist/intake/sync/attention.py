@@ -33,7 +33,9 @@ def tasks() -> Iterator[dict[str, str]]:
             title = _("%s waits for your decision") % result.file
             yield _task(title, next(iter(result.holds), result.summary), _("See why"), "sync_result_change", result.pk)
         elif result and result.outcome == Outcome.REFUSED and result.stamp:
-            title = _("%s was not imported") % result.file
+            title = (
+                _("Not all of %s was imported") if source.is_whole_folder else _("%s was not imported")
+            ) % result.file
             yield _task(title, result.summary, _("See the result"), "sync_result_change", result.pk)
     if count := lifecycle.unclear_words().count():
         yield _task(

@@ -7,12 +7,13 @@ from hrassist.files.tables.conventions import Hints
 
 
 class Source(models.Model):
-    """A folder in which the HR system leaves its exports."""
+    """A folder in which the HR system leaves its exports, or HR keeps its policies."""
 
     class Kind(models.TextChoices):
         EMPLOYEES = "employees", _("Employees")
         BALANCES = "balances", _("Leave balances")
         EXPENSES = "expenses", _("Expenses")
+        POLICIES = "policies", _("Policy documents")
 
     class Interval(models.IntegerChoices):
         FIVE_MINUTES = 5, _("Every 5 minutes")
@@ -63,6 +64,10 @@ class Source(models.Model):
         return f"{self.root}/{self.folder}".rstrip("/")
 
     @property
+    def is_whole_folder(self) -> bool:
+        return self.kind in settings.SYNC_FOLDERS
+
+    @property
     def hints(self) -> Hints:
         return Hints(self.currency, self.date_order, self.decimal_mark)
 
@@ -92,6 +97,8 @@ class Result(models.Model):
     notices = models.JSONField(default=list, blank=True)
     # Why the file was held for HR.
     holds = models.JSONField(default=list, db_default=[], blank=True)
+    # For a whole folder: the holds to which HR has said no, now or before. They are not asked again.
+    declined = models.JSONField(default=list, db_default=[], blank=True)
     # Who goes and why, by employee id.
     leavers = models.JSONField(default=dict, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")

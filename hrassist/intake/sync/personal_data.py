@@ -8,7 +8,7 @@ from hrassist.access.privacy.marks import ERASED
 from hrassist.access.privacy.register import Erasing, Holding, Rows, replace_marks
 from hrassist.intake.sync.models import Result, Source
 
-TEXTS = ["file", "summary", "notices", "holds"]
+TEXTS = ["file", "summary", "notices", "holds", "declined"]
 
 
 def _listing(erasing: Erasing) -> Rows:

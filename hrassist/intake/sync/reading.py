@@ -11,9 +11,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hrassist.employees import freshness
-from hrassist.errors import Held, Refusal
+from hrassist.errors import Held, Interrupted, Refusal
 from hrassist.intake.employees import undo
-from hrassist.intake.sync import applying
+from hrassist.intake.sync import applying, folders
+from hrassist.intake.sync.folders import OPEN, SETTLE
 from hrassist.intake.sync.models import Result, Source
 from hrassist.intake.sync.storage import Entry, Folder, Unreachable
 from hrassist.system.audit.services import record
@@ -23,15 +24,12 @@ logger = logging.getLogger(__name__)
 
 Outcome = Result.Outcome
 
-# A file that changed more recently than this may still be being written.
-SETTLE = timedelta(seconds=60)
 # Long enough for the largest file: on SQLite nothing can renew a lease while an import is writing.
 LEASE = timedelta(minutes=20)
 FILES_PER_CHECK = 20
-OPEN = (Outcome.WAITING, Outcome.APPROVED)
 
 
-class Busy(Refusal):
+class Busy(Interrupted):
     def __init__(self, source: Source) -> None:
         super().__init__(_("“%s” is already being read.") % source)
 
@@ -95,6 +93,10 @@ class _Check:
 
     def _read_new(self) -> str:
         """Returns a note on what was left unread."""
+        if self._source.is_whole_folder:
+            result, note = folders.read_new(self._source, self._hold)
+            self._results += [result] if result else []
+            return note
         folder = Folder(self._source)
         entries = folder.entries()
         stamps = set(self._deliveries.exclude(outcome=Outcome.APPROVED).values_list("stamp", flat=True))

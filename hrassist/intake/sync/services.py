@@ -1,5 +1,7 @@
 """What HR does with sources and their results. The reading itself happens in the worker."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -25,6 +27,8 @@ def save_source(source: Source, *, actor: User) -> None:
     storage.check_place(source)
     if "/" in source.pattern or "\\" in source.pattern:
         raise Refusal(_("The file names cannot include a folder; put it under “Folder”."))
+    if source.is_whole_folder and source.pattern == Source._meta.get_field("pattern").default:
+        source.pattern = "*"
     if source.lists_everyone and source.kind != Source.Kind.EMPLOYEES:
         raise Refusal(_("Only a file of employees can list everyone."))
     if source.lists_everyone and (other := Source.objects.filter(lists_everyone=True).exclude(pk=source.pk).first()):
@@ -59,20 +63,25 @@ def forget_refusals(source: Source) -> None:
 
 
 @transaction.atomic
-def decide(result: Result, *, approve: bool, actor: User) -> None:
+def decide(result: Result, *, approve: bool, actor: User, only: Collection[str] | None = None) -> None:
     """An approval covers this content, these reasons and these leavers. The worker reads the file again to compare."""
     _check_hr(actor)
-    record_decision(result, approve=approve, actor=actor)
+    record_decision(result, approve=approve, actor=actor, only=only)
     if approve:
         _queue(result.source)
 
 
 @transaction.atomic
-def record_decision(result: Result, *, approve: bool, actor: User | None) -> None:
-    """An `actor` of None is the command line."""
+def record_decision(result: Result, *, approve: bool, actor: User | None, only: Collection[str] | None = None) -> None:
+    """An `actor` of None is the command line. For a whole folder, `only` has the holds that are approved."""
     outcome = Outcome.APPROVED if approve else Outcome.REJECTED
     if not Result.objects.filter(pk=result.pk, outcome=Outcome.WAITING).update(outcome=outcome, decided_by=actor):
         raise Refusal(_("This file is no longer waiting: it was decided on, or a newer one took its place."))
+    if result.source.is_whole_folder:
+        declined = [hold for hold in result.holds if not approve or (only is not None and hold not in only)]
+        Result.objects.filter(pk=result.pk).update(declined=[*result.declined, *declined])
+        record("sync.decided", actor=actor, subject=result.source, held=len(result.holds), declined=len(declined))
+        return
     record(f"sync.{outcome}", actor=actor, subject=result.source, file=result.file, people=len(result.leavers))
 
 

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from hrassist.config import env
-from hrassist.errors import Refusal
+from hrassist.errors import Interrupted, Refusal
 from hrassist.intake.sync.models import Source
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ _UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
 _AZURE_CREDENTIALS = ("CONNECTION_STRING", "ACCOUNT_KEY", "SAS_TOKEN", "CLIENT_SECRET")
 
 
-class Unreachable(Refusal):
+class Unreachable(Interrupted):
     """The place could not be read this time, which says nothing about its files."""
 
 
@@ -68,6 +68,15 @@ class Folder:
         """The files that match the pattern, oldest first."""
         return self._within(LIST_SECONDS, self._list)
 
+    def tree(self) -> tuple[dict[str, Entry], list[str]]:
+        """The files that match, here and in every folder below, by their path from here; and the other files' paths."""
+        return self._within(LIST_SECONDS, self._walk)
+
+    @property
+    def location(self) -> str:
+        """As an import of the same folder by hand would name it."""
+        return str(Path(self._source.location).resolve()) if self._is_local else self._source.location
+
     def read(self, entry: Entry) -> bytes | None:
         """The file's content, or None if it has changed since it was listed."""
         if entry.size > MAX_BYTES:
@@ -103,6 +112,24 @@ class Folder:
         if len(found) > MAX_FILES:
             raise Unreachable(_("More than %d files match; move the old ones away.") % MAX_FILES)
         return sorted(map(_entry, found), key=lambda entry: (entry.modified_at, entry.path))
+
+    def _walk(self) -> tuple[dict[str, Entry], list[str]]:
+        self._check_inside(self._source.location)
+        files, others, folders = {}, [], [(self._source.location, "")]
+        for folder, above in folders:
+            for info in self._files.ls(folder, detail=True):
+                name = info["name"].rstrip("/").rpartition("/")[2]
+                if name.startswith(".") or info.get("islink"):
+                    others.append(above + name)
+                elif info["type"] == "directory":
+                    folders.append((info["name"], f"{above}{name}/"))
+                elif self._is_wanted(info):
+                    files[above + name] = _entry(info)
+                else:
+                    others.append(above + name)
+            if len(files) + len(others) + len(folders) > MAX_FILES:
+                raise Unreachable(_("The folder holds more than %d files; choose one below it.") % MAX_FILES)
+        return dict(sorted(files.items())), sorted(others)
 
     def _is_wanted(self, info: dict[str, Any]) -> bool:
         name = info["name"].rpartition("/")[2].lower()

@@ -1,6 +1,7 @@
 import os
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,18 @@ from hrassist.errors import Held, Refusal
 from policies import readers, services
 from policies.audiences import Audience
 from policies.intake import importing
+from policies.intake.collecting import Collection
 from policies.models import Version
 from policies.passages import embeddings
 
 
 class Command(BaseCommand):
-    help = "Import policy documents from files and folders. The same path again replaces that document."
+    help = "Import policy documents from files, folders and archives. The same path again replaces that document."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to read in full")
+        parser.add_argument(
+            "paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder or ZIP archive to read in full"
+        )
         parser.add_argument("--effective", metavar="DATE", help="the first day it is in force, as YYYY-MM-DD")
         parser.add_argument("--draft", action="store_true", help="index it for HR to try, without publishing it")
         parser.add_argument("--accept", action="store_true", help="go ahead with an import that is held for HR")
@@ -36,10 +40,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             terms = services.Terms(_audience(options), _day(options["effective"]), options["draft"])
-            paths = [Path(path) for path in options["paths"]]
-            files = self._read(paths)
-            folders = [path.resolve() for path in paths if path.is_dir()]
-            plan = importing.plan(files, folders, terms, separate=options["separate"])
+            plan = self._plan([Path(path) for path in options["paths"]], terms, separate=options["separate"])
             versions = importing.apply(
                 plan,
                 accept=options["accept"],
@@ -60,7 +61,7 @@ class Command(BaseCommand):
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
         noun = ("draft" if terms.draft else "document") + ("" if len(versions) == 1 else "s")
-        self.stdout.write(f"Imported {len(versions)} {noun}; {len(files) - len(versions)} unchanged.")
+        self.stdout.write(f"Imported {len(versions)} {noun}; {len(plan.matches) - len(versions)} unchanged.")
 
     def _report(self, plan: importing.Plan, *, retired: bool) -> None:
         for found in plan.matches:
@@ -81,27 +82,21 @@ class Command(BaseCommand):
     def _say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
 
-    def _read(self, paths: list[Path]) -> list[services.PolicyFile]:
+    def _plan(self, paths: list[Path], terms: services.Terms, *, separate: bool) -> importing.Plan:
+        collection = Collection()
         try:
-            found = dict.fromkeys(file for path in paths for file in self._find(path))
-            return [services.PolicyFile(str(path), path.name, _contents(path)) for path in found]
+            for path in paths:
+                _collect(path, collection)
+            plan = importing.plan(collection, terms, separate=separate)
         except OSError as error:
             raise Refusal(f"{error.filename} cannot be read: {error.strerror}.") from None
-
-    def _find(self, path: Path) -> list[Path]:
-        if not path.exists():
-            raise Refusal(f"{path} does not exist.")
-        if not path.is_dir():
-            return [path.parent.resolve() / path.name]
-        supported = []
-        for file in _walk(path.resolve()):
-            if readers.is_supported(file.name):
-                supported.append(file)
-            else:
-                self._say(f"Passed over {file}: not a supported kind of file.")
-        if not supported:
-            raise Refusal(f"{path} holds no supported files ({', '.join(readers.SUFFIXES)}).")
-        return supported
+        finally:
+            for sentence in collection.passed_over.values():
+                self._say(sentence)
+        for path in paths:
+            if not any(Path(file.source).is_relative_to(_absolute(path)) for file in collection.files):
+                raise Refusal(f"{path} holds no supported files ({', '.join(readers.SUFFIXES)}).")
+        return plan
 
 
 def _audience(options: dict[str, Any]) -> Audience | None:
@@ -119,19 +114,34 @@ def _day(text: str | None) -> date | None:
         raise Refusal(f"--effective takes a date written YYYY-MM-DD, not {text!r}.") from None
 
 
+def _absolute(path: Path) -> Path:
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
+def _collect(given: Path, collection: Collection) -> None:
+    if not given.exists():
+        raise Refusal(f"{given} does not exist.")
+    if (path := _absolute(given)).is_dir():
+        files = [(file.relative_to(path).as_posix(), partial(_contents, file)) for file in _walk(path)]
+        collection.add_folder(str(path), files)
+    else:
+        collection.add_file(str(path), partial(_contents, path))
+
+
 def _walk(folder: Path) -> Iterator[Path]:
+    """Hidden and linked folders are not entered, but given like files, so that they are named."""
+
     def fail(error: OSError) -> None:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        closed = [name for name in folders if name.startswith(".") or Path(parent, name).is_symlink()]
+        folders[:] = sorted({*folders} - {*closed})
+        yield from (Path(parent, name) for name in sorted(names + closed))
 
 
-def _contents(path: Path) -> bytes:
+def _contents(path: Path, limit: int) -> bytes:
     if not path.is_file():
         raise Refusal(f"{path} is not a regular file.")
     with path.open("rb") as file:
-        data = file.read(readers.MAX_FILE_BYTES + 1)
-    readers.check(data, str(path))
-    return data
+        return file.read(limit + 1)

@@ -14,7 +14,7 @@ from hrassist.intake.employees.services import import_employees
 
 
 class Command(BaseCommand):
-    help = "Create or update employees from a CSV, TSV or XLSX file. Only an id and a name are required."
+    help = "Create or update employees from a CSV file or a workbook. Only an id and a name are required."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

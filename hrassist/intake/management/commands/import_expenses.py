@@ -11,7 +11,7 @@ from hrassist.intake.expenses.services import import_expenses
 
 
 class Command(BaseCommand):
-    help = "Add expenses from a CSV, TSV or XLSX file. Importing a file twice adds nothing."
+    help = "Add expenses from a CSV file or a workbook. Importing a file twice adds nothing."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

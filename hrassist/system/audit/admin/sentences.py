@@ -149,6 +149,10 @@ EVENTS = {
     "sync.refused": (_("Synced file refused"), _("%(file)s from “%(subject)s” could not be imported.")),
     "sync.waiting": (_("Synced file held"), _("%(file)s was held for HR.")),
     "sync.approved": (_("Synced file approved"), _("%(actor)s approved %(file)s, with which %(people)s people leave.")),
+    "sync.decided": (
+        _("Synced changes decided"),
+        _("%(actor)s decided on %(held)s changes from “%(subject)s”, and declined %(declined)s."),
+    ),
     "sync.rejected": (_("Synced file rejected"), _("%(actor)s rejected %(file)s.")),
     "employees.exported": (_("Employees exported"), _("%(actor)s exported every employee record.")),
     "employees.login_linked": (

@@ -5,6 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -18,6 +19,7 @@ from hrassist.files.tables.workbook_cells import text_of
 from hrassist.intake.employees.mapping import recognise
 from hrassist.intake.employees.services import import_employees
 from hrassist.intake.expenses.services import import_expenses
+from tests.office_files import opendocument, zipped
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -132,10 +134,65 @@ def test_rows_beyond_the_declared_range_are_read():
     assert rows(data) == [(2, ["1", "Ana"])]
 
 
+HEADER = ["ID", "Name", "Department", "Hire date", "Salary", "FTE"]
+TYPED = [
+    (2, ["00042", "Ana Ng", "Legal", "2021-03-04", "52.5 EUR", "80%"]),
+    (3, ["7", "Bo", "Legal", "", "", ""]),
+]
+
+
+def test_an_xls_keeps_what_its_formats_say():
+    book = xlwt.Workbook()
+    book.add_sheet("Old").visibility = 1
+    book.get_sheet(0).write(0, 0, "ID")
+    sheet = book.add_sheet("Staff")
+    ana = [(42, "00000"), ("Ana Ng", "@"), None, (datetime(2021, 3, 4), "D/M/YY"), (52.5, "0.00 [$EUR]"), (0.8, "0%")]
+    for column, (header, cell) in enumerate(zip(HEADER, ana, strict=True)):
+        sheet.write(0, column, header)
+        if cell:
+            sheet.write(1, column, cell[0], xlwt.easyxf(num_format_str=cell[1]))
+    sheet.write_merge(1, 2, 2, 2, "Legal")
+    sheet.write(2, 0, 7)
+    sheet.write(2, 1, "Bo")
+    book.save(file := BytesIO())
+    assert rows(file.getvalue()) == TYPED
+
+
+def ods(*lines):
+    def cell(shown, attributes=""):
+        return f"<table:table-cell {attributes}>{shown and f'<text:p>{shown}</text:p>'}</table:table-cell>"
+
+    body = "".join(f"<table:table-row>{''.join(cell(*each) for each in line)}</table:table-row>" for line in lines)
+    rest = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+    return opendocument("spreadsheet", f'<table:table table:name="Staff">{body}{rest}</table:table>')
+
+
+def test_an_ods_keeps_what_its_types_say():
+    ana = [
+        ("00042", 'office:value-type="float" office:value="42"'),
+        ("Ana<text:s/>Ng",),
+        ("Legal", 'table:number-rows-spanned="2"'),
+        ("04.03.21", 'office:value-type="date" office:date-value="2021-03-04"'),
+        ("52,50 €", 'office:value-type="currency" office:currency="EUR" office:value="52.5"'),
+        ("80 %", 'office:value-type="percentage" office:value="0.8"'),
+    ]
+    bo = [("7,00", 'office:value-type="float" office:value="7"'), ("Bo",), ("", 'table:number-columns-repeated="9999"')]
+    assert rows(ods(zip(HEADER), ana, bo)) == TYPED
+    with pytest.raises(Refusal, match='row 2, column "Name": the formula has no saved result'):
+        rows(ods(zip(HEADER), [("1",), ("", 'table:formula="of:=1"')]))
+
+
+def test_strict_open_xml_is_read():
+    with ZipFile(BytesIO(workbook(Staff=[["ID", "Name"], [1, "Ana"]]))) as package:
+        usual = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+        parts = {n: re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", package.read(n)) for n in package.namelist()}
+    assert rows(zipped(parts)) == [(2, ["1", "Ana"])]
+
+
 SMALL = workbook(Staff=[["ID", "Name"], [1, "Ana"]])
 BROKEN = {
     "password": b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"),
-    "old Office format": b"\xd0\xcf\x11\xe0" + bytes(600),
+    "not a workbook": b"\xd0\xcf\x11\xe0" + bytes(600),
     "damaged": SMALL[:-200],
     "cannot be opened": edited(SMALL, b"<v>1</v>", b"<v>one</v>"),
     "spans more than": edited(SMALL, b'<row r="2"', b'<row r="2000000000"'),
