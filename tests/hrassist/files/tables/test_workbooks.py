@@ -64,8 +64,8 @@ def test_typed_cells_need_no_question_about_order_or_decimals(db):
 
 
 def test_expenses_come_from_a_workbook_too(cast):
-    data = workbook({"C2": '"£"#,##0.00'}, Cards=[["Staff No", "Date", "Amount"], ["E2", datetime(2026, 1, 2), -7.5]])
-    assert import_expenses(data, "cards.xlsx", actor=None).totals == {"GBP": Decimal("-7.5")}
+    data = workbook({"C2": '"£"#,##0.00'}, Cards=[["Staff No", "Date", "Amount"], ["E2", datetime(2026, 1, 2), 7.5]])
+    assert import_expenses(data, "cards.xlsx", actor=None).totals == {"GBP": Decimal("7.5")}
 
 
 @pytest.mark.parametrize(
