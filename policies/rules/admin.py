@@ -77,7 +77,7 @@ class RuleAdmin(HrAdmin):
     def detail(self, request: HttpRequest, rule: Rule) -> HttpResponse:
         if (decision := request.POST.get("decision")) in (Rule.Status.APPROVED, Rule.Status.REJECTED):
             try:
-                services.decide(rule, Rule.Status(decision), seen=request.POST.get("seen", ""), actor=actor(request))
+                services.decide(rule, Rule.Status(decision), actor=actor(request))
             except Refusal as refusal:
                 messages.error(request, str(refusal))
             return redirect(self.url("change", rule.pk))
@@ -118,7 +118,7 @@ class RuleAdmin(HrAdmin):
             approve, user = "approve" in request.POST, actor(request)
             try:
                 if rule.pk:
-                    services.edit(rule, values, approve=approve, seen=request.POST.get("seen", ""), actor=user)
+                    services.edit(rule, values, approve=approve, actor=user)
                 else:
                     rule = services.write(rule.chunk, rule.clause, rule.kind, values, approve=approve, actor=user)
                 messages.success(request, _("The rule was saved."))
@@ -134,7 +134,7 @@ class RuleAdmin(HrAdmin):
     def _rule_page(self, request: HttpRequest, template: str, rule: Rule, **context: Any) -> HttpResponse:
         text = rule.chunk.text
         passage = text.partition(rule.clause) if rule.clause and rule.clause in text else ("", rule.clause, "")
-        shared = {"rule": rule, "chunk": rule.chunk, "passage": passage, "seen": services.stamp(rule)}
+        shared = {"rule": rule, "chunk": rule.chunk, "passage": passage}
         return self.page(request, template, rule.title, **shared, **context)
 
 

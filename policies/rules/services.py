@@ -1,7 +1,5 @@
 """What HR does to rules: write, change, approve, reject and try."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -30,11 +28,6 @@ def state_of(rule: Rule) -> dict[str, Any]:
     return {name: getattr(rule, name) for name in ("status", *CONTENT)}
 
 
-def stamp(rule: Rule) -> str:
-    """Changes with the rule, so that nobody approves or overwrites what they have not seen."""
-    return hashlib.sha256(json.dumps(state_of(rule), sort_keys=True).encode()).hexdigest()
-
-
 def usable_variables(rule: Rule) -> dict[str, dict[str, Any]]:
     return standard_variables() | rule.variables
 
@@ -55,9 +48,9 @@ def write(chunk: Chunk, clause: str, kind: str, values: Mapping[str, Any], *, ap
 
 
 @transaction.atomic
-def edit(rule: Rule, values: Mapping[str, Any], *, approve: bool, seen: str, actor: User) -> None:
+def edit(rule: Rule, values: Mapping[str, Any], *, approve: bool, actor: User) -> None:
     """A changed rule is a draft again, unless it is approved in the same action."""
-    rule = _locked(rule, seen, actor)
+    rule = _locked(rule, actor)
     rule.conditions = [each.model_dump(exclude_defaults=True) for each in eligibility.conditions_of(rule)]
     before = state_of(rule)
     _fill(rule, values)
@@ -73,9 +66,9 @@ def edit(rule: Rule, values: Mapping[str, Any], *, approve: bool, seen: str, act
 
 
 @transaction.atomic
-def decide(rule: Rule, status: Rule.Status, *, seen: str, actor: User) -> None:
+def decide(rule: Rule, status: Rule.Status, *, actor: User) -> None:
     """Approve or reject the rule as it stands."""
-    rule = _locked(rule, seen, actor)
+    rule = _locked(rule, actor)
     _set_status(rule, status, actor)
     carrying.pass_on(rule, is_correction=status == Rule.Status.REJECTED, actor=actor)
 
@@ -110,11 +103,11 @@ def _begin(chunk: Chunk, actor: User) -> None:
         raise Refusal(_("A newer version has replaced this document, so its rules can no longer be changed."))
 
 
-def _locked(rule: Rule, seen: str, actor: User) -> Rule:
+def _locked(rule: Rule, actor: User) -> Rule:
     _begin(rule.chunk, actor)
     current = Rule.objects.filter(pk=rule.pk).first()
-    if current is None or stamp(current) != seen:
-        raise Refusal(_("This rule changed while you had it open; check it and try again."))
+    if current is None:
+        raise Refusal(_("This rule has been deleted."))
     return current
 
 

@@ -67,14 +67,12 @@ class Submission(models.Model):
     sender = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="submissions")
     # Pairs of label and answer.
     answers = models.JSONField(default=list)
-    key = models.CharField(max_length=64)
     status = models.CharField(_("status"), max_length=4, choices=Status, default=Status.OPEN)
     created_at = models.DateTimeField(_("sent"), default=timezone.now)
 
     class Meta:
         verbose_name = _("sent form")
         ordering = ["-created_at", "-pk"]
-        constraints = [models.UniqueConstraint(fields=["sender", "key"], name="one_submission_per_key")]
 
     def __str__(self) -> str:
         return self.service_name

@@ -1,7 +1,5 @@
 """Keeping the list of services, and taking in the forms that employees send."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -58,20 +56,16 @@ def delete_service(service: Service, *, actor: User | None) -> None:
 
 
 @transaction.atomic
-def submit(service: Service, data: Mapping[str, Any], *, form_id: str, sender: User) -> Submission:
-    """The same form sent again with the same answers returns the first submission."""
-    # The lock puts one person's submissions in order, for the key and for the rate.
+def submit(service: Service, data: Mapping[str, Any], *, sender: User) -> Submission:
+    # The lock puts one person's submissions in order, for the rate.
     User.objects.select_for_update(no_key=True).get(pk=sender.pk)
     if not Service.objects.visible_to(Viewer.of(sender)).filter(pk=service.pk, link="").exists():
         raise Refusal(_("This form is not available."))
     answers = _answers(service, data)
-    key = hashlib.sha256(json.dumps([form_id, service.pk, answers]).encode()).hexdigest()
     own = Submission.objects.filter(sender=sender)
-    if earlier := own.filter(key=key).first():
-        return earlier
     if own.filter(created_at__gt=timezone.now() - timedelta(hours=1)).count() >= SUBMISSIONS_PER_HOUR:
         raise TooManySubmissions(_("You can send %d forms an hour; try again later.") % SUBMISSIONS_PER_HOUR)
-    sent = own.create(service=service, service_name=service.name, sender=sender, answers=answers, key=key)
+    sent = own.create(service=service, service_name=service.name, sender=sender, answers=answers)
     # The answers may be bank details, so they stay out of the audit trail.
     audit.record("errands.form_sent", actor=sender, subject=sent)
     return sent

@@ -1,6 +1,5 @@
 """The services as an employee uses them."""
 
-import secrets
 from typing import cast
 
 from django.contrib import messages
@@ -39,20 +38,19 @@ def service_form(request: HttpRequest, pk: int) -> HttpResponse:
     viewer = _viewer(request)
     service = get_object_or_404(Service.objects.visible_to(viewer), pk=pk, link="")
     form = questions.form_for(service.questions, request.POST if request.method == "POST" else None)
-    form_id = request.POST.get("form_id") or secrets.token_hex(16)
     status = 400 if form.is_bound else 200
     answers = form.cleaned_data.values() if form.is_valid() else ()
     caution = screening.caution(request, "\n".join(each for each in answers if each and isinstance(each, str)))
     if form.is_valid() and not caution:
         try:
-            sent = services.submit(service, request.POST, form_id=form_id, sender=viewer.user)
+            sent = services.submit(service, request.POST, sender=viewer.user)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
             status = 429 if isinstance(refusal, services.TooManySubmissions) else 400
         else:
             messages.success(request, _("Your form was sent to HR."))
             return redirect("errand-submission", sent.pk)
-    context = {"service": service, "form": form, "form_id": form_id, "caution": caution}
+    context = {"service": service, "form": form, "caution": caution}
     return render(request, "errands/form.html", context, status=status)
 
 

@@ -24,7 +24,7 @@ def send(client, url, **changes):
     forms = [context["form"], context["rows"].management_form, *context["rows"]]
     values = {field.html_name: "" if field.value() is None else field.value() for form in forms for field in form}
     changes = {re.sub(r"^(\w+)_(\d)$", r"conditions-\2-\1", name): value for name, value in changes.items()}
-    return client.post(url, {**values, "seen": context["seen"], **changes}, follow=True)
+    return client.post(url, {**values, **changes}, follow=True)
 
 
 def new_rule_url(client, kind):
@@ -95,21 +95,23 @@ def test_a_bad_formula_changes_nothing(hr, cast, rule, expression):
 
 
 def test_a_rejected_rule_answers_nobody(hr, cast, rule):
-    hr.post(f"{RULES}{rule.pk}/", {"decision": "rejected", "seen": services.stamp(rule)})
+    hr.post(f"{RULES}{rule.pk}/", {"decision": "rejected"})
     assert answering(cast) == []
     assert details("rules.rejected")["old"] == {"status": "approved"}
 
 
 def test_nobody_approves_a_change_that_they_have_not_seen(hr, cast, rule):
+    send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay / 10")
+    shown = re.search(r'name="version_shown" value="(.*?)"', hr.get(f"{RULES}{rule.pk}/").text)[1]
     send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay")
-    page = hr.post(f"{RULES}{rule.pk}/", {"decision": "approved", "seen": services.stamp(rule)}, follow=True)
-    assert "changed while you had it open" in page.text
+    assert hr.post(f"{RULES}{rule.pk}/", {"decision": "approved", "version_shown": shown}).status_code == 409
+    assert send(hr, f"{RULES}{rule.pk}/edit/", expression="monthly_pay", version_shown=shown).status_code == 409
     assert answering(cast) == [("annual_pay", "draft")]
 
 
 def test_only_hr_changes_or_tries_rules(cast, rule):
     with pytest.raises(Refusal, match="Only HR"):
-        services.decide(rule, Rule.Status.REJECTED, seen=services.stamp(rule), actor=cast.manager.user)
+        services.decide(rule, Rule.Status.REJECTED, actor=cast.manager.user)
     with pytest.raises(Refusal, match="Only HR"):
         services.work_out(rule, cast.employee, {}, actor=cast.manager.user)
 
@@ -172,14 +174,14 @@ def test_a_correction_and_a_rejection_reach_next_years_version(hr, cast, rule):
     send(hr, f"{RULES}{rule.pk}/edit/", expression="annual_pay / 50", approve="")
     assert list(next_year.all()) == [("annual_pay / 50", "approved")]
     rule.refresh_from_db()
-    services.decide(rule, Rule.Status.REJECTED, seen=services.stamp(rule), actor=cast.hr.user)
+    services.decide(rule, Rule.Status.REJECTED, actor=cast.hr.user)
     assert list(next_year.all()) == [("annual_pay / 50", "rejected")]
 
 
 def test_a_correction_that_does_not_fit_next_years_text_withdraws_the_approval_there(cast, rule):
     next_year = schedule(GUIDE.replace("dusk", "dawn"))
     values = {"conditions": [{"field": "location", "value": "York", "clause": OTHER}]}
-    services.edit(rule, values, approve=True, seen=services.stamp(rule), actor=cast.hr.user)
+    services.edit(rule, values, approve=True, actor=cast.hr.user)
     assert list(next_year) == [("monthly_pay / 10", "draft")]
 
 

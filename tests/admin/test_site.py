@@ -54,7 +54,7 @@ def add_rows(make_run):
         source = Source.objects.first() or Source.objects.create(name=user.name, root="/exports")
         result = source.results.create(outcome="refused", file=user.name, summary=user.name, stamp=number)
         service = Service.objects.create(name=user.name, description=user.name, questions=user.name)
-        sent = service.submissions.create(service_name=user.name, sender=user, answers=[[user.name] * 2], key=number)
+        sent = service.submissions.create(service_name=user.name, sender=user, answers=[[user.name] * 2])
         case = Case.objects.create(conversation=run.conversation, owner=user, due_on=date(2026, 3, 1))
         case.messages.create(author=user, is_from_hr=False, text=user.name)
         rows = (word, source, result, saved, rule, user, person, document, run, expense, entry, service, sent)

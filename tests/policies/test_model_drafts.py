@@ -44,7 +44,7 @@ def test_a_draft_answers_nobody_until_it_is_approved(version, model, library, ca
     draft(version)
     rule = Rule.objects.get(by_model=True)
     assert rule not in Rule.objects.visible_to(library.viewer)
-    rules.decide(rule, Rule.Status.APPROVED, seen=rules.stamp(rule), actor=library.hr)
+    rules.decide(rule, Rule.Status.APPROVED, actor=library.hr)
     assert rule in Rule.objects.visible_to(library.viewer)
     # The employee is paid in pounds; the policy's amount stays in euros.
     assert rules.work_out(rule, cast.employee, {"hives": Decimal(3)}, actor=library.hr)[0] == "105 EUR"

@@ -17,7 +17,11 @@ RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
 # Marks that tell a process to drop its caches, and Django's own lists of models.
 NOT_DATA = {"hrassist_generation", "django_content_type", "auth_permission"}
 # Columns that a migration rewrites. The visit checks that each still means the same.
-REWRITTEN = {"calendars_calendar": {"link"}}
+REWRITTEN = {
+    "calendars_calendar": {"link"},
+    # Dropped: it only told one click on a form from the next.
+    "errands_submission": {"key"},
+}
 
 
 def tables(backup):

@@ -1,4 +1,3 @@
-import secrets
 from typing import Any
 
 from django.contrib import admin, messages
@@ -148,7 +147,6 @@ class CaseAdmin(HrAdmin):
             turns=[(run, render_answer(run)) for run in case.transcript().prefetch_related("steps")],
             handlers=owners.handlers(case),
             draft=request.POST.get("text", ""),
-            form_id=secrets.token_hex(16),
         )
 
     @transaction.atomic
@@ -156,11 +154,11 @@ class CaseAdmin(HrAdmin):
         user, text = actor(request), request.POST.get("text", "")
         match request.POST.get("do"):
             case "answer":
-                services.answer(case, text, actor=user, key=request.POST.get("form_id", ""))
+                services.answer(case, text, actor=user)
                 return str(_("Your answer is in the employee’s conversation."))
             case "close":
                 if text.strip():
-                    services.answer(case, text, actor=user, key=request.POST.get("form_id", ""))
+                    services.answer(case, text, actor=user)
                 services.close(case, actor=user)
                 return str(_("The case is closed."))
             case "reopen":

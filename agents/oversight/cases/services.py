@@ -81,7 +81,7 @@ def open_case(
 
 @transaction.atomic
 def report_concern(
-    reporter: User, text: str, *, key: str, excluded: Sequence[int] = (), conversation: Conversation | None = None
+    reporter: User, text: str, *, key: str = "", excluded: Sequence[int] = (), conversation: Conversation | None = None
 ) -> Case:
     """Open a confidential case. `conversation` is attached, and becomes confidential with it."""
     text = clean(text, key)
@@ -143,11 +143,9 @@ def keep_from(case: Case, people: Sequence[int], *, actor: User) -> None:
 
 
 @transaction.atomic
-def answer(case: Case, text: str, *, actor: User, key: str = "") -> Message:
-    text, case = clean(text, key), _handled_by(case, actor)
-    if earlier := _sent_before(case.messages.filter(author=actor), key, text):
-        return earlier
-    message = _add_message(case, actor, text, key)
+def answer(case: Case, text: str, *, actor: User) -> Message:
+    text, case = clean(text), _handled_by(case, actor)
+    message = _add_message(case, actor, text)
     if case.status == Case.Status.OPEN:
         case.status = Case.Status.ANSWERED
     case.owner = case.owner or actor
@@ -243,7 +241,7 @@ def _new_case(conversation: Conversation, key: str) -> Case:
     return conversation.cases.create(reference=reference, key=key, due_on=timezone.localdate())
 
 
-def clean(text: str, key: str) -> str:
+def clean(text: str, key: str = "") -> str:
     # PostgreSQL stores neither NUL nor a lone surrogate.
     text = text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode().strip()
     if not text:
@@ -273,7 +271,7 @@ def _check_no_other_is_live(case: Case) -> None:
         raise Refusal(_("This case is closed, and the conversation goes on in case %s.") % other)
 
 
-def _add_message(case: Case, author: User, text: str, key: str) -> Message:
+def _add_message(case: Case, author: User, text: str, key: str = "") -> Message:
     is_from_hr = author != case.reporter
     Conversation.objects.filter(pk=case.conversation_id).update(updated_at=timezone.now())
     return case.messages.create(author=author, text=text, key=key, is_from_hr=is_from_hr, is_unread=is_from_hr)

@@ -1,6 +1,5 @@
 """An employee's own cases, and the form for reporting a concern."""
 
-import secrets
 from typing import Any, cast
 from uuid import UUID
 
@@ -48,14 +47,11 @@ def report_concern(request: HttpRequest) -> HttpResponse:
     # Another page's form hands over what was typed there as `draft`.
     is_sent = request.method == "POST" and "draft" not in request.POST
     form = ConcernForm(user, request.POST if is_sent else None, request.POST.get("draft", ""))
-    form_id = (is_sent and request.POST.get("form_id")) or secrets.token_hex(16)
     if form.is_valid():
         given = form.cleaned_data
         attached = user.conversations.get(pk=given["conversation"]) if given["conversation"] else None
         try:
-            case = services.report_concern(
-                user, given["text"], key=form_id, excluded=given["excluded"], conversation=attached
-            )
+            case = services.report_concern(user, given["text"], excluded=given["excluded"], conversation=attached)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
@@ -63,7 +59,6 @@ def report_concern(request: HttpRequest) -> HttpResponse:
             return redirect(case.url)
     context = {
         "form": form,
-        "form_id": form_id,
         "handlers": owners.handlers_for(user, is_confidential=True),
         "ticked": request.POST.getlist("excluded"),
         "already_excluded": owners.excluded_by(user),
@@ -93,7 +88,7 @@ def case_page(request: HttpRequest, reference: str) -> HttpResponse:
         try:
             if "keep_from" in request.POST:
                 return _keep_from(request, case, user)
-            sent, notice = screening.write_to_hr(case, draft, actor=user, key=request.POST.get("form_id", ""))
+            sent, notice = screening.write_to_hr(case, draft, actor=user)
         except Refusal as refusal:
             error = str(refusal)
         else:

@@ -186,7 +186,8 @@ def test_a_deletion_is_not_repeated_on_another_row_that_got_the_same_key(cast, p
     first = service("Letter")
     run("backup", path)
     run("restore", older, "--replace")
-    assert (second := service("Parking")).pk == first.pk
+    second = service("Parking")
+    assert second.pk == first.pk
     errands.delete_service(second, actor=None)
     run("restore", path, "--replace")
     assert Service.objects.get().name == "Letter"

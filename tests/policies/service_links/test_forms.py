@@ -18,16 +18,16 @@ def letter(listed):
 
 @pytest.fixture
 def send(cast, client, letter):
-    def send(addressee="Harbour <b>Lettings</b>", form_id="a"):
+    def send(addressee="Harbour <b>Lettings</b>", page="a"):
         client.force_login(cast.employee.user)
         to, salary, *_ = questions.parse(letter.questions)
-        return client.post(letter.url, {to.name: addressee, salary.name: "No", "form_id": form_id})
+        return client.post(letter.url, {to.name: addressee, salary.name: "No", "csrfmiddlewaretoken": page})
 
     return send
 
 
 def test_a_double_click_stores_and_audits_one_submission(send):
-    assert send().url == send().url
+    assert send()["Location"] == send()["Location"]
     assert Submission.objects.get().answers[:2] == [
         ["Addressed to", "Harbour <b>Lettings</b>"],
         ["Show my salary", "No"],
@@ -67,7 +67,7 @@ def test_a_missing_or_oversized_answer_is_refused(send, addressee):
 
 def test_past_the_rate_a_form_is_refused_and_keeps_what_was_typed(send, monkeypatch):
     monkeypatch.setattr(services, "SUBMISSIONS_PER_HOUR", 2)
-    assert [send(form_id=key).status_code for key in "abb"] == [302, 302, 302]
+    assert [send(page=key).status_code for key in "abb"] == [302, 302, 302]
     refused = send("Quay Bank", "c")
     assert (refused.status_code, "Quay Bank" in refused.text, Submission.objects.count()) == (429, True, 2)
 

@@ -1,6 +1,5 @@
 """Cases within the chat page."""
 
-import secrets
 from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
@@ -43,5 +42,4 @@ def unread_conversations(user: User) -> set[UUID]:
 @register.inclusion_tag("cases/box.html", takes_context=True)
 def case_box(context: template.Context, case: Case, *, in_chat: bool = False) -> dict[str, Any]:
     typed = {} if in_chat else {"draft": context["draft"], "error": context["error"]}
-    form_id = secrets.token_hex(16)
-    return {"case": case, "warning": wording.warning(case), "in_chat": in_chat, "form_id": form_id, **typed}
+    return {"case": case, "warning": wording.warning(case), "in_chat": in_chat, **typed}

@@ -90,7 +90,7 @@ def test_hr_is_mailed_without_content_when_a_case_opens_and_once_when_it_is_over
 def test_replies_go_both_ways_in_time_order_and_are_unread_until_shown(cast, conversation, case, signed_in):
     hr, employee = signed_in(cast.hr.user), signed_in(cast.employee.user)
     for _ in range(2):
-        hr.post(admin_page(case), {"do": "answer", "text": "Yes <b>after six</b>", "form_id": "f"})
+        hr.post(admin_page(case), {"do": "answer", "text": "Yes <b>after six</b>", "csrfmiddlewaretoken": "f"})
     Run.objects.create(conversation=conversation, text="And the bike shed?", status="done")
     assert "New reply" in employee.get("/").text
     page = employee.post(case.url, {"text": "At weekends too?", "in_chat": "1"}, follow=True).text

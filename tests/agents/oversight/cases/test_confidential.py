@@ -51,7 +51,8 @@ def test_the_excluded_and_the_reporter_neither_see_nor_hear_of_a_concern(smtp, c
         reporter.role_grants.create(role=role)
     client = signed_in(reporter)
     assert [str(each) for each in client.get("/report/").context["handlers"]] == ["Bram", "Noor"]
-    form = {"text": "It is about Bram.", "excluded": accused.pk, "conversation": conversation.pk, "form_id": "f"}
+    form = {"text": "It is about Bram.", "excluded": accused.pk, "conversation": conversation.pk}
+    form["csrfmiddlewaretoken"] = "f"
     assert [client.post("/report/", form).status_code for _ in range(2)] == [302, 302]
     case = Case.objects.get()
     assert case.owner == handler

@@ -102,7 +102,7 @@ def test_a_hold_stops_every_period_and_unfinished_business_stays(cast, keep):
     staying = {leave_of(person, 40, status="approved"), leave_of(person, 40, status="pending")}
     Expense.objects.create(employee=person, date=ago(40).date(), amount=5, currency="EUR")
     for status in Submission.Status.values:
-        Submission.objects.create(sender=person.user, answers=[], status=status, key=status, created_at=ago(40))
+        Submission.objects.create(sender=person.user, answers=[], status=status, created_at=ago(40))
     keep(**{lifetime.kind: 30 for lifetime in register.lifetimes()})
     holds.place(person, "Claim 12", actor=None)
     assert retention.purge() == 0
