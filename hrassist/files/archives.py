@@ -1,5 +1,6 @@
 """Checks an Office file, which is a ZIP archive of XML, before a library unpacks it into memory."""
 
+import re
 import zlib
 from collections.abc import Mapping
 from io import BytesIO
@@ -17,6 +18,7 @@ MAX_DEPTH = 100
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _READ_BYTES = 1024**2
+_STRICT_NAME = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 
 
 def describe_ole(data: bytes) -> str:
@@ -60,6 +62,16 @@ def rewritten(data: bytes, parts: Mapping[str, bytes]) -> bytes:
         for name in dict.fromkeys(source.namelist()):
             target.writestr(name, parts[name] if name in parts else source.read(name))
     return copy.getvalue()
+
+
+def as_transitional(data: bytes) -> bytes:
+    """A checked Office file in the usual dialect. "Strict Open XML" names the same things by other addresses."""
+    with ZipFile(BytesIO(data)) as archive:
+        if "_rels/.rels" not in archive.namelist() or not _STRICT_NAME.search(archive.read("_rels/.rels")):
+            return data
+        parts = {name: archive.read(name) for name in archive.namelist() if name.endswith((".xml", ".rels"))}
+    usual = rb"http://schemas.openxmlformats.org/\1/2006/"
+    return rewritten(data, {name: _STRICT_NAME.sub(usual, part) for name, part in parts.items()})
 
 
 class _Scanner:

@@ -134,7 +134,7 @@ def _known(contents: bytes, limit: int) -> bytes:
 def _reason_to_pass_over(place: PurePath) -> str:
     if any(part.startswith(".") or part == "__MACOSX" for part in place.parts):
         return "it is hidden."
-    if place.name.startswith("~$"):
+    if readers.is_lock_file(place.name):
         return "it is Office's lock on an open file."
     if _ABOUT_THE_EXPORT.fullmatch(place.name):
         return "it is a note that the export added."

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from hrassist.errors import Refusal
-from policies.readers import html, markdown, office, pdf, pictures, text, word
+from policies.readers import html, markdown, office, pdf, pictures, structure, text, word
 from policies.readers.blocks import Block, Kind, Link, NoText, Reading
-from policies.readers.contents import drop_contents
+from policies.readers.notes import attach_notes
 from policies.readers.scans import IN_FULL, Recognition
 from policies.readers.signatures import refuse_mislabelled
+from policies.readers.tables import Budget
 from policies.readers.titles import find_title
 
 __all__ = ["MAX_FILE_BYTES", "SUFFIXES", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
@@ -38,8 +39,15 @@ def is_supported(filename: str) -> bool:
     return PurePath(filename).suffix.lower() in SUFFIXES
 
 
+def is_lock_file(filename: str) -> bool:
+    """Word and LibreOffice keep one beside a document while it is open."""
+    return PurePath(filename).name.startswith(("~$", ".~lock."))
+
+
 def check(data: bytes, filename: str) -> None:
     """Refuse what can be refused without reading the file."""
+    if is_lock_file(filename):
+        raise Refusal(f"{filename} is the lock file of an open document; choose the document itself.")
     if PurePath(filename).suffix.lower() == ".doc":
         raise Refusal(f"{filename} is in Word's old format; save it again as .docx.")
     if not is_supported(filename):
@@ -57,7 +65,7 @@ def read(data: bytes, filename: str, recognition: Recognition = IN_FULL) -> Read
     found = READERS[suffix](data, filename) if suffix in READERS else PAGE_READERS[suffix](data, filename, recognition)
     reading = found if isinstance(found, Reading) else Reading("", found)
     blocks = [block for block in reading.blocks if block.text]
-    blocks = drop_contents(blocks)
+    blocks = structure.infer(attach_notes(blocks, Budget(filename)))
     if not any(block.kind != Kind.HEADING and any(map(str.isalnum, block.text)) for block in blocks):
         raise NoText(f"{filename} has no text to answer from.")
     title, blocks = (reading.title, blocks) if reading.title else find_title(blocks, filename)

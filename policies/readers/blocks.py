@@ -44,6 +44,8 @@ class Block:
     cells: tuple[tuple[str, str], ...] = ()
     links: tuple[Link, ...] = ()
     page: int | None = None
+    # A heading's, clause's or item's own number, as it is shown: "7.3", "(a)", "IV.", "Section 5".
+    number: str = ""
     # On the rows of a table whose layout had to be guessed: a sentence for HR that says what to check.
     doubt: str = ""
 

@@ -7,6 +7,7 @@ from lxml import etree
 
 from hrassist.errors import Refusal
 from hrassist.files.text_files import decode
+from policies.readers import css
 from policies.readers.blocks import Block, Kind, one_line
 from policies.readers.markup import blocks_from_html
 from policies.readers.static_sites import split_front_matter
@@ -27,10 +28,9 @@ _FURNITURE = {
     *("nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "toc", "table-of-contents", "footer"),
     *("sidebar", "site-header", "site-footer", "cookie-banner", "skip-link", "headerlink", "sr-only"),
 }
-_HIDDEN_STYLE = re.compile(
-    r"(?:^|;)(?:display:none|visibility:hidden|mso-hide:all|(?:font-size|opacity):0[a-z]*(?:[;!]|$))"
-)
-_BOLD_STYLE = re.compile(r"font-weight:(?:bold|[6-9]00)")
+_HIDING = {("display", "none"), ("visibility", "hidden"), ("visibility", "collapse"), ("mso-hide", "all")}
+_ZERO = re.compile(r"0(?:\.0+)?[a-z%]*")
+_BOLD_WEIGHT = re.compile(r"bold|[6-9]00")
 
 
 def read(data: bytes, filename: str) -> list[Block]:
@@ -39,15 +39,9 @@ def read(data: bytes, filename: str) -> list[Block]:
     if root is None:
         return []
     page_title = one_line(root.findtext("head/title") or "")
+    _apply_styles(root, filename)
     for element in [element for element in root.iter() if _is_dropped(element)]:
-        element.clear(keep_tail=True)
-        element.tag = "span"
-    for element in root.iter("span", "b"):
-        style = _style(element)
-        if "line-through" in style:
-            element.tag = "s"
-        elif "font-weight" in style:
-            element.tag = "b" if _BOLD_STYLE.search(style) else "span"
+        _remove(element)
     main = next((e for e in root.iter() if e.tag == "main" or e.get("role") == "main"), root)
     if (page := root.find(".//div[@id='main-content'][@class='wiki-content group']")) is not None:
         # Confluence puts the author, attachments and comments around this, and the space's name before the title.
@@ -56,6 +50,54 @@ def read(data: bytes, filename: str) -> list[Block]:
     if not title and page_title and len(main.findall(".//h1")) != 1:
         title = [Block(Kind.HEADING, page_title, 0)]
     return title + blocks
+
+
+def as_shown(source: str, filename: str) -> str:
+    """HTML without the parts that its styles hide or strike out."""
+    if (root := _parse(source, filename)) is None:
+        return ""
+    _apply_styles(root, filename)
+    return etree.tostring(root, encoding="unicode", method="html")
+
+
+def _apply_styles(root: etree._Element, filename: str) -> None:
+    styles = css.styles(root, filename)
+    # A tab or a folded section is hidden only until it is clicked, and some pages until their script has run.
+    opened = {
+        name.removeprefix("#")
+        for element in root.iter()
+        for attribute in ("aria-controls", "data-target", "data-bs-target")
+        for name in element.get(attribute, "").split()
+    }
+    for element in list(root.iter()):
+        style = styles.get(element, {})
+        can_open = element.tag in ("html", "body") or element.get("id") in opened or element.get("role") == "tabpanel"
+        if "line-through" in style.get("text-decoration", "") or (_is_hidden(element, style) and not can_open):
+            _remove(element)
+        elif element.tag in ("span", "b", "font") and style.get("vertical-align") == "super":
+            element.tag = "sup"
+        elif element.tag in ("span", "b") and "font-weight" in style:
+            element.tag = "b" if _BOLD_WEIGHT.match(style["font-weight"]) else "span"
+
+
+def _is_hidden(element: etree._Element, style: css.Style) -> bool:
+    if element.get("hidden") not in (None, "until-found") or element.get("aria-hidden") == "true":
+        return True
+    # Layouts set the type of a container to nothing, and give its children a size again.
+    is_sizeless = _ZERO.fullmatch(style.get("font-size", "")) and not (
+        len(element) and not (element.text or "").strip()
+    )
+    return bool(_HIDING & set(style.items()) or is_sizeless or _ZERO.fullmatch(style.get("opacity", "")))
+
+
+def _remove(element: etree._Element) -> None:
+    """A cell stays, so that the others keep their columns."""
+    spans = {name: element.get(name, "1") for name in ("colspan", "rowspan")}
+    element.clear(keep_tail=True)
+    if element.tag in ("td", "th"):
+        element.attrib.update(spans)
+    else:
+        element.tag = "span"
 
 
 def _decode(data: bytes, filename: str) -> str:
@@ -93,14 +135,8 @@ def _parse(source: str, filename: str) -> etree._Element | None:
     return root
 
 
-def _style(element: etree._Element) -> str:
-    return "".join(element.get("style", "").lower().split())
-
-
 def _is_dropped(element: etree._Element) -> bool:
-    if element.tag in _NOT_CONTENT or element.get("role") in _ROLES or _HIDDEN_STYLE.search(_style(element)):
-        return True
-    if element.get("hidden") not in (None, "until-found") or element.get("aria-hidden") == "true":
+    if element.tag in _NOT_CONTENT or element.get("role") in _ROLES:
         return True
     if element.tag == "button":
         # The button of a folding section is its heading.

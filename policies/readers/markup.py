@@ -5,7 +5,8 @@ from html.parser import HTMLParser
 
 from hrassist.errors import Refusal
 from policies.readers.blocks import Block, Kind, Link, one_line
-from policies.readers.numbering import heading_text
+from policies.readers.notes import RAISED_DIGITS, raised
+from policies.readers.numbering import heading, heading_text, letters, roman
 from policies.readers.tables import GUESSED_LEVEL, MAX_COLUMNS, Budget, Cell, place, table_blocks
 
 MAX_BOLD_HEADING_CHARACTERS = 120
@@ -59,6 +60,10 @@ def _span(setting: str | None) -> int:
     return int(setting) or 1 if setting and setting.isdecimal() and len(setting) < 9 else 1
 
 
+def _is_mark(text: str) -> bool:
+    return bool(text.strip()) and not text.strip().strip(RAISED_DIGITS)
+
+
 class _Parser(HTMLParser):
     def __init__(self, budget: Budget) -> None:
         super().__init__()
@@ -72,16 +77,51 @@ class _Parser(HTMLParser):
         self._bold = self._struck = self._preformatted = False
         self._term = ""
         self._in_definition = False
+        # For each open list, its type and the last number; None for bullets.
+        self._lists: list[tuple[str, int] | None] = []
+        self._number = ""
+        self._superscript: int | None = None
+        # The raised marks that link to footnotes, by the footnote's id.
+        self._marks: dict[str, str] = {}
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "a":
             self._anchor = (dict(attrs).get("href") or "", len(self._text))
+        elif tag == "sup":
+            self._superscript = len(self._text)
         elif tag == "br":
             self.handle_data("\n")
         elif tag in ("td", "th"):
             self._start_cell(tag, dict(attrs))
         else:
             self._switch(tag, opening=True)
+            self._count(tag, dict(attrs))
+        if mark := self._marks.pop(dict(attrs).get("id") or "", ""):
+            self._text.append((mark + " ", False))
+            self._number = ""
+
+    def _count(self, tag: str, attributes: dict[str, str | None]) -> None:
+        if tag in _LISTS:
+            self._lists.append(
+                (attributes.get("type") or "1", _span(attributes.get("start")) - 1) if tag == "ol" else None
+            )
+        elif tag == "li":
+            self._number = ""
+            if self._lists and (counter := self._lists[-1]):
+                kind, count = counter[0], _span(attributes["value"]) if "value" in attributes else counter[1] + 1
+                self._lists[-1] = kind, count
+                label = {"a": letters, "i": roman}.get(kind.lower(), str)(count)
+                self._number = (label.lower() if kind.islower() else label) + "."
+
+    def _end_superscript(self, start: int) -> None:
+        self._superscript = None
+        typed = "".join(text for text, _ in self._text[start:])
+        if (mark := raised(typed)) != typed:
+            self._text[start:] = [(mark, self._bold)]
+            if self._anchor and self._anchor[0].startswith("#"):
+                self._marks[self._anchor[0][1:]] = mark
+            elif self._links and self._links[-1].text == typed.strip() and self._links[-1].url.startswith("#"):
+                self._marks[self._links.pop().url[1:]] = mark
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "a" and self._anchor:
@@ -89,6 +129,8 @@ class _Parser(HTMLParser):
             self._anchor = None
             if url:
                 self._links.append(Link(one_line("".join(text for text, _ in self._text[start:])), url))
+        elif tag == "sup" and self._superscript is not None:
+            self._end_superscript(self._superscript)
         elif tag in ("td", "th"):
             self._end_cell()
         else:
@@ -115,7 +157,9 @@ class _Parser(HTMLParser):
                 self.tables[-1].grid.append([])
         elif tag in _BREAKS:
             count = len(self.blocks)
-            self.end_block()
+            # A footnote's mark waits for the paragraph inside the footnote.
+            if not (opening and len(self._text) <= 2 and _is_mark("".join(text for text, _ in self._text))):
+                self.end_block()
             if tag == "dt" and not opening and len(self.blocks) > count:
                 self._term = self.blocks[-1].text
             elif tag in ("dl", "dt"):
@@ -126,10 +170,11 @@ class _Parser(HTMLParser):
             self._preformatted = opening and tag == "pre"
             if tag in _LISTS:
                 self._depth = max(0, self._depth + (1 if opening else -1))
+                self._lists = self._lists if opening else self._lists[:-1]
 
     def _take_text(self) -> str:
-        text = "".join(text for text, _ in self._text)
-        self._text, self._anchor = [], None
+        text = "".join(text for text, _ in self._text).replace("↩", " ").replace("\ufe0e", "")
+        self._text, self._anchor, self._superscript = [], None, None
         # A tag left open must not swallow the rest of the document.
         self._bold = self._struck = False
         return text
@@ -157,14 +202,15 @@ class _Parser(HTMLParser):
             kind = Kind.ITEM if self._depth else Kind.PARAGRAPH
             self.blocks.append(Block(kind, self._term + gap + " ".join(texts), self._depth, links=links))
         elif self._heading:
-            self.blocks.append(Block(Kind.HEADING, heading_text(" ".join(texts)), self._heading, links=links))
+            self.blocks.append(heading(" ".join(texts), self._heading, links))
         elif self._depth:
-            self.blocks.append(Block(Kind.ITEM, " ".join(texts), self._depth, links=links))
+            self.blocks.append(Block(Kind.ITEM, " ".join(texts), self._depth, links=links, number=self._number))
+            self._number = ""
         elif self._preformatted:
             self.blocks += [Block(Kind.PARAGRAPH, text) for text in texts]
         else:
             if lines[0][1] and reads_as_heading(*texts[:2]):
-                self.blocks.append(Block(Kind.HEADING, heading_text(texts.pop(0)), GUESSED_LEVEL))
+                self.blocks.append(heading(texts.pop(0), GUESSED_LEVEL))
             if texts:
                 self.blocks.append(Block(Kind.PARAGRAPH, " ".join(texts), links=links))
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from policies.readers.blocks import Block, Kind, Link
+
 _MARKER = re.compile(
     r"(?:(?P<word>(?i:article|chapter|part|section)|§) ?(?P<named>\d{1,3}(?:\.\d{1,3}){0,5}|[IVX]{1,6}|[A-Z])"
     r"(?:[.:]| [-–—])?"
@@ -40,5 +42,30 @@ def split_number(line: str) -> tuple[tuple[Number, ...], str]:
     return (tuple(numbers), rest) if numbers else ((), line)
 
 
+def label_and_text(line: str) -> tuple[str, str]:
+    """The number that opens the line, as it is written, and the rest."""
+    rest = split_number(line)[1]
+    return line[: len(line) - len(rest)].rstrip(" :-–—"), rest
+
+
 def heading_text(line: str) -> str:
     return split_number(line)[1].rstrip(": ")
+
+
+def heading(line: str, level: int, links: tuple[Link, ...] = ()) -> Block:
+    return Block(Kind.HEADING, heading_text(line), level, links=links, number=label_and_text(line)[0])
+
+
+def parts_of(label: str) -> tuple[str, ...]:
+    """("2", "1", "a") from "Clause 2.1(a)". "2.0" is 2."""
+    parts = [part.lstrip("0") or "0" for part in re.findall(r"[0-9]+|\b[ivx]+\b|(?<![a-z])[a-z]\b", label.lower())]
+    return tuple(parts[:1] if parts[1:] == ["0"] else parts)
+
+
+def roman(number: int) -> str:
+    return _TENS[number // 10] + _UNITS[number % 10] if 0 < number < 40 else str(number)
+
+
+def letters(number: int) -> str:
+    """A to Z, then AA to ZZ."""
+    return chr(ord("A") + (number - 1) % 26) * ((number + 25) // 26) if 0 < number <= 78 else str(number)

@@ -11,6 +11,7 @@ MAX_HEADING_WORDS = 12
 MAX_PLAIN_HEADING_WORDS = 7
 
 BULLET = re.compile(r"[-*+•◦▪‣·–—●○■]\s+(?=\S)")
+_RUN_IN = re.compile(r"([^.:]{3,90}?)([.:]| [-–—]) (?=[^a-z\d$€£])")
 _LABEL_AND_VALUE = re.compile(r":\s+\S")
 
 
@@ -46,6 +47,16 @@ def is_title_case(text: str) -> bool:
     return not any(word[0].islower() for word in text.split() if len(word) > 4)
 
 
+def run_in_heading(paragraph: str) -> tuple[str, str]:
+    """The label and the rest of "Jury Duty. Staff are paid…". The label is empty if there is none."""
+    match = _RUN_IN.match(paragraph)
+    if match and len(match[1].split()) <= MAX_PLAIN_HEADING_WORDS and could_be_heading(match[1]):
+        is_abbreviation = match[2] == "." and len(match[1].split()[-1]) < 4 and not match[1].isupper()
+        if (match[2] == ":" or is_title_case(match[1])) and not is_abbreviation:
+            return match[1], paragraph[match.end() :]
+    return "", paragraph
+
+
 def _follows(numbers: tuple[Number, ...], earlier: Number) -> bool:
     return Number(earlier.scheme, earlier.value + 1) in numbers
 
@@ -62,6 +73,7 @@ class _Outline:
         numbers, rest = split_number(line.text)
         if not numbers and following:
             numbers, rest = self._bare_number(line, following)
+        label = line.text[: len(line.text) - len(rest)].rstrip(" :-–—")
         if line.row:
             self.blocks.append(line.row)
         elif bullet := BULLET.match(line.text):
@@ -69,9 +81,11 @@ class _Outline:
         elif numbers:
             number = self._choose(numbers)
             if line.underline or self._is_numbered_heading(number, rest, line, following):
-                self._open_heading(number, rest)
+                self._open_heading(number, rest, label)
+            elif self._is_in_sequence(number):
+                self._open_item(number, rest, label)
             else:
-                self._open_item(number, rest if self._is_in_sequence(number) else line.text)
+                self._open_item(number, line.text)
         elif style := self._heading_style(line, following):
             self._open_heading(Number(style, 0), line.text)
         else:
@@ -145,13 +159,13 @@ class _Outline:
         after_sentence = previous.text.endswith((".", "?", "!")) and is_title_case(text) and not _is_marked(following)
         return "short" if line.after_gap or after_sentence else ""
 
-    def _open_heading(self, number: Number, text: str) -> None:
+    def _open_heading(self, number: Number, text: str, label: str = "") -> None:
         self._items.clear()
         level = _enter(self._headings, number)
-        self.blocks.append(Block(Kind.HEADING, text.rstrip(".: "), level))
+        self.blocks.append(Block(Kind.HEADING, text.rstrip(".: "), level, number=label))
 
-    def _open_item(self, number: Number, text: str) -> None:
-        self.blocks.append(Block(Kind.ITEM, text, _enter(self._items, number)))
+    def _open_item(self, number: Number, text: str, label: str = "") -> None:
+        self.blocks.append(Block(Kind.ITEM, text, _enter(self._items, number), number=label))
 
 
 def _is_marked(line: Line) -> bool:

@@ -18,7 +18,7 @@ LAYOUT_CELL_CHARACTERS = 200
 # Levels from here on are guessed from bold type, not declared.
 GUESSED_LEVEL = 10
 
-_FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b)\d")
+_FIGURE = re.compile(r"\b(?!(?:19|20)\d\d\b|\d+(?:st|nd|rd|th)\b)\d")
 _QUANTITY = re.compile(rf"\d|\b(?:{numbers.IN_WORDS}|none|yes|no)\b", re.I)
 _COLUMN_NAME = re.compile(
     r"\b(?:allowance|amount|approver|contact|days|definition|description|details|duration|entitlement|limit|meaning"
@@ -72,24 +72,43 @@ def table_blocks(grid: list[list[Cell]], budget: Budget) -> list[Block]:
     headers = [
         " ".join(dict.fromkeys(row[at].text for row in rows[:count] if at < len(row))).strip() for at in range(width)
     ]
-    band = ""
+    band = group = ""
     for row, following in zip(rows[count:], [*rows[count + 1 :], None], strict=False):
-        if _is_band(row):
+        group = group if not row[0].text else ""
+        if count == 1 and following and _is_new_header(row, rows[0], following):
+            headers, new = [cell.text for cell in row], []
+        elif count and following and _opens_group(row, following):
+            group, new = " ".join(cell.text for cell in dict.fromkeys(row) if cell.text), []
+        elif _is_band(row):
             # A short cell across the table names the rows under it; anything else there is a note.
             names_rows = following and not _is_band(following) and _is_label(row[0].text)
             band = row[0].text if names_rows else ""
             new = [] if band else [table_row([], [row[0].text], _links(row))]
         else:
-            new = [_row(headers, row, band)]
+            new = [_row(headers, row, " ".join(filter(None, (band, group))))]
         budget.spend(sum(len(block.text) for block in new))
-        blocks += new
-    if not count and width > 2:
+        page = next((block.page for cell in reversed(row) for block in cell.blocks), None)
+        blocks += [replace(block, page=page) for block in new]
+    if not count and max((len(set(row)) for row in rows), default=0) > 2:
         return with_doubt(blocks, "No header row was recognised, so its cells have no column names.")
     return blocks
 
 
 def with_doubt(blocks: list[Block], doubt: str) -> list[Block]:
     return [replace(block, doubt=block.doubt or doubt) if block.kind == Kind.ROW else block for block in blocks]
+
+
+def _is_new_header(row: list[Cell], header: list[Cell], following: list[Cell]) -> bool:
+    """Two tables set as one: a row of bold words amid plain ones."""
+    is_set_apart = all(cell.is_bold for cell in (*row, *header)) and not following[-1].is_bold
+    is_worded = all(_is_label(cell.text) and not _QUANTITY.search(cell.text) for cell in row)
+    return is_set_apart and is_worded and len(set(row)) == len(header) == len(row)
+
+
+def _opens_group(row: list[Cell], following: list[Cell]) -> bool:
+    """A row without a value names the rows under it, whose first cell is then left empty."""
+    has_value = [bool(cells[-1].text) for cells in (row, following)]
+    return len(row) > 2 and bool(row[0].text) and not following[0].text and has_value == [False, True]
 
 
 def _links(row: list[Cell]) -> list[Link]:
@@ -123,6 +142,11 @@ def _is_label(text: str) -> bool:
     return len(text) <= MAX_HEADER_CHARACTERS and len(text.split()) <= MAX_LABEL_WORDS and not text.endswith(".")
 
 
+def _is_name(text: str) -> bool:
+    """Of a column. "Sr. No." is one, and a tick is not."""
+    return (_is_label(text) or len(text) < 9) and (not text or any(map(str.isalnum, text)) or text in "#%")
+
+
 def _is_layout(rows: list[list[Cell]], cells: list[Cell]) -> bool:
     if not rows:
         return True
@@ -147,16 +171,25 @@ def _count_header_rows(rows: list[list[Cell]]) -> int:
     if not marked and not _reads_as_header(rows[0], rows[1:]):
         return 0
     # "Notice" across two columns, with "Employer" and "Employee" under it.
-    has_groups = len(candidates) > 1 and len(set(rows[0])) < len(rows[0]) and rows[1][0] is rows[0][0]
+    has_groups = len(candidates) > 1 and len(set(rows[0])) < len(rows[0])
+    has_groups = has_groups and (rows[1][0] is rows[0][0] or all(cell.is_bold for cell in rows[1] if cell.text))
     return max(marked, 2 if has_groups else 1)
 
 
 def _reads_as_header(first: list[Cell], body: list[list[Cell]]) -> bool:
     if all(cell.is_bold for cell in first if cell.text):
         return True
+    is_wordy = len(first) > 2 and all(cell.text and not _FIGURE.search(cell.text) for cell in first[1:])
+    if (
+        is_wordy
+        and len(body) > 1
+        and all(_FIGURE.search(row[-1].text) for row in body)
+        and not _FIGURE.search(first[0].text)
+    ):
+        return True
     if first[0].is_bold or first[0].is_header or first[0].text.endswith(":"):
         return False
-    if not all(cell.text for cell in first[1:]) or any(_FIGURE.search(c.text) or not _is_label(c.text) for c in first):
+    if not all(cell.text for cell in first[1:]) or any(_FIGURE.search(c.text) or not _is_name(c.text) for c in first):
         return False
     if len(first) != 2 or not first[0].text:
         return True

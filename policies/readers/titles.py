@@ -22,7 +22,12 @@ def find_title(blocks: list[Block], filename: str) -> tuple[str, list[Block]]:
         # Text may precede a title, but then only a first-level heading is taken for one.
         opens_document = index == 0 or (first.level == 1 and index <= 2)
         has_no_section = bool(peers) and peers[0][0] == index + 1
-        if opens_document and (not peers or has_no_section) and len(first.text) <= MAX_TITLE_CHARACTERS:
+        if (
+            opens_document
+            and not (first.number and peers)
+            and (not peers or has_no_section)
+            and len(first.text) <= MAX_TITLE_CHARACTERS
+        ):
             return first.text, blocks[:index] + blocks[index + 1 :]
         if peers and (shared := _shared_opening([first.text, *(block.text for _, block in peers)])):
             return shared[:MAX_TITLE_CHARACTERS], blocks

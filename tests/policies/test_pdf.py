@@ -82,11 +82,11 @@ def test_headings_lists_and_links_are_kept_and_page_furniture_is_dropped():
     )
     assert reading.title == "Staff Guide"
     assert [(block.kind, block.level, block.text, block.page) for block in reading.blocks] == [
-        (Kind.HEADING, 1, "Cycling", 1),
+        (Kind.HEADING, 2, "Cycling", 1),
         (Kind.PARAGRAPH, 0, (PROSE * 3).strip(), 1),
         (Kind.ITEM, 1, "Lights", 1),
         (Kind.ITEM, 2, "Front and rear", 1),
-        (Kind.HEADING, 2, "Repairs", 2),
+        (Kind.HEADING, 3, "Repairs", 2),
         (Kind.PARAGRAPH, 0, "Book at the workshop first.", 2),
     ]
     assert reading.blocks[-1].links == (Link("the workshop", "https://example.org/fix"),)

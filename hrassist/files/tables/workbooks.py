@@ -4,7 +4,7 @@ import warnings
 from itertools import islice
 
 from hrassist.errors import Refusal
-from hrassist.files.archives import OLE_SIGNATURE, check_archive
+from hrassist.files.archives import OLE_SIGNATURE, as_transitional, check_archive
 from hrassist.files.tables import ods, xls, xlsx
 from hrassist.files.tables.cells import quoted
 from hrassist.files.tables.headers import fold
@@ -30,7 +30,7 @@ def _sheets(data: bytes, name: str) -> list[Sheet]:
         return xls.sheets(data, name)
     parts = check_archive(data, name, max_elements=MAX_ELEMENTS)
     if "xl/workbook.xml" in parts:
-        return xlsx.sheets(data, name)
+        return xlsx.sheets(as_transitional(data), name)
     if "content.xml" in parts and (found := ods.sheets(data, name)):
         return found
     raise Refusal(f"{name} is not a workbook; save the sheet as XLSX, ODS or CSV.")

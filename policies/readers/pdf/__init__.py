@@ -12,10 +12,18 @@ from typing import Any
 from hrassist.errors import Refusal
 from policies.readers.blocks import NoText, Reading
 from policies.readers.pdf.columns import in_reading_order
-from policies.readers.pdf.furniture import drop_running_lines, without_contents, without_cover_boilerplate
+from policies.readers.pdf.furniture import (
+    drop_running_lines,
+    without_contents,
+    without_continued_headings,
+    without_cover_boilerplate,
+)
+from policies.readers.pdf.grids import mark_grids
+from policies.readers.pdf.ligatures import mend_ligatures
 from policies.readers.pdf.lines import Page, body_size, page_from
 from policies.readers.pdf.structure import Bookmark, blocks_from_lines
 from policies.readers.scans import IN_FULL, Recognition, recognise
+from policies.readers.tables import Budget
 
 MEGABYTE = 1024**2
 LIMITS = {
@@ -58,14 +66,18 @@ def read(data: bytes, filename: str, recognition: Recognition = IN_FULL) -> Read
     for number, record in recognised.items():
         pages[number - 1] = page_from(record, number)
     unread = [number for number in scans if not pages[number - 1].lines]
+    mend_ligatures(pages)
+    budget = Budget(filename)
+    for page in pages:
+        mark_grids(page, budget)
     size = body_size(line for page in pages for line in page.lines)
     drop_running_lines(pages, size)
     if scans and not any(page.lines for page in pages):
         raise NoText(f"{filename} is a scan or a picture in which no text could be recognised.")
-    lines = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
+    lines, listed = without_contents(without_cover_boilerplate(in_reading_order(pages), size))
     return Reading(
         "",
-        blocks_from_lines(lines, bookmarks, filename),
+        blocks_from_lines(without_continued_headings(lines), bookmarks, filename, listed),
         _scan_warnings(unread, filename),
         pages_without_text=tuple(unread),
         recognised_pages=tuple(sorted({*scans} - {*unread})),

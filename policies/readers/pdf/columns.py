@@ -18,8 +18,12 @@ def in_reading_order(pages: list[Page]) -> list[Line]:
     ordered: list[Line] = []
     for page in pages:
         if page.lines:
-            wrapped = [above.right for above, line in pairwise(page.lines) if line.text[0].islower()]
+            wrapped = [above.right for above, line in pairwise(page.lines) if line.text[0].islower() and not above.grid]
             edge = max(wrapped) if len(wrapped) > 2 else usual[page.height]
+            start = min(line.left for line in page.lines)
+            for line in page.lines:
+                is_inset = line.left > start + 6 * line.size
+                line.is_centred = is_inset and abs(line.left - start - (edge - line.right)) < 3 * line.size
             ordered += _order(page.lines, page, 0, edge, MAX_COLUMNS)
     return ordered
 

@@ -14,14 +14,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from ctypes import c_double, c_float, c_int, c_void_p, cast, create_string_buffer
-from itertools import islice
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 MAX_SHAPES = 3000
-MAX_RULES = 400
+MAX_RULES = 1500
+THICKEST_RULE = 3.5
+MAX_BANDS = 100
 MAX_LINKS = 200
 MAX_BOOKMARKS = 100_000
 
@@ -30,7 +32,21 @@ _WORD = re.compile("[^\\s\ufffe\x02]+[\ufffe\x02]?")
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.I)
 
+_RAISE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 Box = tuple[float, float, float, float]
+
+
+class Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+    base: float
+    size: float
+    bold: bool
+    # Its place among the page's characters.
+    start: int
+    end: int
 
 
 class Unusable(Exception):
@@ -52,8 +68,11 @@ class Page:
         self.page = page
         self.text = page.get_textpage()
         self.frame = page.get_bbox()
+        # Wide shaded areas, which `_shapes` fills in.
+        self.bands: list[Box] = []
         self._matrix = raw.FS_MATRIX()
-        self._fonts: dict[int | None, tuple[float, bool, float]] = {}
+        self._fonts: dict[int | None, tuple[float, bool, float, bool]] = {}
+        self._first, self._last, self._x, self._y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()
         count = self.text.count_chars()
         self.characters = self.text.get_text_range(errors="replace") if count > 0 else ""
         if len(self.characters) != count:
@@ -62,19 +81,23 @@ class Page:
         self.words = list(_WORD.finditer(self.characters))
         sample = self.words[:: len(self.words) // 20 + 1]
         turns = Counter(round(self._font(word.start())[2]) % 4 for word in sample)
+        self._usual_size = sorted(self._font(word.start())[0] for word in sample)[len(sample) // 2] if sample else 0
         self.turns = max(turns, key=turns.__getitem__, default=0)
 
     def describe(self) -> dict[str, Any]:
         _, _, width, height = upright(self.frame, self.frame, self.turns)
         rules, posts, dots, pictured, drawn = self._shapes()
-        spans = self._spans(posts)
+        spans = self._spans(rules, posts)
         letters = sum(character.isalnum() for span in spans for character in span[0][:200])
         # A scan may carry a stamp or a page number as real text.
         is_scan = (pictured > 0.5 * width * height and letters < 60) or (not letters and (pictured > 0 or drawn > 200))
-        return {"height": height, "spans": [] if is_scan else spans + dots, "rules": rules, "scan": is_scan}
+        # Some printer drivers draw each letter as a small picture or an outline.
+        is_scan = is_scan or (letters < 100 and drawn > 1000)
+        spans = [] if is_scan else spans + dots
+        return {"height": height, "spans": spans, "rules": rules, "posts": posts, "bands": self.bands, "scan": is_scan}
 
-    def _font(self, index: int) -> tuple[float, bool, float]:
-        """Size, boldness, and direction in quarter turns."""
+    def _font(self, index: int) -> tuple[float, bool, float, bool]:
+        """Size, boldness, direction in quarter turns, and whether it is Wingdings."""
         handle = raw.FPDFText_GetTextObject(self.text.raw, index)
         key = cast(handle, c_void_p).value
         if key not in self._fonts:
@@ -83,38 +106,25 @@ class Page:
             raw.FPDFText_GetFontInfo(self.text.raw, index, name, len(name), None)
             size = abs(raw.FPDFText_GetFontSize(self.text.raw, index)) * math.hypot(matrix.c, matrix.d)
             direction = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-            self._fonts[key] = max(round(size, 1), 1), bool(_BOLD.search(name.value)), direction
+            is_symbol = b"wingdings" in name.value.lower()
+            self._fonts[key] = max(round(size, 1), 1), bool(_BOLD.search(name.value)), direction, is_symbol
         return self._fonts[key]
 
-    def _spans(self, posts: list[Box]) -> list[list[Any]]:
+    def _spans(self, rules: list[Box], posts: list[Box]) -> list[list[Any]]:
         """Runs of words that no wide gap or table border divides: text, left, right, baseline, size, bold, links."""
         spans: list[list[Any]] = []
         links, handle = self._links(), self.text.raw
-        first, last, x, y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()
-        for word in self.words:
-            start, text = word.start(), word[0]
-            size, bold, direction = self._font(start)
-            if 0.1 < (direction - self.turns) % 4 < 3.9:
-                continue  # A watermark, or a label up the margin.
-            raw.FPDFText_GetLooseCharBox(handle, start, first)
-            raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, last)
-            raw.FPDFText_GetCharOrigin(handle, start, x, y)
-            box = (
-                min(first.left, last.left),
-                min(first.bottom, last.bottom),
-                max(first.right, last.right),
-                max(first.top, last.top),
-            )
-            left, _, right, _ = upright(box, self.frame, self.turns)
-            base = upright((x.value, y.value, x.value, y.value), self.frame, self.turns)[1]
+        words = [self._word(word.start(), word.end()) for word in self.words if self._is_readable(word.start())]
+        words = self._with_raised_figures(self._without_struck(words, rules))
+        for text, left, right, base, size, bold, start, _ in words:
             span = spans[-1] if spans else None
             gap = (left - span[2]) / size if span and abs(base - span[3]) < 0.45 * size else math.inf
             # Justified text stretches the spaces that were typed; between cells there is seldom one.
             is_near = -1 < gap < 0.8 or (0 < gap < 1.6 and not raw.FPDFText_IsGenerated(handle, start - 1))
-            if span and is_near and not any(span[2] - 1 < p[0] < left and p[1] < base < p[3] for p in posts):
+            if span and is_near and not any(span[2] - 2 < p[0] < left + 1 and p[1] < base - 1 < p[3] for p in posts):
                 if len(text) > len(span[0]):
                     span[4] = size
-                span[0] += " " + text
+                span[0] += (" " if text and span[0] else "") + text
                 span[2] = right
                 span[5] = span[5] and (bold or not any(map(str.isalnum, text)))
             else:
@@ -125,6 +135,79 @@ class Page:
                     span[6].append((text, url))
                     break
         return spans
+
+    def _is_readable(self, index: int) -> bool:
+        """A watermark is not level, nor is a label up the margin, and type can be too small for anyone to see."""
+        size, _, direction, _ = self._font(index)
+        return not (0.1 < (direction - self.turns) % 4 < 3.9 or size < self._usual_size / 5)
+
+    def _word(self, start: int, end: int) -> Word:
+        first, last, x, y = self._first, self._last, self._x, self._y
+        raw.FPDFText_GetLooseCharBox(self.text.raw, start, first)
+        raw.FPDFText_GetLooseCharBox(self.text.raw, end - 1, last)
+        raw.FPDFText_GetCharOrigin(self.text.raw, start, x, y)
+        box = (
+            min(first.left, last.left),
+            min(first.bottom, last.bottom),
+            max(first.right, last.right),
+            max(first.top, last.top),
+        )
+        left, _, right, _ = upright(box, self.frame, self.turns)
+        base = upright((x.value, y.value, x.value, y.value), self.frame, self.turns)[1]
+        size, bold, _, is_symbol = self._font(start)
+        text = self.characters[start:end]
+        if is_symbol and len(text) == 1 and text < "\u0100":
+            text = chr(0xF000 + ord(text))
+        return Word(text, left, right, base, size, bold, start, end)
+
+    def _without_struck(self, words: list[Word], rules: list[Box]) -> list[Word]:
+        """A struck word leaves its place empty, so that the gap is not taken for one between columns."""
+        strokes = []
+        for left, top, right, bottom in [*rules, *self._strike_comments()]:
+            height = (top + bottom) / 2
+            level = [word for word in words if 0.12 < (word.base - height) / word.size < 0.5]
+            # A table's rule may pass behind text, but it does not begin and end with the text.
+            if all(any(w.left - w.size / 2 < x < w.right + w.size / 2 for w in level) for x in (left, right)):
+                strokes.append((left, right, {word.start for word in level}))
+        result = []
+        for word in words:
+            if over := [(a, b) for a, b, level in strokes if word.start in level and a < word.right and b > word.left]:
+                letters = (self._word(index, index + 1) for index in range(word.start, word.end))
+                kept = [c.text for c in letters if not any(a < (c.left + c.right) / 2 < b for a, b in over)]
+                word = word._replace(text="".join(kept))
+            result.append(word)
+        return result
+
+    def _strike_comments(self) -> Iterator[Box]:
+        corners = raw.FS_QUADPOINTSF()
+        for index in range(min(raw.FPDFPage_GetAnnotCount(self.page), MAX_RULES)):
+            comment = raw.FPDFPage_GetAnnot(self.page, index)
+            if raw.FPDFAnnot_GetSubtype(comment) == raw.FPDF_ANNOT_STRIKEOUT:
+                for line in range(min(raw.FPDFAnnot_CountAttachmentPoints(comment), 100)):
+                    raw.FPDFAnnot_GetAttachmentPoints(comment, line, corners)
+                    xs, ys = (corners.x1, corners.x2, corners.x3), (corners.y1, corners.y2, corners.y3)
+                    yield upright((min(xs), min(ys), max(xs), max(ys)), self.frame, self.turns)
+            raw.FPDFPage_CloseAnnot(comment)
+
+    def _with_raised_figures(self, words: list[Word]) -> list[Word]:
+        """Superscript figures become superscript characters, so that "€500" and its note 1 are not "€5001"."""
+        result: list[Word] = []
+        for word, following in zip(words, [*words[1:], None], strict=False):
+            before = result[-1] if result else None
+            if len(word.text) == word.end - word.start and any(map(str.isdigit, word.text)):
+                letters = [self._word(index, index + 1) for index in range(word.start, min(word.end, word.start + 40))]
+                beside = [
+                    w for w in (before, following) if w and max(w.left - word.right, word.left - w.right) < w.size
+                ]
+                main = max([*letters, *(w for w in beside if abs(w.base - word.base) < w.size)], key=lambda w: w.size)
+                up = [c.size < 0.9 * main.size and 0.15 < (main.base - c.base) / main.size < 0.7 for c in letters]
+                text = "".join(
+                    c.text.translate(_RAISE) if is_up else c.text for c, is_up in zip(letters, up, strict=True)
+                )
+                if text != word.text[:40]:
+                    word = word._replace(text=text + word.text[40:], base=main.base, size=main.size)
+            result.append(word)
+        return result
 
     def _links(self) -> list[tuple[Box, str]]:
         links: list[tuple[Box, str]] = []
@@ -145,36 +228,67 @@ class Page:
         dots: list[list[Any]] = []
         pictured, drawn = 0.0, 0
         edges = [c_float() for _ in range(4)]
-        fill, stroke = c_int(), c_int()
-        for index in range(raw.FPDFPage_CountObjects(self.page)):
-            shape = raw.FPDFPage_GetObject(self.page.raw, index)
-            kind = raw.FPDFPageObj_GetType(shape)
-            if kind == raw.FPDF_PAGEOBJ_TEXT or drawn > MAX_SHAPES or not raw.FPDFPageObj_GetBounds(shape, *edges):
+        for shape, kind, matrix in islice(_objects(self.page.raw, pdfium.PdfMatrix()), MAX_SHAPES):
+            if not raw.FPDFPageObj_GetBounds(shape, *edges):
                 continue
-            box = (edges[0].value, edges[1].value, edges[2].value, edges[3].value)
-            left, top, right, bottom = box = upright(box, self.frame, self.turns)
+            left, top, right, bottom = upright(matrix.on_rect(*(edge.value for edge in edges)), self.frame, self.turns)
             width, height = right - left, bottom - top
-            if kind != raw.FPDF_PAGEOBJ_PATH:
-                pictured += width * height if _has_picture(shape) else 0
-                continue
             drawn += 1
-            if 2 < width < 8 and abs(width - height) < 0.5:
+            if kind != raw.FPDF_PAGEOBJ_PATH:
+                pictured += width * height if kind == raw.FPDF_PAGEOBJ_IMAGE else 0
+            elif 2 < width < 8 and abs(width - height) < 0.5:
                 dots.append(["•", left, right, bottom + 1, 0, False, []])
-            elif height < 3.5 and width > 10:
-                rules.append(box)
-            elif width < 3.5 and height > 8:
-                posts.append(box)
-            elif raw.FPDFPath_GetDrawMode(shape, fill, stroke) and stroke.value:
-                rules += [(left, top, right, top), (left, bottom, right, bottom)]
+            else:
+                for stroke in _strokes(shape, matrix):
+                    left, top, right, bottom = box = upright(stroke, self.frame, self.turns)
+                    if bottom - top < THICKEST_RULE and right - left > max(3, bottom - top):
+                        rules.append(box)
+                    elif right - left < THICKEST_RULE and bottom - top > 3:
+                        posts.append(box)
+                    elif right - left > 250 and 10 < bottom - top < 150 and len(self.bands) < MAX_BANDS:
+                        self.bands.append(box)
         return rules[:MAX_RULES], posts[:MAX_RULES], dots, pictured, drawn
 
 
-def _has_picture(shape: Any) -> bool:
-    if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_FORM:
-        return any(
-            _has_picture(raw.FPDFFormObj_GetObject(shape, i)) for i in range(raw.FPDFFormObj_CountObjects(shape))
-        )
-    return bool(raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_IMAGE)
+def _objects(parent: Any, matrix: pdfium.PdfMatrix, depth: int = 0) -> Iterator[tuple[Any, int, pdfium.PdfMatrix]]:
+    """Everything but text, also within forms, each with the matrix that puts its bounds on the page."""
+    count, get = (
+        (raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+        if depth
+        else (raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
+    )
+    for index in range(count(parent)):
+        kind = raw.FPDFPageObj_GetType(shape := get(parent, index))
+        if kind == raw.FPDF_PAGEOBJ_FORM and depth < 15:
+            yield from _objects(shape, _matrix(shape).multiply(matrix), depth + 1)
+        elif kind != raw.FPDF_PAGEOBJ_TEXT:
+            yield shape, kind, matrix
+
+
+def _matrix(shape: Any) -> pdfium.PdfMatrix:
+    raw.FPDFPageObj_GetMatrix(shape, matrix := raw.FS_MATRIX())
+    return pdfium.PdfMatrix.from_raw(matrix)
+
+
+def _strokes(path: Any, outer: pdfium.PdfMatrix) -> Iterator[Box]:
+    """The bounds of each straight line of an outlined path, or of each piece of a filled one."""
+    fill, stroke, x, y = c_int(), c_int(), c_float(), c_float()
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    matrix = _matrix(path).multiply(outer)
+    pieces: list[list[tuple[float, float]]] = []
+    for index in range(min(raw.FPDFPath_CountSegments(path), 5 * MAX_RULES) if fill.value or stroke.value else 0):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        kind = raw.FPDFPathSegment_GetType(segment)
+        if kind == raw.FPDF_SEGMENT_BEZIERTO and not stroke.value:
+            return  # A logo, or a letter drawn in outline.
+        if kind != raw.FPDF_SEGMENT_LINETO or not pieces:
+            pieces.append([])
+        pieces[-1].append(matrix.on_point(x.value, y.value))
+    for piece in pieces:
+        for points in pairwise(piece) if stroke.value else [piece]:
+            xs, ys = zip(*points, strict=True)
+            yield min(xs), min(ys), max(xs), max(ys)
 
 
 def check_streams(data: bytes, limits: dict[str, int]) -> None:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from spellchecker import SpellChecker
 
 from policies.readers.blocks import Link, one_line
-from policies.readers.numbering import heading_text, split_number
+from policies.readers.numbering import split_number
+from policies.readers.symbols import PRIVATE_USE, symbol
 
 # Word sets its bullets in symbol fonts, which arrive as private-use characters.
 BULLET = re.compile(r"[•◦▪‣●○■□➢►✓\ue000-\uf8ff]\s*|[-*–·]\s+")
@@ -22,7 +23,18 @@ _CHARACTERS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(
     0x02: "-",
     0x2010: "-",
     0x7F: "•",
+    **{PRIVATE_USE + ord(code): symbol("wingdings", ord(code)) for code in "üûþý"},
 }
+
+# Left, top, right and bottom.
+Box = tuple[float, float, float, float]
+
+
+class Grid(NamedTuple):
+    """A ruled table. A merged cell's box stands at every place that it covers."""
+
+    rows: list[list[Box]]
+    cells: dict[Box, list["Span"]]
 
 
 class Span(NamedTuple):
@@ -34,6 +46,8 @@ class Span(NamedTuple):
     size: float
     bold: bool
     links: tuple[Link, ...] = ()
+    # Set where this stands for a whole ruled table.
+    grid: Grid | None = None
 
 
 @dataclass(slots=True)
@@ -50,10 +64,15 @@ class Line:
     # The edges of the column.
     margin: float = 0
     edge: float = 0
+    is_centred: bool = False
 
     @property
     def left(self) -> float:
         return self.spans[0].left
+
+    @property
+    def grid(self) -> Grid | None:
+        return self.spans[0].grid
 
     @property
     def right(self) -> float:
@@ -66,6 +85,10 @@ class Page:
     lines: list[Line]
     # Left, top, right and bottom of each level rule.
     rules: list[list[float]]
+    # The same of each upright rule.
+    posts: list[list[float]] = field(default_factory=list)
+    # And of each wide shaded area.
+    bands: list[list[float]] = field(default_factory=list)
 
 
 def page_from(record: dict[str, Any], number: int) -> Page:
@@ -77,38 +100,47 @@ def page_from(record: dict[str, Any], number: int) -> Page:
         )
         if text := _clean(text):
             spans.append(Span(text, left, right, base, size, bold, links))
-    return Page(record["height"], lines_from(spans, number), record["rules"])
+    posts = record.get("posts", [])
+    return Page(record["height"], lines_from(spans, number, posts), record["rules"], posts, record.get("bands", []))
 
 
 def _clean(text: str) -> str:
     return one_line(re.sub("\u00ad$", "-", text).translate(_CHARACTERS))
 
 
-def lines_from(spans: Iterable[Span], page: int) -> list[Line]:
+def lines_from(spans: Iterable[Span], page: int, posts: Sequence[Sequence[float]] = ()) -> list[Line]:
     rows: list[list[Span]] = []
     for span in sorted(spans, key=lambda span: span.base):
-        if rows and span.base - rows[-1][0].base < 0.45 * max(span.size, rows[-1][0].size):
+        is_level = rows and span.base - rows[-1][0].base < 0.45 * max(span.size, rows[-1][0].size)
+        if is_level and not (span.grid or rows[-1][0].grid):
             rows[-1].append(span)
         else:
             rows.append([span])
     lines = []
     for row in rows:
-        if joined := _join_markers(sorted(row, key=lambda span: span.left)):
+        if joined := _join_markers(sorted(row, key=lambda span: span.left), posts):
             main = max(joined, key=lambda span: len(span.text))
             text = " ".join(span.text for span in joined)
             lines.append(Line(joined, page, main.base, main.size, all(span.bold for span in joined), text))
     return lines
 
 
-def _join_markers(row: list[Span]) -> list[Span]:
+def _join_markers(row: list[Span], posts: Sequence[Sequence[float]]) -> list[Span]:
     """A bullet or number belongs with the words after it, and is no cell of a table."""
     joined: list[Span] = []
     for span in row:
         last = joined[-1] if joined else None
         gap = (span.left - last.right) / span.size if last and span.size else 99
-        if last and gap < 3.5 and (last.text == "o" or BULLET.fullmatch(last.text + " ")):
+        is_ruled_off = (
+            last
+            and gap < 3.5
+            and any(last.right - 2 < p[0] < span.left + 1 and p[1] < span.base - 1 < p[3] for p in posts)
+        )
+        if is_ruled_off or (last and last.text == "✓" and len(joined) > 1):
+            joined.append(span)
+        elif last and gap < 3.5 and (last.text in ("o", "l", "n") or BULLET.fullmatch(last.text + " ")):
             joined[-1] = span._replace(text="• " + span.text, left=last.left)
-        elif last and gap < 3.5 and _is_number(last.text) and span.text[0] not in "0123456789$€£":
+        elif last and gap < (5 if len(row) == 2 else 3.5) and _is_number(last.text, span.text):
             joined[-1] = span._replace(text=f"{last.text} {span.text}", left=last.left)
         elif last and gap < 0.4:
             text = last.text + " " * (gap > 0.1) + span.text
@@ -118,9 +150,10 @@ def _join_markers(row: list[Span]) -> list[Span]:
     return [span for span in joined if span.size]
 
 
-def _is_number(text: str) -> bool:
+def _is_number(text: str, following: str) -> bool:
+    """Before a figure, "1.5" may be a cell; "(a)" is a marker anywhere."""
     numbers, rest = split_number(text + " X")
-    return bool(numbers) and rest == "X"
+    return bool(numbers) and rest == "X" and (following[0] not in "0123456789$€£" or text.endswith(")"))
 
 
 def body_size(lines: Iterable[Line]) -> float:
@@ -128,10 +161,6 @@ def body_size(lines: Iterable[Line]) -> float:
     for line in lines:
         sizes[line.size] += len(line.text)
     return max(sizes, key=sizes.__getitem__, default=10)
-
-
-def comparable(text: str) -> str:
-    return re.sub(r"^\d{1,3} |\W", "", heading_text(text)).casefold()
 
 
 class Joiner:

@@ -1,19 +1,21 @@
 """Turns lines in reading order into headings, paragraphs, list items and rows."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from policies.readers import outline
 from policies.readers.blocks import Block, Kind, Link
-from policies.readers.numbering import heading_text, split_number
-from policies.readers.pdf.lines import BULLET, Joiner, Line, body_size, comparable
-from policies.readers.pdf.tables import find_table, table_blocks
+from policies.readers.contents import key
+from policies.readers.notes import RAISED_DIGITS
+from policies.readers.numbering import heading_text, label_and_text, split_number
+from policies.readers.pdf.headings import Paragraph, heading_levels
+from policies.readers.pdf.lines import BULLET, Joiner, Line, body_size
+from policies.readers.pdf.tables import continues_grid, find_table, grid_blocks, table_blocks
 from policies.readers.tables import Budget
 
-MAX_HEADING_CHARACTERS = 200
-MAX_BOLD_HEADING_CHARACTERS = 120
 MAX_DEPTH = 10
 _SENTENCE_ENDS = (".", "!", "?", ":", ".”", '."', ".)")
 
@@ -24,16 +26,13 @@ class Bookmark(NamedTuple):
     level: int
 
 
-@dataclass(slots=True)
-class _Paragraph:
-    block: Block
-    first: Line
-
-
-def blocks_from_lines(lines: list[Line], bookmarks: list[Bookmark], filename: str) -> list[Block]:
-    marked = {(mark.page, comparable(mark.title)): mark.level for mark in bookmarks}
+def blocks_from_lines(
+    lines: list[Line], bookmarks: list[Bookmark], filename: str, listed: Collection[str] = ()
+) -> list[Block]:
+    """`listed` holds the keys of the headings that the contents name."""
+    marked = {(mark.page, key(mark.title)): mark.level for mark in bookmarks}
     paragraphs = _paragraphs(lines, marked, Budget(filename))
-    levels = _heading_levels(paragraphs, marked, body_size(lines))
+    levels = heading_levels(paragraphs, marked, listed, _body_sizes(lines))
     blocks: list[Block] = []
     indents: list[float] = []
     # With no more than a title set apart by type, the wording has to show the outline.
@@ -41,23 +40,33 @@ def blocks_from_lines(lines: list[Line], bookmarks: list[Bookmark], filename: st
     for index, paragraph in enumerate(paragraphs):
         block, indent = paragraph.block, paragraph.first.left - paragraph.first.margin
         bullet = BULLET.match(block.text)
-        numbers, rest = split_number(block.text)
+        number, rest = label_and_text(block.text)
         if index in levels:
             indents.clear()
-            block = replace(block, kind=Kind.HEADING, text=heading_text(block.text), level=levels[index])
-        elif block.kind == Kind.PARAGRAPH and (bullet or (numbers and not is_plain and _is_item_number(block.text))):
+            block = replace(block, kind=Kind.HEADING, text=heading_text(block.text), level=levels[index], number=number)
+        elif block.kind == Kind.PARAGRAPH and (bullet or (number and not is_plain and _is_item_number(block.text))):
             while indents and indent < indents[-1] - paragraph.first.size * 0.8:
                 indents.pop()
             if not indents or indent > indents[-1] + paragraph.first.size * 0.8:
                 indents.append(indent)
             text = block.text[bullet.end() :] if bullet else rest
-            block = replace(block, kind=Kind.ITEM, text=text, level=min(len(indents), MAX_DEPTH))
+            block = replace(block, kind=Kind.ITEM, text=text, level=min(len(indents), MAX_DEPTH), number=number)
         elif block.kind == Kind.PARAGRAPH and (depth := sum(indent > left + 4 for left in indents)):
             block = replace(block, kind=Kind.ITEM, level=min(depth, MAX_DEPTH))
         else:
             indents.clear()
         blocks.append(block)
     return _infer_outline(blocks) if is_plain else blocks
+
+
+def _body_sizes(lines: list[Line]) -> dict[int, float]:
+    """By page. Pages of small print must not make the ordinary text of the others look large."""
+    usual, sizes = body_size(lines), {}
+    for page, group in groupby(lines, key=lambda line: line.page):
+        own = list(group)
+        size = body_size(own)
+        sizes[page] = max(size, usual) if sum(len(line.text) for line in own if line.size == size) > 300 else usual
+    return sizes
 
 
 def _is_item_number(text: str) -> bool:
@@ -88,26 +97,32 @@ def _leading(lines: list[Line]) -> float:
     return max(ratios, key=ratios.__getitem__, default=1.25)
 
 
-def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int], budget: Budget) -> list[_Paragraph]:
+def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int], budget: Budget) -> list[Paragraph]:
     leading, joiner = _leading(lines), Joiner(lines)
-    paragraphs: list[_Paragraph] = []
+    paragraphs: list[Paragraph] = []
     index = 0
     while index < len(lines):
         run, columns = find_table(lines, index, leading)
-        if run:
-            paragraphs += [_Paragraph(row, run[0]) for row in table_blocks(run, columns, leading, joiner, budget)]
+        if lines[index].grid:
+            run = [lines[index]]
+            while index + len(run) < len(lines) and continues_grid(run[-1], lines[index + len(run)]):
+                run.append(lines[index + len(run)])
+            first = replace(run[0], bold=False)
+            paragraphs += [Paragraph(block, first) for block in grid_blocks(run, joiner, budget)]
+        elif run:
+            paragraphs += [Paragraph(row, run[0]) for row in table_blocks(run, columns, leading, joiner, budget)]
         else:
             run = [lines[index]]
             while (following := index + len(run)) < len(lines) and _continues(run, lines[following], leading):
-                is_marked = marked and (run[0].page, comparable(run[0].text)) in marked
-                if marked and (lines[following].page, comparable(lines[following].text)) in marked:
+                is_marked = marked and (run[0].page, key(run[0].text)) in marked
+                if marked and (lines[following].page, key(lines[following].text)) in marked:
                     is_marked = True
                 if (is_marked and not lines[following].text[0].islower()) or find_table(lines, following, leading)[0]:
                     break
                 run.append(lines[following])
             text = joiner.join([line.text for line in run])
             first = replace(run[0], bold=all(line.bold for line in run))
-            paragraphs.append(_Paragraph(Block(Kind.PARAGRAPH, text, links=_links(run, text), page=first.page), first))
+            paragraphs.append(Paragraph(Block(Kind.PARAGRAPH, text, links=_links(run, text), page=first.page), first))
         index += len(run)
     return paragraphs
 
@@ -125,6 +140,13 @@ def _links(run: list[Line], text: str) -> tuple[Link, ...]:
 
 def _continues(run: list[Line], line: Line, leading: float) -> bool:
     above = run[-1]
+    if line.grid or line.text[0] in RAISED_DIGITS:
+        return False
+    is_mid_sentence = line.text[0].islower() and not above.text.endswith((*_SENTENCE_ENDS, ";"))
+    # Small print and fitted type have a spacing and size of their own.
+    is_close = abs(line.size - above.size) < 0.2 * above.size and (line.gap or 0) < 1.7 * line.size
+    if is_mid_sentence and is_close and len(above.text.split()) > 8 and not split_number(line.text)[0]:
+        return True
     if abs(line.size - above.size) > 0.08 * above.size or (line.gap or 0) > leading * line.size * 1.15:
         return False
     word = line.text.split()[0]
@@ -148,32 +170,8 @@ def _continues(run: list[Line], line: Line, leading: float) -> bool:
         return False
     if is_finished and indent > 0.8 * line.size and not (BULLET.match(above.text) or split_number(above.text)[0]):
         return False
+    # Where the margin is unclear, a long line that stops in mid-sentence still runs on.
+    is_long = len(above.text.split()) > 8 and above.right - above.left > 0.75 * (above.edge - above.left)
+    if is_long and above.text[-1] not in ".!?:;”)" and line.bold == above.bold and indent > -line.size:
+        return True
     return is_full or (line.bold and above.bold and line.size > 16)
-
-
-def _heading_levels(paragraphs: list[_Paragraph], marked: dict[tuple[int, str], int], size: float) -> dict[int, int]:
-    """Bookmarks give the level where there are any. Other headings rank by type, then by depth of numbering."""
-    styles: dict[int, tuple[int, bool, int, bool]] = {}
-    bookmarked: dict[int, int] = {}
-    for index, paragraph in enumerate(paragraphs):
-        block, first = paragraph.block, paragraph.first
-        text = block.text
-        if block.kind == Kind.ROW or len(text) > MAX_HEADING_CHARACTERS or BULLET.match(text):
-            continue
-        is_sentence = text.endswith((".", "!", ",", ";")) and len(text.split()) > 4
-        is_large = first.size > size * (1.3 if is_sentence and not first.bold else 1.08)
-        is_bold = first.bold and not is_sentence and len(text) <= MAX_BOLD_HEADING_CHARACTERS
-        if level := marked.get((first.page, comparable(text))):
-            bookmarked[index] = level
-        if level or ((is_large or is_bold) and any(map(str.isalpha, text))):
-            depth = text.split()[0].rstrip(".").count(".") if text[0].isdigit() else 0
-            styles[index] = (-round(first.size * 2), not first.bold, depth, not is_large and not text.isupper())
-    by_bookmark = {styles[index]: level for index, level in reversed(bookmarked.items())}
-    ranked = sorted(set(styles.values()))
-    # Type larger than any bookmarked heading, such as the title's, ranks above them all.
-    offset = min((rank for rank, style in enumerate(ranked) if style in by_bookmark), default=0)
-    levels, level = {}, 0
-    for style in ranked:
-        levels[style] = by_bookmark[style] + offset if style in by_bookmark else level + 1
-        level = max(level, levels[style])
-    return {i: bookmarked[i] + offset if i in bookmarked else levels[style] for i, style in styles.items()}

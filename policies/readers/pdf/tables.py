@@ -1,11 +1,10 @@
-"""Finds tables, ruled or not, from text that lines up in columns."""
+"""Turns ruled grids into rows, and finds the other tables from text that lines up in columns."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from policies.readers import tables
 from policies.readers.blocks import Block, Kind
-from policies.readers.pdf.lines import BULLET, Joiner, Line, Span
+from policies.readers.pdf.lines import BULLET, Box, Grid, Joiner, Line, Span, lines_from
 
 MAX_COLUMNS = 60
 
@@ -15,13 +14,13 @@ Columns = list[tuple[float, float]]
 def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line], Columns]:
     """The lines and columns of the table that opens at `start`, if one does."""
     first = lines[start]
-    if not 1 < len(first.spans) <= MAX_COLUMNS or _is_justified(first):
+    if not 1 < len(first.spans) <= MAX_COLUMNS or _is_justified(first) or _is_clause(first):
         return [], []
     columns = [(span.left, span.right) for span in first.spans]
     end = start + 1
     for index in range(end, len(lines)):
         line = lines[index]
-        if line.size > first.size * 1.15 or (line.gap or 0) > 4 * line.size:
+        if line.grid or line.size > first.size * 1.15 or (line.gap or 0) > 4 * line.size:
             break
         if len(line.spans) > 1 and line.bold and (line.gap or 0) > 2.6 * line.size and not line.rule_above:
             break
@@ -38,6 +37,11 @@ def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line
         columns, end = widened, index + 1
     table = lines[start:end]
     return (table, columns) if sum(len(line.spans) > 1 for line in table) > 1 else ([], [])
+
+
+def _is_clause(line: Line) -> bool:
+    """ "07", and then a line of prose."""
+    return len(line.spans) == 2 and line.spans[0].text.isdigit() and len(line.spans[1].text.split()) > 9
 
 
 def _is_justified(line: Line) -> bool:
@@ -67,7 +71,6 @@ def table_blocks(
     rows = _rows(lines, columns, leading)
     columns = _merge_offset_headers(columns, rows)
     grid: list[list[tables.Cell]] = []
-    pages: list[int] = []
     # One rule under the first row, and none under the second, marks a header.
     has_header = len(rows) > 2 and rows[1][0].rule_above and not rows[2][0].rule_above
     for row in rows:
@@ -79,14 +82,74 @@ def table_blocks(
             has_header = True
         else:
             grid.append(cells)
-            pages.append(row[0].page)
     for cell in grid[0]:
         cell.is_header = has_header
-    # Header rows yield no block, so rows are matched to their pages from the end.
-    blocks = tables.table_blocks(grid, budget)[::-1]
-    return [replace(block, page=block.page or pages[max(0, len(pages) - 1 - i)]) for i, block in enumerate(blocks)][
-        ::-1
-    ]
+    body = grid[1:]
+    unnamed = [at for at, row in enumerate(body) if not row[0].text and all(cell.text for cell in row[1:])]
+    if unnamed and len(columns) > 2 and body[0][0].text and not body[0][0].text.rstrip(".").isdigit():
+        # As in a merged cell, a name is given once for the rows under it.
+        for at in unnamed:
+            body[at][0] = body[at - 1][0]
+    blocks = tables.table_blocks(grid, budget)
+    if any(not row[0].text for row in body) or unnamed:
+        return tables.with_doubt(blocks, "Some of its rows have no first cell, and no rule shows whose they are.")
+    return blocks
+
+
+def continues_grid(above: Line, line: Line) -> bool:
+    """Whether a ruled table at the top of a page has the columns of the one that ended the page before."""
+    if not (above.grid and line.grid) or line.page != above.page + 1:
+        return False
+    ours, theirs = (_column_edges(grid) for grid in (above.grid, line.grid))
+    return len(ours) == len(theirs) and all(abs(a - b) < 6 for a, b in zip(ours, theirs, strict=True))
+
+
+def _column_edges(grid: Grid) -> list[float]:
+    edges = [max(box[0] for box in column) for column in zip(*grid.rows, strict=True)]
+    return [edge - edges[0] for edge in edges]
+
+
+def grid_blocks(lines: list[Line], joiner: Joiner, budget: tables.Budget) -> list[Block]:
+    """The rows of one ruled table, which has a line for each page that it is on."""
+    blocks: list[Block] = []
+    table: list[list[tables.Cell]] = []
+    for line in lines:
+        rows = _cells(line.grid, line.page, joiner) if line.grid else []
+        repeated = 0
+        while repeated < min(len(rows), len(table)) and _texts(rows[repeated]) == _texts(table[repeated]):
+            repeated += 1
+        rows = rows[repeated:]
+        if table and rows and not repeated and all(cell.is_bold for cell in rows[0] if cell.text) and rows[0][-1].text:
+            blocks, table = blocks + tables.table_blocks(table, budget), []
+        elif table and rows:
+            _join_across_pages(table[-1], rows)
+        table += rows
+    return blocks + tables.table_blocks(table, budget)
+
+
+def _texts(row: list[tables.Cell]) -> list[str]:
+    return [cell.text for cell in row]
+
+
+def _cells(grid: Grid, page: int, joiner: Joiner) -> list[list[tables.Cell]]:
+    cells: dict[Box, tables.Cell] = {}
+    for box in (box for row in grid.rows for box in row if box not in cells):
+        spans = [span for line in lines_from(grid.cells.get(box, []), page) for span in line.spans]
+        cells[box] = _cell(spans, page, joiner)
+    return [[cells[box] for box in row] for row in grid.rows]
+
+
+def _join_across_pages(last: list[tables.Cell], rows: list[list[tables.Cell]]) -> None:
+    """The end of a page may cut through a row, or through a cell that is merged down the first column."""
+    first = rows[0]
+    filled = [cell.text for cell in first if cell.text]
+    if filled[0][0].islower() and not (first[0].text and last[0].text[:1].islower()):
+        for above, cell in dict.fromkeys(zip(last, first, strict=True)):
+            rows[1:] = [[above if other is cell else other for other in row] for row in rows[1:]]
+            above.blocks += cell.blocks
+        del rows[0]
+    elif not (empty := first[0]).text and not last[0].text.rstrip(".").isdigit():
+        rows[:] = [[last[0] if cell is empty else cell for cell in row] for row in rows]
 
 
 def _cell(spans: list[Span], page: int, joiner: Joiner) -> tables.Cell:

@@ -5,8 +5,8 @@ from io import BytesIO
 from lxml import etree
 
 from hrassist.errors import Refusal
-from hrassist.files.archives import check_archive
-from policies.readers.blocks import Block
+from hrassist.files.archives import as_transitional, check_archive
+from policies.readers.blocks import Reading
 from policies.readers.word.body import Body
 from policies.readers.word.structure import to_blocks
 
@@ -17,7 +17,7 @@ _OTHER_PACKAGES = {
 }
 
 
-def read(data: bytes, filename: str) -> list[Block]:
+def read(data: bytes, filename: str) -> Reading:
     from docx.package import Package
 
     names = check_archive(data, filename)
@@ -25,7 +25,7 @@ def read(data: bytes, filename: str) -> list[Block]:
     if kind or "[Content_Types].xml" not in names:
         raise Refusal(f"{filename} is {kind or 'a ZIP archive'}, not a Word document.")
     try:
-        body = Body(Package.open(BytesIO(data)).main_document_part, filename)
+        body = Body(Package.open(BytesIO(as_transitional(data))).main_document_part, filename)
     except (etree.LxmlError, LookupError, ValueError, AttributeError, TypeError, RecursionError):
         raise Refusal(f"{filename} is damaged or is not an ordinary Word document; save it again as .docx.") from None
-    return to_blocks(body.read())
+    return Reading("", to_blocks(body.read()), body.warnings)

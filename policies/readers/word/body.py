@@ -11,11 +11,16 @@ from lxml.etree import _Element as Element
 
 from policies.readers.blocks import Block, Link, one_line
 from policies.readers.markup import reads_as_heading
+from policies.readers.notes import raised
 from policies.readers.numbering import split_number
 from policies.readers.outline import BULLET
+from policies.readers.symbols import is_picture_font, symbol
 from policies.readers.tables import Budget, Cell, place, table_blocks
+from policies.readers.word.diagrams import DIAGRAM, diagram_blocks
+from policies.readers.word.numbers import Numbering
 from policies.readers.word.structure import Paragraph
 from policies.readers.word.styles import Properties, Styles, W, direct, integer, is_on, value
+from policies.readers.word.tabs import with_tabbed_tables
 
 if TYPE_CHECKING:
     from docx.opc.part import Part
@@ -23,8 +28,16 @@ if TYPE_CHECKING:
 _RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
+_UNREAD = {
+    "{http://schemas.openxmlformats.org/drawingml/2006/chart}chart": "a chart",
+    "{urn:schemas-microsoft-com:office:office}OLEObject": "an embedded file, such as a spreadsheet",
+    W + "altChunk": "text imported from another file (saving it again in Word mends that)",
+}
+# "Stage 2:" says something, so it belongs in the text.
+_WORDED_LABEL = re.compile(r"(?!article|chapter|clause|part|section|[ivx]+\b)[a-z]{3}", re.IGNORECASE)
+_PRIVATE = re.compile("[\uf000-\uf0ff]")
 _SKIPPED = {W + name for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "tblPr", "trPr", "tcPr", "rt")}
-_CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
+_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 _CONTENTS_STYLE = re.compile(r"(?:toc|contents)(?:\d|heading)|tableoffigures")
 _LIST_STYLE = re.compile(r"list(?:bullet|number)(\d?)")
@@ -45,6 +58,7 @@ class _Content:
     inherited: Properties
     runs: list[_Run] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
+    diagrams: list[Block] = field(default_factory=list)
     notes: list[Paragraph] = field(default_factory=list)
     # The instruction of the field being read, such as HYPERLINK "https://…".
     instruction: str = ""
@@ -88,9 +102,15 @@ class Body:
         }
         self._body = _xml(document).findall(W + "body")[0]
         self._urls, self._budget = _urls(document), Budget(filename)
-        self._styles = Styles(
-            *(_xml(related[n]) if n in related else etree.Element(n) for n in ("styles", "numbering"))
-        )
+        styles, numbering = (_xml(related[n]) if n in related else etree.Element(n) for n in ("styles", "numbering"))
+        self._styles = Styles(styles)
+        self._numbering = Numbering(numbering, self._styles)
+        self._diagrams = {
+            key: diagram_blocks(_xml(rel.target_part))
+            for key, rel in document.rels.items()
+            if rel.reltype.endswith("/diagramData") and not rel.is_external
+        }
+        self._unread: dict[str, None] = {}
         self._notes: dict[tuple[str, str | None], Paragraph] = {}
         notes = {}
         for kind in _NOTES.values():
@@ -103,7 +123,12 @@ class Body:
         self._notes, self._urls = notes, _urls(document)
 
     def read(self) -> list[Paragraph | Block]:
-        return self._read(self._body)
+        self._unread.update((name, None) for tag, name in _UNREAD.items() if any(True for _ in _find(self._body, tag)))
+        return with_tabbed_tables(self._read(self._body), self._budget)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"{self._budget.filename} holds {name}, which could not be read." for name in self._unread)
 
     def _read(self, container: Element) -> list[Paragraph | Block]:
         parts: list[Paragraph | Block] = []
@@ -148,15 +173,23 @@ class Body:
         self._collect(element, content, "")
         outline = integer(properties.get("outlineLvl"), 9)
         heading = 0 if name == "title" else outline + 1 if outline < 9 else None
-        depth = min(integer(properties.get("ilvl")), 8) + 1 if integer(properties.get("numId")) else 0
+        depth, list_id = self._numbering.depth(properties, value(settings, "pStyle")), properties.get("numId", "")
+        # A paragraph that is deleted or hidden with its mark takes no number.
+        mark = None if settings is None else settings.find(W + "rPr")
+        is_gone = not content.runs and any(map(is_on, (value(mark, name) for name in ("del", "moveFrom", "vanish"))))
+        number = self._numbering.count(list_id, depth) if depth and not is_gone else ""
         if list_style := _LIST_STYLE.fullmatch(name):
             depth = max(depth, integer(list_style[1], 1))
-        is_bulleted = bool(depth) and properties.get("numId") in self._styles.bullet_lists
+        is_bulleted = bool(depth) and self._numbering.is_bulleted(list_id, depth)
         lines = _lines(content.runs, keep_together=heading is not None or bool(depth), is_code=name == "sourcecode")
         # Numbered clauses often borrow a heading style for its numbering.
         if heading and lines and not reads_as_heading(lines[0].text) and len(lines[0].text.split()) > 25:
             heading = None
-        paragraphs = [replace(line, heading=heading, depth=depth, is_bulleted=is_bulleted) for line in lines]
+        paragraphs = [
+            replace(line, heading=heading, depth=depth, is_bulleted=is_bulleted, number=number) for line in lines
+        ]
+        if paragraphs and _WORDED_LABEL.match(number):
+            paragraphs[0] = replace(paragraphs[0], text=f"{number} {paragraphs[0].text}", number="")
         if content.notes:
             note = " ".join(f"({note.text})" for note in content.notes)
             links = tuple(link for note in content.notes for link in note.links)
@@ -165,7 +198,7 @@ class Body:
                 paragraphs[-1].links += links
             else:
                 paragraphs.append(Paragraph(note, links))
-        return [*paragraphs, *(part for box in content.boxes for part in self._read(box))]
+        return [*paragraphs, *content.diagrams, *(part for box in content.boxes for part in self._read(box))]
 
     def _collect(self, parent: Element, content: _Content, url: str) -> None:
         for child in _find(parent, W + "r", W + "hyperlink", W + "fldSimple", _MATH_TEXT):
@@ -188,8 +221,8 @@ class Body:
             return
         for child in run:
             tag = str(child.tag)
-            if tag == W + "t" or tag in _CHARACTERS:
-                text = _CHARACTERS.get(tag) or (child.text or "").replace("\n", " ")
+            if tag in (W + "t", W + "sym") or tag in _CHARACTERS:
+                text = _CHARACTERS.get(tag) or self._text(child, look)
                 target = url or _field_url(content.instruction)
                 self._budget.spend(len(target))
                 content.runs.append(_Run(text, is_on(look.get("b")), integer(look.get("sz"), 20), target))
@@ -204,10 +237,28 @@ class Body:
                     content.notes.append(note)
             elif child is not settings:
                 content.boxes += _find(child, W + "txbxContent")
+                for diagram in _find(child, DIAGRAM + "relIds"):
+                    content.diagrams += self._diagrams.pop(diagram.get(f"{{{_RELATIONSHIPS}}}dm", ""), [])
+
+    def _text(self, element: Element, look: Properties) -> str:
+        text, font = (element.text or "").replace("\n", " "), look.get("font", "")
+        if element.tag == W + "sym":
+            code, font = element.get(W + "char", ""), element.get(W + "font", "")
+            text = chr(int(code, 16)) if re.fullmatch("[0-9A-Fa-f]{2,4}", code) else ""
+        shown = ""
+        for character in text if is_picture_font(font) or _PRIVATE.search(text) or element.tag == W + "sym" else ():
+            if not (is_picture_font(font) or _PRIVATE.match(character) or (font == "Symbol" and element.text is None)):
+                shown += character
+            elif known := symbol(font, ord(character)):
+                shown += known
+            else:
+                shown += "•"
+                self._unread[f"symbols in the font {font[:40] or 'of its text'}"] = None
+        return raised(shown or text) if look.get("vertAlign") == "superscript" else shown or text
 
 
 def _lines(runs: list[_Run], *, keep_together: bool, is_code: bool) -> list[Paragraph]:
-    """A line break starts a new paragraph only after a bold heading, or before a typed bullet or number."""
+    """A line break starts a new paragraph only after a bold heading, or before a typed bullet, number or row."""
     lines: list[list[_Run]] = [[]]
     for run in runs:
         if run.text == "\n":
@@ -221,7 +272,13 @@ def _lines(runs: list[_Run], *, keep_together: bool, is_code: bool) -> list[Para
         if not (text := paragraph.text):
             continue
         is_heading = paragraph.is_bold and reads_as_heading(text) and not groups
-        starts = is_code or BULLET.match(text) or split_number(text)[0] or (follows_heading and not text[0].islower())
+        starts = (
+            is_code
+            or "\t" in paragraph.typed.strip()
+            or BULLET.match(text)
+            or split_number(text)[0]
+            or (follows_heading and not text[0].islower())
+        )
         if not groups or (starts and not keep_together):
             groups.append(line)
         else:
@@ -237,9 +294,11 @@ def _paragraph(runs: list[_Run]) -> Paragraph:
     links = (
         Link(one_line("".join(run.text for run in group)), url) for url, group in groupby(runs, lambda r: r.url) if url
     )
+    typed = "".join(run.text for run in runs)
     return Paragraph(
-        one_line("".join(run.text for run in runs)),
+        one_line(typed),
         tuple(links),
+        typed=typed,
         is_bold=bool(worded) and all(run.is_bold for run in worded),
         size=min((run.size for run in worded), default=0),
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from policies.readers.blocks import Block, Kind, Link
 from policies.readers.markup import reads_as_heading
-from policies.readers.numbering import heading_text, split_number
-from policies.readers.outline import Line, infer_outline
+from policies.readers.numbering import heading, split_number
+from policies.readers.outline import MAX_PLAIN_HEADING_WORDS, Line, could_be_heading, infer_outline
 from policies.readers.tables import GUESSED_LEVEL
 
-_PLAIN_LEVEL = 1000
+_NUMBERED_LEVEL, _PLAIN_LEVEL = 500, 1000
 
 
 @dataclass
@@ -23,16 +23,23 @@ class Paragraph:
     is_bold: bool = False
     # In half points.
     size: int = 0
+    # Given by automatic numbering.
+    number: str = ""
+    # The text with its tabs and spaces.
+    typed: str = ""
 
     def block(self) -> Block:
         if self.heading is not None:
-            return Block(Kind.HEADING, heading_text(self.text), self.heading, links=self.links)
-        return Block(Kind.ITEM if self.depth else Kind.PARAGRAPH, self.text, self.depth, links=self.links)
+            block = heading(self.text, self.heading, self.links)
+            return replace(block, number=block.number or self.number)
+        kind = Kind.ITEM if self.depth else Kind.PARAGRAPH
+        return Block(kind, self.text, self.depth, links=self.links, number=self.number)
 
 
 def to_blocks(parts: list[Paragraph | Block]) -> list[Block]:
     paragraphs = [part for part in parts if isinstance(part, Paragraph)]
     _mark_emphasised_headings(paragraphs)
+    _mark_numbered_headings(paragraphs)
     has_headings = sum(paragraph.heading is not None for paragraph in paragraphs) > 1
     has_styles = any(0 < (paragraph.heading or 0) < GUESSED_LEVEL for paragraph in paragraphs)
     given = [part.block() if isinstance(part, Paragraph) else part for part in parts]
@@ -51,6 +58,17 @@ def to_blocks(parts: list[Paragraph | Block]) -> list[Block]:
     return blocks
 
 
+def _mark_numbered_headings(paragraphs: list[Paragraph]) -> None:
+    """A few words in body type with an automatic number, over text or clauses of their own."""
+    for above, paragraph, following in zip([Paragraph(""), *paragraphs], paragraphs, paragraphs[1:], strict=False):
+        if paragraph.heading is None and paragraph.number and could_be_heading(paragraph.text):
+            is_short = len(paragraph.text.split()) <= MAX_PLAIN_HEADING_WORDS and not paragraph.text.endswith(":")
+            has_own_text = following.heading is None and not 0 < following.depth <= paragraph.depth
+            is_listed = above.heading is None and not above.text.endswith((".", "?", "!", ")", "”"))
+            if is_short and (has_own_text or following.is_bulleted) and not (is_listed and above.text):
+                paragraph.heading = _NUMBERED_LEVEL + paragraph.depth
+
+
 def _mark_emphasised_headings(paragraphs: list[Paragraph]) -> None:
     sizes: Counter[int] = Counter()
     for paragraph in paragraphs:
@@ -61,7 +79,9 @@ def _mark_emphasised_headings(paragraphs: list[Paragraph]) -> None:
     found = []
     for paragraph, following in zip(paragraphs, [*paragraphs[1:], Paragraph("")], strict=False):
         is_emphasised = paragraph.is_bold or paragraph.size >= body_size + 2
-        is_item = paragraph.is_bulleted or (paragraph.depth and following.depth == paragraph.depth)
+        is_item = paragraph.is_bulleted or (
+            paragraph.depth and following.depth == paragraph.depth and not following.is_bulleted
+        )
         if paragraph.heading is None and is_emphasised and not is_item and reads_as_heading(paragraph.text):
             numbers = split_number(paragraph.text)[0]
             scheme = min(numbers, key=lambda number: number.value).scheme if numbers else "x" * paragraph.depth

@@ -6,7 +6,9 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 MAX_INHERITANCE = 20
 
 Properties = dict[str, str]
-_WANTED = {W + name: name for name in ("b", "sz", "vanish", "strike", "dstrike", "outlineLvl", "numId", "ilvl")}
+_WANTED = {
+    W + name: name for name in ("b", "sz", "vanish", "strike", "dstrike", "outlineLvl", "numId", "ilvl", "vertAlign")
+}
 
 
 def value(element: Element | None, child: str) -> str:
@@ -27,11 +29,13 @@ def direct(holder: Element | None) -> Properties:
     if holder is None:
         return {}
     settings = [*holder, *holder.iterfind(f"{W}numPr/*")]
-    return {_WANTED[str(child.tag)]: child.get(W + "val", "1") for child in settings if child.tag in _WANTED}
+    found = {_WANTED[str(child.tag)]: child.get(W + "val", "1") for child in settings if child.tag in _WANTED}
+    fonts = holder.find(W + "rFonts")
+    return found | {"font": font} if fonts is not None and (font := fonts.get(W + "ascii")) else found
 
 
 class Styles:
-    def __init__(self, styles: Element, numbering: Element) -> None:
+    def __init__(self, styles: Element) -> None:
         self._styles = {style.get(W + "styleId", ""): style for style in styles.iterfind(W + "style")}
         self._resolved: dict[str, Properties] = {}
         self.defaults = direct(styles.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
@@ -43,13 +47,6 @@ class Styles:
             ),
             "",
         )
-        bulleted = {
-            scheme.get(W + "abstractNumId")
-            for scheme in numbering.iterfind(W + "abstractNum")
-            if value(scheme.find(W + "lvl"), "numFmt") == "bullet"
-        }
-        lists = numbering.iterfind(W + "num")
-        self.bullet_lists = {num.get(W + "numId") for num in lists if value(num, "abstractNumId") in bulleted}
 
     def resolve(self, style_id: str) -> Properties:
         """Includes the style's `name`, which Word stores in English whatever language it shows."""
