@@ -91,7 +91,9 @@ def _entry(columns: Sequence[str]) -> _Entry:
     has_leader = len(pieces) > len(columns) and bool(_AFTER_LEADER.match(pieces[-1]))
     has_page = has_leader or (len(columns) > 1 and bool(_BARE_PAGE.fullmatch(columns[-1])))
     words = len(text.split())
-    if len(pieces) == len(columns) and (len(text) > MAX_ENTRY_CHARACTERS or words > 16 or (words > 3 and text.endswith((".", "!")))):
+    if len(pieces) == len(columns) and (
+        len(text) > MAX_ENTRY_CHARACTERS or words > 16 or (words > 3 and text.endswith((".", "!")))
+    ):
         return _Entry([], False, True)
     pieces = [_AFTER_LEADER.sub("", piece, 1) if at and has_leader else piece for at, piece in enumerate(pieces)]
     names = [key(name.strip()) for piece in pieces for name in (piece, _BARE_PAGE.sub("", piece))]

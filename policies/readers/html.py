@@ -20,7 +20,7 @@ _LEGACY = re.compile(r"cp\d|iso8859|iso2022|koi8|mac-|shift_jis|euc_|gb|big5|tis
 # Browsers read these labels as their Windows supersets, and pages rely on it.
 _SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis": "cp932", "gb2312": "gb18030"}
 _NOT_CONTENT = {
-    *("head", "title", "script", "style", "noscript", "template", "nav", "svg", "canvas", "iframe", "object"),
+    *("title", "script", "style", "noscript", "template", "nav", "svg", "canvas", "iframe", "object"),
     *("select", "textarea", "dialog", "audio", "video"),
 }
 _ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "doc-toc"}
@@ -40,6 +40,9 @@ def read(data: bytes, filename: str) -> list[Block]:
         return []
     page_title = one_line(root.findtext("head/title") or "")
     _apply_styles(root, filename)
+    if (head := root.find("head")) is not None:
+        # The parser leaves tags that are newer than itself, such as <main>, in a head that was never closed.
+        head.tag = "div"
     for element in [element for element in root.iter() if _is_dropped(element)]:
         _remove(element)
     main = next((e for e in root.iter() if e.tag == "main" or e.get("role") == "main"), root)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from policies.readers.blocks import Block, Kind
+from policies.readers.lead_ins import is_lead_in
 from policies.readers.numbering import Number, split_number
 
 MAX_HEADING_CHARACTERS = 90
@@ -68,13 +69,19 @@ class _Outline:
         self.blocks: list[Block] = []
         self._headings: list[Number] = []
         self._items: list[Number] = []
+        # Within a list without bullets, whose entries look like headings.
+        self._is_listing = False
 
     def add(self, line: Line, following: Line | None) -> None:
         numbers, rest = split_number(line.text)
         if not numbers and following:
             numbers, rest = self._bare_number(line, following)
         label = line.text[: len(line.text) - len(rest)].rstrip(" :-–—")
-        if line.row:
+        self._is_listing = self._is_entry(line, following)
+        if self._is_listing:
+            self._items.clear()
+            self.blocks.append(Block(Kind.PARAGRAPH, line.text))
+        elif line.row:
             self.blocks.append(line.row)
         elif bullet := BULLET.match(line.text):
             self._open_item(Number(f"bullet {line.indent}", 0), line.text[bullet.end() :])
@@ -91,6 +98,16 @@ class _Outline:
         else:
             self._items.clear()
             self.blocks.append(Block(Kind.PARAGRAPH, line.text))
+
+    def _is_entry(self, line: Line, following: Line | None) -> bool:
+        if not self.blocks or line.underline or _is_marked(line) or not could_be_heading(line.text):
+            return False
+        after = following.text if following else ""
+        if self._is_listing:
+            # A short line that is set apart, over a long one, is the next heading.
+            return not (line.after_gap and (line.text.isupper() or len(after.split()) > MAX_HEADING_WORDS))
+        above = self.blocks[-1]
+        return above.kind == Kind.PARAGRAPH and is_lead_in(above.text) and could_be_heading(after)
 
     def _bare_number(self, line: Line, following: Line) -> tuple[tuple[Number, ...], str]:
         """A number without a stop, as in "2 Pay", counts only where "2.1" or the headings before it vouch for it."""

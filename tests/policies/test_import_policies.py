@@ -24,6 +24,14 @@ def test_a_folder_is_read_in_full_without_hidden_or_unsupported_files(folder, li
     assert library.found("park") == ["Park outside.", "Two locks."]
 
 
+def test_the_lock_file_of_an_open_document_is_passed_over(folder, library, capsys):
+    (folder / "~$bikes.docx").write_bytes(b"\x05Maria\x00\x00")
+    call_command("import_policies", folder)
+    output = capsys.readouterr()
+    assert output.out == "Imported 2 documents; 0 unchanged.\n"
+    assert "~$bikes.docx" in output.err
+
+
 def test_the_same_path_replaces_a_changed_file_and_leaves_the_others(folder, library, capsys, monkeypatch):
     call_command("import_policies", folder)
     (folder / "bikes.md").write_text("Three locks.")

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from policies.readers.pdf.lines import Box, Line, Page
 
 # In points.
-MIN_GUTTER = 18
+MIN_GUTTER = 6
 
 Column = tuple[float, float]
 

@@ -13,7 +13,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from ctypes import c_double, c_float, c_int, c_void_p, cast, create_string_buffer
+from ctypes import c_double, c_float, c_int, c_uint, c_void_p, cast, create_string_buffer
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ MAX_SHAPES = 3000
 MAX_RULES = 1500
 THICKEST_RULE = 3.5
 MAX_BANDS = 100
+MAX_PATCH_HEIGHT = 80
 MAX_LINKS = 200
 MAX_BOOKMARKS = 100_000
 
@@ -115,6 +116,7 @@ class Page:
         spans: list[list[Any]] = []
         links, handle = self._links(), self.text.raw
         words = [self._word(word.start(), word.end()) for word in self.words if self._is_readable(word.start())]
+        words = self._without_covered(words)
         words = self._with_raised_figures(self._without_struck(words, rules))
         for text, left, right, base, size, bold, start, _ in words:
             span = spans[-1] if spans else None
@@ -159,6 +161,37 @@ class Page:
         if is_symbol and len(text) == 1 and text < "\u0100":
             text = chr(0xF000 + ord(text))
         return Word(text, left, right, base, size, bold, start, end)
+
+    def _without_covered(self, words: list[Word]) -> list[Word]:
+        """An edited PDF may keep its old words under a white patch, with the new ones on top."""
+        order: dict[int | None, int] = {}
+        patches: list[tuple[int, Box]] = []
+        edges, colour = [c_float() for _ in range(4)], [c_uint() for _ in range(4)]
+        for index in range(min(raw.FPDFPage_CountObjects(self.page), MAX_SHAPES)):
+            shape, fill = raw.FPDFPage_GetObject(self.page.raw, index), c_int()
+            order[cast(shape, c_void_p).value] = index
+            if raw.FPDFPath_CountSegments(shape) not in (4, 5) or raw.FPDFPageObj_HasTransparency(shape):
+                continue
+            raw.FPDFPath_GetDrawMode(shape, fill, c_int())
+            raw.FPDFPageObj_GetFillColor(shape, *colour)
+            if fill.value and all(part.value == 255 for part in colour) and raw.FPDFPageObj_GetBounds(shape, *edges):
+                box = upright((edges[0].value, edges[1].value, edges[2].value, edges[3].value), self.frame, self.turns)
+                patches += [(index, box)] if box[3] - box[1] < MAX_PATCH_HEIGHT else []
+
+        def is_covered(word: Word) -> bool:
+            over = [
+                index
+                for index, (left, top, right, bottom) in patches[:MAX_BANDS]
+                if left <= word.left
+                and word.right <= right + 1
+                and top < word.base - 0.6 * word.size < word.base < bottom
+            ]
+            if not over:
+                return False
+            drawn = order.get(cast(raw.FPDFText_GetTextObject(self.text.raw, word.start), c_void_p).value)
+            return drawn is not None and drawn < over[-1]
+
+        return [word for word in words if not is_covered(word)]
 
     def _without_struck(self, words: list[Word], rules: list[Box]) -> list[Word]:
         """A struck word leaves its place empty, so that the gap is not taken for one between columns."""

@@ -113,6 +113,8 @@ def without_cover_boilerplate(lines: list[Line], size: float) -> list[Line]:
     if largest < 1.3 * size:
         return lines
     title = [line for line in cover if line.size == largest]
+    if cover.index(title[-1]) - cover.index(title[0]) >= len(title):
+        return lines  # Headings with text between them: a short first page, not a cover.
     rest = [line for line in cover if line.size < largest and not _BOILERPLATE.search(line.text)]
     return title + rest + lines[len(cover) :]
 

@@ -186,7 +186,7 @@ def _merge_offset_headers(columns: Columns, rows: list[list[Line]]) -> Columns:
 
 
 def _rows(lines: list[Line], columns: Columns, leading: float) -> list[list[Line]]:
-    is_ruled = sum(line.rule_above for line in lines) > 1 + sum(line.gap is None for line in lines[1:])
+    is_ruled = sum(line.rule_above for line in lines[1:]) > 1 + sum(line.gap is None for line in lines[1:])
     is_padded = any(line.gap and line.gap > leading * line.size * 1.12 for line in lines[2:])
     rows = [[lines[0]]]
     for above, line in pairwise(lines):

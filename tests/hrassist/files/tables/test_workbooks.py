@@ -63,6 +63,14 @@ def test_typed_cells_need_no_question_about_order_or_decimals(db):
     assert ana.balances.get().amount == Decimal("0.3")
 
 
+def test_a_strict_open_xml_workbook_is_read_like_the_usual_kind():
+    data = strict = workbook(Staff=[["ID", "Name"], ["E1", "Ana"]])
+    for part in ("_rels/.rels", "xl/workbook.xml", "xl/_rels/workbook.xml.rels", SHEET):
+        usual = rb"schemas\.openxmlformats\.org/(officeDocument|spreadsheetml)/2006"
+        strict = edited(strict, usual, rb"purl.oclc.org/ooxml/\1", part)
+    assert rows(strict) == rows(data) != []
+
+
 def test_expenses_come_from_a_workbook_too(cast):
     data = workbook({"C2": '"£"#,##0.00'}, Cards=[["Staff No", "Date", "Amount"], ["E2", datetime(2026, 1, 2), 7.5]])
     assert import_expenses(data, "cards.xlsx", actor=None).totals == {"GBP": Decimal("7.5")}
