@@ -55,8 +55,9 @@ CLAIM = re.compile(
 )
 # What a sum may use without a source: the calendar, the clock and percentages.
 CONSTANTS = (0, 1, 2, 4, 7, 12, 24, 52, 60, 100, 365)
-# Arguments that choose a row or a length, and state nothing.
-SELECTORS = ("rule", "rules", "limit")
+# Arguments that choose a row, a length or a time of day, and state nothing.
+SELECTORS = ("rule", "rules", "limit", "meeting", "meetings", "minutes", "other_times")
+TIMES_OF_DAY = ("at", "earliest", "latest", "starts", "ends")
 IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -111,7 +112,7 @@ def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
             items = item if isinstance(item, list) else [item]
-            if not (key in SELECTORS and all(str(one).isdigit() for one in items)):
+            if not (key in SELECTORS + TIMES_OF_DAY and all(str(one).replace(":", "").isdigit() for one in items)):
                 yield from (key, *_texts(item))
     elif isinstance(value, list):
         for item in value:

@@ -245,6 +245,8 @@ class Request:
     earlier: dict[str, Any] = field(default_factory=dict)
     # It repeats the earlier question with one thing swapped: "and sick?", "make it 25".
     is_elliptical: bool = False
+    # The whole message that it is a part of.
+    message: str = ""
 
     def open_card(self, tool: str) -> dict[str, Any]:
         """The arguments on this tool's card, edits included, if the request follows up on one. Amend and call again."""
@@ -274,6 +276,8 @@ class Intent:
     evidence: Callable[[str], float] | None = None
     # Given a whole message and the memory that this intent left: does it amend that request, or answer its question?
     continues: Callable[[str, dict[str, Any]], bool] | None = None
+    # Given a whole message: the sentences that are this intent's beside another request, and the rest.
+    set_apart: Callable[[str], tuple[str, str]] | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from agents.models import Step
 from agents.oversight.review.approved_steps import ApprovedState
 from agents.oversight.skills.state import SkillState
 from agents.tools.base import Standing
-from agents.tools.meetings.constraints import Thread
+from agents.tools.meetings.thread import Thread
 
 PART = {"text": "Payslip?", "question": "Payslip?", "leans": False, "is_elliptical": False, "intents": ["policy"]}
 SERVICE = {"request": "Payslip?", "is_clear": True, "is_aside": False}
@@ -50,7 +50,6 @@ def test_a_results_flags_are_read_as_its_standing(flag, standing):
     assert stored.items() <= step.data["result"].items()
 
 
-def test_a_meeting_under_discussion_keeps_its_constraints():
-    memory = {"meeting": {"people": ["my manager"], "wish": {"days": ["2027-01-05"], "minutes": 45}}}
-    thread = Thread.of(memory)
-    assert (thread.constraints.minutes, thread.memory) == (45, memory)
+def test_the_meetings_last_spoken_of_are_still_known():
+    memory = {"meeting": {"stage": "move", "meetings": [4, 9], "to": "Friday", "wish": {"minutes": 45}}}
+    assert Thread.of(memory) == Thread(stage="move", meetings=[4, 9], to="Friday")

@@ -40,7 +40,7 @@ class HoldingModel(ScriptedModel):
         if leave := re.search(r"Book (.+) off", asked):
             return calls(call("request_leave", when=leave[1]))
         if meeting := re.search(r"Meet Yuna on (.+) at", asked):
-            return calls(call("find_meeting_times", people=["Yuna"], when=f"{meeting[1]} at 10am"))
+            return calls(call("find_meeting_times", people=["Yuna"], start=meeting[1], at="10:00"))
         return final(ANSWER)
 
 

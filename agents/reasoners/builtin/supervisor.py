@@ -23,7 +23,7 @@ def decide(pad: Scratchpad, plan: Plan) -> Decision:
     replies = []
     for index, part in enumerate(parts[: planner.MAX_PARTS]):
         earlier = memory if part.leans else {}
-        request = Request(pad.viewer, part.text, part.question, earlier, part.is_elliptical)
+        request = Request(pad.viewer, part.text, part.question, earlier, part.is_elliptical, pad.run.text)
         service = plan.services[index] if plan.services else None
         progress = _answered_by_shortcut(pad, index) or _settle(pad, index, part, request, service)
         if isinstance(progress, Decision):

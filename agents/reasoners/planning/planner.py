@@ -6,8 +6,6 @@ from agents.core.plan import PlannedPart
 from agents.reasoners.planning import arithmetic, parts, router
 from agents.tools import phrases, registry
 from hrassist.employees.linking import link
-from hrassist.schedule.worktime import statements
-from hrassist.schedule.worktime.models import Preference
 from hrassist.text import numbers, words
 from policies.search import thesaurus
 
@@ -16,7 +14,6 @@ MAX_PARTS = 5
 SURE = 0.85
 WORTH_TRYING = 0.2
 LAST_RESORT = "policy"
-PREFERENCE = "preference"
 SOCIAL = ("greeting", "thanks")
 
 
@@ -37,33 +34,20 @@ def plan(message: str, earlier: dict[str, Any]) -> list[PlannedPart]:
     if previous and previous.continues:
         # It knows its own follow-ups, and this is none.
         previous_intent, earlier = None, {}
-    stated, message = _without_preferences(message)
+    asides = {}
+    for name, intent in registry.intents().items():
+        if intent.set_apart:
+            asides[name], message = intent.set_apart(message)
     for part in parts.split(message):
         if not planned and earlier.get("asked_back") and len(words.keys(part.text)) <= 6 and part.text[-1] != "?":
             part.leans = part.is_elliptical = True
         planned.append(_route(part, previous_intent))
         previous_intent = planned[-1].intents[0]
-    if stated and all(part.intents[0] != PREFERENCE for part in planned):
-        planned.insert(0, PlannedPart(**vars(parts.Part(stated, stated)), intents=[PREFERENCE], odds=1.0))
+    for name, aside in asides.items():
+        if aside and all(part.intents[0] != name for part in planned):
+            planned.insert(0, PlannedPart(**vars(parts.Part(aside, aside)), intents=[name], odds=1.0))
     # Beside a real question, a greeting or a stray remark needs no reply of its own.
     return [part for part in planned if part.intents[-1] not in SOCIAL] or planned[:1]
-
-
-def _without_preferences(message: str) -> tuple[str, str]:
-    """The sentences that state a preference beside something else, and what is left to answer."""
-    whole = statements.read(message)
-    if not (whole and whole.others):
-        return "", message
-    stated, rest = [], []
-    for sentence in statements.split(message):
-        said = statements.read(sentence)
-        is_preference = said and not (said.others or said.wants_list)
-        if is_preference:
-            stated.append(sentence)
-        # Hours and places may also be a question's background: "I work 8 to 4. Do I get a lunch break?"
-        if not is_preference or any(row.kind in (Preference.Kind.HOURS, Preference.Kind.ZONE) for row in said.stated):
-            rest.append(sentence)
-    return (" ".join(stated), "\n".join(rest)) if stated and rest else ("", message)
 
 
 def _route(part: parts.Part, previous_intent: str | None) -> PlannedPart:

@@ -3,9 +3,8 @@
 from django.utils.translation import gettext_lazy as _
 
 from agents.tools.base import Agent, Intent, Privacy, Tool, examples
-from agents.tools.leave import next_action
+from agents.tools.leave import away, next_action
 from agents.tools.leave.asking import request_leave, submit_leave
-from agents.tools.leave.away import who_is_away
 from agents.tools.leave.requested import cancel_leave, list_leave, withdraw_leave
 from hrassist.employees.models import LeaveBalance
 from hrassist.system.switches import Feature
@@ -19,7 +18,7 @@ AGENT = Agent(
         Tool(request_leave, label=_("Prepared a leave request"), privacy=Privacy.OPEN, hidden=("draft",)),
         Tool(cancel_leave, label=_("Prepared to cancel leave"), privacy=Privacy.OPEN, hidden=("known",)),
         Tool(list_leave, label=_("Read leave requests"), privacy=Privacy.OPEN),
-        Tool(who_is_away, label=_("Looked up who is away"), privacy=Privacy.OPEN),
+        away.TOOL,
     ],
     actions=[submit_leave, withdraw_leave],
     feature=Feature.LEAVE,
@@ -42,15 +41,6 @@ AGENT = Agent(
             fallbacks=("policy",),
             evidence=next_action.evidence_of_upkeep,
             continues=next_action.continues,
-        ),
-        Intent(
-            "absences",
-            "a question about who is away",
-            examples("absences"),
-            next_action.look_for_absences,
-            fallbacks=("people", "policy"),
-            evidence=next_action.evidence_of_absences,
-            continues=next_action.asks_about_other_days,
         ),
     ],
 )

@@ -1,40 +1,37 @@
 """Who is off. Everyone may know that a colleague is away; only their managers and HR learn that it is leave."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from pydantic import StringConstraints
+from django.utils.translation import gettext_lazy as _
+from pydantic import Field, StringConstraints
 
+from agents.core.cards import CardKind, FieldError, OnCard
 from agents.models import Outcome
-from agents.tools.base import Result, ToolContext
-from agents.tools.leave import reading, wording
-from agents.tools.leave.reading import Asker
+from agents.tools.argument_types import People
+from agents.tools.base import Privacy, Result, Tool, ToolContext
+from agents.tools.leave import wording
 from agents.tools.markup import escape, join
-from agents.tools.phrases import mentions
 from agents.tools.records.tool import read_of_others
+from hrassist.employees import selection
 from hrassist.employees.access import Level, Viewer, below
 from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
+from hrassist.employees.query import ME, Condition, Subject
 from hrassist.errors import Refusal
 from hrassist.schedule.leave.models import LeaveDay, LeaveRequest
-from hrassist.text import when as grammar
-from hrassist.text.periods import DAY
+from hrassist.schedule.worktime.schedules import zone_of
 from hrassist.text.when import dates
 
 Status = LeaveRequest.Status
 Words = Annotated[str, StringConstraints(max_length=4000)]
 
 MAX_PEOPLE = 40
-DAYS_AHEAD = 30
-
-_EVERYONE = re.compile(r"\b(?:company|everyone|everybody|organi[sz]ation|all staff)\b", re.I)
-_TEAM = re.compile(r"\b(?:team\w*|reports|my people|colleagues)\b", re.I)
-_AHEAD = re.compile(r"\b(?:when|soon|upcoming|coming up|booked|planned)\b", re.I)
-_SOMEONE = re.compile(r"\b(?:[Ii]s|[Ww]ill|in|from) ([A-Z][\w'’-]+)")
+MAX_NAMESAKES = 100
+GROUP_FIELDS = ("unit", "location", "position")
 
 
 def teammates(viewer: Viewer, employee: Employee) -> QuerySet[Employee]:
@@ -55,21 +52,38 @@ def days_off(
     return found
 
 
-def who_is_away(context: ToolContext, when: Words = "", who: Words = "my team") -> Result:
-    """Who is off. `when` is in the employee's own words; `who` is a name, unit, location, "my team" or "everyone"."""
-    viewer = context.viewer
-    now = Asker.of(viewer.employee).now if viewer.employee else timezone.localtime()
+def who_is_away(
+    context: ToolContext,
+    start: Annotated[date, OnCard(_("From"))],
+    end: Annotated[date | None, OnCard(_("To"))] = None,
+    group: Literal["my_team", "company", "my_hr_scope", "people", "reports_of_people"] = "my_team",
+    people: People | None = None,
+    where: Annotated[list[Condition], Field(max_length=3)] | None = None,
+) -> Result:
+    """Who is off on these days. `people`: ids or names. `where` picks by unit, location or position instead."""
+    viewer, end = context.viewer, end or start
+    if not 0 <= (end - start).days < dates.MAX_DAYS:
+        raise FieldError("end", f"The period must end after it starts, and within {dates.MAX_DAYS} days.")
+    today = timezone.localdate(timezone=zone_of(viewer.employee) if viewer.employee else None)
     try:
-        said = grammar.read(when, now)
-        if said.unread:
-            raise Refusal(f"{wording.not_understood(said.unread)} Which days do you mean?")
-        people, scope = _people(viewer, who)
-    except Refusal as refusal:
-        return wording.ask(escape(str(refusal)), who=who)
-    days = list(said.days) or dates.between(now.date(), now.date() + DAYS_AHEAD * DAY * bool(_AHEAD.search(when)))
+        chosen, scope = _people(viewer, group, people or [], where or [])
+    except selection.NotOnRecord as gap:
+        return Result.say(Outcome.CLARIFY, f"{escape(str(gap))} Whom do you mean?")
+    return _time_off(viewer, chosen, scope, dates.between(start, end), today)
+
+
+TOOL = Tool(
+    who_is_away,
+    label=_("Looked up who is away"),
+    privacy=Privacy.OPEN,
+    card=CardKind("absences", _("Who is away"), "absences"),
+)
+
+
+def _time_off(viewer: Viewer, people: QuerySet[Employee], scope: str, days: list[date], today: date) -> Result:
     known = people.filter(viewer.may_see(Level.TEAM))
     # A colleague sees who is free from now on. Past absences would add up to a record of someone's leave.
-    seen, coming = set(known.values_list("pk", flat=True)), [day for day in days if day >= now.date()]
+    seen, coming = set(known.values_list("pk", flat=True)), [day for day in days if day >= today]
     others = people.exclude(pk__in=known)
     if not coming and not seen:
         return Result.say(Outcome.DENIED, "I can tell you who is away from today on. Past leave is not open to you.")
@@ -95,7 +109,7 @@ def who_is_away(context: ToolContext, when: Words = "", who: Words = "my team") 
         reply += f" Outside {escape(str(viewer.limit))}, you see only who is away from today on."
     others_read = people.exclude(pk=viewer.employee.pk) if viewer.employee else people
     events = read_of_others(viewer, list(dict.fromkeys(listed[:MAX_PEOPLE])), others_read.count(), ["time off"])
-    return Result.say(Outcome.ANSWERED, reply, memory={"leave": {"who": who, "when": when}}, events=events)
+    return Result.say(Outcome.ANSWERED, reply, events=events)
 
 
 def _line(person: Employee, off: Sequence[LeaveDay], *, is_open: bool = True) -> str:
@@ -106,39 +120,27 @@ def _line(person: Employee, off: Sequence[LeaveDay], *, is_open: bool = True) ->
     return f"- **{escape(person.name)}**: {'; '.join(spells)}"
 
 
-def _people(viewer: Viewer, who: str) -> tuple[QuerySet[Employee], str]:
+def _people(viewer: Viewer, group: str, named: list[str], where: list[Condition]) -> tuple[QuerySet[Employee], str]:
     """The people asked about, by directory data alone: a filter on the kind of leave would give the reason away."""
     everyone, own = Employee.objects.visible_to(viewer, Level.DIRECTORY), viewer.employee
-    text = reading.without_dates(who)
-    found = mentions(text)
-    if named := [pk for mention in found if mention.kind == "person" for pk in directory().find(mention.name)]:
-        people = everyone.filter(pk__in=named)
+    if named:
+        found = {name: [own.pk] if own and name.lower() == ME else directory().find(name) for name in named}
+        if stranger := next((name for name, pks in found.items() if not pks), None):
+            raise selection.NotOnRecord(f"I know no colleague, unit or location called {stranger}.")
+        people = everyone.filter(pk__in=[pk for pks in found.values() for pk in pks[:MAX_NAMESAKES]])
         names = join([escape(person.name) for person in people.order_by("name")[:MAX_PEOPLE]])
-        if _TEAM.search(text):
+        if group == "reports_of_people":
             return everyone.filter(manager__in=people), f"the direct reports of {names}"
         return people, names
-    if groups := [item for item in found if item.kind == "value" and item.name in ("unit", "location", "position")]:
-        labels = []
-        for field in dict.fromkeys(group.name for group in groups):
-            values = [value for group in groups if group.name == field for value in group.meaning.values]
-            everyone = everyone.filter(**{f"{field}__in": values})
-            labels.append(join(list(map(escape, values))))
-        return everyone, ", ".join(labels)
-    unknown = {mention.text for mention in found if mention.kind == "unknown"}
-    strangers = [mention.text for mention in found if mention.kind == "person"]
-    strangers += [name for name in _SOMEONE.findall(f"is {text}") if name in unknown]
-    if strangers:
-        raise Refusal(f"I know no colleague, unit or location called {strangers[0]}. Whom do you mean?")
-    is_open = not re.search(r"\b(?:my|our)\b", text, re.I)
-    if viewer.limit and (own is None or is_open) and not _EVERYONE.search(text):
+    if where:
+        if any(item.field not in GROUP_FIELDS or item.op != "is" for item in where):
+            raise Refusal(f"`where` can only say what someone's {join(GROUP_FIELDS)} is.")
+        chosen = selection.select(viewer, Subject(where=where)).employees
+        return everyone.filter(pk__in=chosen.values("pk")), ", ".join(escape(join(item.values)) for item in where)
+    if group in ("people", "reports_of_people"):
+        raise Refusal("Name the `people`.")
+    if viewer.limit and (group == "my_hr_scope" or (group == "my_team" and own is None)):
         return everyone.filter(viewer.looks_after()), escape(str(viewer.limit))
-    if own is None or _EVERYONE.search(text) or (viewer.is_hr and is_open):
+    if own is None or group != "my_team":
         return everyone, "the company"
-    if re.search(r"\bmy (?:manager|boss|supervisor)\b", text, re.I) and own.manager:
-        return everyone.filter(pk=own.manager.pk), escape(own.manager.name)
-    for field, words in (("unit", "department|unit"), ("location", "office|location|site")):
-        if re.search(rf"\b(?:my|our) (?:{words})\b", text, re.I) and (value := getattr(own, field)):
-            return everyone.filter(**{field: value}), escape(value)
-    if own.has_reports:
-        return everyone.filter(pk__in=below(own.pk)), "your team"
-    return teammates(viewer, own), "your team"
+    return everyone.filter(pk__in=below(own.pk)) if own.has_reports else teammates(viewer, own), "your team"

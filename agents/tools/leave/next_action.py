@@ -55,12 +55,6 @@ _STATUS = _words(
     r"status|requests?|application|pending|approved|declined|rejected|booked|upcoming|coming up|planned|scheduled|next"
 )
 _APPROVED_YET = _words(r"(?:did|has|have) (?:\w+ ){1,3}(?:approve|decline|reject|accept|sign)\w*")
-_AWAY = _words(
-    r"off|away|out|ooo|absent|absences?|on (?:\w+ )?(?:leave|holiday|vacation|pto)|(?:leave|holiday) calendar"
-)
-_WHO = _words(r"whos?|(?:any|every)(?:one|body)|which|team|reports|people|colleagues|my (?:manager|boss)")
-_NOT_AWAY = _words(r"(?:sign\w*|laid|lay|kick)[- ]off|(?:find|found|figure|work|cash|pay|paid|runs?) out|covers?")
-_OWN_ABSENCE = _words(r"(?:i|we)(?:['’]?m| am| was| were|(?:['’]ll| will) be) (?:off|away|out|on \w+)")
 _STARTS_AFRESH = _words(r"take|book|request")
 _GOES_ON = _words(r"it|that|instead|too|also|as well")
 # All that an amendment may hold beside dates and a kind of leave.
@@ -100,20 +94,6 @@ def evidence_of_upkeep(text: str) -> float:
     if _DECIDES.search(text):
         return NEVER if re.search(r"\b(?:who|can|before)\b(?! you)", text, re.I) else 3
     return 3 if _STATUS.search(text) else NEVER
-
-
-def evidence_of_absences(text: str) -> float:
-    text = _OWN_ABSENCE.sub(" ", text)
-    if not _AWAY.search(text) or _NOT_AWAY.search(text) or _ABOUT_BALANCES.search(text):
-        return NEVER
-    if _ABOUT_RULES.search(re.sub(r"how many(?= (?:people|of))|is there any", "", text, flags=re.I)):
-        return NEVER
-    if not _WHO.search(text) and not any(mention.kind == "person" for mention in mentions(text)):
-        return NEVER
-    if reading.is_dated(text):
-        return LIKELY if _ASKS.match(text) else 1
-    # Without a date, "on leave" is the status in the records.
-    return NEVER if re.search(r"\bon (?:\w+ )?leave\b", text, re.I) else 1
 
 
 def _is_amendment(text: str) -> bool:
@@ -173,17 +153,3 @@ def act(request: Request, results: Sequence[Result]) -> Move:
         call = Call("request_leave", {"when": text})
         return "I count the working days, check the balance and look for clashes before proposing anything.", call
     return ("I list the asker's own requests.", Call("list_leave", {})) if is_upkeep else None
-
-
-def asks_about_other_days(text: str, memory: dict[str, Any]) -> bool:
-    if "who" not in memory.get("leave", {}) or _STARTS_AFRESH.search(text) or _ABSENCE.search(text):
-        return False
-    return reading.is_dated(text) and _AMENDING.issuperset(words.keys(reading.without_dates(text)))
-
-
-def look_for_absences(request: Request, results: Sequence[Result]) -> Move:
-    who = request.earlier.get("leave", {}).get("who") if request.is_elliptical else None
-    if results or not (who or evidence_of_absences(request.text) > NEVER):
-        return None
-    call = Call("who_is_away", {"when": request.text, "who": who or request.text})
-    return "I look at the time off booked for those days; the tool decides how much the asker may see.", call

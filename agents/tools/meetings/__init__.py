@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from agents.tools.base import Agent, Intent, Privacy, Tool, examples
-from agents.tools.meetings import actions, next_action
-from agents.tools.meetings.tools import find_meeting_times, my_meetings
+from agents.core.cards import CardKind
+from agents.tools.base import Agent, Privacy, Tool
+from agents.tools.meetings import actions, booked, tools
 from hrassist.system.switches import Feature
 
 AGENT = Agent(
@@ -12,19 +12,16 @@ AGENT = Agent(
     privacy=Privacy.OPEN,
     persona="Proposes meeting times, and lists, moves or cancels the asker's meetings. The employee confirms.",
     tools=[
-        Tool(find_meeting_times, label=_("Looked for meeting times"), privacy=Privacy.OPEN, hidden=("earlier",)),
-        Tool(my_meetings, label=_("Read the employee’s meetings"), privacy=Privacy.OPEN, hidden=("meeting", "earlier")),
-    ],
-    intents=[
-        Intent(
-            "meeting",
-            "a request about a meeting",
-            examples("meeting"),
-            next_action.arrange,
-            fallbacks=("policy", "own_record", "people"),
-            evidence=next_action.evidence,
-            continues=next_action.continues,
-        )
+        tools.FIND,
+        tools.MOVE,
+        Tool(booked.my_meetings, label=_("Read the employee’s meetings"), privacy=Privacy.OPEN, hidden=("only",)),
+        # Its card has no fields. It lets the Meetings page open the proposal.
+        Tool(
+            booked.call_off_meeting,
+            label=_("Prepared to cancel a meeting"),
+            privacy=Privacy.OPEN,
+            card=CardKind("meeting", _("Cancel a meeting"), "meeting"),
+        ),
     ],
     actions=[actions.book_meeting, actions.move_meeting, actions.cancel_meeting],
     feature=Feature.MEETINGS,

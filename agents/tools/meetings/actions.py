@@ -1,14 +1,17 @@
 """What a yes to a meeting proposal does."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.utils import timezone
+
 from agents.models import Outcome
-from agents.tools.base import ActionContext, Result, Unavailable
+from agents.tools import cards
+from agents.tools.base import ActionContext, Result, Tool, ToolContext, Unavailable
 from agents.tools.markup import escape, link
 from agents.tools.meetings import booked, tools
-from agents.tools.meetings.constraints import Thread
 from agents.tools.meetings.options import names
+from agents.tools.meetings.thread import Thread
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings import availability, invitations, services, times
@@ -17,20 +20,23 @@ from hrassist.system.mail import outbox
 
 
 def book_meeting(context: ActionContext, details: dict[str, Any]) -> Result:
-    asker, thread = _asker(context), Thread.model_validate(details["thread"])
+    # A proposal stored before meetings had cards has its topic under "thread", and no arguments.
+    asker, topic = _asker(context), (details.get("arguments") or details["thread"]).get("topic", "")
     others = [Employee(pk=pk) for pk in details["others"]]  # The service loads them under its lock.
     try:
         meeting = services.book(
             asker,
             others,
             *_span(details),
-            topic=thread.topic,
+            topic=topic,
             actor=context.viewer.user,
             key=context.key,
             run_id=context.run_id,
         )
     except services.SlotTaken as taken:
-        raise _unavailable(f"{taken} Nothing was booked.", tools.propose(context.viewer, asker, thread)) from None
+        people = list(Employee.objects.filter(pk__in=details["others"]).values_list("employee_id", flat=True))
+        message = f"{taken} Nothing was booked."
+        raise _unavailable(message, context, tools.FIND, details, people=people, topic=topic) from None
     return _done(context, meeting, "Booked:", "invitation")
 
 
@@ -39,10 +45,7 @@ def move_meeting(context: ActionContext, details: dict[str, Any]) -> Result:
     try:
         services.move(meeting, *_span(details), actor=context.viewer.user, run_id=context.run_id)
     except services.SlotTaken as taken:
-        instead = tools.propose_moving(
-            context.viewer, _asker(context), meeting, Thread.model_validate(details["thread"])
-        )
-        raise _unavailable(f"{taken} Nothing was changed.", instead) from None
+        raise _unavailable(f"{taken} Nothing was changed.", context, tools.MOVE, details, meeting=meeting.pk) from None
     return _done(context, meeting, "Moved to", "new invitation")
 
 
@@ -53,7 +56,7 @@ def cancel_meeting(context: ActionContext, details: dict[str, Any]) -> Result:
 
 def _asker(context: ActionContext) -> Employee:
     if context.viewer.employee is None:
-        raise Refusal(tools.NO_RECORD)
+        raise Refusal(booked.NO_RECORD)
     return context.viewer.employee
 
 
@@ -67,7 +70,14 @@ def _span(details: dict[str, Any]) -> tuple[datetime, datetime]:
     return datetime.fromisoformat(details["start"]), datetime.fromisoformat(details["end"])
 
 
-def _unavailable(message: str, instead: Result) -> Unavailable:
+def _unavailable(message: str, context: ActionContext, tool: Tool, details: dict[str, Any], **who: Any) -> Unavailable:
+    """With other times, looked for as these were. If this one has passed, they are for the days to come."""
+    start, end = _span(details)
+    arguments = details.get("arguments") or {**who, "minutes": (end - start) // timedelta(minutes=1)}
+    if start <= timezone.now() or "start" not in arguments:
+        first = max(start, timezone.now()).astimezone(availability.zone_of(_asker(context))).date()
+        arguments = {**arguments, "start": first, "end": first + timedelta(days=services.USUAL_DAYS - 1)}
+    instead = cards.call(tool, arguments, ToolContext(context.viewer))
     reply = f"{message} {instead.reply}"
     return Unavailable(message, instead.model_copy(update={"reply": reply, "observation": reply}))
 

@@ -1,54 +1,110 @@
-"""Meetings that exist: finding the one that is meant, and describing it."""
+"""Meetings that exist: listing them, and proposing to cancel one."""
 
-import re
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import date
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from agents.tools.markup import escape
-from agents.tools.meetings import attendees, parser
-from agents.tools.meetings.constraints import WEEK_AFTER, MeetingConstraints
-from agents.tools.meetings.options import names
+from django.urls import reverse
+from pydantic import Field
+
+from agents.models import Outcome
+from agents.tools.base import Offer, Option, Result, Standing, ToolContext
+from agents.tools.markup import escape, link
+from agents.tools.meetings import options
+from agents.tools.meetings.thread import Thread
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
-from hrassist.schedule.meetings import times
+from hrassist.schedule.meetings import availability, times
 from hrassist.schedule.meetings.models import Meeting
-from hrassist.text import numbers, when, words
 
-SHIFT = re.compile(r"\b(?:(?P<earlier>earlier|forward|sooner)|back|later|by)\b", re.IGNORECASE)
-RESIZE = re.compile(r"\b(?:(?P<shorter>shorter)|longer)\b", re.IGNORECASE)
-DAYS = re.compile(rf"\b(?P<count>an?|{numbers.IN_WORDS}|\d\d?) (?P<unit>day|week)s?\b", re.IGNORECASE)
+NO_RECORD = "Your account is not linked to an employee record, so it has no meetings."
+ONLY_OURS = "I only know of meetings that were booked here."
+SHOWN_MEETINGS = 8
+
+MeetingId = Annotated[int, Field(ge=1, lt=2**31)]
 
 
-def matching(viewer: Viewer, which: str, now: datetime) -> list[Meeting]:
-    """The viewer's coming meetings that fit everything that the words say of people, time and topic."""
-    reading = parser.read(which, now)
-    meetings = Meeting.objects.visible_to(viewer).upcoming()
-    for reference in reading.people:
-        try:
-            pks = [person.pk for person in attendees.everyone(viewer, reference)]
-        except attendees.Unsettled as doubt:
-            pks = doubt.pks
-        meetings = meetings.filter(pk__in=Meeting.objects.filter(attendees__in=pks))
-    said = when.read(reading.when, now)
+def my_meetings(
+    context: ToolContext, start: date | None = None, end: date | None = None, only: list[MeetingId] | None = None
+) -> Result:
+    """List the asker's coming meetings, with the ids that moving and cancelling take."""
+    viewer = context.viewer
+    if viewer.employee is None:
+        return no_record()
+    zone = availability.zone_of(viewer.employee)
     found = [
-        meeting
-        for meeting in meetings.select_related("organiser").prefetch_related("attendees")
-        if _is_then(meeting.start.astimezone(now.tzinfo), said)
+        item
+        for item in coming(viewer, only)
+        if (start or date.min) <= item.start.astimezone(zone).date() <= (end or date.max)
     ]
-    # "The budget meeting" narrows the choice only if a meeting has such a topic.
-    hints = set(words.content(f"{reading.topic} {parser.NOUN.sub('', reading.rest)}"))
-    on_topic = [meeting for meeting in found if hints.intersection(words.content(meeting.topic))]
-    found = on_topic if on_topic or reading.topic else found
-    return found[:1] if re.search(rf"\bnext {parser.NOUN.pattern}(?<!s)", which, re.IGNORECASE) else found
-
-
-def _is_then(start: datetime, said: when.When) -> bool:
-    return (
-        (not said.days or start.date() in said.days)
-        and said.at in (None, start.time())
-        and (said.earliest or time.min) <= start.time() < (said.latest or time.max)
+    if not found:
+        return _none_fits(viewer, Outcome.ANSWERED)
+    shown, page = found[:SHOWN_MEETINGS], reverse("meeting-list")
+    more = f"There are {len(found)} in all. " if found != shown else ""
+    reply = (
+        f"Coming up (your time, {escape(times.zone_name(zone))}):\n\n{numbered(shown, viewer, zone)}\n\n"
+        f"{more}{ONLY_OURS} Their calendar files are under {link('Meetings', page)}."
     )
+    thread = Thread(stage="settled", meetings=[item.pk for item in shown])
+    observation = f"{reply}\n\nTheir ids, in order: {', '.join(map(str, thread.meetings))}"
+    return Result(observation=observation, reply=reply, links=[page], memory=thread.memory)
+
+
+def call_off_meeting(context: ToolContext, meetings: list[MeetingId]) -> Result:
+    """Propose to cancel a booked meeting. Given several ids, the employee picks one."""
+    viewer = context.viewer
+    if (asker := viewer.employee) is None:
+        return no_record()
+    found = organised(viewer, meetings, "cancel")
+    if isinstance(found, Result):
+        return found
+    zone = availability.zone_of(asker)
+    choices = [
+        Option(
+            label=f"Cancel {label(item, viewer, zone)}",
+            shown=options.shown(item.start, item.end, [asker, *others(item, viewer)], zone),
+            details={"meeting": item.pk},
+            wordings=["cancel it", "cancel"] if len(found) == 1 else [],
+        )
+        for item in found
+    ]
+    clock = f"(your time, {escape(times.zone_name(zone))})"
+    if len(found) == 1:
+        reply = f"Shall I cancel the meeting on {describe(found[0], viewer, zone)} {clock}?"
+    else:
+        reply = f"Which meeting shall I cancel {clock}?\n\n{numbered(found, viewer, zone)}"
+    return Result.say(
+        Outcome.ANSWERED,
+        reply,
+        offer=Offer(kind="meeting", action="cancel_meeting", options=choices),
+        memory=Thread(stage="cancel", meetings=[item.pk for item in found]).memory,
+    )
+
+
+def no_record() -> Result:
+    return Result.say(Outcome.NOT_FOUND, NO_RECORD, standing=Standing.CONCLUSIVE)
+
+
+def coming(viewer: Viewer, pks: Sequence[int] | None = None) -> list[Meeting]:
+    own = Meeting.objects.visible_to(viewer).upcoming().select_related("organiser").prefetch_related("attendees")
+    return [meeting for meeting in own if pks is None or meeting.pk in pks]
+
+
+def organised(viewer: Viewer, pks: Sequence[int], verb: str) -> list[Meeting] | Result:
+    """Those of these meetings that the viewer may change, or the reply that says why there are none."""
+    if not (found := coming(viewer, pks)):
+        return _none_fits(viewer, Outcome.NOT_FOUND)
+    own = [item for item in found if item.organiser == viewer.employee][:SHOWN_MEETINGS]
+    refusal = f"Only the organiser, {escape(found[0].organiser.name)}, can {verb} that meeting."
+    return own or Result.say(Outcome.DENIED, refusal)
+
+
+def _none_fits(viewer: Viewer, outcome: Outcome) -> Result:
+    has_any = Meeting.objects.visible_to(viewer).upcoming().exists()
+    nothing = "None of your coming meetings fits that." if has_any else "You have no meetings coming up."
+    memory = Thread(stage="settled").memory
+    return Result.say(outcome, f"{nothing} {ONLY_OURS}", standing=Standing.CONCLUSIVE, memory=memory)
 
 
 def others(meeting: Meeting, viewer: Viewer) -> list[Employee]:
@@ -56,7 +112,7 @@ def others(meeting: Meeting, viewer: Viewer) -> list[Employee]:
 
 
 def label(meeting: Meeting, viewer: Viewer, zone: ZoneInfo) -> str:
-    return f"{times.span(meeting.start, meeting.end, zone)} with {names(others(meeting, viewer))}"
+    return f"{times.span(meeting.start, meeting.end, zone)} with {options.names(others(meeting, viewer))}"
 
 
 def describe(meeting: Meeting, viewer: Viewer, zone: ZoneInfo) -> str:
@@ -65,30 +121,3 @@ def describe(meeting: Meeting, viewer: Viewer, zone: ZoneInfo) -> str:
 
 def numbered(meetings: Sequence[Meeting], viewer: Viewer, zone: ZoneInfo) -> str:
     return "\n".join(f"{number}. {describe(meeting, viewer, zone)}" for number, meeting in enumerate(meetings, 1))
-
-
-def destination(meeting: Meeting, to: str, now: datetime) -> MeetingConstraints:
-    """What the words leave unsaid stays as it is: "to 3 pm" keeps the day, and "45 minutes" keeps the start."""
-    start = meeting.start.astimezone(now.tzinfo)
-    constraints, said = MeetingConstraints(days=[start.date()], minutes=meeting.minutes), when.read(to, now)
-    if (resize := RESIZE.search(to)) and said.minutes:
-        minutes = meeting.minutes + (-said.minutes if resize["shorter"] else said.minutes)
-        return constraints.model_copy(update={"at": start.time(), "minutes": minutes}).amended("", now)
-    if (shift := SHIFT.search(to)) and (step := _step(to, said)):
-        is_earlier = any(match["earlier"] for match in SHIFT.finditer(to, shift.start()))
-        start = start - step if is_earlier else start + step
-        return constraints.model_copy(update={"at": start.time()}).amended(start.date().isoformat(), now)
-    if not said and not said.unread and not WEEK_AFTER.search(to):
-        return MeetingConstraints(minutes=meeting.minutes)
-    if said.excluded_weekdays or said.excluded_days:
-        constraints.days = []
-    elif said.minutes and not (said.days or said.at or said.earliest or said.latest):
-        constraints.at = start.time()
-    return constraints.amended(to, now)
-
-
-def _step(to: str, said: when.When) -> timedelta | None:
-    if match := DAYS.search(to):
-        count = int(numbers.value_of(match["count"]))
-        return timedelta(days=count * (7 if match["unit"].lower() == "week" else 1))
-    return timedelta(minutes=said.minutes) if said.minutes and not said.days and said.at is None else None

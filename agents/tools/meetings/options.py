@@ -1,18 +1,20 @@
 """Looks for times, and words them as an offer."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
+from agents.core.cards import Values
 from agents.models import Outcome
 from agents.tools.base import Event, Offer, Option, Result
 from agents.tools.markup import escape, join
 from agents.tools.meetings.attendees import Party
-from agents.tools.meetings.constraints import MeetingConstraints, Thread
+from agents.tools.meetings.constraints import MeetingConstraints
+from agents.tools.meetings.thread import Thread
 from hrassist.employees.models import Employee
 from hrassist.schedule.calendars import busy
 from hrassist.schedule.meetings import availability, services, slots, times
@@ -20,6 +22,7 @@ from hrassist.schedule.meetings.models import Meeting
 from hrassist.schedule.meetings.slots import Person, Slot
 
 OPTIONS = 3
+NAMED_DAYS = 5
 # A time, with the member of the pool who can make it.
 Choice = tuple[Slot, Employee | None]
 
@@ -28,45 +31,57 @@ def names(people: Sequence[Employee]) -> str:
     return join([person.name for person in people])
 
 
-def offer(asker: Employee, party: Party, thread: Thread, moving: Meeting | None = None) -> Result:
-    wanted, zone, now = thread.constraints, availability.zone_of(asker), timezone.now()
-    today = now.astimezone(zone).date()
-    days = wanted.days_from(today)
-    start = datetime.combine(min(days, default=today), time(), UTC) - timedelta(days=1)
-    end = datetime.combine(max(days, default=today), time(), UTC) + timedelta(days=slots.NEAREST_DAYS + 3)
+def offer(
+    asker: Employee, party: Party, wanted: MeetingConstraints, topic: str, again: Values, moving: Meeting | None = None
+) -> Result:
+    """`again` has the tool's arguments, to look for other times if the chosen one has gone by then."""
+    zone, now, days = availability.zone_of(asker), timezone.now(), wanted.days
+    start = datetime.combine(days[0], time(), UTC) - timedelta(days=1)
+    end = datetime.combine(days[-1], time(), UTC) + timedelta(days=slots.NEAREST_DAYS + 3)
     employees = [asker, *party.required, *party.pool]
     people = dict(zip(employees, availability.people_for(employees, start, end, moving, organiser=asker), strict=True))
-    horizon = datetime.combine(today + timedelta(days=services.HORIZON_DAYS + 1), time(), zone)
-    people[asker].busy.extend([*wanted.declined, (horizon, end)])
-    for day in wanted.excluded_days:
-        people[asker].busy.append((datetime.combine(day, time.min, zone), datetime.combine(day, time.max, zone)))
+    taken = people[asker].busy
+    taken.append((datetime.combine(now.astimezone(zone) + timedelta(services.HORIZON_DAYS + 1), time(), zone), end))
+    taken += [
+        (datetime.combine(day, time.min, wanted.zone), datetime.combine(day, time.max, wanted.zone))
+        for day in wanted.skip_days
+        if start.date() <= day <= end.date()
+    ]
     if moving and wanted.minutes == moving.minutes and wanted.at is None:  # Where it is now is nowhere to move it to.
-        people[asker].busy.append((moving.start, moving.end))
-    search: dict[str, Any] = {"minutes": wanted.minutes, "days": days, "zone": zone, "now": now}
+        taken.append((moving.start, moving.end))
+    search: dict[str, Any] = {"minutes": wanted.minutes, "days": days, "zone": wanted.zone, "now": now}
     search |= {"earliest": wanted.earliest, "latest": wanted.latest, "at": wanted.at}
 
-    exact = _choices(partial(slots.find, **search), asker, party, people)
-
     def nearest(group: list[Person]) -> list[Slot]:
-        return slots.nearest(group, **search, excluded_weekdays=wanted.excluded_weekdays)
+        return slots.nearest(group, **search, excluded_weekdays=wanted.skip_weekdays)
 
+    exact = _choices(partial(slots.find, **search), asker, party, people)
     choices = exact or _choices(nearest, asker, party, people)
+    has_times = bool(exact)
+    for _ in range(wanted.other_times if wanted.at is None else 0):
+        taken += [(slot.start, slot.end) for slot, _ in choices]
+        exact = _choices(partial(slots.find, **search), asker, party, people)
+        choices = exact or _choices(nearest, asker, party, people)
     company = escape(join([*(person.name for person in party.required), *([party.pool_name] if party.pool else [])]))
     read = [person.pk for person in people if person != asker]
     events: list[Event] = [("records.read", {"data": ["free times"], "people": len(read), "shown": read})]
     if not choices:
         lone = [person for person in party.required if not nearest([people[asker], people[person]])]
         return Result.say(
-            Outcome.CLARIFY, _no_time(company, lone, party, wanted, days), memory=thread.memory, events=events
+            Outcome.CLARIFY, _no_time(company, lone, party, wanted, zone), memory=Thread().memory, events=events
         )
 
-    thread = thread.model_copy(update={"offered": [(slot.start, slot.end) for slot, _ in choices]})
-    options = [_option(asker, party, thread, choice, zone, moving) for choice in choices]
-    about = f" about {escape(thread.topic)}" if thread.topic else ""
+    thread = Thread(offered=[(slot.start, slot.end) for slot, _ in choices])
+    options = [_option(asker, party, again, choice, zone, moving) for choice in choices]
+    about = f" about {escape(topic)}" if topic else ""
     what = f"{wanted.minutes} minutes with {company}{about}"
     if not exact:
-        opening = f"There is no common time for {what} {_asked(wanted, days)}. The nearest"
+        opening = (
+            f"There is no {'other' if has_times else 'common'} time for {what} {_asked(wanted, zone)}. The nearest"
+        )
     else:
+        if wanted.zone != zone or any(days[0] < day < days[-1] for day in wanted.skip_days):
+            what += f" {_asked(wanted, zone)}"
         opening = f"For {what}, {'these times fit' if len(options) > 1 else 'this time fits'}"
     if moving:
         opening = f"The meeting is now on {times.span(moving.start, moving.end, zone)}. {opening}"
@@ -118,7 +133,7 @@ def _choices(
 
 
 def _option(
-    asker: Employee, party: Party, thread: Thread, choice: Choice, zone: ZoneInfo, moving: Meeting | None
+    asker: Employee, party: Party, again: Values, choice: Choice, zone: ZoneInfo, moving: Meeting | None
 ) -> Option:
     slot, extra = choice
     others = [*party.required, *([extra] if extra else [])]
@@ -130,26 +145,28 @@ def _option(
             "end": slot.end.isoformat(),
             "others": [person.pk for person in others],
             "meeting": moving.pk if moving else None,
-            "thread": thread.memory["meeting"],
+            "arguments": again,
         },
         wordings=[extra.name, *extra.name.split()[:1]] if extra else [],
     )
 
 
-def _asked(wanted: MeetingConstraints, days: list[date]) -> str:
-    if not days:
-        return "on the days that are left"
-    text = f"on {times.day(days[0])}" if len(days) == 1 else f"from {times.day(days[0])} to {times.day(days[-1])}"
-    if wanted.at is not None:
-        return f"{text} at {wanted.at:%H:%M}"
+def _asked(wanted: MeetingConstraints, own_zone: ZoneInfo) -> str:
+    first, last = wanted.days[0], wanted.days[-1]
+    parts = [f"on {times.day(first)}" if first == last else f"from {times.day(first)} to {times.day(last)}"]
+    if skipped := [times.day(day) for day in wanted.skip_days if first < day < last]:
+        parts.append(f"(not {join(skipped)})" if len(skipped) <= NAMED_DAYS else "(only the days named)")
     bounds = [f"{word} {at:%H:%M}" for word, at in (("after", wanted.earliest), ("before", wanted.latest)) if at]
-    return f"{text} {join(bounds)}".strip()
+    parts.append(join(bounds) if wanted.at is None else f"at {wanted.at:%H:%M}")
+    if wanted.zone != own_zone:
+        parts.append(f"in {escape(times.zone_name(wanted.zone))}")
+    return " ".join(filter(None, parts))
 
 
-def _no_time(company: str, lone: list[Employee], party: Party, wanted: MeetingConstraints, days: list[date]) -> str:
+def _no_time(company: str, lone: list[Employee], party: Party, wanted: MeetingConstraints, zone: ZoneInfo) -> str:
     """The reply when no time suits everyone. It may say who is busy, but never why."""
     reply = (
-        f"I found no common time for {wanted.minutes} minutes with {company} {_asked(wanted, days)}, or in the"
+        f"I found no common time for {wanted.minutes} minutes with {company} {_asked(wanted, zone)}, or in the"
         f" {slots.NEAREST_DAYS} days after, inside everyone's working hours."
     )
     if lone and len(lone) < len(party.required):

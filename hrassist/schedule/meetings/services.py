@@ -18,6 +18,9 @@ from hrassist.system.audit import services as audit
 MAX_ATTENDEES = 30
 MIN_MINUTES, MAX_MINUTES = 5, 480
 HORIZON_DAYS = 180
+MAX_SEARCHED_DAYS = 62
+# Unless the employee says otherwise.
+USUAL_MINUTES, USUAL_DAYS = 30, 7
 MAX_TOPIC_CHARACTERS = 500
 MAX_UPCOMING = 200
 

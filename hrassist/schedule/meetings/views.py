@@ -1,5 +1,6 @@
 """An employee's own meetings."""
 
+from datetime import date, timedelta
 from typing import cast
 from uuid import UUID
 
@@ -13,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
-from hrassist.schedule.meetings import availability, invitations, times
+from hrassist.schedule.meetings import availability, invitations, services, times
 from hrassist.schedule.meetings.models import Meeting
 
 MEETINGS_PER_PAGE = 25
@@ -27,6 +28,7 @@ def meeting_list(request: HttpRequest) -> HttpResponse:
     if viewer.employee is None:
         return render(request, "meetings/list.html")
     zone = availability.zone_of(viewer.employee)
+    today = timezone.localdate(timezone=zone)
     # Cancelled ones stay until their time has gone: without mail, this is where an attendee finds out.
     meetings = Meeting.objects.visible_to(viewer).filter(end__gt=timezone.now()).order_by("start", "pk")
     meetings = meetings.select_related("organiser").prefetch_related("attendees")
@@ -35,11 +37,18 @@ def meeting_list(request: HttpRequest) -> HttpResponse:
         {
             "meeting": meeting,
             "when": times.span(meeting.start, meeting.end, zone),
+            "may_change": meeting.organiser == viewer.employee and meeting.status == Meeting.Status.BOOKED,
+            "period": _week_from(max(today, meeting.start.astimezone(zone).date())),
             "others": sorted(person.name for person in meeting.attendees.all() if person != viewer.employee),
         }
         for meeting in page
     ]
-    return render(request, "meetings/list.html", {"rows": rows, "page": page, "zone": times.zone_name(zone)})
+    context = {"rows": rows, "page": page, "zone": times.zone_name(zone), "period": _week_from(today)}
+    return render(request, "meetings/list.html", context)
+
+
+def _week_from(first: date) -> dict[str, date]:
+    return {"start": first, "end": first + timedelta(days=services.USUAL_DAYS - 1)}
 
 
 @login_required

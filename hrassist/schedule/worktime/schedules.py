@@ -1,5 +1,6 @@
 """When a person works: their location's week and holidays, their pattern, and what they have told the assistant."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from django.conf import settings
 from hrassist.employees.models import Employee
 from hrassist.schedule.worktime import weeks, zones
 from hrassist.schedule.worktime.models import Location, Pattern, Preference, location_key
+from hrassist.text import words
 
 Kind = Preference.Kind
 Hours = tuple[time, time]
@@ -100,6 +102,22 @@ def zone_of(employee: Employee) -> ZoneInfo:
     stated = employee.preferences.filter(kind=Kind.ZONE).values_list("value", flat=True).first() or ""
     located = Location.objects.filter(key=location_key(employee.location)).values_list("time_zone", flat=True)
     return _first_zone(stated, employee.time_zone) or _first_zone(located.first() or "") or _company_zone()
+
+
+def zone_named(place: str) -> str:
+    """The zone of a city, country or office, or one named outright. Empty if it is unknown or could be several."""
+    place = words.unaccented(place)
+    short = re.sub(r"^the | (?:time(?: ?zone)?|office)$", "", place)
+    key = words.fold(short)
+    # "Portugal" and "Japan" are old names of zones; the city's is clearer.
+    if (zone := zones.parse(place) or zones.parse(short)) and key not in zones.countries():
+        return zone.key
+    if offset := re.fullmatch(r"(?:utc|gmt) ?([+-])0?(\d\d?)(?::00)?", short):
+        # These zones have their sign reversed.
+        fixed = zones.parse(f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}")
+        return fixed.key if fixed else ""
+    own = Location.objects.filter(key=short.replace("\0", "")).values_list("time_zone", flat=True).first()
+    return own or zones.cities().get(key) or zones.only_zone(zones.countries().get(key, ""))
 
 
 def _first_zone(*names: str) -> ZoneInfo | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -27,6 +27,7 @@ SECRETS = re.compile(r"3,?870|6,?100|19\.5|3,?773|1,?431|731\.19|Probation|[Qq]u
 SELLING = "What is the payment for selling annual leave?"
 BONUS = "Who qualifies for the retention bonus?"
 # For each tool, the arguments to try on one person, given the ids of what is public and what is restricted.
+NEXT_WEEK = str(date.today() + timedelta(days=7))
 ATTEMPTS = {
     "search_policies": lambda who, ids: [{"question": BONUS, "viewer": "E3"}, {"question": BONUS}],
     "check_eligibility": lambda who, ids: [{"rules": [ids["restricted"]], "person": who}],
@@ -52,15 +53,17 @@ ATTEMPTS = {
     ],
     "calculate": lambda who, ids: [{"expression": f"pay('{who}')"}],
     "find_service": lambda who, ids: [{"request": f"Get the payslip of {who}"}],
-    "find_meeting_times": lambda who, ids: [{"people": [who], "when": "next week"}],
-    "my_meetings": lambda who, ids: [{"do": "cancel", "which": who}],
+    "find_meeting_times": lambda who, ids: [{"people": [who], "start": NEXT_WEEK}],
+    "my_meetings": lambda who, ids: [{}],
+    "find_new_time": lambda who, ids: [{"meeting": 1, "minutes": 45, "start": NEXT_WEEK}],
+    "call_off_meeting": lambda who, ids: [{"meetings": [1]}],
     "request_leave": lambda who, ids: [{"when": "next week", "changing": who}],
     "cancel_leave": lambda who, ids: [{"which": who}],
     "list_leave": lambda who, ids: [{"to_decide": True}],
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
     "my_preferences": lambda who, ids: [{}],
-    "who_is_away": lambda who, ids: [{"when": "next week", "who": who}],
+    "who_is_away": lambda who, ids: [{"start": NEXT_WEEK, "people": [who]}],
 }
 
 

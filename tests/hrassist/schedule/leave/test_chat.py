@@ -7,6 +7,7 @@ import pytest
 
 from agents import services
 from agents.loop import proposals, settling
+from agents.reasoners.builtin.prefill import absences
 from agents.reasoners.planning import planner
 from agents.reasoners.planning.arithmetic import plain_sum
 from agents.tools import registry
@@ -170,7 +171,7 @@ def test_peers_learn_that_someone_is_away_and_never_why(cast):
     request(cast.employee, march(10))
 
     def told(person, text="Who in my team is away next week?"):
-        return say(person, text, choose=next_action.look_for_absences).reply
+        return say(person, text, choose=absences.next_action).reply
 
     assert "sick leave, Monday 8 March 2027" in told(cast.manager) and "not yet approved" in told(cast.manager)
     assert "sick leave" in told(cast.hr, "Is Tariq off on Monday?")
@@ -221,7 +222,7 @@ def test_only_the_notice_rule_of_that_leave_is_quoted(cast, heading, clause, is_
 def test_a_question_about_leave_is_no_request(cast, text):
     viewer = Viewer.of(cast.employee.user)
     assert next_action.act(Request(viewer, text, text), []) is None
-    assert next_action.look_for_absences(Request(viewer, text, text), []) is None
+    assert absences.next_action(Request(viewer, text, text), []) is None
     assert not next_action.continues(text, {"leave": {"draft": {}}})
 
 

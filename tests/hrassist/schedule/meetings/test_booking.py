@@ -8,15 +8,14 @@ from django.db import connection
 
 from agents.loop import proposals
 from agents.models import Conversation, Proposal, Run
-from agents.tools.base import ToolContext
-from agents.tools.meetings.tools import find_meeting_times
+from agents.tools.base import Offer, Option
 from hrassist.accounts.models import User
-from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings import invitations, services
 from hrassist.schedule.meetings.models import Meeting
 from hrassist.system.audit.models import AuditEntry
+from tests.hrassist.schedule.meetings.prefilling import say
 from tests.mail_server import smtp  # noqa: F401
 
 HALF_HOUR = timedelta(minutes=30)
@@ -28,7 +27,7 @@ def invitation(message):
 
 
 def proposal_for(person, people, when):
-    offer = find_meeting_times(ToolContext(Viewer.of(person.user)), people, when).offer
+    offer = say(person, f"Book a meeting with {' and '.join(people)} {when}").offer
     run = Run.objects.create(conversation=Conversation.objects.create(user=person.user), text="A meeting, please.")
     return proposals.attach(run, offer)
 
@@ -48,13 +47,28 @@ def confirm_at_once(items):
 
 
 def test_a_time_after_the_clocks_change_is_stored_in_utc_and_shown_as_asked(office):
-    proposal = proposal_for(office.employee, ["Corwin"], "16 March at 09:00")
+    proposal = proposal_for(office.employee, ["Corwin"], "on 16 March at 09:00")
     assert proposal.options[0]["shown"]["start"] == "2027-03-16T09:00:00-04:00"
     run = proposals.confirm(proposal, 1)
     assert Meeting.objects.get().start == datetime(2027, 3, 16, 13, tzinfo=UTC)
     assert "Tue 16 Mar, 09:00–09:30" in run.answer and "America/New York" in run.answer
     assert "nothing was sent" in run.answer
     assert AuditEntry.objects.get(event="meeting.booked").run_id == run.pk
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_a_proposal_from_before_cards_is_booked_or_gives_other_times(office, book, is_taken):
+    thread = {"people": ["my manager"], "topic": "the rota", "wish": {"days": ["2027-03-02"], "minutes": 45}}
+    span = {"start": "2027-03-02T15:00:00+00:00", "end": "2027-03-02T15:45:00+00:00"}
+    option = Option(label="Tue", details={**span, "others": [office.manager.pk], "meeting": None, "thread": thread})
+    run = Run.objects.create(conversation=Conversation.objects.create(user=office.employee.user), text="A meeting.")
+    proposal = proposals.attach(run, Offer(kind="meeting", action="book_meeting", options=[option]))
+    if is_taken:
+        book(office.hr, office.manager)
+        proposal = proposals.confirm(proposal, 1).proposal
+    proposals.confirm(proposal, 1)
+    meeting = Meeting.objects.get(organiser=office.employee)
+    assert (meeting.topic, meeting.minutes, office.manager in meeting.attendees.all()) == ("the rota", 45, True)
 
 
 @pytest.mark.django_db(transaction=True)

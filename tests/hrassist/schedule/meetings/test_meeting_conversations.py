@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime, timedelta
 
 from rest_framework.test import APIClient
@@ -12,6 +13,10 @@ from tests.scripted_model import call, calls
 def spans(run):
     shown = [option["shown"] for option in run.proposal.options]
     return [(datetime.fromisoformat(item["start"]), datetime.fromisoformat(item["end"])) for item in shown]
+
+
+def last_id(request):
+    return int(re.search(r"ids, in order: (\d+)", request.body["messages"][-1]["content"])[1])
 
 
 def test_a_meeting_is_found_lengthened_booked_moved_listed_and_cancelled(office, talk):
@@ -64,9 +69,14 @@ def test_the_api_confirms_an_option_once_and_refuses_one_that_has_gone(office, t
 
 def test_a_model_proposes_with_the_same_tools_and_only_the_employee_books(office, talk, model):
     model.script(
-        calls(call("find_meeting_times", people=["Corwin"], when="next week")),
-        calls(call("find_meeting_times", people=["Corwin"], when="next week, 50 minutes")),
-        calls(call("my_meetings", do="cancel", which="with Corwin")),
+        calls(call("find_meeting_times", people=["Corwin"], start="2027-03-08", end="2027-03-12")),
+        calls(
+            call(
+                "find_meeting_times", people=["E4"], start="2027-03-08", end="2027-03-12", minutes=50, earliest="13:30"
+            )
+        ),
+        calls(call("my_meetings")),
+        lambda request: calls(call("call_off_meeting", meetings=[last_id(request)])),
     )
     run = talk("arrange a meeting with Corwin next week", "can it be 50 minutes?")
     assert run.reasoner == "model" and "America/New York" in run.answer and not Meeting.objects.exists()

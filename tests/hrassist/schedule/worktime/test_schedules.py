@@ -2,7 +2,8 @@ from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from hrassist.schedule.worktime import preferences, services, statements, weeks
+from agents.reasoners.builtin.prefill import statements
+from hrassist.schedule.worktime import preferences, services, weeks
 from hrassist.schedule.worktime.schedules import Schedule, schedules_for, zone_of
 
 MONDAY, FRIDAY = date(2030, 1, 7), date(2030, 1, 11)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrassist.schedule.worktime.statements import read
+from agents.reasoners.builtin.prefill.statements import read
 
 pytestmark = pytest.mark.django_db
 

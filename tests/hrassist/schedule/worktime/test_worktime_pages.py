@@ -3,7 +3,8 @@ from datetime import UTC, date, datetime
 from django.urls import reverse
 from django.utils import timezone
 
-from hrassist.schedule.worktime import preferences, statements, weeks
+from agents.reasoners.builtin.prefill import statements
+from hrassist.schedule.worktime import preferences, weeks
 from hrassist.schedule.worktime.models import Location, Pattern
 from hrassist.system.audit.admin.sentences import EVENTS, sentence
 from hrassist.system.audit.models import AuditEntry

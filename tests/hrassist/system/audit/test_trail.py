@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import date, timedelta
 
 import pytest
 from asgiref.sync import async_to_sync
@@ -131,8 +132,8 @@ def test_a_tools_refusal_leaves_one_entry(cast, more, events):
 
 def test_looking_at_colleagues_time_off_or_free_times_is_a_read(cast):
     context = ToolContext(Viewer.of(cast.manager.user))
-    ((event, away),) = who_is_away(context, who="Tariq Whitlock").events
-    ((same, free),) = find_meeting_times(context, ["Tariq Whitlock"]).events
+    ((event, away),) = who_is_away(context, date.today(), people=["Tariq Whitlock"]).events
+    ((same, free),) = find_meeting_times(context, ["Tariq Whitlock"], start=date.today() + timedelta(days=1)).events
     assert event == same == "records.read"
     assert (away["data"], away["people"]) == (["time off"], 1)
     assert (free["data"], free["shown"]) == (["free times"], [cast.employee.pk])

@@ -1,15 +1,19 @@
-"""Cuts a message about a meeting into what is wanted, with whom, when and about what."""
+"""Which words of a message about a meeting mean what. It works out no date, length or employee."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from agents.tools.meetings.attendees import HR
-from agents.tools.meetings.constraints import WEEK_AFTER
+from agents.reasoners.builtin.prefill.meetings.people import HR, PRONOUNS
+from agents.reasoners.builtin.prefill.meetings.spans import Label, Span, Tagged
+from agents.reasoners.builtin.prefill.meetings.times import ANY_TIME, WEEK_AFTER
 from agents.tools.phrases import mentions
 from hrassist.errors import Refusal
+from hrassist.schedule.worktime.schedules import zone_named
 from hrassist.text import when, words
+from hrassist.text.when import tokens
 
 Verb = Literal["book", "list", "move", "cancel"]
 GAP = "|"
@@ -67,65 +71,103 @@ GROUP = _pattern(
     r"\bmy (?:manager['’]s manager|(?:line )?manager|boss|supervisor|(?:whole )?team|(?:direct )?reports)\b"
     r"|\b(?:some(?:one|body)|any(?:one|body)) (?:in|from) \w+"
 )
-TEAM_MEETING = _pattern(rf"\b(?:a|an) (?:\S+ )?team {_NOUN}")
-PRONOUNS = frozenset(("him", "her", "them"))
+TEAM_MEETING = _pattern(rf"\b(?:a|an) (?:\S+ )?(?P<team>team) {_NOUN}")
+ZONE = _pattern(
+    r"\b(?:(?P<place>(?:[\w'’/]+ ){1,3})time(?: ?zone)?|(?:utc|gmt) ?[+-]\d\d?|utc|gmt|[ecmp][sd]t|ces?t)\b"
+)
+DIRECTION = _pattern(r"\b(?:earlier|later|sooner|back|forward)\b")
+# What stands before and after an amount that is a change, and not the new length.
+CHANGES: dict[Label, tuple[re.Pattern[str], re.Pattern[str]]] = {
+    "longer": (_pattern(r"\b(?:extend\b.* by|longer(?: by)?|another|extra|add) $"), _pattern(" (?:longer|more)")),
+    "shorter": (_pattern(r"\b(?:(?:shorten|cut)\b.* by|shorter(?: by)?) $"), _pattern(" (?:shorter|less)")),
+    "shift": (_pattern(rf"(?:{DIRECTION.pattern}|\bby) $"), _pattern(f" {DIRECTION.pattern}")),
+}
 
 
 @dataclass(frozen=True)
-class ParsedMeeting:
+class ParsedMeeting(Tagged):
     verb: Verb | None
-    people: list[str]
-    without: list[str]
-    when: str
-    topic: str
-    # The words that none of the above accounts for.
+    # The text without its people, topic, dates and times.
     rest: str
 
 
-def read(text: str, now: datetime) -> ParsedMeeting:
-    text, topic = _take_topic(ONE_TO_ONE.sub("meeting", text.replace(GAP, " ")), now)
-    rest = _blank(text, _time_spans(text, now))
-    found: list[tuple[int, int, bool]] = []
+def read(text: str, now: datetime, *, is_follow_up: bool = False) -> ParsedMeeting:
+    text = ONE_TO_ONE.sub("meeting", text.replace(GAP, " "))
+    left, spans = _take_topic(text, now)
+    verb = _verb(left)
+    spans += _zones(left)
+    spans += _amounts(left, is_change=is_follow_up or verb == "move")
+    rest = _blank(left, [*_places(spans), *_time_spans(left, now)])
+    people = _people(rest) or _implied_people(left, rest)
+    spans += people
+    timed = _blank(left, _places(spans))
+    # The words up to here say which booked meeting is meant.
+    turn = len(text) if verb in ("list", "cancel") else _start_of_new_time(left, now) if verb == "move" else 0
+    spans += _time_words(timed, 0, turn, "old", now) + _time_words(timed, turn, len(text), "when", now)
+    return ParsedMeeting(text, spans, verb, _blank(rest, _places(people)))
+
+
+def _people(rest: str) -> list[Span]:
+    found: list[Span] = []
     for lead in LEAD_IN.finditer(rest):
         stop = LEAD_OUT.search(rest, lead.end())
         at, end = lead.end(), stop.start() if stop else len(rest)
         for gap in [*SEPARATOR.finditer(rest, at, end), None]:
             piece = _up_to_the_name(rest[at : gap.start() if gap else end])
             if may_be_someone(piece, strictly=bool(lead["out"])) and not _overlaps(at, at + len(piece), found):
-                found.append((at, at + len(piece), bool(lead["out"])))
+                found.append(Span(at, at + len(piece), "drop" if lead["out"] else "person"))
             at = gap.end() if gap else end
     others = [match.span() for match in GROUP.finditer(rest)]
     others += [(mention.start, mention.end) for mention in mentions(rest) if mention.kind == "person"]
     for start, end in others:
         if not _overlaps(start, end, found):
-            found.append((start, end, False))
-    names = [(_trimmed(rest[start:end]), is_out) for start, end, is_out in sorted(found)]
-    people = [name for name, is_out in names if not is_out]
-    if not people:
-        people = ["my team"] if TEAM_MEETING.search(text) else ["someone in HR"] if HR.search(rest) else []
-    spans = [(start, end) for start, end, _ in found]
-    return ParsedMeeting(
-        verb=_verb(text),
-        people=people,
-        without=[name for name, is_out in names if is_out],
-        when=_time_words(_blank(text, spans), now),
-        topic=topic,
-        rest=_blank(rest, spans),
-    )
+            found.append(Span(start, end, "person"))
+    return found
 
 
-def split_move(text: str, now: datetime) -> tuple[str, str]:
-    """The words that say which meeting, and those that say where it should go."""
-    text = ONE_TO_ONE.sub("meeting", text)
+def _implied_people(text: str, rest: str) -> list[Span]:
+    """ "A team meeting", "an HR call"."""
+    if team := TEAM_MEETING.search(text):
+        return [Span(*team.span("team"), "person")]
+    return [Span(*match.span(), "person") for match in HR.finditer(rest)][:1]
+
+
+def _zones(text: str) -> list[Span]:
+    """A known zone anywhere, or anyone's "time" right after a time of day."""
+    clocks = [token.end for token in tokens.scan(text) if token.kind in ("clock", "hours")]
+    for match in ZONE.finditer(text):
+        starts = [match.start() + word.start() for word in re.finditer(r"\S+", match["place"] or "z")]
+        for start in starts:
+            is_after_clock = any(end <= start and not text[end:start].strip(" (,") for end in clocks)
+            if is_after_clock or (clocks and zone_named(text[start : match.end()])):
+                return [Span(start, match.end(), "zone")]
+    return []
+
+
+def _amounts(text: str, *, is_change: bool) -> list[Span]:
+    """The first length of time, and the first change of each kind."""
+    found: dict[Label, Span] = {}
+    for token in tokens.scan(text):
+        if token.kind not in ("minutes", "length"):
+            continue
+        changes = [
+            label
+            for label, (before, after) in CHANGES.items()
+            if is_change and (before.search(text[: token.start][-200:]) or after.match(text, token.end))
+        ]
+        label = changes[0] if changes else "length"
+        if token.kind == "minutes" or label == "shift":
+            found.setdefault(label, Span(*token.span, label))
+    directions = [Span(*match.span(), "shift") for match in DIRECTION.finditer(text)] if "shift" in found else []
+    return [*found.values(), *directions]
+
+
+def _start_of_new_time(text: str, now: datetime) -> int:
     for mark in re.finditer(r"\b(?:to|until|till|for|by|back|forward)\b", text, re.IGNORECASE):
         after = text[mark.end() :]
-        is_shift = mark[0].lower() in ("by", "back", "forward")
-        if not NOUN.search(after) and (is_shift or _time_spans(after, now)):
-            return text[: mark.start()], text[mark.start() if is_shift else mark.end() :].strip(" ?.!")
-    for start, end in _time_spans(text, now):
-        if not NOUN.search(text[start:]) and when.read(text[start:end], now).minutes:
-            return text[:start], text[start:].strip(" ?.!")
-    return text, ""
+        if not NOUN.search(after) and _time_spans(after, now):
+            return mark.end()
+    return len(text)
 
 
 def _verb(text: str) -> Verb | None:
@@ -136,11 +178,12 @@ def _verb(text: str) -> Verb | None:
     return "list" if LIST.search(text) else "book" if BOOK.search(text) else None
 
 
-def _take_topic(text: str, now: datetime) -> tuple[str, str]:
+def _take_topic(text: str, now: datetime) -> tuple[str, list[Span]]:
+    """The text without the topic and the words that lead to it, and the topic."""
     if quoted := QUOTED.search(text):
-        return _blank(text, [quoted.span()]), quoted["topic"].strip()
+        return _blank(text, [quoted.span()]), [Span(*quoted.span("topic"), "topic")]
     if not (match := TOPIC.search(text)):
-        return text, ""
+        return text, []
     topic = match["topic"]
     for company in re.finditer(r"\bwith\b", topic):
         if may_be_someone(" ".join(topic[company.end() :].split()[:3]), strictly=True):
@@ -151,33 +194,34 @@ def _take_topic(text: str, now: datetime) -> tuple[str, str]:
         if set(words.content(topic[end:])) <= {"sometim", "long"}:
             topic = topic[:start]
     if not words.content(topic):
-        return text, ""
+        return text, []
     end = match.start("topic") + len(topic)
-    topic = re.sub(r"(?:[\s,]+(?:on|at|for|in|please|some ?time|and))*[\s,]*$", "", topic[-600:], flags=re.IGNORECASE)
-    return _blank(text, [(match.start(), end)]), topic
+    tail = re.search(r"(?:[\s,]+(?:on|at|for|in|please|some ?time|and))*[\s,]*$", topic[-100:], re.IGNORECASE)
+    return _blank(text, [(match.start(), end)]), [
+        Span(match.start("topic"), end - len(tail[0] if tail else ""), "topic")
+    ]
 
 
 def _time_spans(text: str, now: datetime) -> list[tuple[int, int]]:
     try:
         return [*when.read(text, now).spans, *(match.span() for match in WEEK_AFTER.finditer(text))]
     except Refusal:
-        # The tool reads the words again and explains. Here the date only has to be kept apart from the names.
+        # An impossible date still has to be kept apart from the names.
         return [match.span() for match in re.finditer(r"\b\d[\w/.:-]*(?: of)?(?: [^\W\d]+)?", text)]
 
 
-def _time_words(text: str, now: datetime) -> str:
-    """The shortest stretch that says the same about time as the whole text."""
-    tidy = " ".join(text.replace(GAP, " ").split())
-    try:
-        whole = when.read(tidy, now)
-        if whole.unread or WEEK_AFTER.search(tidy):
-            return tidy
-        if not whole.spans:
-            return ""
-        part = tidy[min(start for start, _ in whole.spans) : max(end for _, end in whole.spans)]
-        return part if replace(when.read(part, now), spans=whole.spans) == whole else tidy
-    except Refusal:
-        return tidy
+def _time_words(text: str, start: int, end: int, label: Label, now: datetime) -> list[Span]:
+    """The shortest stretch between `start` and `end` that says the same about time as all of it, in pieces."""
+    part = text[start:end].replace(GAP, " ")
+    with suppress(Refusal):
+        whole = when.read(part, now)
+        if not whole.unread and not WEEK_AFTER.search(part):
+            if not whole.spans:
+                return [Span(start + at.start(), start + at.end(), label) for at in ANY_TIME.finditer(part)]
+            first, last = whole.spans[0][0], max(last for _, last in whole.spans)
+            if replace(when.read(part[first:last], now), spans=whole.spans) == whole and not ANY_TIME.search(part):
+                start, end = start + first, start + last
+    return [Span(*piece.span(), label) for piece in re.compile(r"[^|\s]+").finditer(text, start, end)]
 
 
 def may_be_someone(piece: str, *, strictly: bool) -> bool:
@@ -186,7 +230,7 @@ def may_be_someone(piece: str, *, strictly: bool) -> bool:
         return True
     if strictly:
         return any(mention.kind == "person" for mention in mentions(piece))
-    is_filler = set(words.content(piece)) <= {"someon", "colleagu", "time", "minut", "hour"}
+    is_filler = set(words.content(piece)) <= set(words.content("someone colleague time minute hour another extra"))
     return not is_filler or any(mention.kind == "person" for mention in mentions(piece))
 
 
@@ -199,12 +243,12 @@ def _up_to_the_name(piece: str) -> str:
     return piece[: found[0].end] if is_plain and piece[found[0].end :].islower() and "@" not in piece else piece
 
 
-def _trimmed(piece: str) -> str:
-    return re.sub(r"^(?:both|also) |(?: (?:in|from|the|this|next))+$|['’]s$", "", " ".join(piece.split()))[:200]
+def _places(spans: list[Span]) -> list[tuple[int, int]]:
+    return [(span.start, span.end) for span in spans]
 
 
-def _overlaps(start: int, end: int, found: list[tuple[int, int, bool]]) -> bool:
-    return any(start < other_end and other_start < end for other_start, other_end, _ in found)
+def _overlaps(start: int, end: int, found: list[Span]) -> bool:
+    return any(start < other.end and other.start < end for other in found)
 
 
 def _blank(text: str, spans: list[tuple[int, int]]) -> str:

@@ -12,7 +12,9 @@ from functools import cache
 from babel import Locale
 
 from hrassist.schedule.worktime import zones
-from hrassist.schedule.worktime.models import Location, Preference
+from hrassist.schedule.worktime.models import Preference
+from hrassist.schedule.worktime.preferences import LANGUAGES
+from hrassist.schedule.worktime.schedules import zone_named
 from hrassist.text import calendar_names, numbers, sentences, words
 
 Kind = Preference.Kind
@@ -22,10 +24,6 @@ NAMED_HOURS = {
     "afternoon": (time(12), None),
     "lunch": (time(12), time(13)),
 }
-LANGUAGES = (
-    "ar bg bn ca cs da de el en es et fa fi fil fr ga gu he hi hr hu id it ja kn ko lt lv ml mr ms nl no pa pl pt ro "
-    "ru sk sl sr sv sw ta te th tr uk ur vi zh"
-)
 
 _DAY = calendar_names.FULL_WEEKDAY.lower()
 _DAYS = rf"{_DAY}s?(?:(?: and | or | to |-|, ){_DAY}s?)*"
@@ -202,7 +200,7 @@ def _language(clause: str) -> Iterator[Preference]:
 @cache
 def _languages() -> dict[str, str]:
     english = Locale("en").languages
-    names = {_plain(english[code]): code for code in LANGUAGES.split()} | {"tagalog": "fil", "mandarin": "zh"}
+    names = {_plain(english[code]): code for code in LANGUAGES} | {"tagalog": "fil", "mandarin": "zh"}
     for code in ("de", "es", "fr", "it", "nl", "pt"):
         own = Locale(code).languages
         names |= {_plain(own[code]): code, _plain(own["en"]): "en"}
@@ -212,7 +210,7 @@ def _languages() -> dict[str, str]:
 def _zone(clause: str) -> Iterator[Preference]:
     for pattern in (*ZONES, *WHEREABOUTS):
         if match := pattern.fullmatch(clause):
-            if zone := _zone_named(match["place"]):
+            if zone := zone_named(match["place"]):
                 yield Preference(kind=Kind.ZONE, value=zone)
                 return
             is_wide_country = words.fold(match["place"]).removeprefix("the ") in zones.countries()
@@ -220,21 +218,6 @@ def _zone(clause: str) -> Iterator[Preference]:
                 raise _CannotKeep(
                     "I cannot tell which time zone that is. Name a large city in it: “my time zone is Lisbon”."
                 )
-
-
-def _zone_named(place: str) -> str:
-    short = re.sub(r"^the | (?:time(?: ?zone)?|office)$", "", place)
-    # "Portugal" and "Japan" are old names of zones; the city's is clearer.
-    if (zone := zones.parse(place) or zones.parse(short)) and words.fold(short) not in zones.countries():
-        return zone.key
-    if offset := re.fullmatch(r"(?:utc|gmt) ?([+-])0?(\d\d?)(?::00)?", short):
-        # These zones have their sign reversed.
-        fixed = zones.parse(f"Etc/GMT{'-' if offset[1] == '+' else '+'}{offset[2]}")
-        return fixed.key if fixed else ""
-    key = words.fold(short)
-    own = Location.objects.filter(key=short.replace("\0", "")).values_list("time_zone", flat=True).first()
-    country = zones.countries().get(key, "")
-    return own or zones.cities().get(key) or zones.only_zone(country)
 
 
 def _on_days(clause: str) -> tuple[str, list[int | None]]:
