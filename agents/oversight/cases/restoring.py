@@ -30,10 +30,8 @@ def _repeat(earlier: Earlier) -> Counter[str]:
             changed.update(conversation.cases.all())
     for exclusion in EXCLUSIONS:
         for row in earlier.rows(exclusion):
-            case, person = (
-                Case.objects.filter(pk=row["case_id"]).first(),
-                User.objects.filter(pk=row["user_id"]).first(),
-            )
+            case = Case.objects.filter(pk=row["case_id"]).first()
+            person = User.objects.filter(pk=row["user_id"]).first()
             if case and person and exclusion._default_manager.get_or_create(case=case, user=person)[1]:
                 changed.add(case)
     for case in changed:
