@@ -19,6 +19,7 @@ def printed_page():
         ("Safety boots", "Helvetica-Bold", 11, 72, 720),
         ("The company pays up to $125 a year for safety boots.", "Helvetica", 11, 72, 700),
         ("Drivers also get $300 for a winter coat.", "Helvetica", 11, 72, 676),
+        ("Laces are replaced after 7 9 months.", "Helvetica", 11, 72, 560),
         *((text, "Helvetica-Bold", 11, x, 640) for text, x in (("Grade", 72), ("Pairs", 200))),
         *((text, "Helvetica", 11, x, 620) for text, x in (("Loader", 72), ("3", 200))),
         *((text, "Helvetica", 11, x, 600) for text, x in (("Clerk", 72), ("2", 200))),
@@ -26,6 +27,9 @@ def printed_page():
         canvas.setFont(font, size)
         canvas.drawString(x, y, text)
     canvas.line(70, 679, 265, 679)
+    old = 72 + canvas.stringWidth("Laces are replaced after ")
+    canvas.line(old, 563.2, old + 6.1, 563.2)
+    canvas.line(old + 9.2, 558.5, old + 15.3, 558.5)
     canvas.save()
     return pdfium.PdfDocument(output.getvalue())[0].render(200 / 72).to_pil().convert("L")
 
@@ -45,9 +49,10 @@ def test_a_crooked_scan_that_is_upside_down_is_read_with_its_structure_and_witho
         (Kind.PARAGRAPH, "The company pays up to $125 a year for safety boots."),
         (Kind.ROW, "Grade: Loader | Pairs: 3"),
         (Kind.ROW, "Grade: Clerk | Pairs: 2"),
+        (Kind.PARAGRAPH, "Laces are replaced after 9 months."),
     ]
     assert (reading.recognised_pages, reading.pages_without_text, len(seen)) == ((1,), (2,), 2)
-    assert reading.recognition_doubts == ((1, "Words that look struck out were left out."),)
+    assert sum("struck out were left out" in text for _, text in reading.recognition_doubts) == 2
 
 
 @pytest.mark.parametrize(

@@ -4,32 +4,20 @@ import re
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
 
-from hrassist.files.archives import rewritten
+from hrassist.files.archives import as_transitional
 from hrassist.files.tables.sheets import Line, Sheet, check_size
 from hrassist.files.tables.table import MAX_COLUMNS
 from hrassist.files.tables.workbook_cells import text_of
 
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
-_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
 def sheets(data: bytes, name: str) -> list[Sheet]:
-    data = _transitional(data)
+    data = as_transitional(data)
     readers = [_Reader(sheet, data, name) for sheet in _open(data, results=True).worksheets]
     return [Sheet(r.sheet.title, r.sheet.sheet_state == "visible", r.lines, r.uncalculated) for r in readers]
-
-
-def _transitional(data: bytes) -> bytes:
-    """Strict Open XML has other namespaces, in which openpyxl finds nothing."""
-    with ZipFile(BytesIO(data)) as package:
-        if not _STRICT.search(package.read("xl/workbook.xml")):
-            return data
-        parts = {name: package.read(name) for name in package.namelist() if name.endswith((".xml", ".rels"))}
-    usual = rb"http://schemas.openxmlformats.org/\1/2006/"
-    return rewritten(data, {name: _STRICT.sub(usual, xml) for name, xml in parts.items()})
 
 
 def _open(data: bytes, *, results: bool) -> Any:

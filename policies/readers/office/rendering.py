@@ -48,6 +48,9 @@ class Renderer:
                 # Numbered headings and clauses such as 2.1 are the document's outline, not a list in it.
                 label = label or (f"{number}. " if style == "1" else "")
                 parts.append(self._block(blocks[0], label) + self.blocks(blocks[1:]))
+            elif any(word.isalpha() and len(word) > 3 for word in label.split()):
+                # "Stage 1:" is part of what the item says.
+                parts.append(f"<ul><li>{self._block(blocks[0], label)}{self.blocks(blocks[1:])}</li></ul>")
             elif style:
                 parts.append(f'<ol type="{style}" start="{number}"><li>{self.blocks(blocks)}</li></ol>')
             else:

@@ -93,3 +93,19 @@ def struck_out(line: Image, small: int, base: int) -> list[tuple[int, int]]:
     crossed = straight(middle.astype(np.uint8), round(2.6 * height), 1).any(axis=0)
     feet = ink[base - height // 4 : base]
     return [(left, right) for left, right in runs(crossed) if 0.1 < feet[:, left:right].mean() < 0.8]
+
+
+def without_underlines(line: Image, small: int, base: int) -> Image:
+    """The tail of a g may go too, so this is for a second attempt."""
+    underlines = grown(straight((line < 150).astype(np.uint8), round(0.75 * (base - small)), 1), 3, 3)
+    underlines[: base + 1] = 0
+    return np.where(underlines, 255, line).astype(np.uint8)
+
+
+def barred_words(line: Image, top: int, small: int, base: int) -> list[bool]:
+    """For each word, whether a line runs across all of it, higher than the bar of a 4. An H has one too."""
+    ink, height = line < 150, base - small
+    band = ink[base - round(0.8 * height) : base - round(0.4 * height)]
+    words = runs(grown(ink[top:base].astype(np.uint8), round(0.33 * height), 1).any(axis=0))
+    inked = [left + np.flatnonzero(ink[top:base, left:right].any(axis=0)) for left, right in words]
+    return [bool(band[:, columns[0] : columns[-1] + 1].all(axis=1).any()) for columns in inked]

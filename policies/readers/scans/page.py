@@ -21,6 +21,9 @@ LEGIBLE, SURE = 0.6, 0.9
 
 _TALL = re.compile(r"[A-Z0-9bdfhkl]")
 _WORD = re.compile(r"\S+")
+# What the recogniser leaves where it skips a word, as it does a lone underlined figure.
+_SKIPPED = "  "
+_TWO_FIGURES = re.compile(r"[a-z] \W?\d{1,3} \W?\d{1,2} [a-z]")
 _LETTER_AS_DIGIT = re.compile(r"\d[OoIl]+(?![a-zA-Z])|(?<![a-zA-Z])[OoIl]+\d")
 
 
@@ -49,8 +52,9 @@ def read_page(picture: Image, engine: Engine) -> dict[str, Any]:
     record["spans"] += [["•", dot.left, dot.right, dot.bottom + 4, 0, 0, []] for dot in dots]
     for span in record["spans"]:
         span[1:6] = [value * scale for value in span[1:6]]
-    level = [rule for rule in ink.shapes(ink.grown(rules, 9, 3)) if rule.height < line_height]
-    record["rules"] = [[edge * scale for edge in rule] for rule in level[:MAX_RULES]]
+    for name, mask in (("rules", ink.grown(rules, 9, 3)), ("posts", ink.grown(posts, 3, 9))):
+        thin = [shape for shape in ink.shapes(mask) if min(shape.width, shape.height) < line_height / 2]
+        record[name] = [[edge * scale for edge in shape] for shape in thin[:MAX_RULES]]
     return record
 
 
@@ -129,16 +133,32 @@ def _read_line(box: Box, picture: Image, engine: Engine, record: dict[str, Any],
     for left, right in struck:
         line[:, left:right] = 255
     found = engine.read(line) if line.min() < 128 else Text("", [])
-    text = found.text.strip()
-    if struck:
+    if _SKIPPED in found.text.strip():
+        again = engine.read(ink.without_underlines(line, small, base))
+        found = max(found, again, key=lambda each: len(each.text.split()))
+    words = found.text.split()
+    text = " ".join(without_amended_figures(words, ink.barred_words(line, top, small, base)))
+    if struck or len(text.split()) < len(words):
         record["doubts"].append("Words that look struck out were left out" + (f" of “{text}”." if text else "."))
     if text and found.confidence >= least:
         size = (base - top) / (ink.CAPITAL if _TALL.search(text) else ink.SMALL_LETTER)
         stroke = ink.stroke_width(line[top : base + 2])
         record["spans"].append([text, box.left + 4, box.right - 4, box.top + base, size, stroke, []])
         record["doubts"] += [f"“{figure}” may be misread in “{text}”." for figure in doubtful_figures(found)]
+        if (_SKIPPED in found.text.strip() and not struck) or _TWO_FIGURES.search(text):
+            record["doubts"].append(f"A figure may be missing or struck out in “{text}”.")
     elif least == LEGIBLE and box.width > 4 * box.height and not struck:
         record["doubts"].append("A line was not legible and was left out.")
+
+
+def without_amended_figures(words: list[str], barred: list[bool]) -> list[str]:
+    """A line through one or two digits is too short to be sure of, unless the new figure stands beside them."""
+    if len(barred) != len(words):
+        return words
+    figures = [at for at, word in enumerate(words) if any(map(str.isdigit, word))]
+    standing = {at for at in figures if not barred[at]}
+    amended = {at for at in figures if barred[at] and standing & {at - 1, at + 1}}
+    return [word for at, word in enumerate(words) if at not in amended]
 
 
 def doubtful_figures(found: Text) -> list[str]:
