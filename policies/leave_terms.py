@@ -59,7 +59,7 @@ def findings(kind: LeaveKind, chunks: Sequence[Chunk]) -> list[Finding]:
     for chunk in chunks:
         places = [chunk.version.shown_title, *chunk.headings]
         for sentence in sentences.split(chunk.text):
-            if _is_about(kind, [*places, sentence.text]) and not _NOT_BOOKING.search(f"{places[-1]} {sentence.text}"):
+            if is_about(kind, [*places, sentence.text]) and not _NOT_BOOKING.search(f"{places[-1]} {sentence.text}"):
                 source = " › ".join(dict.fromkeys(places))
                 found += [Finding(*pair, sentence.text, source) for pair in _read(sentence.text, kind.unit)]
     return found
@@ -83,7 +83,7 @@ def proposed(kind: LeaveKind, found: Sequence[Finding]) -> dict[str, Any]:
     return values
 
 
-def _is_about(kind: LeaveKind, places: Sequence[str]) -> bool:
+def is_about(kind: LeaveKind, places: Sequence[str]) -> bool:
     """The nearest words that name a kind of leave say which kind a sentence is about."""
     own = OTHER_KINDS.search(kind.label)
     for text in reversed(places):

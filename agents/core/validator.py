@@ -56,7 +56,7 @@ CLAIM = re.compile(
 # What a sum may use without a source: the calendar, the clock and percentages.
 CONSTANTS = (0, 1, 2, 4, 7, 12, 24, 52, 60, 100, 365)
 # Arguments that choose a row, a length or a time of day, and state nothing.
-SELECTORS = ("rule", "rules", "limit", "meeting", "meetings", "minutes", "other_times")
+SELECTORS = ("rule", "rules", "limit", "request", "requests", "hours", "meeting", "meetings", "minutes", "other_times")
 TIMES_OF_DAY = ("at", "earliest", "latest", "starts", "ends")
 IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
+from datetime import datetime
 
 from tests.scripted_model import ScriptedModel, call, calls, final
 
@@ -38,7 +39,11 @@ class HoldingModel(ScriptedModel):
         self._released.wait()
         time.sleep(self.seconds_per_call)
         if leave := re.search(r"Book (.+) off", asked):
-            return calls(call("request_leave", when=leave[1]))
+            return calls(
+                call(
+                    "request_leave", start=(day := datetime.strptime(leave[1], "%d %B %Y").date().isoformat()), end=day
+                )
+            )
         if meeting := re.search(r"Meet Yuna on (.+) at", asked):
             return calls(call("find_meeting_times", people=["Yuna"], start=meeting[1], at="10:00"))
         return final(ANSWER)

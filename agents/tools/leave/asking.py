@@ -1,177 +1,269 @@
-"""From the employee's words to a proposed request, and from their yes to a real one."""
+"""From typed values to a proposed request, and from the employee's yes to a real one."""
 
+from datetime import date
 from decimal import Decimal
-from typing import Any
+from fractions import Fraction
+from itertools import islice
+from typing import Annotated, Any
+
+from django.utils import timezone
+from pydantic import BaseModel, Field
 
 from agents.models import Outcome
 from agents.tools.base import ActionContext, Offer, Option, Result, Standing, ToolContext
-from agents.tools.leave import changes, reading, warnings, wording
-from agents.tools.leave.away import Words
-from agents.tools.leave.drafts import Draft
-from agents.tools.leave.reading import Asker
-from agents.tools.markup import escape, link
-from hrassist.employees.models import Column, Employee
+from agents.tools.leave import away, card, warnings, wording
+from agents.tools.markup import escape, join, link
+from agents.tools.records.tool import read_of_others
+from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
-from hrassist.schedule.leave import approvers, balances, notices, services
-from hrassist.schedule.leave.counting import Count
-from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.leave import approvers, forecasts, kinds, notice_periods, notices, services
+from hrassist.schedule.leave.counting import MAX_DAYS, Count, Refused
+from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
+from hrassist.schedule.leave.periods import DayPart, Period
+from hrassist.schedule.worktime.schedules import Schedule, schedules_for
 from hrassist.system.mail import outbox
 from hrassist.text import numbers
+from hrassist.text.when import Half
 
-NO_BALANCES = "Your record holds no leave balance, so I cannot request leave for you. HR can help."
+Days = Annotated[list[date], Field(max_length=MAX_DAYS)]
+Hours = Annotated[Decimal, Field(gt=0, le=24, decimal_places=4)]
+KindName = Annotated[str, Field(max_length=200)]
+RequestId = Annotated[int, Field(ge=1, lt=2**31)]
+# Why the built-in reasoner left a value empty.
+Doubt = Annotated[str, Field(max_length=300)]
+
+NO_KINDS = "Your record holds no leave balance, so I cannot request leave for you. HR can help."
+QUESTIONS = {
+    "start": "Which days would you like off?",
+    "end": "What is the last day?",
+    "start_part": "Is the half day the morning or the afternoon?",
+    "end_part": "Is the half day the morning or the afternoon?",
+}
+
+
+class ProposedLeave(BaseModel):
+    """As a proposal stores it."""
+
+    kind: str
+    days: list[date]
+    halves: dict[date, Half] = {}
+    hours: Decimal | None = None
+    replacing: int | None = None
 
 
 def request_leave(
-    context: ToolContext, when: Words, kind: Words = "", changing: Words | None = None, draft: Draft | None = None
+    context: ToolContext,
+    start: date | None = None,
+    end: date | None = None,
+    kind: KindName | None = "",
+    start_part: DayPart | None = "whole",
+    end_part: DayPart | None = "whole",
+    skip: Days | None = None,
+    hours: Hours | None = None,
+    doubt: Doubt = "",
 ) -> Result:
-    """Propose leave for the asker. Give `when` and `kind` in their own words; never work out dates.
+    """Propose leave, or report sickness, for the asker alone. Leave out a date that you are unsure of.
 
-    To change leave already requested, give its dates (or "") as `changing`.
+    `kind` is its name; holiday by default. `skip`: days worked in between. `hours`: off each day, for part of a day.
     """
+    period = Period(start=start, end=end, start_part=start_part, end_part=end_part, skip=skip or [], hours=hours)
+    return _open(context, kind, period, None, doubt)
+
+
+def change_leave(
+    context: ToolContext,
+    request: RequestId | None = None,
+    start: date | None = None,
+    end: date | None = None,
+    kind: KindName | None = "",
+    start_part: DayPart | None = "whole",
+    end_part: DayPart | None = "whole",
+    skip: Days | None = None,
+    hours: Hours | None = None,
+    doubt: Doubt = "",
+) -> Result:
+    """Propose new days for the asker's `request`, an id from list_leave. Without days, opens it for editing."""
     if (employee := context.viewer.employee) is None:
-        return Result.say(Outcome.DENIED, reading.NO_RECORD)
-    if reading.is_for_another(employee, context.message if context.is_for_model else f"{changing or ''} {when}"):
-        return Result.say(Outcome.DENIED, reading.NOT_YOURS)
-    asker = Asker.of(employee)
-    draft = _with_kind(draft or Draft(), f"{kind} {when}")
+        return Result.say(Outcome.DENIED, wording.NO_RECORD)
+    if not (ahead := services.changeable(employee)):
+        return Result.say(Outcome.ANSWERED, wording.NONE_AHEAD)
+    found = [item for item in ahead if request is None or request in (item.pk, item.replaces_id)]
+    if len(found) != 1 or (doubt and request is None):
+        asked = wording.which_one(ahead, doubt if found else "I found no such leave of yours.")
+        return asked.model_copy(update={"card": card.card_for(context.viewer, {"request": None})})
+    period = Period(start=start, end=end, start_part=start_part, end_part=end_part, skip=skip or [], hours=hours)
+    if start is None and end is None:
+        period = Period.of_request(found[0], schedules_for([employee])[employee.pk])
+    return _open(context, found[0].kind.key if kind == "" else kind, period, found[0], doubt)
+
+
+def _open(context: ToolContext, name: str | None, period: Period, replacing: LeaveRequest | None, doubt: str) -> Result:
+    """The card with these values, and with a proposal if they are complete and can stand."""
+    if (employee := context.viewer.employee) is None:
+        return Result.say(Outcome.DENIED, wording.NO_RECORD)
+    if not (offered := list(kinds.offered_to(employee))):
+        return Result.say(Outcome.NOT_FOUND, NO_KINDS, standing=Standing.CONCLUSIVE)
+    kind = None if name is None else kinds.choose(offered, name)
+    period.skip = sorted({day for day in period.skip if (period.start or day) < day < (period.end or day)})
+    values = period.model_dump(mode="json") | {"kind": kind.key if kind else None}
+    values |= {"request": replacing.pk} if replacing else {}
+    schedule = schedules_for([employee])[employee.pk]
+    questions = [question for field, question in QUESTIONS.items() if values[field] is None][:1]
+    if kind is None:
+        questions.append(f"Which kind of leave is it: {join([escape(each.label) for each in offered], 'or')}?")
+    elif replacing and kind == replacing.kind and period == Period.of_request(replacing, schedule):
+        questions.append(f"You have {wording.described(replacing)}. Which days should it be instead?")
+    if kind is None or questions:
+        reply = " ".join([escape(doubt), *questions]).strip()
+        return Result.say(Outcome.CLARIFY, reply, card=card.card_for(context.viewer, values))
     try:
-        if changing is None:
-            draft = draft.amended(reading.without_background(when), asker)
-        else:
-            found = changes.to_change(asker, changing, when, draft.replacing)
-            if isinstance(found, Result):
-                return found
-            draft = _with_kind(found, f"{kind} {when}")
-    except Refusal as refusal:
-        return _ask(f"{refusal} Which days would you like off?".strip(), draft)
-    return propose(context, asker, draft)
+        leave = ProposedLeave(kind=kind.key, days=period.days(), halves=period.halves(), hours=period.hours)
+        leave.replacing = replacing.pk if replacing else None
+        count = services.check(employee, kind, leave.days, leave.halves, leave.hours, replacing)
+    except Refused as refusal:
+        return Result.say(Outcome.CLARIFY, escape(str(refusal)), card=card.card_for(context.viewer, values, refusal))
+    result, details = _propose(context, employee, schedule, kind, leave, count, replacing)
+    result.card = card.card_for(context.viewer, values).model_copy(update={"details": details})
+    return result
 
 
-def _with_kind(draft: Draft, text: str) -> Draft:
-    named = reading.named_kinds(text)
-    if unknown := reading.unknown_kind(text, named):
-        return draft.model_copy(update={"kind": "", "doubt": unknown})
-    if len(named) > 1:
-        return draft.model_copy(update={"kind": "", "doubt": "several"})
-    return draft.model_copy(update={"kind": named[0].key, "doubt": ""}) if named else draft
-
-
-def _ask(question: str, draft: Draft) -> Result:
-    return wording.ask(question, draft=draft.model_dump(mode="json", exclude_defaults=True), is_asking=True)
-
-
-def propose(context: ToolContext, asker: Asker, draft: Draft) -> Result:
-    employee = asker.employee
-    if not (kinds := reading.kinds_of(employee)):
-        return Result.say(Outcome.NOT_FOUND, NO_BALANCES, standing=Standing.CONCLUSIVE)
-    if (kind := _kind(draft, kinds)) is None:
-        question = f"Which leave should this come from: {reading.choice_of(kinds)}?"
-        if draft.doubt not in ("", "several"):
-            question = (
-                f"I hold no balance for “{escape(draft.doubt[:24])}”, so HR has to arrange that kind of leave. "
-                f"Or shall I use your {reading.choice_of(kinds)}? If so, name it."
-            )
-        return _ask(question, draft)
-    if not draft.days:
-        return _ask(f"Which days would you like off? {wording.EXAMPLE}", draft)
-    if draft.unsaid:
-        days = wording.days_with_parts((day, "") for day in draft.unsaid)
-        return _ask(f"For {days}: the morning or the afternoon?", draft)
-    try:
-        replacing = replaced_by(draft, employee)
-        count = services.check(employee, kind.leave_kind, draft.days, draft.halves, draft.hours, replacing)
-    except Refusal as refusal:
-        return _ask(f"{escape(str(refusal))} Would you like other days?", draft)
-
-    length, label = numbers.quantity(count.amount, count.unit), escape(kind.label)
-    opening = f"That is **{length} of {label}**"
+def _propose(
+    context: ToolContext,
+    employee: Employee,
+    schedule: Schedule,
+    kind: LeaveKind,
+    leave: ProposedLeave,
+    count: Count,
+    replacing: LeaveRequest | None,
+) -> tuple[Result, dict[str, Any]]:
+    """The proposal, and what the card shows below its fields."""
+    today, first = timezone.localdate(timezone=schedule.zone), count.days[0].date
+    length, approver = numbers.quantity(count.amount, count.unit), approvers.first_for(employee)
+    replaced = services.replaced_with(employee, replacing)
+    opening = f"That is **{length} of {escape(kind.label)}**: {wording.counted(count, leave.hours)}"
     if replacing:
-        opening += f", in place of {wording.described(replacing)}"
-    paragraphs = [f"{opening}:", wording.counted(count, draft.hours), _balance(employee, kind, count, replacing)]
-    if not draft.kind and len(kinds) > 1:
-        paragraphs[-1] += f" You named no kind of leave, so I took {label}."
-    if asker.schedule.is_assumed:
-        paragraphs.append("HR has not set up your location, so this uses a standard working week.")
-    if rule := warnings.notice_rule(context, kind):
-        quotation = "\n".join(f"> {line}".rstrip() for line in rule.reply.splitlines())
-        paragraphs.append(f"On notice, the handbook says:\n\n{quotation}")
-    clashes, events = warnings.clashes(context.viewer, asker, count)
-    paragraphs += clashes
-    if replacing and (replacing.status == LeaveRequest.Status.APPROVED or replacing.replaces_id):
-        paragraphs.append("Your approved leave stands until the change is approved.")
-    paragraphs.append(f"Shall I send this to {wording.name_of(approvers.first_for(employee))} for approval?")
-    option = option_for(draft.model_copy(update={"kind": kind.key}), kind, count, f"Request {length} of {kind.label}")
-    return Result.say(
+        opening += f" It takes the place of {wording.described(replacing)}."
+    sentences, facts = _balance(employee, kind, schedule, count, replaced)
+    paragraphs, clause = [opening, " ".join(sentences)], None
+    if rule := notice_periods.rule_for(kind, count):
+        is_met = notice_periods.is_met(rule, today, first, schedule)
+        facts.append(
+            {"label": "Notice", "text": f"{rule.period}: {'met' if is_met else 'not met'}", "warns": not is_met}
+        )
+        paragraphs[-1] += f" The notice of {rule.period} is {'met' if is_met else 'not met, but you can still ask'}."
+    elif not kind.notice and not kind.is_sickness and (clause := warnings.notice_rule(context, kind)):
+        given = numbers.quantity(max((first - today).days, 0), "days")
+        facts.append({"label": "Notice", "text": f"{given} given; see the clause"})
+        quotation = "\n".join(f"> {line}".rstrip() for line in clause.reply.splitlines())
+        paragraphs.append(f"The leave starts in {given}. On notice, the handbook says:\n\n{quotation}")
+    days = card.shown_days(first, count.days[-1].date)
+    # Past absences would add up to a record of a colleague's leave.
+    coming = sorted(day for day in {*days, *leave.days} if day >= today)
+    absent = away.days_off(away.teammates(context.viewer, employee), coming)
+    shown = dict(islice(absent.items(), warnings.SHOWN_PEOPLE))
+    paragraphs += warnings.clashes(context.viewer, employee, schedule, count, shown)
+    paragraphs += warnings.assumptions(schedule)
+    if kind.is_sickness:
+        if others := services.overlapping(employee, count, replaced):
+            paragraphs.append(f"You also have leave then ({others[0]}). Ask HR whether you get those days back.")
+        paragraphs.append(f"Shall I report it to {wording.name_of(approver)}? It needs no approval.")
+    else:
+        stands = any(item.status == LeaveRequest.Status.APPROVED for item in replaced)
+        paragraphs.append(
+            "Your approved leave stands until the change is approved. " * stands
+            + f"Shall I send this to {wording.name_of(approver)} for approval?"
+        )
+    facts.append({"label": "Told" if kind.is_sickness else "Approver", "text": approver.name if approver else "HR"})
+    label = f"{'Report' if kind.is_sickness else 'Request'} {length} of {kind.label}"
+    result = Result.say(
         Outcome.ANSWERED,
-        "\n\n".join(paragraphs),
-        citations=rule.citations if rule else [],
-        links=rule.links if rule else [],
-        events=events,
-        offer=Offer(kind="leave", action=submit_leave.__name__, options=[option]),
-        memory={"leave": {"draft": draft.model_dump(mode="json", exclude_defaults=True)}},
+        "\n\n".join(filter(None, map(str.strip, paragraphs))),
+        citations=clause.citations if clause else [],
+        links=clause.links if clause else [],
+        events=read_of_others(context.viewer, list(shown), len(absent), ["time off"]),
+        offer=Offer(kind="leave", action=submit_leave.__name__, options=[option_for(leave, kind, count, label)]),
     )
+    return result, {"month": card.month_view(days, count, schedule, shown), "facts": facts}
 
 
-def option_for(draft: Draft, kind: Column, count: Count, label: str) -> Option:
+def _balance(
+    employee: Employee, kind: LeaveKind, schedule: Schedule, count: Count, replaced: list[LeaveRequest]
+) -> tuple[list[str], list[dict[str, Any]]]:
+    """The balance before and after, in each leave year that the leave touches: as sentences, and for the card."""
+    if (account := forecasts.account_of(employee, kind, schedule)) is None:
+        return [], [{"label": "Balance", "text": "None is kept"}]
+    last = count.days[-1].date
+    others = account.booked(with_pending=True, without=replaced)
+    wanted = [(day.date, Fraction(day.amount)) for day in count.days]
+    sentences, facts = [], []
+    for before, after in zip(account.years(others, last), account.years(others + wanted, last), strict=True):
+        if before.booked == after.booked:
+            continue
+        day = min(last, after.last)
+        has, left = (wording.amount(year.on(day), count.unit) for year in (before, after))
+        if account.terms is None or (before.first <= account.today and before.on(day) == before.on(account.today)):
+            sentences.append(
+                f"You have {has} {'today' if account.unknown(last) else 'available'}; this would leave {left}."
+            )
+            name = "Balance today"
+        else:
+            sentences.append(f"By {numbers.day(day)} you will have {has} available; this would leave {left}.")
+            name = f"Balance on {day.day} {day:%b %Y}"
+        if after.on(day) < 0 <= after.closing:
+            sentences.append("What is added later in that leave year covers it.")
+        facts.append({"label": name, "text": f"{has} → {left}", "warns": after.on(day) < 0})
+    if unknown := account.unknown(last):
+        sentences.append(escape(unknown))
+        facts.append({"label": "Balance then", "text": "Not known", "warns": True})
+    return sentences, facts
+
+
+def option_for(leave: ProposedLeave, kind: LeaveKind, count: Count, label: str) -> Option:
     shown = {
         "leave_type": kind.label,
         "first_day": count.days[0].date.isoformat(),
         "last_day": count.days[-1].date.isoformat(),
         "amount": numbers.plain(count.amount, grouped=False),
         "unit": count.unit,
-        "days": [{"date": day.date.isoformat(), "part": day.part} for day in count.days],
+        "days": [
+            {"date": day.date.isoformat(), "part": day.part, "amount": numbers.plain(day.amount, grouped=False)}
+            for day in count.days
+        ],
     }
-    return Option(label=label, shown=shown, details={"draft": draft.model_dump(mode="json"), "cost": str(count.amount)})
-
-
-def _kind(draft: Draft, kinds: list[Column]) -> Column | None:
-    if draft.kind:
-        return Column.objects.filter(kind=Column.Kind.LEAVE, key=draft.kind).first()
-    usual = [kind for kind in kinds if reading.is_holiday(kind)]
-    return usual[0] if len(usual) == 1 and not draft.doubt else None
-
-
-def replaced_by(draft: Draft, employee: Employee) -> LeaveRequest | None:
-    return None if draft.replacing is None else changes.own_request(employee, draft.replacing)
-
-
-def _balance(employee: Employee, kind: Column, count: Count, replacing: LeaveRequest | None) -> str:
-    balance = balances.of(employee, kind)
-    available = balance.available or 0
-    booked = [(balance.approved, "approved"), (balance.pending, "pending")]
-    less = " and ".join(f"{numbers.plain(amount)} {state}" for amount, state in booked if amount > 0)
-    text = f"You have {numbers.quantity(available, count.unit)} available" + (f", after {less}" if less else "")
-    if replacing and replacing.replaces_id:
-        return f"{text}."
-    freed = replacing.amount if replacing and replacing.leave_type_id == kind.pk else 0
-    return f"{text}; this would leave {numbers.quantity(available + freed - count.amount, count.unit)}."
+    return Option(label=label, shown=shown, details={"draft": leave.model_dump(mode="json"), "cost": str(count.amount)})
 
 
 def submit_leave(context: ActionContext, details: dict[str, Any]) -> Result:
-    employee, draft = context.viewer.employee, Draft.model_validate(details["draft"])
+    employee, leave = context.viewer.employee, ProposedLeave.model_validate(details["draft"])
     if employee is None:
-        raise Refusal(reading.NO_RECORD)
-    if (kind := _kind(draft, [])) is None:
+        raise Refusal(wording.NO_RECORD)
+    if (kind := LeaveKind.objects.filter(key=leave.kind).first()) is None:
         raise Refusal("That kind of leave is no longer in the records.")
     request = services.submit(
         employee,
-        kind.leave_kind,
-        draft.days,
-        draft.halves,
-        draft.hours,
+        kind,
+        leave.days,
+        leave.halves,
+        leave.hours,
         actor=context.viewer.user,
         key=context.key,
         run_id=context.run_id,
-        replacing=replaced_by(draft, employee),
+        replacing=None if leave.replacing is None else own_request(employee, leave.replacing),
     )
     if numbers.plain(request.amount) != numbers.plain(Decimal(details["cost"])):
         raise Refusal("Your working days have changed since I counted these, so please ask again.")
     page = wording.page_of(request)
-    reply = (
-        f"Requested: {wording.described(request)}. It is pending until {wording.name_of(request.approver)} decides. "
-        f"{told(request)}\n\n{link('See the request', page)}"
-    )
+    done = f"Requested: {wording.described(request)}. It is pending until {wording.name_of(request.approver)} decides."
+    if request.is_reported:
+        done = f"Reported: {wording.described(request)}."
+    reply = f"{done} {told(request)}\n\n{link('See the request', page)}"
     return Result.say(Outcome.ANSWERED, reply, links=[page], memory={"leave": {"request": request.pk}})
+
+
+def own_request(employee: Employee, pk: int) -> LeaveRequest:
+    if (request := LeaveRequest.objects.filter(employee=employee, pk=pk).first()) is None:
+        raise Refusal("That leave request is no longer there.")
+    return request
 
 
 def told(request: LeaveRequest) -> str:

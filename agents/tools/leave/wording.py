@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from django.urls import reverse
@@ -11,19 +12,30 @@ from agents.models import Outcome
 from agents.tools.base import Result
 from agents.tools.markup import escape, join
 from hrassist.employees.models import Employee
-from hrassist.schedule.leave.counting import Count
+from hrassist.schedule.leave.counting import NOT_WORKED, Count
 from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.text import numbers
-from hrassist.text.when.dates import spelled
+from hrassist.text.periods import DAY
+from hrassist.text.when.dates import between, spelled
 
-PARTS = {"am": ", morning", "pm": ", afternoon"}
-# Above this many, days in a row share a line.
-LISTED_DAYS = 10
-EXAMPLE = "You can say “next Friday” or “from Monday to Wednesday”, or give the dates."
+NO_RECORD = "Your account has no employee record, so there is no leave that I could act on. HR can help."
+NONE_AHEAD = "You have no pending or approved leave coming up that was requested here."
+SHOWN = 8
 
 
-def ask(question: str, **memory: Any) -> Result:
+def which_one(requests: Sequence[LeaveRequest], opening: str = "", **memory: Any) -> Result:
+    lines = "\n".join(f"- {described(request)} ({request.status_label.lower()})" for request in requests[:SHOWN])
+    question = f"{escape(opening)} Which do you mean?\n\n{lines}".strip()
     return Result.say(Outcome.CLARIFY, question, memory={"leave": memory})
+
+
+def amount(value: Fraction, unit: str) -> str:
+    return numbers.quantity(numbers.rounded(value, 2), unit)
+
+
+def briefly(days: Sequence[date]) -> str:
+    spans = (dict.fromkeys((first, last)) for first, last, _ in runs((day, "") for day in days))
+    return ", ".join("–".join(f"{day.day} {day:%b}" for day in ends) for ends in spans)
 
 
 def span(first: date, last: date) -> str:
@@ -47,16 +59,21 @@ def days_with_parts(days: Iterable[tuple[date, str]]) -> str:
 
 
 def counted(count: Count, hours: Decimal | None) -> str:
-    parts = PARTS | ({"hours": f", {numbers.quantity(hours, 'hours')}"} if hours and count.unit != "hours" else {})
-    notes = [(day.date, f"{parts.get(day.part, '')}: {numbers.quantity(day.amount, count.unit)}") for day in count.days]
-    rows = runs(notes) if len(notes) > LISTED_DAYS else [(day, day, note) for day, note in notes]
-    lines = "\n".join(f"- {span(first, last)}{note}{' each' * (first != last)}" for first, last, note in rows)
-    skipped = [f"{span(first, last)} ({escape(reason)})" for first, last, reason in runs(count.skipped)]
-    return f"{lines}\n\nNot counted: {'; '.join(skipped)}." if skipped else lines
+    """The days that count, then those in between that do not, apart from ordinary days off."""
+    parts = {day.date: day.part for day in count.days}
+    # A weekend between whole days does not break the range.
+    for first, last, _ in runs((day, "") for day, reason in count.skipped if reason == NOT_WORKED):
+        if parts.get(first - DAY) == parts.get(last + DAY) == "full":
+            parts |= dict.fromkeys(between(first, last), "full")
+    text = days_with_parts(parts.items())
+    text += f", {numbers.quantity(hours, 'hours')} a day." if hours and count.unit != "hours" else "."
+    unusual = [(day, reason) for day, reason in count.skipped if reason != NOT_WORKED]
+    skipped = [f"{span(first, last)} ({escape(reason)})" for first, last, reason in runs(unusual)]
+    return f"{text} Not counted: {'; '.join(skipped)}." if skipped else text
 
 
 def described(request: LeaveRequest) -> str:
-    return f"{request.length} of {escape(request.leave_type.label)}, {span(request.first_day, request.last_day)}"
+    return f"{request.length} of {escape(request.kind.label)}, {span(request.first_day, request.last_day)}"
 
 
 def name_of(approver: Employee | None) -> str:
@@ -65,7 +82,3 @@ def name_of(approver: Employee | None) -> str:
 
 def page_of(request: LeaveRequest) -> str:
     return reverse("leave-request", args=[request.pk])
-
-
-def not_understood(unread: Sequence[str]) -> str:
-    return f"I could not work out {join([f'“{escape(words[:24])}”' for words in unread[:3]])}."

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from hrassist.employees.models import Column
 from hrassist.errors import Refusal
@@ -19,6 +20,7 @@ Part = LeaveDay.Part
 
 MAX_DAYS = 366
 PLACES = 5
+NOT_WORKED = gettext_lazy("not a working day")
 
 
 class Refused(Refusal):
@@ -55,7 +57,7 @@ def count_on(
     counted, skipped, total = [], [], Fraction(0)
     for day in wanted:
         if not schedule.works_on(day):
-            skipped.append((day, schedule.holidays.get(day) or _("not a working day")))
+            skipped.append((day, schedule.holidays.get(day) or str(NOT_WORKED)))
             continue
         half, worked = halves.get(day), schedule.half_days.get(day.weekday())
         if half and worked and half != worked:

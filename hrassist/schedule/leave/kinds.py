@@ -28,6 +28,16 @@ def is_holiday(kind: LeaveKind) -> bool:
     return groups_in(kind.label, "leave")[:1] == ["vacation"] or kind.label.lower() in ("leave", "time off")
 
 
+def choose(offered: list[LeaveKind], name: str) -> LeaveKind | None:
+    """By key or label. An empty name is the ordinary holiday, if exactly one kind is that."""
+    found = [
+        kind
+        for kind in offered
+        if (name.lower() in (kind.key.lower(), kind.label.lower()) if name else is_holiday(kind))
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def named(label: str) -> LeaveKind:
     """An unsaved kind, with what its name suggests."""
     is_sickness = groups_in(label, "leave")[:1] == ["sick"]

@@ -20,7 +20,7 @@ from hrassist.errors import Refusal
 from hrassist.schedule.leave import approvers, counting, forecasts, notices
 from hrassist.schedule.leave.counting import Count, Refused
 from hrassist.schedule.leave.models import MAX_COMMENT, LeaveDay, LeaveKind, LeaveRequest
-from hrassist.schedule.worktime.schedules import Schedule, schedules_for
+from hrassist.schedule.worktime.schedules import Schedule, schedules_for, zone_of
 from hrassist.system.audit import services as audit
 from hrassist.text import numbers
 
@@ -181,6 +181,23 @@ def mark_seen(requests: Iterable[LeaveRequest]) -> None:
     LeaveRequest.objects.filter(pk__in=[request.pk for request in requests if request.is_news]).update(is_news=False)
 
 
+def upcoming(employee: Employee) -> list[LeaveRequest]:
+    """Pending leave, and approved leave that is not over. Recent sickness is here too, since it may go on."""
+    today = timezone.localdate(timezone=zone_of(employee))
+    recent = Q(is_reported=True, last_day__gte=today - timedelta(days=BACKDATING_DAYS))
+    own = employee.leave_requests.filter(
+        Q(status=Status.PENDING) | Q(status=Status.APPROVED) & (Q(last_day__gte=today) | recent)
+    )
+    return list(own.select_related("kind", "approver").prefetch_related("days"))
+
+
+def changeable(employee: Employee) -> list[LeaveRequest]:
+    """A change that waits for approval stands in for the leave that it would replace."""
+    requests = upcoming(employee)
+    replaced = {request.replaces_id for request in requests}
+    return [request for request in requests if request.pk not in replaced]
+
+
 def has_begun(request: LeaveRequest) -> bool:
     zone = schedules_for([request.employee])[request.employee_id].zone
     return request.status == Status.APPROVED and request.first_day < timezone.localdate(timezone=zone)
@@ -208,7 +225,7 @@ def replaced_with(employee: Employee, replacing: LeaveRequest | None) -> list[Le
     related = Q(pk=replacing.pk) | Q(pk=replacing.replaces_id) | Q(replaces=replacing)
     found = list(LeaveRequest.objects.live().filter(related, employee=employee))
     if replacing not in found:
-        raise Refusal(_("That leave is no longer pending or approved, so it cannot be changed."))
+        raise Refused("request", _("That leave is no longer pending or approved, so it cannot be changed."))
     return found
 
 

@@ -89,10 +89,12 @@ def leave_request(request: HttpRequest, pk: int) -> HttpResponse:
         "clashes": [] if is_own else _clashes(leave, viewer),
         "may_decide": leave.status == Status.PENDING and approvers.may_decide(viewer.user, leave),
         "may_cancel": is_live and (not services.has_begun(leave) if is_own else viewer.is_hr_for(leave.employee)),
+        "may_change": is_own and leave in services.upcoming(leave.employee),
         "comment": request.POST.get("comment", ""),
         "caution": caution,
         "max_comment": MAX_COMMENT,
     }
+    context["has_actions"] = any(context[name] for name in ("may_decide", "may_cancel", "may_change"))
     return render(request, "leave/request.html", context, status=status)
 
 

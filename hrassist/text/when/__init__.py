@@ -41,6 +41,8 @@ class When:
     excluded_days: frozenset[date] = frozenset()
     # The days are to be chosen from, not all meant: "Monday or Tuesday", "before Friday", "early next week".
     is_window: bool = False
+    # Two dates are joined by no words that make them a range or a list.
+    has_loose_dates: bool = False
     spans: tuple[tuple[int, int], ...] = ()
     # Words about time that were not understood. With any of these the rest may be half a reading: ask, do not act.
     unread: tuple[str, ...] = ()
@@ -77,6 +79,7 @@ def read(text: str, now: datetime, *, works_on: Callable[[date], bool] = _is_wee
         excluded_weekdays=frozenset(named.excluded_weekdays),
         excluded_days=frozenset(named.excluded_days),
         is_window=named.is_window,
+        has_loose_dates=named.has_loose_dates,
         spans=spans,
         unread=tokens.unread(text, found, spans),
     )

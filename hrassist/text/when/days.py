@@ -34,6 +34,7 @@ _NOT = re.compile(
 )
 _NOT_AFTER = re.compile(r"(?:do(?:es)?n['’]?t|won['’]?t|does not) (?:work|suit)|(?:is|are) (?:no good|bad|out)\b")
 _WANTED_AFTER = re.compile(r"(?:instead(?! of)|works|is (?:fine|better|good)|would)\b")
+_OF = re.compile(r"\s{1,3}of\b", re.I)
 _VAGUE = re.compile(r"\b(?:some ?time|any ?time|any day|some day|at some point)\b", re.I)
 
 
@@ -46,6 +47,7 @@ class Named:
     excluded_weekdays: set[int] = field(default_factory=set)
     excluded_days: set[date] = field(default_factory=set)
     is_window: bool = False
+    has_loose_dates: bool = False
     spans: list[Span] = field(default_factory=list)
 
 
@@ -88,6 +90,10 @@ def read(text: str, found: Sequence[Token], now: datetime, works_on: WorksOn) ->
 
 def _terms(text: str, found: Sequence[Token]) -> list[_Term]:
     plain = blanked(text, [token.span for token in found if token.kind not in _TERMS])
+    # "Until the morning of 21 January" is "until 21 January".
+    plain = blanked(
+        plain, [of.span() for token in found if token.kind == "part" and (of := _OF.match(text, token.end))]
+    )
     terms: list[_Term] = []
     for previous, token in zip((None, *found), found, strict=False):
         if token.kind not in _TERMS:
@@ -206,6 +212,7 @@ class _Reader:
         else:
             days = term.days if term.is_excluded else self._open_ended(index, term)
         if not term.is_excluded:
+            named.has_loose_dates |= bool(named.days and previous and not term.link and not term.within)
             named.days.update(days)
             named.is_window |= (
                 term.link == "or" or term.token["edge"] not in ("", "rest of") or "few" in term.token.text

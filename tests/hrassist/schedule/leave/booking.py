@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
+from hrassist.employees.models import Employee
 from hrassist.schedule.leave import balances, services
 from hrassist.schedule.leave.models import LeaveKind
 
@@ -20,6 +21,16 @@ def clock_fixture(monkeypatch):
 
 def march(first, last=None):
     return [date(2027, 3, first) + timedelta(days=n) for n in range((last or first) - first + 1)]
+
+
+def between(first, last):
+    return [first + timedelta(days=n) for n in range((last - first).days + 1)]
+
+
+def set_terms(**terms):
+    """For annual leave, whose year is the calendar year and whose balances were imported today."""
+    LeaveKind.objects.filter(key="annual_leave").update(year_start_month=1, **terms)
+    Employee.objects.update(imported_at=timezone.now())
 
 
 def kind(key="annual_leave"):

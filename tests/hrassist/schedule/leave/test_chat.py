@@ -1,6 +1,6 @@
 """Today is Wednesday 3 March 2027."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -8,11 +8,12 @@ import pytest
 from agents import services
 from agents.loop import proposals, settling
 from agents.reasoners.builtin.prefill import absences
+from agents.reasoners.builtin.prefill.leave import next_action
 from agents.reasoners.planning import planner
 from agents.reasoners.planning.arithmetic import plain_sum
 from agents.tools import registry
-from agents.tools.base import Request, ToolContext
-from agents.tools.leave import next_action, warnings
+from agents.tools.base import Request, Result, ToolContext
+from agents.tools.leave import warnings
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.schedule.calendars.busy import uid_digest
@@ -38,8 +39,8 @@ def say(person, *turns, choose=next_action.act):
     for text in turns:
         assert not memory or next_action.continues(text, memory), text
         _, call = choose(Request(viewer, text, text, memory, bool(memory)), [])
-        result = registry.call(call.tool, call.arguments, ToolContext(viewer, message=text))
-        memory = result.memory
+        result = call if isinstance(call, Result) else registry.call(call.tool, call.arguments, ToolContext(viewer))
+        memory = {"question": text, **result.memory}
     return result
 
 
@@ -53,7 +54,7 @@ def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
     user = cast.employee.user
     conversation = services.start_conversation(user)
     run = services.ask(user, "Please book next Friday and Monday off", conversation)
-    assert "Friday 12 March 2027: 1 day" in run.answer and "would leave 10 days" in run.answer
+    assert "Friday 12 March 2027 to Monday 15 March 2027" in run.answer and "would leave 10 days" in run.answer
     assert not LeaveRequest.objects.exists()
 
     done = services.ask(user, "yes", conversation)
@@ -69,10 +70,14 @@ def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
 
 
 def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mail_went(cast, model):
-    model.script(scripted_model.calls(scripted_model.call("request_leave", when="Friday morning")))
+    model.script(
+        scripted_model.calls(
+            scripted_model.call("request_leave", start="2027-03-05", end="2027-03-05", start_part="morning")
+        )
+    )
     user = cast.employee.user
     run = services.ask(user, "I'd like Friday morning off", services.start_conversation(user))
-    assert run.reasoner == "model" and "Friday 5 March 2027, morning: 0.5 days" in run.answer
+    assert run.reasoner == "model" and "Friday 5 March 2027 (morning)" in run.answer
     assert "no message was sent" in proposals.confirm(run.proposal, 1).answer
     assert LeaveRequest.objects.get().amount == 0.5
 
@@ -94,7 +99,17 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
         ("Book Monday off because we move house on 10 March", "8"),
         ("I need leave because my driving test is on 11 March", "11"),
         ("I have a test on 11 March, book that day and 12 March off", "11 12"),
-        ("Book Monday off, I also need 10 March", "8 10"),
+        ("Book Monday and 10 March off", "8 10"),
+        ("I'm off from the afternoon of 12 April until the morning of 15 April", "12pm 13 14 15am"),
+        ("Book 10 May to 12 May off, the last day is only a half day", "10 11 12am"),
+        ("Book 14 to 16 June off, with a half day on the 16th", "14 15 16am"),
+        ("Book 14 to 16 June off | a half day on the 14th", "14pm 15 16"),
+        ("Book 14 to 16 June off | the last day is a half day | make it a full day", "14 15 16"),
+        ("Book 14 to 16 June off | until the 18th", "14 15 16 17 18"),
+        ("Book 14 to 16 June off | back on Friday", "14 15 16 17"),
+        ("Book 14 to 16 June off | start on the 11th", "11 14 15 16"),
+        ("Book 14 to 16 June off | a day shorter", "14 15"),
+        ("Book 14 to 16 June off | make it a week later", "21 22 23"),
         ("I need two hours off on Monday", "8hours"),
     ],
 )
@@ -102,9 +117,9 @@ def test_the_days_follow_the_conversation(cast, turns, days):
     assert offered(say(cast.employee, *turns.split(" | "))) == days
 
 
-def test_skipped_days_and_an_assumed_kind_are_stated(cast):
+def test_the_kind_follows_the_conversation(cast):
     reply = say(cast.employee, "Book Friday to Monday off").reply
-    assert "Not counted: Saturday 6 March 2027 to Sunday 7 March 2027" in reply and "I took annual leave" in reply
+    assert "**2 days of annual leave**: Friday 5 March 2027 to Monday 8 March 2027." in reply
     assert "1 day of sick leave" in say(cast.employee, "I am unwell and need today off").reply
     assert "1 day of sick leave" in say(cast.employee, "Book Friday off", "use sick leave instead").reply
 
@@ -118,7 +133,9 @@ def test_skipped_days_and_an_assumed_kind_are_stated(cast):
         ("Book all of June off", "clarify", "11 days of annual leave available"),
         ("Book Monday or Tuesday off", "clarify", "leaves the days open"),
         ("Book Monday to Easter off", "clarify", "Easter"),
-        ("Book paternity leave on Monday", "clarify", "no balance for “paternity”"),
+        ("Book paternity leave on Monday", "clarify", "no leave called “paternity”"),
+        ("Book Monday off or so, maybe 3", "clarify", "could not work out “3”"),
+        ("Book 8 March off going right up through to about 12 March", "clarify", "belong together"),
         ("Book Monday off for Corwin", "denied", "only for yourself"),
         ("Cancel Corwin's leave on Monday", "denied", "only for yourself"),
     ],
@@ -136,6 +153,10 @@ def test_nothing_is_proposed_on_a_doubt(cast, text, outcome, reason):
         ("I'd like to move my leave to 22 March", "22 23"),
         ("Move my holiday to the week after next", "18 19"),
         ("Move my leave on 11 March to 15 March", "12 15"),
+        ("Change my March leave to 16 to 18 March", "16 17 18"),
+        ("move my leave to the following week", "18 19"),
+        ("Move my leave by two days earlier", "9 10"),
+        ("Shorten my leave by a day", "11"),
         ("Extend my leave until Tuesday", "11 12 15 16"),
         ("Extend my leave by a day", "11 12 15"),
         ("Shorten my leave to 11 March", "11"),
@@ -223,7 +244,7 @@ def test_a_question_about_leave_is_no_request(cast, text):
     viewer = Viewer.of(cast.employee.user)
     assert next_action.act(Request(viewer, text, text), []) is None
     assert absences.next_action(Request(viewer, text, text), []) is None
-    assert not next_action.continues(text, {"leave": {"draft": {}}})
+    assert not next_action.continues(text, {"card": {"request_leave": {"kind": ""}}})
 
 
 def test_the_askers_calendar_clashes_too_but_an_invitation_is_not_named_twice(cast):
@@ -260,3 +281,26 @@ def test_not_wanting_a_day_off_never_requests_it(cast, text):
 )
 def test_asking_what_is_allowed_or_whom_to_ask_goes_to_the_handbook(cast, question):
     assert planner.plan(question, {})[0].intents[0] in ("policy", "eligibility")
+
+
+@pytest.mark.parametrize(
+    ("turns", "start", "end"),
+    [
+        ("Book 7 to 18 June off | actually make it the 8th to the 18th", "2027-06-08", "2027-06-18"),
+        ("Book 28 June to 2 July off | make it the 29th to the 1st", "2027-06-29", "2027-07-01"),
+        ("Book 1 to 2 June off | make it the 28th to the 31st", "2027-05-28", "2027-05-31"),
+        ("Book 6 to 7 June 2028 off | make it 8 to 9 June", "2028-06-08", "2028-06-09"),
+        ("Book 7 to 8 June off | make it 6 to 7 April", "2027-04-06", "2027-04-07"),
+        ("Book 7 to 8 June off | until the 31st", "2027-06-07", None),
+    ],
+)
+def test_a_follow_up_reads_its_dates_from_the_card(cast, turns, start, end):
+    values = say(cast.employee, *turns.split(" | ")).card.values
+    assert (values["start"], values["end"]) == (start, end)
+
+
+def test_a_change_without_new_days_opens_the_request_for_editing(cast):
+    request(cast.employee, march(8))
+    leave = request(cast.employee, [date(2027, 4, 6)])
+    result = say(cast.employee, "I need to change my April leave")
+    assert (result.offer, result.card.values["request"], result.card.values["start"]) == (None, leave.pk, "2027-04-06")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from agents.tools.base import Call, Request, Result
-from agents.tools.leave import changes, reading
-from agents.tools.leave.reading import Asker
+from agents.models import Outcome
+from agents.reasoners.builtin.prefill.leave import calls, reading
+from agents.tools.base import Call, Intent, Request, Result, examples, open_card
 from agents.tools.phrases import mentions
 from hrassist.text import words
 from hrassist.text.when import tokens
@@ -55,6 +55,12 @@ _STATUS = _words(
     r"status|requests?|application|pending|approved|declined|rejected|booked|upcoming|coming up|planned|scheduled|next"
 )
 _APPROVED_YET = _words(r"(?:did|has|have) (?:\w+ ){1,3}(?:approve|decline|reject|accept|sign)\w*")
+_WILL_HAVE = _words(
+    r"(?:will|would) i (?:have(?! to)|lose|forfeit|carry)|am i going to (?:have(?! to)|lose)|will (?:\w+ of )?my"
+)
+_NOT_A_FORECAST = _words(r"if|enough|pa(?:y|id)|salary|bonus|pension|meetings?|probation")
+_YEAR_END = _words(r"(?:the )?(?:year[- ]end|end of (?:the|this) (?:leave )?year)|this year")
+_LAPSES = re.compile(rf"{_YEAR_END.pattern}|\b(?:lose|lapse|forfeit)\b.*\b(?:days|leave|holiday|vacation|pto)\b", re.I)
 _STARTS_AFRESH = _words(r"take|book|request")
 _GOES_ON = _words(r"it|that|instead|too|also|as well")
 # All that an amendment may hold beside dates and a kind of leave.
@@ -65,6 +71,7 @@ _AMENDING = frozenset(
         " okay on one only please plus pls put rather request say skip so sorry start starting take than"
         " thanks that the"
         " then to too until use want we well what whole without would yes you"
+        " at by earlier end ending first is last later longer shorter till with"
     )
 )
 
@@ -98,19 +105,20 @@ def evidence_of_upkeep(text: str) -> float:
 
 def _is_amendment(text: str) -> bool:
     found = mentions(reading.without_dates(text))
-    kinds = {kind.key for kind in reading.named_kinds(text)}
-    rest = [key for mention in found if mention.name not in kinds for key in words.keys(mention.text)]
-    rest = [key for key in rest if key not in ("annual", "sick")] if kinds else rest
-    says_something = tokens.scan(text) or kinds or re.search(r"\b(?:whole|full|all) day", text, re.I)
+    named = reading.named_kinds(text)
+    kinds = {kind.key for kind in named}
+    rest = {key for mention in found if mention.name not in kinds for key in words.keys(mention.text)}
+    rest -= set(words.keys(" ".join(["annual sick", *(kind.label for kind in named)]))) if kinds else set()
+    says_something = tokens.scan(text) or kinds or reading.WHOLE_DAYS.search(text)
     return bool(says_something) and _AMENDING.issuperset(rest)
 
 
 def continues(text: str, memory: dict[str, Any]) -> bool:
     state = memory.get("leave", {})
-    if "draft" in state:
-        is_new = _STARTS_AFRESH.search(text) and not _GOES_ON.search(text) and not state.get("is_asking")
-        return not is_new and _is_amendment(_CHANGES.sub(" ", text))
-    if "cancelling" in state or "old" in state:
+    if card := open_card(memory, "request_leave") or open_card(memory, "change_leave"):
+        is_new = _STARTS_AFRESH.search(text) and not _GOES_ON.search(text) and card.get("start") and card.get("end")
+        return not is_new and not text.lower().startswith("is ") and _is_amendment(_CHANGES.sub(" ", text))
+    if "cancelling" in state:
         return reading.is_dated(text) and _is_amendment(text)
     if "request" not in state or not (_CANCELS.search(text) or _CHANGES.search(text)):
         return False
@@ -121,35 +129,81 @@ def continues(text: str, memory: dict[str, Any]) -> bool:
 def act(request: Request, results: Sequence[Result]) -> Move:
     if results:
         return None
-    text, state = request.text, request.earlier.get("leave", {}) if request.is_elliptical else {}
-    if "draft" in state:
-        call = Call("request_leave", {"when": text, "draft": state["draft"]})
-        return "This amends the leave that we were talking about, so I count it again.", call
+    text, earlier = request.text, request.earlier if request.is_elliptical else {}
+    if (call := _call(request, earlier)) is None:
+        return None
+    if call.tool == "list_leave":
+        return "I list the requests. Deciding on one is for a person, so I only link its page.", call
+    if request.viewer.employee and reading.is_for_another(request.viewer.employee, text):
+        return "That is someone else's leave.", Result.say(Outcome.DENIED, reading.NOT_YOURS)
+    return "I fill in what the message says, and leave empty what I am not sure of.", call
+
+
+def _call(request: Request, earlier: dict[str, Any]) -> Call | None:
+    text, employee, state = request.text, request.viewer.employee, earlier.get("leave", {})
+    if card := open_card(earlier, "request_leave"):
+        return calls.request(employee, text, card)
+    if card := open_card(earlier, "change_leave"):
+        return calls.amend_change(employee, text, card, earlier.get("question", ""))
     if "cancelling" in state:
-        return "This says which leave to cancel.", Call("cancel_leave", {"which": text})
-    if "old" in state:
-        changing = f"{reading.without_dates(state['old'])} {text}"
-        return "This says which leave to change.", Call("request_leave", {"when": state["new"], "changing": changing})
-    known = state.get("request")
+        return calls.cancel(employee, text, None)
     if _DECIDES.search(text) and not _APPROVED_YET.search(text) and evidence_of_upkeep(text) > NEVER:
-        return "Deciding on leave is for a person, so I only link the page.", Call("list_leave", {"to_decide": True})
+        return Call("list_leave", {"to_decide": True})
     is_upkeep = bool(state) or evidence_of_upkeep(text) > NEVER
     if is_upkeep and _CANCELS.search(text):
-        call = Call("cancel_leave", {"which": _CANCELS.sub("", text).strip()} | ({"known": known} if known else {}))
-        return "I find the request that is meant, and ask before cancelling it.", call
-    if (
-        is_upkeep
-        and _CHANGES.search(text)
-        and (state or _MINE.search(text) or "'s" in text)
-        and request.viewer.employee
-    ):
-        old, new = changes.split(Asker.of(request.viewer.employee), text)
-        if re.search(r"\bmake it\b", text, re.I):
-            old, new = "", text
-        arguments = {"when": new, "changing": old} | ({"draft": {"replacing": known}} if known else {})
-        return "I find the request that is meant, and count the new days.", Call("request_leave", arguments)
+        return calls.cancel(employee, _CANCELS.sub("", text).strip(), state.get("request"))
+    if is_upkeep and _CHANGES.search(text) and (state or _MINE.search(text) or "'s" in text):
+        return calls.change(employee, text, state.get("request"))
     wants_a_list = is_upkeep and (_MINE.search(text) or _ASKS.match(text) or re.match(r"\W*(?:show|list)", text, re.I))
     if evidence_of_request(text) > NEVER and not (wants_a_list and not _WANTS.search(_MINE.sub("", text))):
-        call = Call("request_leave", {"when": text})
-        return "I count the working days, check the balance and look for clashes before proposing anything.", call
-    return ("I list the asker's own requests.", Call("list_leave", {})) if is_upkeep else None
+        return calls.request(employee, text, {})
+    return Call("list_leave", {}) if is_upkeep else None
+
+
+def evidence_of_forecast(text: str) -> float:
+    if not _WILL_HAVE.search(text) or _DECIDES.search(text) or _NOT_A_FORECAST.search(text):
+        return NEVER
+    return LIKELY if _LAPSES.search(text) or reading.is_dated(text) else NEVER
+
+
+def forecast(request: Request, results: Sequence[Result]) -> Move:
+    card = request.open_card("forecast_leave") if request.is_elliptical else {}
+    if results or not (card or evidence_of_forecast(request.text) > NEVER):
+        return None
+    call = calls.forecast(request.viewer.employee, _YEAR_END.sub(" ", request.text), card)
+    return ("I run the balance forward by the terms that HR has set.", call) if call else None
+
+
+def _asks_about_another_day(text: str, memory: dict[str, Any]) -> bool:
+    return bool(open_card(memory, "forecast_leave")) and not _STARTS_AFRESH.search(text) and _is_amendment(text)
+
+
+INTENTS = [
+    Intent(
+        "take_leave",
+        "a request for time off",
+        examples("take_leave"),
+        act,
+        fallbacks=("policy",),
+        evidence=evidence_of_request,
+        continues=continues,
+    ),
+    Intent(
+        "requested_leave",
+        "about leave that has been requested",
+        examples("requested_leave"),
+        act,
+        fallbacks=("policy",),
+        evidence=evidence_of_upkeep,
+        continues=continues,
+    ),
+    Intent(
+        "leave_forecast",
+        "a question about a future leave balance",
+        examples("leave_forecast"),
+        forecast,
+        fallbacks=("policy",),
+        evidence=evidence_of_forecast,
+        continues=_asks_about_another_day,
+    ),
+]

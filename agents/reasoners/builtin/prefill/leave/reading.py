@@ -3,23 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from itertools import pairwise
 
 from django.utils import timezone
 
-from agents.tools.markup import escape, join
 from agents.tools.phrases import mentions
 from hrassist.employees.directory import directory
 from hrassist.employees.linking.lexicon import groups_in
-from hrassist.employees.models import Column, Employee
+from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
+from hrassist.schedule.leave.kinds import is_holiday
+from hrassist.schedule.leave.models import LeaveKind
 from hrassist.schedule.worktime.schedules import Schedule, schedules_for
-from hrassist.text import negation, when
+from hrassist.text import negation, when, words
 from hrassist.text.when import tokens
 
 HOLIDAY = "vacation"
-NO_RECORD = "Your account has no employee record, so there is no leave that I could act on. HR can help."
 NOT_YOURS = "You can ask for, change or cancel leave only for yourself. They can ask me themselves."
 
 # Kinds that a company may grant without keeping a balance. None may pass for ordinary holiday.
@@ -29,6 +29,8 @@ OTHER_KINDS = re.compile(
     r"(?:study|volunteer\w*|mental health) (?:leave|days?))\b",
     re.I,
 )
+_GENERAL = frozenset(words.keys("leave time off day days"))
+WHOLE_DAYS = re.compile(r"\b(?:an? )?(?:whole|full|all) days?\b", re.I)
 _UNWELL = re.compile(r"\b(?:ill|unwell|flu|fever|migraine|not feeling well)\b", re.I)
 _REJECTED = re.compile(r"\b(?:instead of|rather than|not(?: as)?)(?: my)? \w+(?: leave| days?)?", re.I)
 _BEFORE_LEAVE = re.compile(r"book|request|apply|submit|file|log|put|add|move|extend|need|want|pls|plz|\w+(?:ing|ed)")
@@ -70,15 +72,9 @@ class Asker:
     def now(self) -> datetime:
         return timezone.localtime(timezone=self.schedule.zone)
 
-    def read(self, text: str, since: date | None = None) -> when.When:
-        """With `since`, a plain "Friday" is the first one after that day: the talk is about that week."""
-        now = self.now
-        if (
-            since
-            and since > now.date()
-            and not re.search(r"\d|\b(?:next|this|coming|last|to[dm]\w+|week)\b", text, re.I)
-        ):
-            now = datetime.combine(since, now.timetz())
+    def read(self, text: str, today: date | None = None) -> when.When:
+        """With `today`, as if it were that day."""
+        now = datetime.combine(today, time(), self.schedule.zone) if today else self.now
         return when.read(text, now, works_on=self.schedule.works_on)
 
 
@@ -111,18 +107,21 @@ def is_for_another(employee: Employee, text: str) -> bool:
     return bool(_FOR_ANOTHER.search(text) or (_ANOTHER_SPEAKS.match(text) and not _FIRST_PERSON.search(text)))
 
 
-def kinds_of(employee: Employee) -> list[Column]:
-    return list(Column.objects.filter(kind=Column.Kind.LEAVE, balances__employee=employee).order_by("pk"))
-
-
-def named_kinds(text: str) -> list[Column]:
+def named_kinds(text: str) -> list[LeaveKind]:
     text = _REJECTED.sub(" ", _UNWELL.sub("sick", without_dates(text)))
-    keys = {mention.name for mention in mentions(text) if mention.kind == "field"}
-    return list(Column.objects.filter(kind=Column.Kind.LEAVE, key__in=keys).order_by("pk"))
+    fields, said = {mention.name for mention in mentions(text) if mention.kind == "field"}, set(words.keys(text))
+    offered = list(LeaveKind.objects.filter(is_offered=True).select_related("balance"))
+    named = [kind for kind in offered if (own := set(words.keys(kind.label)) - _GENERAL) and own <= said]
+    if special := [kind for kind in named if kind.balance is None]:
+        # "Unpaid holiday" is unpaid leave.
+        return special
+    is_sick = "sick" in groups_in(text, "leave")
+    by_field = [kind for kind in offered if kind.balance and kind.balance.key in fields]
+    return by_field or named or [kind for kind in offered if kind.is_sickness and is_sick]
 
 
-def unknown_kind(text: str, named: Sequence[Column]) -> str:
-    """The words for a kind of leave that the company keeps no balance of."""
+def unknown_kind(text: str, named: Sequence[LeaveKind]) -> str:
+    """The words for a kind of leave that the company does not list."""
     text = _REJECTED.sub(" ", _UNWELL.sub("sick", without_dates(text)))
     labels = " ".join(kind.label for kind in named).lower()
     if (other := OTHER_KINDS.search(text)) and other[0].lower().split()[0] not in labels and not _is_special(named):
@@ -138,13 +137,5 @@ def unknown_kind(text: str, named: Sequence[Column]) -> str:
     return ""
 
 
-def _is_special(named: Sequence[Column]) -> bool:
+def _is_special(named: Sequence[LeaveKind]) -> bool:
     return any(not is_holiday(kind) for kind in named)
-
-
-def is_holiday(kind: Column) -> bool:
-    return groups_in(kind.label, "leave")[:1] == [HOLIDAY] or kind.label.lower() in ("leave", "time off")
-
-
-def choice_of(kinds: Sequence[Column]) -> str:
-    return join([escape(kind.label) for kind in kinds], "or")
