@@ -32,6 +32,7 @@ SAME_ON_ANY_DATABASE = (
     "tests/policies/service_links/test_offers.py",
     "tests/hrassist/schedule/leave/test_chat.py",
     "tests/hrassist/schedule/leave/test_leave_pages.py",
+    "tests/hrassist/schedule/meetings/test_meeting_card.py",
     "tests/hrassist/schedule/meetings/test_meeting_conversations.py",
     "tests/policies/test_model_drafts.py",
     "tests/quality/",

@@ -7,6 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from agents.tools.base import OPEN_CARD
 
+# The reasoner forgets these keys of a memory once the question has been answered.
+FOR_ONE_TURN = ("unsettled", "namesakes")
+
 
 class Thread(BaseModel):
     # "move" and "cancel" wait to hear which meeting. "settled" follows a list or a booking.
@@ -22,11 +25,14 @@ class Thread(BaseModel):
     @classmethod
     def of(cls, memory: dict[str, Any]) -> "Thread":
         try:
-            return cls.model_validate(memory.get("meeting", {}))
+            return cls.model_validate(
+                memory.get("meeting", {}) | {key: memory[key] for key in FOR_ONE_TURN if key in memory}
+            )
         except ValidationError:
             return cls()
 
     @property
     def memory(self) -> dict[str, Any]:
         """It closes the open card, unless the same result brings one."""
-        return {"meeting": self.model_dump(mode="json", exclude_defaults=True), OPEN_CARD: {}}
+        own = self.model_dump(mode="json", exclude_defaults=True)
+        return {**{key: own.pop(key) for key in FOR_ONE_TURN if key in own}, "meeting": own, OPEN_CARD: {}}

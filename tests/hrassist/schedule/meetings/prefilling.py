@@ -3,6 +3,7 @@
 from agents.reasoners.builtin.prefill.meetings import next_action
 from agents.tools import registry
 from agents.tools.base import Call, Request, ToolContext
+from agents.tools.meetings.thread import FOR_ONE_TURN
 from hrassist.employees.access import Viewer
 
 
@@ -13,7 +14,7 @@ def say(person, *turns):
         assert not memory or next_action.continues(text, memory), text
         _, move = next_action.arrange(Request(viewer, text, text, memory, bool(memory)), [])
         result = registry.call(move.tool, move.arguments, ToolContext(viewer)) if isinstance(move, Call) else move
-        memory = memory | result.memory
+        memory = {key: value for key, value in memory.items() if key not in FOR_ONE_TURN} | result.memory
     return result
 
 

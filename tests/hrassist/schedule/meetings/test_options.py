@@ -206,6 +206,11 @@ def test_a_follow_up_amends_the_open_card(office, first, then, values):
     assert result.offer and {name: result.card.values[name] for name in values} == values
 
 
+def test_a_name_that_was_settled_is_not_asked_about_again(office):
+    result = say(office.employee, "Book a call with Ysolde on 3 March 2021", "Henrike", "Friday")
+    assert result.offer and result.card.values["people"] == ["E3"]
+
+
 def test_a_booked_hour_made_30_minutes_longer_lasts_90(office, book):
     meeting = book(office.employee, office.colleague)
     services.move(meeting, meeting.start, meeting.start + timedelta(hours=1), actor=office.employee.user)

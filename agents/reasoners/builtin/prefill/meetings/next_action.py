@@ -232,7 +232,7 @@ def _answer_to_who(request: Request, parsed: ParsedMeeting, thread: Thread) -> l
     if (position := _position(request.text, len(thread.namesakes))) is not None:
         return [thread.namesakes[position]]
     if thread.namesakes:
-        chosen = chosen_namesake(replace(request, earlier={"namesakes": thread.namesakes}))
+        chosen = chosen_namesake(request)
         return [chosen] if chosen else [] if parsed.each("person") else [thread.unsettled]
     if parsed.spans:
         return [] if parsed.each("person", "drop") or not thread.unsettled else [thread.unsettled]
