@@ -15,11 +15,16 @@ from agents.core import hooks
 from agents.core.steps import card_of
 from agents.loop import editing, leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
+from agents.tools import registry
 from agents.tools.base import Tool
 from hrassist.access.company import profile
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
+from hrassist.employees.reports import MixedPay
+from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
 from hrassist.errors import Refusal
+from hrassist.files.tables.writing import Value
+from hrassist.system.audit import services as audit
 
 BUSY_RETRY_SECONDS = 15
 
@@ -88,6 +93,28 @@ def open_card(user: User, tool_name: str, arguments: Mapping[str, Any]) -> Run:
     assert tool.card
     checked = editing.checked(tool, dict(arguments))
     return _send_card(start_conversation(user), str(tool.card.title), tool, checked, "card.opened")
+
+
+def download_card(run: Run) -> list[list[Value]]:
+    """The rows of the run's report as they are now, under today's permissions and switches."""
+    user = run.conversation.user
+    kind = editing.tool_with_card(card.tool).card if (card := card_of(run)) else None
+    if not (card and kind and kind.download):
+        raise Refusal(_("This answer has no report to download."))
+    profile.require_open(user)
+    if switch := registry.switched_off(card.tool):
+        raise Refusal(switch.message)
+    try:
+        found = kind.download(Viewer.of(user), card.arguments)
+    except NotPermitted as refusal:
+        audit.record("access.refused", actor=user, run_id=run.pk, data=refusal.label)
+        raise Refusal(_("You may no longer see what this report shows.")) from None
+    except (Ambiguous, MixedPay, NotOnRecord):
+        raise Refusal(_("The records have changed since this report was made. Ask for it again.")) from None
+    with transaction.atomic():
+        for event, details in [*found.events, ("report.downloaded", {})]:
+            audit.record(event, actor=user, run_id=run.pk, **details)
+    return found.rows
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from hrassist.files.tables.writing import Value
 
 # `choices` and `people` hold lists. A person is an employee id, a date or time is ISO 8601, a number is decimal text.
 FieldType = Literal["text", "integer", "number", "date", "time", "boolean", "choice", "choices", "person", "people"]
@@ -81,6 +82,14 @@ class OnCard:
 
 
 @dataclass(frozen=True)
+class Download:
+    # The header first.
+    rows: list[list[Value]]
+    # Audit entries, as in a tool's result.
+    events: list[tuple[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
 class CardKind:
     """Gives a tool a card: `Tool(request_leave, card=CardKind("leave", _("Leave request"), "take_leave"))`."""
 
@@ -94,6 +103,10 @@ class CardKind:
     # For arguments that are not flat, such as a query. The tool then returns the fields itself, and this gives
     # its new arguments from the old card and the values that changed. It may raise `FieldError`.
     amend: Callable[[Viewer, Card, Values], Values] | None = None
+    # Its controls stand above the answer, as a report's do. It starts folded unless `details["is_long"]`.
+    is_above: bool = False
+    # Reads all the rows afresh, given the arguments, checking permissions as the tool does.
+    download: Callable[[Viewer, Values], Download] | None = None
 
 
 class FieldError(Refusal):

@@ -17,7 +17,10 @@ from markdown_it.rules_inline import StateInline, link
 
 from agents.core.steps import result_of
 from agents.display.charts import render_charts
+from agents.display.tables import with_whole_tables
 from agents.models import Run, Step
+from agents.tools.markup import tables_in
+from hrassist.text import sentences, words
 
 CITATION_MARK = re.compile(r"\[([1-9][0-9]{0,2})\]")
 MULTIPLICATION = re.compile(r"(?<=[0-9)])\*(?=[0-9(])")
@@ -31,7 +34,7 @@ ESCAPED = re.compile(r"\\([\\`*_\[\]()<>|~&#])")
 def render_answer(run: Run) -> SafeString:
     """Safe HTML with no inline style. `[1]` becomes a link to the first of the run's citations."""
     env = {"citations": run.citations, "links": _vouched_links(run)}
-    tokens = _markdown.parse(run.answer, env)
+    tokens = with_whole_tables(_markdown.parse(run.answer, env), run.citations)
     for token in tokens:
         # Column alignment arrives as a style attribute, which a content security policy refuses.
         if style := token.attrs.pop("style", None):
@@ -48,6 +51,15 @@ def plain_observation(step: Step) -> str:
     if (result := result_of(step)) and result.citations:
         return text  # Passages are stored as they were written, so a backslash in one is the document's own.
     return ESCAPED.sub(r"\1", WRITTEN_LINK.sub(r"\1 (\2)", text))
+
+
+def is_in_answer(text: str, run: Run) -> bool:
+    """Whether the answer already has these words, or these rows as a table."""
+    said = words.fold(CITATION_MARK.sub("", run.answer))
+    lines = text.split("\n")
+    pieces = [line for line in lines if not sentences.is_table_row(line)]
+    pieces += [" ".join(row) for table in tables_in(lines) for row in table[1:]]
+    return all(words.fold(piece) in said for piece in pieces)
 
 
 def citation_url(citation: Mapping[str, Any]) -> str:
@@ -105,5 +117,5 @@ _markdown = MarkdownIt("zero", {"breaks": True}).enable(
 _markdown.inline.ruler.before("emphasis", "citation_mark", _citation_mark)
 _markdown.inline.ruler.before("emphasis", "vouched_link", _vouched_link)
 _markdown.inline.ruler.before("emphasis", "multiplication_sign", _multiplication_sign)
-_markdown.add_render_rule("table_open", lambda *arguments: '<div class="table"><table>')
+_markdown.add_render_rule("table_open", lambda *arguments: '<div class="table" tabindex="0"><table>')
 _markdown.add_render_rule("table_close", lambda *arguments: "</table></div>")

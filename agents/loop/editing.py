@@ -47,7 +47,7 @@ def checked(tool: Tool, arguments: Values) -> Values:
     try:
         return tool.arguments.model_validate(arguments).model_dump(mode="json", exclude_unset=True)
     except ValidationError as error:
-        faults = {str(next(iter(fault["loc"]), "")): fault["msg"] for fault in error.errors()}
+        faults = {".".join(map(str, fault["loc"][:2])).removeprefix("query."): fault["msg"] for fault in error.errors()}
         raise InvalidEdit({name: f"{text.removeprefix('Value error, ')}." for name, text in faults.items()}) from None
 
 

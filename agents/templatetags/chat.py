@@ -11,12 +11,14 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agents.channels.chat.cards import render_card
-from agents.display.rendering import citation_url, plain_observation, render_answer
+from agents.channels.chat.cards import kind_of, render_card
+from agents.display.rendering import citation_url, is_in_answer, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
 
 CONVERSATIONS_PER_PAGE = 20
+# An observation this short is quicker to read again than to look for in the answer.
+LONGEST_REPEATED = 40
 
 # Those that take steps without being domain agents, which have labels of their own.
 OWN_AGENTS = {
@@ -29,6 +31,7 @@ OWN_AGENTS = {
 register = template.Library()
 register.filter(render_answer)
 register.filter(citation_url)
+register.filter(is_in_answer)
 register.filter(plain_observation)
 
 
@@ -39,9 +42,22 @@ def earlier_conversations(request: HttpRequest) -> Page[Conversation]:
 
 
 @register.simple_tag(takes_context=True)
-def card(context: template.Context, run: Run) -> str:
+def card(context: template.Context, run: Run, *, above: bool = False) -> str:
+    """The run's card, if it belongs on this side of the answer."""
+    if (kind := kind_of(run)) is None or kind.is_above != above:
+        return ""
     refused = context.get("refused_cards", {}).get(run.pk)
     return refused or render_card(context["request"], run, is_latest=bool(context.get("latest"))) or ""
+
+
+@register.filter
+def has_download(run: Run) -> bool:
+    return bool((kind := kind_of(run)) and kind.download)
+
+
+@register.filter
+def repeats_answer(step: Step, run: Run) -> bool:
+    return step.observation.strip() in run.answer and len(step.observation) > LONGEST_REPEATED
 
 
 @register.simple_tag

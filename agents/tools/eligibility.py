@@ -9,7 +9,7 @@ from pydantic import Field
 from agents.models import Outcome
 from agents.tools import policy
 from agents.tools.base import Agent, Privacy, Result, SkillStep, Tool, ToolContext
-from agents.tools.markup import escape, join
+from agents.tools.markup import cited, escape, join
 from agents.tools.records.tool import guarded, read_of_others
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME, Subject, Text
@@ -82,7 +82,7 @@ def check_eligibility(context: ToolContext, rules: RuleIds, person: Text = ME) -
         extract = _extract(rule, judgement, MAX_CHARACTERS - len(verdict) - len(closing) - 12)
         return Result.say(
             Outcome.ANSWERED,
-            f"{verdict}\n\n{policy.quoted(extract)} [{context.first_source}]\n\n{closing}".strip(),
+            f"{verdict}\n\n{cited(policy.quoted(extract), context.first_source)}\n\n{closing}".strip(),
             citations=[policy.cite(extract)],
             memory={**memory, "pending": "", "people": [employee.employee_id] if employee != viewer.employee else []},
             events=read_of_others(viewer, [employee], 1, [field.label for field in needs]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Annotated
 
 from django.utils.translation import gettext_lazy as _
@@ -17,8 +18,8 @@ from agents.tools.base import (
     Tool,
     ToolContext,
 )
-from agents.tools.markup import escape, link
-from hrassist.text import numbers
+from agents.tools.markup import cited, escape, link, quoted_rows
+from hrassist.text import numbers, sentences
 from policies import answers, scope
 from policies.answers import Earlier, Extract, Finding
 from policies.models import Chunk
@@ -75,17 +76,20 @@ def list_sources(citations: Sequence[Citation], context: ToolContext) -> str:
 
 
 def quoted(extract: Extract) -> str:
-    """The extract as Markdown: list items stay a list, and a table row reads as a sentence."""
-    text = ""
+    """The extract as Markdown: list items stay a list, and table rows a table."""
+    passage, lines = extract.hit.passage, []
     for start, end in extract.spans:
-        passage = extract.hit.passage
         opens_item = passage[:start].rpartition("\n")[2] == "- "
-        lines = ("- " * opens_item + passage[start:end]).split("\n")
-        for line in lines:
-            body = escape(line.removeprefix("- ").replace(" | ", "; "))
-            is_listed = line.startswith("- ") and (len(lines) > 1 or len(extract.spans) > 1)
-            text += f"\n- {body}" if is_listed else f"\n\n{body}"
-    return text.strip()
+        lines += ("- " * opens_item + passage[start:end]).split("\n")
+    blocks = []
+    for kind, group in groupby(lines, lambda line: "item" if line.startswith("- ") else sentences.is_table_row(line)):
+        if kind is True:
+            blocks.append(quoted_rows(group))
+        elif kind == "item" and len(lines) > 1:
+            blocks.append("\n".join(f"- {escape(line.removeprefix('- '))}" for line in group))
+        else:
+            blocks += [escape(line.removeprefix("- ")) for line in group]
+    return "\n\n".join(blocks).strip()
 
 
 def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
@@ -110,8 +114,8 @@ def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
         opening = ", ".join(labels) + ":" if labels else ""
         if finding.verdict is not None:
             opening = f"{opening} {'Yes' if finding.verdict else 'No'}.".strip()
-        gap = "\n\n" if text.startswith("- ") else " "
-        paragraphs.append(f"{opening}{gap}{text} [{context.first_source + place}]".strip())
+        gap = "\n\n" if text.startswith(("- ", "| ")) else " "
+        paragraphs.append(cited(f"{opening}{gap}{text}", context.first_source + place).strip())
     best = finding.extracts[0]
     links = _links_in(best)
     return Result(

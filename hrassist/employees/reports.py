@@ -62,7 +62,7 @@ def permitted(viewer: Viewer, query: RecordQuery) -> Selection:
     return select(viewer, query, reading=[(item.level, item.label) for item in read])
 
 
-def run(viewer: Viewer, query: RecordQuery) -> Report:
+def run(viewer: Viewer, query: RecordQuery, max_rows: int = MAX_ROWS) -> Report:
     selection = permitted(viewer, query)
     compared = [condition.field for condition in query.where if condition.values]
     if query.measure == "list":
@@ -78,7 +78,7 @@ def run(viewer: Viewer, query: RecordQuery) -> Report:
             unknown = selection.group.alias(value=expression(numeric)).filter(value__isnull=True).count()
             report.missing = max(report.missing, unknown)
     if query.measure == "list":
-        report.rows = _rows(report)
+        report.rows = _rows(report, max_rows)
     else:
         report.totals = _ranked(_counts(report) if query.measure == "count" else _totals(report), query)
     return report
@@ -106,7 +106,7 @@ def _typed(wanted: Field, stored: Any) -> Value:
     return stored
 
 
-def _rows(report: Report) -> list[Row]:
+def _rows(report: Report, max_rows: int) -> list[Row]:
     query = report.query
     columns = {f"value_{index}": _exact(item) for index, item in enumerate(report.fields)}
     employees: EmployeeQuerySet = report.selection.employees.annotate(**columns).order_by("name", "pk")
@@ -115,7 +115,7 @@ def _rows(report: Report) -> list[Row]:
         descending = query.descending != (by.kind == Kind.TENURE)
         employees = employees.annotate(rank=expression(by)).filter(rank__isnull=False)
         employees = employees.order_by(F("rank").desc() if descending else F("rank").asc(), "name", "pk")
-    found = list(employees[:MAX_ROWS])
+    found = list(employees[:max_rows])
     if query.limit and len(found) > query.limit:
         # Whoever ties with the last place is shown too.
         last = getattr(found[query.limit - 1], "rank", None)

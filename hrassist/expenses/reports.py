@@ -67,6 +67,7 @@ class Report:
     without: list[Match]
     # Of the newest expense that the viewer may see.
     last_day: date | None
+    max_rows: int | None = None
     # How many people's expenses were searched.
     headcount: int = 0
     # How many of those with a counted expense have left.
@@ -97,7 +98,8 @@ def permitted(viewer: Viewer, query: SpendingQuery) -> Selection:
     return select(viewer, query, reading=[(Level.TEAM, "spending")])
 
 
-def run(viewer: Viewer, query: SpendingQuery) -> Report:
+def run(viewer: Viewer, query: SpendingQuery, max_rows: int | None = None) -> Report:
+    """`max_rows` lifts the usual length of a list or ranking that the query does not limit itself."""
     selection, names = permitted(viewer, query), names_for(viewer)
     report = Report(
         query,
@@ -106,6 +108,7 @@ def run(viewer: Viewer, query: SpendingQuery) -> Report:
         [names.category(term) for term in dict.fromkeys(query.categories)],
         [],
         names.last_day,
+        max_rows,
     )
     # The selection has been checked against the viewer, so the whole company needs no join.
     expenses: ExpenseQuerySet = Expense.objects.all()
@@ -173,14 +176,14 @@ def _measure(report: Report, expenses: ExpenseQuerySet) -> None:
         _group(report, parts)
     elif query.measure == "list":
         ordering = ("date", "pk") if query.order == "lowest" else ("-date", "-pk")
-        report.expenses = _fetch(expenses.order_by(*ordering)[: query.limit or SHOWN_EXPENSES])
+        report.expenses = _fetch(expenses.order_by(*ordering)[: query.limit or report.max_rows or SHOWN_EXPENSES])
     elif query.measure == "largest":
         ranked = expenses.order_by("amount" if query.order == "lowest" else "-amount", "-date", "pk")
         for total in report.overall:
             own = ranked.filter(currency=total.currency)
             limit = query.limit or 1
             tied = own.filter(amount=total.extreme or 0)
-            report.expenses += _fetch(own[:limit] if limit > 1 else tied[:SHOWN_EXPENSES])
+            report.expenses += _fetch(own[:limit] if limit > 1 else tied[: report.max_rows or SHOWN_EXPENSES])
 
 
 def _lists_everyone(query: SpendingQuery) -> bool:
@@ -195,9 +198,10 @@ def _rank_spenders(report: Report, expenses: ExpenseQuerySet, currencies: list[s
         inner, parameters = parts.query.sql_with_params()
     except EmptyResultSet:
         return False
+    limit = max(report.query.limit or report.max_rows or 0, SHOWN_GROUPS)
     leaders = (
         " UNION ALL SELECT * FROM (SELECT currency, person, number, thousandths, 0 FROM parts WHERE currency = %s"
-        f" ORDER BY thousandths DESC, person LIMIT {max(report.query.limit or 0, SHOWN_GROUPS):d}) AS leaders"
+        f" ORDER BY thousandths DESC, person LIMIT {limit:d}) AS leaders"
     )
     with connection.cursor() as cursor:
         cursor.execute(
@@ -286,7 +290,7 @@ def _rank(report: Report, pairs: list[tuple[Total, Any]], expected: Iterable[Any
     totals = sorted(_merged(query, keyed + blanks), key=lambda total: (total.currency, total.group))
     for currency, members in groupby(totals, lambda total: total.currency):
         ranked = [total for total in members if total.count or report.value(total) is not None]
-        size, limit = len(ranked), query.limit or SHOWN_GROUPS
+        size, limit = len(ranked), query.limit or report.max_rows or SHOWN_GROUPS
         if query.order or query.limit or query.group_by not in (*CALENDAR, "period"):
             ranked.sort(key=lambda total: _sort_value(report, total), reverse=query.order != "lowest")
             # A tie at the cut is kept, so that nobody is called the highest by chance.

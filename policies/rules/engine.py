@@ -31,6 +31,8 @@ class Calculation:
     clauses: list[tuple[Chunk, str]] = field(default_factory=list)
     # HR has approved this rule and each one that it draws on.
     is_approved: bool = False
+    # Each name in the rule's own formula, with its value as the working shows it.
+    inputs: dict[str, str] = field(default_factory=dict)
 
 
 def needs(rule: Rule, leave: str = "") -> list[Field]:
@@ -104,7 +106,8 @@ def apply(
     is_lookup = rule.expression in rule.variables and shown == total.shown
     working = shown if is_lookup else f"{shown} = {result}"
     clauses = list(dict.fromkeys(sum_.clauses))
-    return Calculation(result + per, working, list(dict.fromkeys(sum_.values.notes)), clauses, sum_.is_approved)
+    notes = list(dict.fromkeys(sum_.values.notes))
+    return Calculation(result + per, working, notes, clauses, sum_.is_approved, sum_.inputs)
 
 
 class _Sum:
@@ -113,6 +116,7 @@ class _Sum:
         self.values = Values(employee, options, self._term)
         self.clauses: list[tuple[Chunk, str]] = []
         self.is_approved = True
+        self.inputs: dict[str, str] = {}
         self._open: list[Rule] = []
 
     def work_out(self, rule: Rule, figures: Mapping[str, Fraction]) -> Value:
@@ -134,6 +138,8 @@ class _Sum:
         for value in known.values():
             self._cite(rule, value.quote)
         self._open.pop()
+        if not self._open:
+            self.inputs = {name: value.shown for name, value in known.items()}
         return Value(amount, expression.show({name: value.shown for name, value in known.items()}, tree))
 
     def _cite(self, rule: Rule, quote: str) -> None:

@@ -76,6 +76,7 @@ RULES = {
     "chat-turn": OWNER.of("agents.Run"),
     "chat-feedback": OWNER.of("agents.Run"),
     "chat-edit": OWNER.of("agents.Run"),
+    "chat-download": OWNER.of("agents.Run"),
     "chat-open-card": OWN,
     "chat-proposal": OWNER.of("agents.Proposal"),
     "chat-case": OWNER.of("agents.Conversation"),

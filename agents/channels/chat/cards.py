@@ -7,12 +7,18 @@ from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from agents.core.cards import Card, Values, is_empty
-from agents.core.steps import card_of
+from agents.core.cards import Card, CardKind, Values, is_empty
+from agents.core.steps import OwnStep, card_of
 from agents.loop.card_forms import CardForm
 from agents.models import Proposal, Run
 from agents.tools import registry
 from hrassist.employees.access import Viewer
+
+
+def kind_of(run: Run) -> CardKind | None:
+    """None also for the card of a tool that has since been removed."""
+    tool = registry.tools().get(card.tool) if (card := card_of(run)) else None
+    return tool.card if tool else None
 
 
 def posted_values(card: Card, viewer: Viewer, data: QueryDict) -> Values:
@@ -24,7 +30,7 @@ def render_card(
     request: HttpRequest, run: Run, *, is_latest: bool, errors: Mapping[str, str] | None = None
 ) -> str | None:
     """With `errors`, the form as it was just posted."""
-    if (card := card_of(run)) is None or (tool := registry.tools().get(card.tool)) is None or tool.card is None:
+    if (card := card_of(run)) is None or (kind := kind_of(run)) is None:
         return None
     viewer = Viewer.of(run.conversation.user)
     form = CardForm(card, viewer, auto_id=f"card-{run.pk}-%s")
@@ -44,12 +50,16 @@ def render_card(
         html = control.as_widget(attrs=attributes)
         fields[field.name] = {"about": field, "control": control, "html": html, "note": note, "is_wrong": bool(error)}
     is_waiting = any(item.status == Proposal.Status.OPEN and item.kind == card.kind for item in run.proposals.all())
+    was_edited = any(step.action == OwnStep.EDIT for step in run.steps.all())
+    is_small_report = kind.is_above and not (card.details.get("is_long") or was_edited)
     context = {
         "run": run,
         "card": card,
         "fields": fields,
         "problems": list(problems.values()),
         "is_refused": bool(errors),
-        "is_open": is_latest or is_waiting or bool(errors),
+        "is_open": (is_latest and not is_small_report) or is_waiting or bool(errors),
+        "is_editable": any(field.editable for field in card.fields),
+        "was_edited": was_edited,
     }
-    return render_to_string(tool.card.template, context, request)
+    return render_to_string(kind.template, context, request)

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -27,6 +28,7 @@ from hrassist.access.company import profile
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from hrassist.files.tables.writing import csv_lines
 from policies import search
 
 
@@ -79,6 +81,22 @@ def open_card(request: HttpRequest) -> HttpResponse:
         return _new_turn(request, services.open_card(cast(User, request.user), tool.name, arguments))
     except Refusal as refusal:
         return _refused(request, None, refusal)
+
+
+@login_required
+@never_cache
+@require_safe
+def download(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    try:
+        rows = services.download_card(run)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return _back_to(run)
+    # The mark at the start tells Excel that it is UTF-8.
+    response = HttpResponse("\ufeff" + "".join(csv_lines(rows)), content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = f'attachment; filename="report-{timezone.localdate()}.csv"'
+    return response
 
 
 def _refused(

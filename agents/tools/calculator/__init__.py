@@ -2,7 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from agents.core.cards import CardKind
 from agents.tools.base import Agent, Privacy, SkillStep, Tool
+from agents.tools.calculator import card
 from agents.tools.calculator.rules import apply_rule
 from agents.tools.calculator.sums import calculate
 
@@ -19,6 +21,7 @@ AGENT = Agent(
             privacy=Privacy.FIGURES,
             skill_step=SkillStep(_("Apply the formula"), "calculation"),
             operands=("figures",),
+            card=CardKind("sum", _("What went into it"), "calculation", "chat/sum_card.html", amend=card.amend),
         ),
         Tool(
             calculate,

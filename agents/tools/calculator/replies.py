@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from agents.models import Outcome
 from agents.tools.base import Citation, Result, Standing, ToolContext
-from agents.tools.markup import escape
+from agents.tools.markup import cited, escape, quoted_rows
 from hrassist.employees.fields import Field, Kind
 from hrassist.employees.models import Employee
 from hrassist.employees.reports import value_of
 from hrassist.schedule.leave import balances
-from hrassist.text import numbers
+from hrassist.text import numbers, sentences
 from policies import scope
 from policies.models import Chunk, Rule
 from policies.rules.engine import Calculation
@@ -99,7 +99,10 @@ def _opening(clause: str) -> str:
 
 
 def _quoted(clause: str, number: int) -> str:
-    text = "; ".join(clause.replace(" | ", ", ").split("\n")[:4])
+    lines = clause.split("\n")[:4]
+    if all(map(sentences.is_table_row, lines)):
+        return cited(quoted_rows(lines), number)
+    text = "; ".join(lines).replace(" | ", ", ")
     return f"> {escape(text)} [{number}]"
 
 

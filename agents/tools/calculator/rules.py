@@ -1,13 +1,13 @@
 """The tool that applies a policy's formula to a record."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from agents.tools.base import Result, ToolContext
-from agents.tools.calculator import replies
+from agents.tools.calculator import card, replies
+from agents.tools.calculator.card import Figure
 from agents.tools.records.tool import guarded, read_of_others
 from hrassist.employees import fields as record
 from hrassist.employees.access import Level, Viewer
@@ -19,7 +19,6 @@ from policies.models import Rule
 from policies.rules import eligibility, engine
 
 RuleId = Annotated[int, Field(ge=0, lt=2**63)]
-Figure = Annotated[Decimal, Field(ge=0, lt=10**12, decimal_places=6)]
 Stretch = Literal["", "hour", "day", "night", "shift", "week", "month", "year", "mile", "kilometre"]
 
 
@@ -27,7 +26,7 @@ def apply_rule(
     context: ToolContext,
     rule: RuleId,
     person: Text = ME,
-    figures: dict[str, Figure] | None = None,
+    figures: dict[str, Figure | None] | None = None,
     leave: Text = "",
     each: Stretch = "",
     currency: Text = "",
@@ -44,12 +43,13 @@ def apply_rule(
     found = Rule.objects.visible_to(viewer).formulas().filter(pk=rule).first()
     if found is None:
         raise Refusal("There is no such rule; call find_rule first.")
-    taken = engine.figures_taken(found)
-    if set(figures or {}) - set(taken):
+    taken, given = engine.figures_taken(found), figures or {}
+    if set(given) - set(taken):
         raise Refusal(f"`figures` may only hold: {', '.join(taken) or 'nothing'}. Pay always comes from the record.")
     options = engine.Options(leave, each, currency, adds_balance)
     memory: dict[str, Any] = {"rule": found.pk, "topic": found.title, "chunk": found.chunk_id, "pending": ""}
-    memory["figures"] = {name: str(value) for name, value in (figures or {}).items()}
+    known = {name: value for name, value in given.items() if value is not None}
+    memory["figures"] = {name: str(value) for name, value in known.items()}
 
     def work_out() -> Result:
         reading = fields_read(found, leave)
@@ -62,13 +62,19 @@ def apply_rule(
         try:
             if not is_anyone and (obstacle := eligibility.obstacle(found, employee)):
                 result = replies.ruled_out(found, obstacle, context)
+            elif known != given:
+                result = replies.ask_back(found, "I can work that out once the empty figure is filled in.", context)
+                result.card = card.of(found, given)
             else:
-                calculation = engine.apply(found, employee, figures or {}, viewer, options)
+                calculation = engine.apply(found, employee, known, viewer, options)
                 result = replies.worked_out(found, calculation, whom, context)
+                result.card = card.of(found, given, calculation)
         except engine.MissingFigure as gap:
             result = replies.ask_for(found, gap.variable, context)
+            result.card = card.of(found, given, missing=gap.variable)
         except engine.CannotApply as gap:
             result = replies.cannot(found, str(gap), employee, engine.needs(found, leave), context)
+            result.card = card.of(found, given)
         events = read_of_others(viewer, [employee], 1, [field.label for field in reading])
         return result.model_copy(update={"memory": memory | result.memory, "events": events})
 

@@ -2,7 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from agents.core.cards import CardKind
 from agents.tools.base import Agent, Privacy, SkillStep, Tool
+from agents.tools.records import card, download
 from agents.tools.records.tool import query_records
 
 AGENT = Agent(
@@ -16,6 +18,15 @@ AGENT = Agent(
             label=_("Read employee records"),
             privacy=Privacy.BY_FIELD,
             skill_step=SkillStep(_("Read the records"), "people"),
+            card=CardKind(
+                "report",
+                _("Report"),
+                "people",
+                "chat/report_card.html",
+                amend=card.amend,
+                is_above=True,
+                download=download.download,
+            ),
         )
     ],
 )

@@ -7,7 +7,7 @@ from agents.models import Outcome
 from agents.tools import switched
 from agents.tools.base import Event, Result, Standing, ToolContext
 from agents.tools.markup import escape
-from agents.tools.records import bookings, wording
+from agents.tools.records import bookings, card, wording
 from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.fields import Kind
@@ -76,11 +76,15 @@ def read_of_others(viewer: Viewer, employees: list[Employee], count: int, data: 
     return [("records.read", {"data": data, "people": count, "shown": [item.pk for item in employees]})]
 
 
-def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> Result:
-    shown = [row.employee for row in report.rows]
-    values = [value for row in report.rows for value in row.values]
+def audit_entries(report: reports.Report, viewer: Viewer) -> list[Event]:
     query = report.query
     touched = dict.fromkeys([*query.fields, query.group_by, query.order_by, *(item.field for item in query.where)])
+    labels = [field_named(key).label for key in touched if key]
+    return read_of_others(viewer, [row.employee for row in report.rows], report.matched, labels)
+
+
+def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> Result:
+    values = [value for row in report.rows for value in row.values]
     is_blank = bool(values) and all(value is None for value in values)
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
     # No handbook can fill a blank in one of the company's own columns.
@@ -95,7 +99,8 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
             "topic": " ".join(field.header for field in report.fields if field.kind == Kind.LEAVE),
         },
         standing=Standing.CONCLUSIVE if is_conclusive else Standing.ORDINARY,
-        events=read_of_others(viewer, shown, report.matched, [field_named(key).label for key in touched if key]),
+        events=audit_entries(report, viewer),
+        card=card.of(report, viewer),
     )
 
 

@@ -17,6 +17,8 @@ from hrassist.employees.selection import Selection, field_named
 from hrassist.text import numbers
 
 SHOWN_ROWS = 25
+# About more people than this, an answer is a table.
+MOST_SENTENCES = 3
 RELATIONS = {
     "manager": "manager",
     "chain": "reporting line",
@@ -24,7 +26,7 @@ RELATIONS = {
     "all_reports": "team at all levels",
     "peers": "teammates",
 }
-OPERATORS = {"is_not": "is not", "at_least": "is at least", "at_most": "is at most", "contains": "contains", "is": "is"}
+OPERATORS = {"is": "is", "is_not": "is not", "contains": "contains", "at_least": "is at least", "at_most": "is at most"}
 OPERATORS |= {"above": "is above", "below": "is below", "empty": "is empty", "not_empty": "is filled in"}
 DATE_OPERATORS = {"above": "is after", "below": "is before", "at_least": "is on or after", "at_most": "is on or before"}
 
@@ -36,7 +38,7 @@ def reply(report: Report, viewer: Viewer) -> str:
         text = f"I found nobody among {who}."
     elif query.measure != "list":
         text = _totals(report, who)
-    elif is_about_individuals(query) and len(report.rows) <= 3:
+    elif is_about_individuals(query) and len(report.rows) <= MOST_SENTENCES:
         text = " ".join(_sentences(row, report, viewer) for row in report.rows)
     else:
         text = _listing(report, who)
@@ -71,7 +73,7 @@ def describe(subject: Subject, selection: Selection, viewer: Viewer) -> str:
     places = [item for item in subject.where if item.field in ("unit", "location") and item.op == "is"]
     text += "".join(f" in {escape(join(item.values, 'or'))}" for item in places)
     if others := [item for item in subject.where if item not in places]:
-        text += " whose " + " and whose ".join(map(_condition, others))
+        text += " whose " + escape(" and whose ".join(map(condition_in_words, others)))
     if selection.excluded:
         text += f", without {join([_name(employee, viewer) for employee in selection.excluded])}"
     if selection.limit:
@@ -116,7 +118,7 @@ def _upper_first(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _condition(condition: Condition) -> str:
+def condition_in_words(condition: Condition) -> str:
     field = field_named(condition.field)
     operator = (DATE_OPERATORS if field.kind == Kind.DATE else {}).get(condition.op) or OPERATORS[condition.op]
     values = condition.values
@@ -127,7 +129,7 @@ def _condition(condition: Condition) -> str:
     elif field.is_numeric:
         values = [numbers.plain(Decimal(value.replace(",", ""))) for value in values]
     values = [*values[:5], f"{len(values) - 5} more"] if len(values) > 6 else values
-    return escape(f"{field.label} {operator} {join(values, 'or')} {field.unit if values else ''}")
+    return " ".join(f"{field.label} {operator} {join(values, 'or')} {field.unit if values else ''}".split())
 
 
 def _cells(row: Row, report: Report) -> list[str]:

@@ -2,7 +2,9 @@
 
 from django.utils.translation import gettext_lazy as _
 
+from agents.core.cards import CardKind
 from agents.tools.base import Agent, Privacy, SkillStep, Tool
+from agents.tools.spending import card
 from agents.tools.spending.tool import query_spending
 from hrassist.expenses.models import Expense
 from hrassist.system.switches import Feature
@@ -17,6 +19,15 @@ AGENT = Agent(
             label=_("Read expenses"),
             privacy=Privacy.OPEN,
             skill_step=SkillStep(_("Add up expenses"), "spending"),
+            card=CardKind(
+                "report",
+                _("Report"),
+                "spending",
+                "chat/report_card.html",
+                amend=card.amend,
+                is_above=True,
+                download=card.download,
+            ),
         )
     ],
     is_in_use=Expense.objects.exists,

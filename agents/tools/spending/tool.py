@@ -6,7 +6,7 @@ from agents.models import Outcome
 from agents.tools.base import Result, ToolContext
 from agents.tools.markup import escape, join
 from agents.tools.records.tool import guarded, read_of_others
-from agents.tools.spending import wording
+from agents.tools.spending import card, wording
 from hrassist.employees.access import Viewer
 from hrassist.expenses import reports
 from hrassist.expenses.models import Expense
@@ -46,6 +46,7 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     return Result.say(
         Outcome.ANSWERED,
         reply,
+        card=card.of(report),
         chart=wording.chart(report),
         memory={**memory, "people": [employee.employee_id for employee in spoken_of]},
         events=read_of_others(viewer, shown, report.headcount, ["spending"]),

@@ -38,20 +38,20 @@ def chart(report: Report) -> Chart | None:
         Series(
             name=ranking.currency if len(report.rankings) > 1 else "",
             bars=[
-                Bar(label=_label(report, total), value=float(report.value(total) or 0), text=_figure(report, total))
+                Bar(label=label(report, total), value=float(report.value(total) or 0), text=_figure(report, total))
                 for total in ranking.totals
             ],
         )
         for ranking in report.rankings
     ]
-    return Chart(title=f"{_measure(report).capitalize()} by {report.query.group_by}", series=series)
+    return Chart(title=f"{measure(report).capitalize()} by {report.query.group_by}", series=series)
 
 
 def _expenses(count: int) -> str:
     return numbers.quantity(count, "expenses")
 
 
-def _measure(report: Report) -> str:
+def measure(report: Report) -> str:
     if report.query.measure == "largest":
         return "smallest expense" if report.query.order == "lowest" else "largest expense"
     return MEASURES.get(report.query.measure, "total")
@@ -72,7 +72,7 @@ def _sums(report: Report) -> str:
 def _overall(report: Report) -> str:
     if report.query.measure == "count":
         return f"**{_expenses(report.count)}**, which come to {_sums(report).replace('**', '')}."
-    return f"The {_measure(report)} is {join([f'**{_figure(report, total)}**' for total in report.overall])}."
+    return f"The {measure(report)} is {join([f'**{_figure(report, total)}**' for total in report.overall])}."
 
 
 def _listing(report: Report, viewer: Viewer) -> str:
@@ -114,11 +114,11 @@ def _groups(report: Report) -> str:
             sentences.append(f"Shown: {len(ranking.totals)} of {ranking.size:,}{_in_currency(report, ranking)}.")
     is_count = query.measure == "count"
     rows = [
-        [_label(report, total), *([] if is_count else [_figure(report, total)]), f"{total.count:,}"]
+        [label(report, total), *([] if is_count else [_figure(report, total)]), f"{total.count:,}"]
         for ranking in report.rankings
         for total in ranking.totals
     ]
-    header = [str(query.group_by).capitalize(), *([] if is_count else [_measure(report).capitalize()]), "Expenses"]
+    header = [str(query.group_by).capitalize(), *([] if is_count else [measure(report).capitalize()]), "Expenses"]
     return f"{' '.join(sentences)}\n\n{table(header, rows)}"
 
 
@@ -137,29 +137,29 @@ def _verdict(report: Report, ranking: Ranking) -> str:
     is_lowest = query.order == "lowest"
     ranked = sorted(ranking.totals, key=lambda total: report.value(total) or 0, reverse=not is_lowest)
     leaders = [total for total in ranked if report.value(total) == report.value(ranked[0])]
-    names, figure = join([f"**{escape(_label(report, total))}**" for total in leaders]), _figure(report, ranked[0])
+    names, figure = join([f"**{escape(label(report, total))}**" for total in leaders]), _figure(report, ranked[0])
     if ranking.size == 1:
-        return f"{names} is the only one{where}: the {_measure(report)} is **{figure}**."
+        return f"{names} is the only one{where}: the {measure(report)} is **{figure}**."
     if ranking.size == len(leaders):
         return f"{names} are level{where}, at **{figure}** each."
     if ranking.size == len(ranked) == 2:
         gap = _amount(abs((report.value(ranked[0]) or Fraction()) - (report.value(ranked[1]) or 0)), ranking.currency)
-        other = f"{escape(_label(report, ranked[1]))} ({_figure(report, ranked[1])})"
-        lead = f"{names} has the {'lower' if is_lowest else 'higher'} {_measure(report)}{where}"
+        other = f"{escape(label(report, ranked[1]))} ({_figure(report, ranked[1])})"
+        lead = f"{names} has the {'lower' if is_lowest else 'higher'} {measure(report)}{where}"
         return f"{lead}: **{figure}**, which is **{gap}** {'less' if is_lowest else 'more'} than {other}."
     is_cut = query.group_by in CALENDAR and not query.order and len(ranked) < ranking.size
     lead = f"{names} {'has' if len(leaders) == 1 else 'share'} the {'lowest' if is_lowest else 'highest'}"
-    return f"{lead} {_measure(report)}{where}{' of those shown' if is_cut else ''}: **{figure}**."
+    return f"{lead} {measure(report)}{where}{' of those shown' if is_cut else ''}: **{figure}**."
 
 
-def _label(report: Report, total: Total) -> str:
+def label(report: Report, total: Total) -> str:
     by, group = report.query.group_by, total.group
     if by == "person":
         person = report.people[group]
         is_shared = sum(other.name == person.name for other in report.people.values()) > 1
         return str(person) if is_shared else person.name
     if by == "period":
-        return _span_name(report.query.periods[group])
+        return span_name(report.query.periods[group])
     return _calendar_name(by, group) if by in CALENDAR else group or "not on record"
 
 
@@ -168,7 +168,7 @@ def _calendar_name(unit: str | None, first: date) -> str:
     return f"{name}{first.year}"
 
 
-def _span_name(span: Span) -> str:
+def span_name(span: Span) -> str:
     first, last = span.first, span.last
     if first and last and first.day == 1 and last < date.max and (last + timedelta(days=1)).day == 1:
         months = (last.year - first.year) * 12 + last.month - first.month + 1

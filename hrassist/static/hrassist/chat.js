@@ -65,18 +65,22 @@ function showRefusedCard(html) {
   (card.querySelector("[aria-invalid]") ?? card.querySelector(".update")).focus();
 }
 
+// On a phone, a report's controls would push its answer off the screen.
+function foldWideReport(turn) {
+  const card = turn.querySelector(".report-card:not([data-edited], .changed)");
+  if (card && matchMedia("(max-width: 40rem)").matches) card.open = false;
+}
+
 function setUp(turn) {
   showLocalTime(turn);
-  const steps = turn.querySelector(".steps");
-  const isUnderAnswer = steps.offsetLeft === turn.querySelector(".reply").offsetLeft;
-  if (isUnderAnswer) steps.open = false;
+  foldWideReport(turn);
   if (turn.dataset.events) follow(turn);
 }
 
 // Only adds what is new, so focus, scrolling and an opened panel are left alone.
 function update(turn, fresh) {
   const list = turn.querySelector(".steps ol");
-  const arrived = [...fresh.querySelectorAll(".step")].slice(list.children.length);
+  const arrived = [...fresh.querySelectorAll(".step")].slice(list.children.length).map((step) => step.cloneNode(true));
   if (arrived.length) {
     list.append(...arrived);
     list.scrollTop = list.scrollHeight;
@@ -86,7 +90,12 @@ function update(turn, fresh) {
   if (fresh.dataset.events) return;
   delete turn.dataset.events;
   turn.querySelector(".reply").replaceWith(fresh.querySelector(".reply"));
-  list.scrollTop = 0;
+  const steps = turn.querySelector(".steps");
+  if (!steps.contains(document.activeElement)) {
+    steps.open = false;
+    list.replaceWith(fresh.querySelector(".steps ol"));
+  }
+  foldWideReport(turn);
   showLocalTime(turn);
   dropClosedProposals(turn);
   foldEarlierCards(turn);

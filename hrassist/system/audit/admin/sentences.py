@@ -78,6 +78,7 @@ EVENTS = {
     "company.resumed": (_("Assistant resumed"), _("%(actor)s resumed the assistant.")),
     "card.opened": (_("Card opened"), _("%(actor)s opened a %(kind)s card.")),
     "card.edited": (_("Card edited"), _("%(actor)s edited a %(kind)s card.")),
+    "report.downloaded": (_("Report downloaded"), _("%(actor)s downloaded a report as CSV.")),
     "proposal.confirmed": (_("Proposal confirmed"), _("%(actor)s confirmed a %(kind)s proposal.")),
     "proposal.declined": (_("Proposal declined"), _("%(actor)s said no to a %(kind)s proposal.")),
     "proposal.unavailable": (

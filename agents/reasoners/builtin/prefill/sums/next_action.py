@@ -10,7 +10,9 @@ from agents.reasoners.builtin.prefill.sums import asked as questions
 from agents.reasoners.builtin.prefill.sums.binding import Binding, bind
 from agents.reasoners.builtin.prefill.sums.whose import stranger, without_bystanders
 from agents.reasoners.planning.arithmetic import plain_sum
+from agents.tools import cards, registry
 from agents.tools.base import Call, Request, Result, Standing
+from agents.tools.calculator import card
 from agents.tools.calculator.rules import Stretch
 from agents.tools.markup import escape
 from agents.tools.phrases import Phrases, spelled_out
@@ -59,10 +61,8 @@ def work_out(request: Request, results: Sequence[Result]) -> Move | None:
         reply = "I can only work out amounts before tax and deductions. Payroll can tell you what you would take home."
         return "Tax is in no formula that I have.", Result.say(Outcome.NOT_FOUND, reply, standing=Standing.CONCLUSIVE)
     binding = bind(rule, asked)
-    if binding.unplaced:
-        return "A figure in the question has no place in the formula.", _unplaced(rule, binding, found)
     is_anyone = bool(ANYONE.search(request.text)) and not FIRST_PERSON.search(request.text) and person == ME
-    if len(results) == 1 and found["fields"] and not is_anyone:
+    if len(results) == 1 and found["fields"] and not is_anyone and not binding.unplaced:
         query = {"people": [person], "fields": found["fields"]}
         return "The formula needs figures from the record.", Call("query_records", {"query": query})
     more = {
@@ -74,8 +74,12 @@ def work_out(request: Request, results: Sequence[Result]) -> Move | None:
         "is_hypothetical": is_anyone,
     }
     arguments = {"rule": rule.pk, "person": person, "figures": _figures(request, rule, binding)}
-    call = Call("apply_rule", arguments | {name: value for name, value in more.items() if value})
-    return "I have the formula and its figures, so I calculate.", call
+    arguments |= {name: value for name, value in more.items() if value}
+    if binding.unplaced:
+        return "A figure in the question has no place in the formula.", _unplaced(
+            request, rule, binding, arguments, found
+        )
+    return "I have the formula and its figures, so I calculate.", Call("apply_rule", arguments)
 
 
 def _subject(request: Request) -> Subject:
@@ -130,11 +134,14 @@ def _figures(request: Request, rule: Rule, binding: Binding) -> dict[str, str]:
     } | figures
 
 
-def _unplaced(rule: Rule, binding: Binding, found: dict[str, Any]) -> Result:
+def _unplaced(
+    request: Request, rule: Rule, binding: Binding, arguments: dict[str, Any], found: dict[str, Any]
+) -> Result:
+    """Says which figure was not understood, and opens the card with the count that it may stand for empty."""
     given = binding.unplaced[0]
-    counts = [
-        item for item in engine.variables_of(rule).values() if item.source in ("leave", "figure") and not item.value
-    ]
+    taken, variables = engine.figures_taken(rule), engine.variables_of(rule)
+    names = [name for name, item in variables.items() if item.source in ("leave", "figure") and not item.value]
+    counts = [variables[name] for name in names]
     question = "Ask again without it, and I will work it out from the record."
     if counts:
         unit = counts[0].unit or "days"
@@ -145,4 +152,11 @@ def _unplaced(rule: Rule, binding: Binding, found: dict[str, Any]) -> Result:
     reply = f"I cannot tell where “{given.text}” goes in the formula for {rule.title}, which is {describe(rule)}."
     figures = {name: numbers.plain(value, 6, grouped=False) for name, value in binding.figures.items()}
     memory = {**found, "topic": rule.title, "figures": figures, "pending": "", "asked_back": True}
-    return Result.say(Outcome.CLARIFY, escape(f"{reply} {question}"), memory=memory)
+    result = Result.say(Outcome.CLARIFY, escape(f"{reply} {question}"), memory=memory)
+    if not names or names[0] not in taken:
+        return result
+    prefilled = {name: value for name, value in figures.items() if name.partition("_")[0] != names[0]} | {
+        names[0]: None
+    }
+    result.card = card.of(rule, prefilled)
+    return cards.attach(registry.tools()["apply_rule"], arguments | {"figures": prefilled}, result, request.viewer)
