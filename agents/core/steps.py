@@ -98,3 +98,8 @@ def card_of(run: Run) -> Card | None:
     steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
     shown = steps.get(steps[max(steps)].data.get("card_step")) if steps else None
     return result.card if shown and (result := result_of(shown)) else None
+
+
+def came_from_card(run: Run) -> bool:
+    """Its text then only names what was edited, and is no question."""
+    return any(step.action == OwnStep.EDIT for step in run.steps.all())

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agents.channels.chat.cards import kind_of, render_card
+from agents.core.steps import came_from_card
 from agents.display.rendering import citation_url, is_in_answer, plain_observation, render_answer
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
@@ -31,6 +32,7 @@ OWN_AGENTS = {
 register = template.Library()
 register.filter(render_answer)
 register.filter(citation_url)
+register.filter(came_from_card)
 register.filter(is_in_answer)
 register.filter(plain_observation)
 

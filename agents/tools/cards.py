@@ -44,7 +44,8 @@ def attach(tool: Tool, arguments: Values, result: Result, viewer: Viewer, error:
     """Complete the result's card. Without any field it has none."""
     assert tool.card
     own = result.card or Card()
-    arguments = arguments | {name: value for name, value in own.values.items() if name in tool.defaults}
+    settled = (own.values.keys() & tool.defaults.keys()) - {field.name for field in own.fields}
+    arguments = arguments | {name: own.values[name] for name in settled}
     fields = [*(_field(tool, name, declared, viewer) for name, declared in tool.on_card.items()), *own.fields]
     if not fields:
         return result.model_copy(update={"card": None})

@@ -41,9 +41,9 @@ def card(query: Subject, controls: Iterable[Control], others: Iterable[tuple[str
 
 def who(query: Subject, selection: Selection) -> Iterator[Control]:
     anchors = [employee.employee_id for employee in selection.anchors]
-    yield control("people", _("Who"), anchors, "people", help=_("With nobody ticked, the whole company."))
+    yield control("people", _("Who"), anchors, "people", help="" if anchors else _("The whole company"))
     scopes = {
-        "": _("Only them"),
+        "": _("Only them") if anchors else _("Everyone"),
         "direct_reports": _("Their direct reports"),
         "all_reports": _("Their whole team"),
         "peers": _("Their teammates"),

@@ -19,9 +19,7 @@ def test_a_sum_and_a_report_are_corrected_on_their_cards(sign_in, scheme, screen
     page.keyboard.type("-2")
     page.keyboard.press("Enter")
     expect(days).to_be_focused()
-    expect(days).to_have_accessible_description(
-        "Give a number from 0 to 999,999,999,999, with at most 6 decimals. If empty, the whole balance"
-    )
+    expect(days).to_have_accessible_description("It cannot be below 0. If empty, the whole balance")
     shoot(page, f"sum-refused-{scheme}")
     found = serious_violations(page)
     days.fill("2")

@@ -32,9 +32,10 @@ def test_an_employee_gets_a_worked_and_cited_answer_and_hr_reads_every_step(sign
     run = site.api("L1014", f"conversations/{conversation}/")["runs"][0]
     steps = run["steps"]
     expect(maya.locator(".step")).to_have_count(len(steps))
-    assert {"Safety check", "Calculator"} <= set(maya.locator(".step strong").all_inner_texts())
     if path := os.environ.get("SCREENSHOT"):
         maya.screenshot(path=path, animations="disabled")
+    maya.get_by_text("How I worked it out").click()
+    assert {"Safety check", "Calculator"} <= set(maya.locator(".step strong").all_inner_texts())
 
     maya.locator(".source").first.click()
     expect(maya.locator("#passage")).to_contain_text("divided by 260")

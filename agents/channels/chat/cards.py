@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from agents.core.cards import Card, CardKind, Values, is_empty
-from agents.core.steps import OwnStep, card_of
+from agents.core.steps import came_from_card, card_of
 from agents.loop.card_forms import CardForm
 from agents.models import Proposal, Run
 from agents.tools import registry
@@ -50,7 +50,7 @@ def render_card(
         html = control.as_widget(attrs=attributes)
         fields[field.name] = {"about": field, "control": control, "html": html, "note": note, "is_wrong": bool(error)}
     is_waiting = any(item.status == Proposal.Status.OPEN and item.kind == card.kind for item in run.proposals.all())
-    was_edited = any(step.action == OwnStep.EDIT for step in run.steps.all())
+    was_edited = came_from_card(run)
     is_small_report = kind.is_above and not (card.details.get("is_long") or was_edited)
     context = {
         "run": run,

@@ -35,7 +35,7 @@ def of(
     for name, shown in calculation.inputs.items() if calculation else ():
         variable = variables[name]
         if variable.source != "figure" and not any(key.partition("_")[0] == name for key in figures):
-            # The dot keeps it apart from the figures and the tool's arguments.
+            # The dot keeps it apart from the figure that can replace it.
             key = f"used.{name}"
             fields.append(CardField(name=key, label=capfirst(variable.label), editable=False, help=_origin(variable)))
             values[key] = shown.removesuffix(f" {variable.label}")
@@ -48,7 +48,8 @@ def amend(viewer: Viewer, old: Card, changed: Values) -> Values:
         try:
             TypeAdapter(Figure | None).validate_python(value)
         except ValidationError:
-            raise FieldError(name, _("Give a number from 0 to 999,999,999,999, with at most 6 decimals.")) from None
+            cause = _("It cannot be below 0.") if value.startswith("-") else _("Use at most 12 digits and 6 decimals.")
+            raise FieldError(name, cause) from None
         figures[name] = value
     figures = {name: value for name, value in figures.items() if value is not None or name not in changed}
     # With a count of its own, the sum is no longer the rate for one.

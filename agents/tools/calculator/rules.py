@@ -42,7 +42,7 @@ def apply_rule(
     viewer = context.viewer
     found = Rule.objects.visible_to(viewer).formulas().filter(pk=rule).first()
     if found is None:
-        raise Refusal("There is no such rule; call find_rule first.")
+        raise Refusal("There is no such rule in the policies as they now stand. Search for it again.")
     taken, given = engine.figures_taken(found), figures or {}
     if set(given) - set(taken):
         raise Refusal(f"`figures` may only hold: {', '.join(taken) or 'nothing'}. Pay always comes from the record.")

@@ -35,14 +35,14 @@ def of(report: reports.Report, viewer: Viewer) -> Card | None:
     measures = {"list": _("List"), "count": _("Headcount"), "sum": _("Total"), "average": _("Average")}
     controls = [
         *report_card.who(query, report.selection),
+        control("measure", _("Measure"), query.measure, "choice", measures.items(), required=True),
+        control("field", _("Of"), next(iter(query.fields), None), "choice", columns),
+        control("group_by", _("Grouped by"), query.group_by, "choice", groups),
         control("filter", _("Only where"), condition and condition.field, "choice", columns),
         control(
             "comparison", _("Comparison"), condition.op if condition else "is", "choice", wording.OPERATORS.items()
         ),
         control("filter_value", _("Value"), next(iter(condition.values), None) if condition else None),
-        control("measure", _("Measure"), query.measure, "choice", measures.items(), required=True),
-        control("field", _("Of"), next(iter(query.fields), None), "choice", columns),
-        control("group_by", _("Grouped by"), query.group_by, "choice", groups),
     ]
     others = [*report_card.other_filters(query, report.selection, condition), *_other_parts(query)]
     return report_card.card(query, controls, others, is_long=len(report.rows) + len(report.totals) > 1)

@@ -4,7 +4,7 @@ from agents import services
 from agents.core.steps import card_of
 from agents.loop import runner
 from agents.loop.card_forms import InvalidEdit
-from tests.agents.tools.calculator.test_sums import OVERTIME, RATE
+from tests.agents.tools.calculator.test_sums import OVERTIME, RATE, SALE
 from tests.assistant.conftest import publish  # noqa: F401
 
 
@@ -44,3 +44,13 @@ def test_a_figure_that_is_doubtful_or_missing_is_left_for_the_card_to_ask(ask, h
 
 def test_an_emptied_figure_is_asked_for_again(ask):
     assert edit(ask("How much would I be paid for 4 hours of overtime?"), hours=None).outcome == "clarify"
+
+
+def test_leave_goes_from_the_whole_balance_to_a_number_and_back(publish, cast):  # noqa: F811
+    publish(SALE.format(""), "sale.md")
+    whole = services.ask(cast.employee.user, "How much would I get if I sold my annual leave?")
+    some = edit(whole, leave=2)
+    assert "× 2 days" in some.answer
+    assert edit(some, leave=None).answer == whole.answer
+    too_many = edit(some, leave=99)
+    assert ("the balance is only" in too_many.answer, card_of(too_many).values["leave"]) == (True, "99")

@@ -41,12 +41,12 @@ def test_the_card_shows_what_was_understood_and_an_edit_changes_only_that(ask, c
     values = card_of(run).values
     assert (values["people"], values["first"], values["last"]) == (["E2"], "2025-01-01", "2025-12-31")
     assert "**660.10 EUR**" in edit(run, last="2026-12-31").answer
-    assert "| March 2025 | 200.00 EUR" in edit(run, group_by="month").answer
+    assert "| March 2025 | 200 EUR" in edit(run, group_by="month").answer
 
 
 def test_a_follow_up_in_words_starts_from_the_edited_report(ask, cast):
     run = edit(ask("employee", "How much did I spend on Aer Lingus in 2025?"), merchants="Bolt")
-    assert "**40.00 EUR**" in services.ask(cast.employee.user, "and in 2026?", run.conversation).answer
+    assert "**40 EUR**" in services.ask(cast.employee.user, "and in 2026?", run.conversation).answer
 
 
 def test_a_filter_without_a_control_is_listed_and_can_be_taken_off(cast):
