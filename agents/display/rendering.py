@@ -53,13 +53,12 @@ def plain_observation(step: Step) -> str:
     return ESCAPED.sub(r"\1", WRITTEN_LINK.sub(r"\1 (\2)", text))
 
 
-def is_in_answer(text: str, run: Run) -> bool:
-    """Whether the answer already has these words, or these rows as a table."""
-    said = words.fold(CITATION_MARK.sub("", run.answer))
-    lines = text.split("\n")
-    pieces = [line for line in lines if not sentences.is_table_row(line)]
-    pieces += [" ".join(row) for table in tables_in(lines) for row in table[1:]]
-    return all(words.fold(piece) in said for piece in pieces)
+def unrepeated_quote(citation: Mapping[str, Any], run: Run) -> str:
+    """The words to show with a source: none if the answer has them. It may have skipped some in the middle."""
+    quote, said = str(citation.get("quote") or ""), words.fold(CITATION_MARK.sub("", run.answer))
+    pieces = [sentence.text for sentence in sentences.split(quote)]
+    ends = [" ".join(table[0][1]) if (table := tables_in([end])) else end for end in (*pieces[:1], *pieces[-1:])]
+    return "" if all(words.fold(end) in said for end in ends) else quote.replace(" | ", "; ")
 
 
 def citation_url(citation: Mapping[str, Any]) -> str:

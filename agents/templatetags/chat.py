@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from agents.channels.chat.cards import kind_of, render_card
 from agents.core.steps import came_from_card
-from agents.display.rendering import citation_url, is_in_answer, plain_observation, render_answer
+from agents.display.rendering import citation_url, plain_observation, render_answer, unrepeated_quote
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
 
@@ -33,7 +33,7 @@ register = template.Library()
 register.filter(render_answer)
 register.filter(citation_url)
 register.filter(came_from_card)
-register.filter(is_in_answer)
+register.filter(unrepeated_quote)
 register.filter(plain_observation)
 
 

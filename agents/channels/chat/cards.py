@@ -50,8 +50,7 @@ def render_card(
         html = control.as_widget(attrs=attributes)
         fields[field.name] = {"about": field, "control": control, "html": html, "note": note, "is_wrong": bool(error)}
     is_waiting = any(item.status == Proposal.Status.OPEN and item.kind == card.kind for item in run.proposals.all())
-    was_edited = came_from_card(run)
-    is_small_report = kind.is_above and not (card.details.get("is_long") or was_edited)
+    is_small_report = kind.is_above and not (card.details.get("is_long") or came_from_card(run))
     context = {
         "run": run,
         "card": card,
@@ -60,6 +59,5 @@ def render_card(
         "is_refused": bool(errors),
         "is_open": (is_latest and not is_small_report) or is_waiting or bool(errors),
         "is_editable": any(field.editable for field in card.fields),
-        "was_edited": was_edited,
     }
     return render_to_string(kind.template, context, request)

@@ -10,6 +10,7 @@ from django.db.models.functions import RowNumber
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from agents.core.steps import OwnStep
 from agents.models import Outcome, Run
 from agents.oversight.approved import matching
 from agents.oversight.approved.models import ApprovedAnswer
@@ -98,7 +99,9 @@ def _has_answer(message: str, wordings: list[str]) -> bool:
 
 def _unanswered(runs: QuerySet[Run]) -> QuerySet[Run]:
     since = timezone.now() - timedelta(days=WINDOW_DAYS)
-    return runs.filter(outcome=Outcome.NOT_FOUND, created_at__gte=since, conversation__is_confidential=False)
+    runs = runs.filter(outcome=Outcome.NOT_FOUND, created_at__gte=since, conversation__is_confidential=False)
+    # The edit of a card is no question that a policy could answer.
+    return runs.exclude(steps__action=OwnStep.EDIT)
 
 
 def _nearest_group(sums: dict[int, NDArray[np.float32]], vector: NDArray[np.float32]) -> int | None:

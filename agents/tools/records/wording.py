@@ -200,10 +200,16 @@ def _totals(report: Report, who: str) -> str:
     title = f"{measure} {join([field.label for field in report.fields])}" if measure else "headcount"
     if query.limit:
         title = f"{'highest' if query.descending else 'lowest'} {title}"
+    # With one field, the title names it.
+    is_mixed = len(report.fields) > 1
     lines = [
-        [total.group or "not on record", *([total.of.label, figure(total)] if total.of else []), f"{total.people:,}"]
+        [
+            total.group or "not on record",
+            *([*[total.of.label] * is_mixed, figure(total)] if total.of else []),
+            f"{total.people:,}",
+        ]
         for total in report.totals[:SHOWN_ROWS]
     ]
-    header = [_upper_first(by), *(["Field", _upper_first(measure)] if measure else []), "People"]
+    header = [_upper_first(by), *([*["Field"] * is_mixed, _upper_first(measure)] if measure else []), "People"]
     cut = f" (the first {len(lines)} of {len(report.totals):,})" if len(lines) < len(report.totals) else ""
     return f"{escape(_upper_first(title))} by {escape(by)}, counting {who}{cut}:\n\n{table(header, lines)}"

@@ -39,10 +39,10 @@ def of(report: reports.Report) -> Card:
     span = (query.periods[0] if len(query.periods) == 1 else Span()).model_dump(mode="json")
     controls = [
         *report_card.who(query, report.selection),
+        control("categories", _("Category"), f"{BETWEEN_NAMES} ".join(query.categories) or None),
         control("first", _("From"), span["first"], "date"),
         control("last", _("To"), span["last"], "date"),
         control("merchants", _("Merchant"), f"{BETWEEN_NAMES} ".join(query.merchants) or None),
-        control("categories", _("Category"), f"{BETWEEN_NAMES} ".join(query.categories) or None),
         control("measure", _("Measure"), query.measure, "choice", measures.items(), required=True),
         control("group_by", _("Grouped by"), query.group_by, "choice", groups.items()),
     ]

@@ -67,7 +67,7 @@ function showRefusedCard(html) {
 
 // On a phone, a report's controls would push its answer off the screen.
 function foldWideReport(turn) {
-  const card = turn.querySelector(".report-card:not([data-edited], .changed)");
+  const card = turn.querySelector(".report-card:not(.changed)");
   if (card && matchMedia("(max-width: 40rem)").matches) card.open = false;
 }
 

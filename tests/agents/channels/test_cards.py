@@ -13,6 +13,7 @@ from agents.models import Outcome, Run
 from agents.reasoners.model import schemas
 from agents.tools import registry
 from agents.tools.base import Agent, Call, Intent, Offer, Option, Result, Tool, ToolContext, open_card
+from hrassist.access.privacy import erasure, exporting
 from hrassist.system import switches
 from hrassist.system.audit.models import AuditEntry
 from tests.admin.conftest import hr  # noqa: F401
@@ -165,3 +166,10 @@ def test_a_model_may_leave_out_what_the_card_can_ask_for(parking):
     parameters = schemas.tool_schemas([parking])[0]["function"]["parameters"]
     assert parameters["required"] == ["thought"]
     assert parameters["properties"]["day"] == {"format": "date", "type": "string"}
+
+
+def test_a_cards_values_are_exported_and_go_with_a_person_whom_they_name(empty, page, cast):
+    edit(page, empty, day="2031-03-04", size="wheelchair", guests=[cast.colleague.employee_id])
+    assert "wheelchair" in "".join(exporting.export(cast.employee, actor=None))
+    erasure.erase(cast.colleague, "Asked", actor=None)
+    assert list(Run.objects.all()) == [empty]

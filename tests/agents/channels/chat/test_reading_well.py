@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from agents.display.rendering import render_answer
+from agents.display.rendering import render_answer, unrepeated_quote
 from agents.models import Run, Step
 from agents.tools.markup import cited, quoted_rows, tables_in
 
@@ -22,6 +22,12 @@ def test_a_quoted_row_is_marked_within_its_table():
     html = render_answer(Run(answer=answer, citations=[CITATION]))
     assert [row.count("Meals") for row in html.split("<tr") if 'class="asked"' in row] == [1]
     assert "&lt;b&gt;120" in html and 'class="cite"' in html
+
+
+def test_a_source_is_left_out_although_the_answer_skips_a_row():
+    citation = CITATION | {"quote": CITATION["passage"]}
+    assert unrepeated_quote(citation, Run(answer=f"Limits:\n\n{quoted_rows(ROWS[2:])}")) == ""
+    assert "Item: Meals; Rest: 30" in unrepeated_quote(citation, Run(answer="Meals are capped. [1]"))
 
 
 def test_a_table_that_is_not_the_sources_is_left_alone():
