@@ -35,7 +35,7 @@ def everything_shown(run):
         ("hr", "total sick leave in Design", "13 days"),
         ("hr", "total sick leave in Design, lead included", "13 days"),
         ("hr", "headcount by location", "| Leeds | 3 |"),
-        ("hr", "compare the average salary in Design and Purchasing", "| Purchasing | pay | 3,870 GBP a month | 1 |"),
+        ("hr", "compare the average salary in Design and Purchasing", "| Purchasing | 3,870 GBP a month | 1 |"),
         ("hr", "who is on grade D", "Odile Marchetti"),
         ("hr", "Tariq on Odile's team is unwell. How much sick leave does he have?", "Tariq Whitlock's"),
         ("colleague", "who runs Design", "Odile Marchetti"),

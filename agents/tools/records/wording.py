@@ -202,14 +202,10 @@ def _totals(report: Report, who: str) -> str:
         title = f"{'highest' if query.descending else 'lowest'} {title}"
     # With one field, the title names it.
     is_mixed = len(report.fields) > 1
-    lines = [
-        [
-            total.group or "not on record",
-            *([*[total.of.label] * is_mixed, figure(total)] if total.of else []),
-            f"{total.people:,}",
-        ]
-        for total in report.totals[:SHOWN_ROWS]
-    ]
+    lines = []
+    for total in report.totals[:SHOWN_ROWS]:
+        figures = [*[total.of.label] * is_mixed, figure(total)] if total.of else []
+        lines.append([total.group or "not on record", *figures, f"{total.people:,}"])
     header = [_upper_first(by), *([*["Field"] * is_mixed, _upper_first(measure)] if measure else []), "People"]
     cut = f" (the first {len(lines)} of {len(report.totals):,})" if len(lines) < len(report.totals) else ""
     return f"{escape(_upper_first(title))} by {escape(by)}, counting {who}{cut}:\n\n{table(header, lines)}"
