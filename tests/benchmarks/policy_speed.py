@@ -14,11 +14,17 @@ import time
 import uuid
 from collections import Counter
 from contextlib import ExitStack
+from html import escape
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 import psycopg
+from pypdfium2 import PdfDocument
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from tests import processes
 from tests.benchmarks import handbook
@@ -47,16 +53,19 @@ def administer(statement):
 
 
 def run(site, *arguments):
-    """Seconds for the whole command, start-up included."""
+    """Seconds, CPU seconds and the largest process's peak in MB, for the whole command with its start-up."""
     started = time.perf_counter()
     process = site.start(*arguments)
-    if process.popen.wait():
+    _, status, usage = os.wait4(process.popen.pid, 0)
+    process.popen.returncode = os.waitstatus_to_exitcode(status)
+    if status:
         raise SystemExit(process.output)
-    return time.perf_counter() - started
+    seconds = time.perf_counter() - started
+    return {"index": seconds, "cpu": usage.ru_utime + usage.ru_stime, "index_memory": usage.ru_maxrss * 1024 / 1e6}
 
 
 def bare_encoder(documents):
-    """The number of windows, and the seconds the loaded encoder takes for them, scaled up from a sample."""
+    """The number of windows, and the time that the loaded encoder takes for them, scaled up from a sample."""
     from django.conf import settings
 
     from policies import indexing
@@ -73,9 +82,10 @@ def bare_encoder(documents):
     if len(set(digests)) < len(digests):
         raise SystemExit("The handbook repeats a passage, which would flatter the index time.")
     sample = random.Random(0).sample(texts, min(len(texts), BASELINE_WINDOWS))
-    started = time.perf_counter()
+    started, cpu, scale = time.perf_counter(), time.process_time(), len(texts) / len(sample)
     embedder.passages(sample)
-    return len(texts), (time.perf_counter() - started) * len(texts) / len(sample)
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    return {"windows": len(texts), "bare": seconds * scale, "bare_cpu": cpu * scale}
 
 
 def index(site, documents):
@@ -86,15 +96,13 @@ def index(site, documents):
     if site.data_dir.exists():
         raise SystemExit(f"{site.folder} holds an unfinished run, which would flatter the index time; delete it.")
     # First, so that a model's download is not timed.
-    windows, bare = bare_encoder(documents)
+    bare = bare_encoder(documents)
     (site.folder / "policies").mkdir(exist_ok=True)
     for name, text in documents.items():
         (site.folder / "policies" / name).write_text(text, encoding="utf-8")
     (site.folder / "people.csv").write_text(f"employee_id,name\n{READER},Benchmark Reader\n")
     run(site, "import_employees", "people.csv")
-    before = sum(os.times()[2:4])
-    measured = {"windows": windows, "bare": bare, "index": run(site, "import_policies", "policies")}
-    measured["cpu"] = sum(os.times()[2:4]) - before
+    measured = bare | run(site, "import_policies", "policies")
     figures.write_text(json.dumps(measured))
     return measured | {"reused": False}
 
@@ -135,6 +143,32 @@ def measure(pages, options):
         return {"pages": pages} | index(site, documents) | answer(site, questions)
 
 
+def scanned(pages, seed):
+    """The first pages of the handbook, printed and scanned at 200 dpi."""
+    documents, _ = handbook.generate(2 * pages, seed)
+    styles, printed, output = getSampleStyleSheet(), BytesIO(), BytesIO()
+    lines = filter(None, "\n".join(documents.values()).splitlines())
+    story = [Paragraph(escape(line.lstrip("# ")), styles["Heading2" if line[0] == "#" else "Normal"]) for line in lines]
+    SimpleDocTemplate(printed).build(story)
+    first, *rest = [page.render(200 / 72).to_pil().convert("L") for page in islice(PdfDocument(printed), pages)]
+    first.save(output, "PDF", save_all=True, append_images=rest, resolution=200)
+    return output.getvalue(), 1 + len(rest)
+
+
+def report_scan(pages, seed):
+    with ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hrassist-speed-")))
+        site = processes.Installation(folder, {"DATABASE_URL": ""}, processes.HRASSIST, cleanup)
+        data, pages = scanned(pages, seed)
+        (folder / "scan.pdf").write_bytes(data)
+        run(site, "migrate")
+        result = run(site, "import_policies", "scan.pdf")
+    print(
+        f"\nA scan of {pages} pages: {result['index'] / pages:.1f} s and {result['cpu'] / pages:.1f} s of CPU a page, "
+        f"with a peak of {result['index_memory']:.0f} MB."
+    )
+
+
 def report(results):
     def beside_smallest(result, key, form):
         return f"{form.format(result[key])} ({result[key] / results[0][key]:.2f}x)"
@@ -146,6 +180,9 @@ def report(results):
         "Windows": lambda r: f"{r['windows']:,}",
         "Bare encoder": lambda r: f"{r['bare']:.1f} s",
         "Index (x the bare encoder)": lambda r: f"{r['index']:.1f} s ({r['index'] / r['bare']:.2f}x)",
+        "Bare encoder, CPU": lambda r: f"{r['bare_cpu']:.1f} s",
+        "Index, CPU (x the bare encoder)": lambda r: f"{r['cpu']:.1f} s ({r['cpu'] / r['bare_cpu']:.2f}x)",
+        "Index, peak memory": lambda r: f"{r['index_memory']:.0f} MB",
         "Index figures are from": lambda r: "an earlier run" if r["reused"] else "this run",
         "Index, a page (x the smallest)": lambda r: beside_smallest(r, "page", "{:.0f} ms"),
         "Index, CPU a page (x the smallest)": lambda r: beside_smallest(r, "page_cpu", "{:.0f} ms"),
@@ -166,6 +203,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", nargs="+", type=int, default=[200, 5000], help="sizes, at 500 words a page")
     parser.add_argument("--questions", type=int, default=60, help="how many to ask at each size")
+    parser.add_argument("--scanned", type=int, default=10, metavar="PAGES", help="the size of a scan; 0 for none")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the indexed data here, and reuse it")
     options = parser.parse_args()
@@ -175,6 +213,8 @@ def main():
         parser.error("This measures local models; unset HRASSIST_EMBEDDING_MODEL.")
     start_django()
     report([measure(pages, options) for pages in sorted(set(options.pages))])
+    if options.scanned:
+        report_scan(options.scanned, options.seed)
 
 
 if __name__ == "__main__":
