@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -60,7 +61,7 @@ def rules_in(chunk: Chunk, document: str) -> list[Rule]:
     if not WORTH_READING.search(chunk.text.lower()):
         return []
     title = next((heading for heading in reversed(chunk.headings) if subject_of(heading)), document)
-    said = list(_read(chunk.text))
+    said = list(_clauses(chunk.text))
     if not any(item.statement.demands or item.statement.names_everyone for item in said):
         return []
     heads: list[StatedClause] = []
@@ -90,7 +91,7 @@ def conditions_for(chunk: Chunk, sentence: str) -> list[dict[str, Any]]:
     """What the section demands of those to whom a sentence of it, such as a formula, applies."""
     if not WORTH_READING.search(chunk.text.lower()):
         return []
-    said, title = list(_read(chunk.text)), " ".join(chunk.headings[-1:])
+    said, title = list(_clauses(chunk.text)), " ".join(chunk.headings[-1:])
     own = next((item for item in said if item.sentence == sentence), None)
     line = chunk.text.count("\n", 0, max(chunk.text.find(sentence), 0))
     head = (
@@ -121,6 +122,12 @@ def granted_in(clause: str) -> str:
     if not sentences.is_table_row(clause):
         return clause
     return " | ".join(cell for cell in clause.split(" | ") if not NOTHING.match(cell.partition(": ")[2]))
+
+
+@lru_cache(maxsize=256)
+def _clauses(text: str) -> tuple[StatedClause, ...]:
+    """A passage is read for each of its formulas, and again for its own rules."""
+    return tuple(_read(text))
 
 
 def _read(text: str) -> Iterator[StatedClause]:

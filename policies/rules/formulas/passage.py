@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from hrassist.text import sentences, words
 from policies.rules import units
@@ -128,11 +129,8 @@ class _Passage:
             if (cost := AT_COST.match(sentence.text)) and counted and counted.unit in ("miles", "kilometres"):
                 costs = Variable(source="figure", label=cost[1].lower(), unit="money", value="0", quote=sentence.text)
                 continue
-            sheet = Sheet(sentence.text)
-            for aside in grammar.ASIDES:
-                sheet.drop(aside)
-            found = limits.take(sheet)
-            is_about_it = set(words.content(re.sub(r"[A-Z].", " ", sheet.text))) <= subject
+            found, other_words = _limits_in(sentence.text)
+            is_about_it = other_words <= subject
             if is_sale and found:
                 if schemes.CARRYING.search(sentence.text) and not units.SELLING.search(sentence.text):
                     continue
@@ -158,6 +156,16 @@ class _Passage:
                 OF_SALARY.search(column.header) or (len(shares) == 1 and OF_SALARY.search(self.text))
             ):
                 yield Draft(column.text, terms.times(terms.pay("year", "annual salary"), column.term), column.header)
+
+
+@lru_cache(maxsize=256)
+def _limits_in(sentence: str) -> tuple[tuple[limits.Limit, ...], frozenset[str]]:
+    """Its limits and its other words. Every formula of a passage asks this of the same sentences."""
+    sheet = Sheet(sentence)
+    for aside in grammar.ASIDES:
+        sheet.drop(aside)
+    found = limits.take(sheet)
+    return tuple(found), frozenset(words.content(re.sub(r"[A-Z].", " ", sheet.text)))
 
 
 def _in_time(formula: Term) -> Iterator[Term]:

@@ -63,7 +63,7 @@ class Term:
 
 
 def literal(value: Fraction) -> str:
-    return numbers.plain(value, 10, grouped=False)
+    return str(value.numerator) if value.denominator == 1 else numbers.plain(value, 10, grouped=False)
 
 
 def named(name: str, variable: Variable, per: str = "") -> Term:
