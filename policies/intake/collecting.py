@@ -89,8 +89,8 @@ class Collection:
 
     def still_has(self, source: str) -> bool:
         """Whether a stored document's file is there, although it was not read."""
-        path = PurePath(source)
-        return any(path.is_relative_to(unread) for unread in (*self.passed_over, *self.refused))
+        places = [source, *(source[:end] for end, mark in enumerate(source) if mark == "/")]
+        return any(place in self.passed_over or place in self.refused for place in places)
 
     def is_chosen(self, file: PolicyFile) -> bool:
         return file.source in self._chosen

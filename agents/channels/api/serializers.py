@@ -32,6 +32,7 @@ class CitationSerializer(serializers.Serializer[Any]):
     quote = serializers.CharField(help_text="The words relied on, verbatim from the passage.")
     passage = serializers.CharField(help_text="The stored passage, as it stood when it was cited.")
     url = serializers.CharField(help_text="The path of the page that shows the passage in its document.")
+    is_recognised = serializers.BooleanField(default=False, help_text="It was read from a scan, and may be misread.")
 
 
 class UsageSerializer(serializers.Serializer[Any]):

@@ -19,6 +19,8 @@ Outcome = Result.Outcome
 
 # A file that changed more recently than this may still be being written.
 SETTLE = timedelta(seconds=60)
+# All the files that are read are in memory together.
+MAX_BYTES = 1000 * 1024**2
 OPEN = (Outcome.WAITING, Outcome.APPROVED)
 
 
@@ -62,8 +64,15 @@ def read_new(source: Source, keep_alive: Callable[[], object]) -> tuple[Result |
     if last and last.stamp == stamp and last.outcome != Outcome.APPROVED:
         return None, note
 
+    sizes: list[int] = []
+
     def read(entry: Entry) -> bytes:
         keep_alive()
+        sizes.append(entry.size)
+        if sum(sizes) > MAX_BYTES:
+            raise Unreachable(
+                _("The files come to more than %d MB; make a source of each subfolder.") % (MAX_BYTES >> 20)
+            )
         if (data := folder.read(entry)) is None:
             raise Unreachable(_("%s changed while it was read.") % entry.name)
         return data

@@ -43,7 +43,7 @@ def test_a_run_shows_its_steps_and_usage_but_no_working_data(api, run):
     for number in (2, 1):
         run.steps.create(number=number, model_calls=1, input_tokens=30, output_tokens=4, data={"rows": "unshown"})
     response = api.get(f"/api/v1/runs/{run.pk}/")
-    assert response.json()["citations"] == [citation]
+    assert response.json()["citations"] == [{**citation, "is_recognised": False}]
     assert response.json()["usage"] == {"model_calls": 2, "input_tokens": 60, "output_tokens": 8}
     assert [step["number"] for step in response.json()["steps"]] == [1, 2]
     assert b"unshown" not in response.content

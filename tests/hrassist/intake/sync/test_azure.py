@@ -11,6 +11,7 @@ from hrassist.intake.sync import reading
 from hrassist.intake.sync.models import Result, Source
 from hrassist.system.audit.models import AuditContent
 from tests.hrassist.intake.sync.blob_server import BlobServer
+from tests.policies.library import library_fixture  # noqa: F401
 
 
 @pytest.fixture
@@ -38,6 +39,16 @@ def test_the_newest_blob_in_the_folder_is_downloaded_once_and_imported(lake):
     assert reading.check(lake.source) == []
     assert Employee.objects.get().name == "Zoë Amsel"
     assert lake.downloads == ["hr/sap/tuesday export.csv"]
+
+
+@pytest.mark.usefixtures("library")
+def test_policies_are_read_from_every_folder_below_and_missed_when_they_go(lake):
+    lake.source.kind, lake.source.pattern, then = "policies", "*", int(time.time()) - 900
+    lake.blobs = {"hr/sap/bikes.md": (b"Two locks.", then), "hr/sap/yard/cars.md": (b"Park outside.", then)}
+    assert reading.check(lake.source)[0].summary == "Indexed: 2. Unchanged: 0. Retired: 0."
+    lake.blobs = {"hr/sap/bikes.md": (b"%PDF-1.7", then + 1)}
+    [hold] = reading.check(lake.source)[0].holds
+    assert hold.startswith("abfs://landing/hr/sap/yard/cars.md is gone")
 
 
 @pytest.mark.parametrize("template", ["{whole}", "AccountKey={key}"])
