@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from hrassist.employees.access import Viewer
 from policies.audiences import Addressed, AddressedQuerySet
 from policies.fields import HalfVectorField
-from policies.readers import PAGE_READERS
 
 
 class DocumentQuerySet(AddressedQuerySet["Document"]):
@@ -130,11 +129,6 @@ class Version(models.Model):
     @property
     def is_pdf(self) -> bool:
         return self.filename.lower().endswith(".pdf")
-
-    @property
-    def has_pages(self) -> bool:
-        """A PDF, or a picture, which is shown as one."""
-        return self.filename.lower().endswith(tuple(PAGE_READERS))
 
 
 class WithdrawnFileQuerySet(models.QuerySet["WithdrawnFile"]):

@@ -39,7 +39,7 @@ def _stored(version: Version) -> bytes:
 
 
 def _is_picture(version: Version) -> bool:
-    return version.has_pages and not version.is_pdf and version.chunks.exists()
+    return version.filename.lower().endswith(pictures.SUFFIXES) and version.chunks.exists()
 
 
 def _is_read_as_pdf(version: Version, data: bytes) -> bool:

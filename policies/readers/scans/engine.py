@@ -1,7 +1,7 @@
 """RapidOCR, with the PP-OCRv6 models that come in its wheel (Apache-2.0)."""
 
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -55,5 +55,6 @@ class Engine:
         return np.zeros((0, 4, 2), np.float32) if corners is None else np.array(corners, np.float32) / scale
 
     def read(self, line: Image) -> Text:
-        found = self._ocr.recognize_txt([cv2.cvtColor(line, cv2.COLOR_GRAY2BGR)])
+        # Its declared type is that of a later step.
+        found: Any = self._ocr.recognize_txt([cv2.cvtColor(line, cv2.COLOR_GRAY2BGR)])
         return Text(found.txts[0], list(found.word_results[0].confs))

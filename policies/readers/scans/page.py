@@ -113,7 +113,7 @@ def _cells(box: Box, picture: Image, posts: Image) -> Iterator[Box]:
     if not (rows := ink.letter_rows(line)):
         return
     top, _, base = rows
-    has_post = posts[box.area][top:base].any(axis=0)
+    has_post = posts[box.area][top:base].max(axis=0)
     parts: list[list[int]] = []
     for left, right in ink.runs((line[top:base] < 150).any(axis=0)):
         if parts and left - parts[-1][1] < 1.6 * (base - top) and not has_post[parts[-1][1] : left].any():

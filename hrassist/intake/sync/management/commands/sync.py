@@ -34,8 +34,8 @@ class Command(BaseCommand):
             raise Refusal(f"Not everything was imported from: {', '.join(troubled)}.")
         if waiting := [result for result in results if result.outcome == Result.Outcome.WAITING]:
             reasons = [reason for result in waiting for reason in result.holds]
-            names = (f"Part of {each.file}" if each.source.is_whole_folder else each.file for each in waiting)
-            raise Held(", ".join(names), reasons)
+            held = (f"Part of {each.file}" if each.source.is_whole_folder else each.file for each in waiting)
+            raise Held(", ".join(held), reasons)
 
     def _check(self, source: Source) -> list[Result]:
         services.forget_refusals(source)
