@@ -65,6 +65,22 @@ def test_rtf_gives_its_styled_headings_without_hidden_or_deleted_words():
     ]
 
 
+TABBED = {
+    "a.rtf": rb"{\rtf1 {\b Grade\tab Limit}\par A\tab $500{\super 1}\par B\tab $700\par}",
+    "a.odt": opendocument(
+        "text",
+        '<text:p>Grade<text:tab/>Limit</text:p><text:p>A<text:tab/>$500<text:span text:style-name="U">1</text:span>'
+        "</text:p><text:p>B<text:tab/>$700</text:p>",
+        '<style:style style:name="U"><style:text-properties style:text-position="super 58%"/></style:style>',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TABBED)
+def test_a_table_typed_with_tabs_is_a_table_and_a_note_mark_is_no_digit(name):
+    assert texts(TABBED[name], name) == ["Grade: A | Limit: $500 ¹", "Grade: B | Limit: $700"]
+
+
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.sampled_from([*"{}\\", "\\v ", "\\super ", "\\bin9 ", "\\u-1", "\\par ", "\\'e", "\\cell ", "ab "])))
 def test_any_rtf_is_read_or_refused_by_name(parts):

@@ -3,7 +3,10 @@
 anydoc keeps comments and hidden or deleted text, so each format is first reduced to what its reader would see.
 """
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePath
 
 import anydoc
@@ -12,10 +15,14 @@ from lxml import etree
 from hrassist.errors import Refusal
 from hrassist.files.archives import check_archive
 from policies.readers import outline
-from policies.readers.blocks import Block, Kind
+from policies.readers.blocks import Block, Kind, one_line
 from policies.readers.markup import blocks_from_html
+from policies.readers.notes import raised
 from policies.readers.office import opendocument, openxml, rtf, sheets
-from policies.readers.office.rendering import Renderer
+from policies.readers.office.rendering import LOWERED_AGAIN, RAISED, TAB, Renderer
+from policies.readers.tables import Budget
+from policies.readers.word.structure import Paragraph
+from policies.readers.word.tabs import with_tabbed_tables
 
 # The format that anydoc knows each ending by.
 FORMATS: dict[str, anydoc.Format] = {
@@ -27,6 +34,7 @@ FORMATS: dict[str, anydoc.Format] = {
     ".xls": "xlsx",
     ".ods": "ods",
 }
+_RAISED = re.compile(f"{RAISED}([^{RAISED}{LOWERED_AGAIN}]*){LOWERED_AGAIN}")
 
 
 def read(data: bytes, filename: str) -> list[Block]:
@@ -36,7 +44,7 @@ def read(data: bytes, filename: str) -> list[Block]:
     renderer = Renderer(document, filename, has_speaker_notes=kind in ("pptx", "odp"))
     if kind in ("xlsx", "ods"):
         return blocks_from_html(sheets.as_html(document, renderer, filename), filename)
-    blocks = blocks_from_html(renderer.blocks(document.blocks), filename)
+    blocks = list(_blocks(document, renderer, filename))
     return blocks if any(block.kind == Kind.HEADING for block in blocks[1:]) else _with_inferred_outline(blocks)
 
 
@@ -61,6 +69,29 @@ def _parse(data: bytes, filename: str, suffix: str) -> anydoc.Document:
         raise Refusal(f"{filename} grows past a limit when it is read ({error.limit}).") from None
     except (anydoc.ConvertError, etree.LxmlError, KeyError):
         raise damaged from None
+
+
+def _blocks(document: anydoc.Document, renderer: Renderer, filename: str) -> Iterator[Block]:
+    """Tables that were typed with tabs are found as they are in a Word file."""
+    parts = [(_as_typed(block), block) for block in document.blocks]
+    parts = [(typed, block) for typed, block in parts if typed.text or block.kind != "paragraph"]
+    originals = {id(typed): block for typed, block in parts}
+    found = with_tabbed_tables([typed for typed, _ in parts], Budget(filename))
+    for is_table, run in groupby(found, lambda part: isinstance(part, Block)):
+        if is_table:
+            yield from (part for part in run if isinstance(part, Block))
+        else:
+            yield from blocks_from_html(renderer.blocks([originals[id(part)] for part in run]), filename)
+
+
+def _as_typed(block: anydoc.Block) -> Paragraph:
+    """Empty for anything but a paragraph."""
+    inlines = (block.content or []) if block.kind == "paragraph" else []
+    runs = [run for inline in inlines for run in inline.content or [inline] if not (run.style and run.style.strike)]
+    typed = "".join(" " if run.kind == "line_break" else run.text or "" for run in runs).replace(TAB, "\t")
+    typed = _RAISED.sub(lambda found: raised(found[1]), typed)
+    is_bold = all(run.style and run.style.bold for run in runs if (run.text or "").strip(f" {TAB}"))
+    return Paragraph(one_line(typed), typed=typed, is_bold=is_bold)
 
 
 def _with_inferred_outline(blocks: list[Block]) -> list[Block]:

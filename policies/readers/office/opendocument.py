@@ -8,6 +8,7 @@ from lxml import etree
 from hrassist.errors import Refusal
 from hrassist.files.archives import rewritten
 from policies.readers.office.packages import attribute, mark_raised, parse, remove
+from policies.readers.office.rendering import TAB
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _NEVER_SHOWN = ("annotation", "tracked-changes", "notes", "hidden-text", "table-of-content")
@@ -33,6 +34,9 @@ def visible(data: bytes, filename: str) -> bytes:
             mark_raised(element)
         elif element.tag == f"{_TEXT}p" and "Title" in style:
             element.tag = f"{_TEXT}h"
+    for tab in content.findall(f"{{*}}body/{{*}}text/{_TEXT}p//{_TEXT}tab"):
+        tab.tail = TAB + (tab.tail or "")
+        remove(tab)
     for table in content.findall("{*}body/{*}spreadsheet/{*}table"):
         _empty_hidden_cells(table, styles)
     return rewritten(data, {"content.xml": etree.tostring(content)})

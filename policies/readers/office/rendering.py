@@ -9,6 +9,8 @@ from policies.readers.tables import Budget
 
 # anydoc does not tell raised text from the rest, so it is put between these private-use characters beforehand.
 RAISED, LOWERED_AGAIN = "\uf8f0", "\uf8f1"
+# And it turns a tab into a space, so each tab is replaced by this one.
+TAB = "\uf8f2"
 
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
@@ -82,7 +84,7 @@ class Renderer:
             return "<br>"
         if inline.kind == "checkbox":
             return "☑ " if inline.checked else "☐ "
-        text, style = escape(inline.text or ""), inline.style
+        text, style = escape(inline.text or "").replace(TAB, " "), inline.style
         self._budget.spend(len(text))
         if style and style.strike:
             return ""

@@ -4,14 +4,21 @@ import re
 
 from hrassist.errors import Refusal
 from hrassist.files.archives import MAX_DEPTH
-from policies.readers.office.rendering import LOWERED_AGAIN, RAISED
+from policies.readers.office.rendering import LOWERED_AGAIN, RAISED, TAB
 
 _TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.?|[{}]|[^\\{}]+", re.DOTALL)
 _HEADING_STYLE = re.compile(rb"\{\\s(\d{1,5})\b[^{};]{0,2000}?[ \n](?:heading ([1-6])|title);", re.IGNORECASE)
-_SWITCHES = {b"v": "hidden", b"deleted": "deleted", b"super": "raised", b"up": "raised"}
+_SWITCHES = {
+    b"v": "hidden",
+    b"deleted": "deleted",
+    b"super": "raised",
+    b"up": "raised",
+    b"listtext": "list number",
+    b"pntext": "list number",
+}
 _RESETS = {b"plain": {"hidden", "deleted", "raised"}, b"nosupersub": {"raised"}, b"sub": {"raised"}}
 _CHARACTERS = {b"u", b"tab", b"emdash", b"endash", b"bullet", b"lquote", b"rquote", b"ldblquote", b"rdblquote"}
-_RAISE, _LOWER = (b"{\\uc0\\u%d }" % (ord(mark) - 0x10000) for mark in (RAISED, LOWERED_AGAIN))
+_RAISE, _LOWER, _TAB = (b"{\\uc0\\u%d }" % (ord(mark) - 0x10000) for mark in (RAISED, LOWERED_AGAIN, TAB))
 
 
 def visible(data: bytes, filename: str) -> bytes:
@@ -41,6 +48,8 @@ def visible(data: bytes, filename: str) -> bytes:
         elif word in _CHARACTERS or not (word or token == b"\\*"):
             if state & {"hidden", "deleted"}:
                 token = b""
+            elif word == b"tab" and "list number" not in state:
+                token = _TAB
             # What follows \u stands in for that character, and has to stay beside it.
             elif "raised" in state and token.strip() and not token.startswith(b"\\") and previous != b"u":
                 token = _RAISE + token + _LOWER
