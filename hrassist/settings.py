@@ -104,6 +104,7 @@ REPEATED_AFTER_RESTORE = [
     "agents.oversight.approved.restoring.REPETITION",
     "agents.oversight.cases.restoring.REPETITION",
 ]
+FOLLOW_REREAD_PASSAGES = "agents.oversight.approved.rereading.follow"
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
 LEAVE_OUTSTANDING = "hrassist.schedule.leave.balances.outstanding"
@@ -141,6 +142,7 @@ PERIODIC_JOBS = [
     Job("hrassist.intake.previews.services.delete_expired", 600, Queue.TIMER),
     Job("hrassist.intake.employees.undo.forget_expired", 3600, Queue.TIMER),
     Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
+    Job("policies.rereading.reread_next", 30, Queue.INDEXING),
     Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
     Job("agents.loop.runner.requeue_stalled", min(5, STEP_LEASE_SECONDS / 4), Queue.URGENT),
     Job("hrassist.system.audit.chain.seal", 5, Queue.TIMER),

@@ -81,9 +81,10 @@ def finish(version: Version, prepared: Prepared, *, actor: models.Model | None =
         note="\n".join(prepared.warnings),
         percent_indexed=100,
         doubts=list(prepared.doubts),
+        reader_edition=readers.EDITION,
     )
     version.refresh_from_db()
-    _store_passages(version, prepared)
+    Chunk.objects.bulk_create(chunks_of(version, prepared), batch_size=500)
     rules.draft_rules(version)
     if not version.keep_as_draft:
         publish(document, version, actor=actor)
@@ -128,8 +129,9 @@ def rivals(document: Document, start: date | None) -> VersionQuerySet:
     return Version.objects.filter(same_period(start), document=document, status=Version.Status.READY)
 
 
-def _store_passages(version: Version, prepared: Prepared) -> None:
-    chunks = (
+def chunks_of(version: Version, prepared: Prepared) -> list[Chunk]:
+    """Not yet saved."""
+    return [
         Chunk(
             version=version,
             position=position,
@@ -139,8 +141,9 @@ def _store_passages(version: Version, prepared: Prepared) -> None:
             page=passage.page,
             is_recognised=not prepared.recognised_pages.isdisjoint(passage.line_pages),
             line_pages=list(passage.line_pages) if any(passage.line_pages) else [],
+            heading_numbers=list(passage.heading_numbers),
+            line_numbers=list(passage.line_numbers),
             links=[list(link) for link in passage.links],
         )
         for position, (passage, embedded) in enumerate(zip(prepared.passages, prepared.embedded_texts(), strict=True))
-    )
-    Chunk.objects.bulk_create(chunks, batch_size=500)
+    ]

@@ -105,6 +105,8 @@ class Version(models.Model):
     keep_as_draft = models.BooleanField(default=False)
     by_upload = models.BooleanField(default=False, db_default=False, editable=False)
     percent_indexed = models.PositiveSmallIntegerField(default=0)
+    # The `policies.readers.EDITION` that made its passages. `policies.rereading` brings older ones up to date.
+    reader_edition = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
     # For the check-up. Each has a `kind`, which is a Doubt, a `page` or null, and a `text` for HR.
     doubts = models.JSONField(default=list, db_default=[], blank=True)
 
@@ -162,6 +164,9 @@ class Chunk(models.Model):
     # Where the file has pages: the one the passage starts on, and the one of each line of `text`.
     page = models.PositiveIntegerField(null=True, blank=True)
     line_pages = models.JSONField(default=list, blank=True)
+    # Where the document numbers them: each heading's own number, and the full number of each line's clause.
+    heading_numbers = models.JSONField(default=list, db_default=[], blank=True)
+    line_numbers = models.JSONField(default=list, db_default=[], blank=True)
     # Whether any of it was recognised in a scan, and so may be misread.
     is_recognised = models.BooleanField(default=False, db_default=False)
     # [text, url] pairs.

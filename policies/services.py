@@ -133,7 +133,7 @@ def index_version(version_id: int) -> None:
         return
     try:
         recognition = Recognition(on_page=lambda: this.update(claimed_at=timezone.now()))
-        prepared = indexing.prepare(_stored_bytes(version), version.filename, recognition)
+        prepared = indexing.prepare(stored_bytes(version), version.filename, recognition)
         indexing.embed(prepared, lambda percent: this.update(claimed_at=timezone.now(), percent_indexed=percent))
         indexing.finish(version, prepared)
     except Refusal as refusal:
@@ -244,8 +244,9 @@ def discard(version: Version, *, actor: User | None) -> None:
     record("policies.version_discarded", actor=actor, subject=document, version=stored.pk, filename=stored.filename)
     if stored.file:
         transaction.on_commit(partial(default_storage.delete, stored.file.name))
-    _remember_withdrawn(document, [stored.checksum])
     stored.delete()
+    if not document.versions.published().filter(checksum=stored.checksum).exists():
+        _remember_withdrawn(document, [stored.checksum])
     embeddings.forget(digests)
     generations.advance(generations.POLICIES)
     if not document.versions.exists():
@@ -306,7 +307,7 @@ def _abandoned() -> Q:
     return Q(status=Version.Status.INDEXING) & ~Q(claimed_at__gte=timezone.now() - INDEXING_LEASE)
 
 
-def _stored_bytes(version: Version) -> bytes:
+def stored_bytes(version: Version) -> bytes:
     try:
         with version.file.open("rb") as file:
             return bytes(file.read())

@@ -58,7 +58,7 @@ def cite(extract: Extract) -> Citation:
     hit = extract.hit
     return Citation(
         document=hit.document,
-        section=hit.section,
+        section=extract.section,
         quote=extract.quote,
         passage=hit.passage,
         url=scope.citation_url(hit.document_id, hit.chunk_id, extract.start, extract.end),

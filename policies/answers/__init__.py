@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hrassist.employees.access import Viewer
 from hrassist.ml.encoders import optional
 from policies import search
-from policies.answers import confidence, followups, overviews, quoting, verdicts
+from policies.answers import clauses, confidence, followups, overviews, quoting, verdicts
 from policies.answers.followups import Earlier
 from policies.answers.quoting import Extract
 from policies.scope import Scope, for_follow_up
@@ -44,16 +44,25 @@ def answer(
         scope = for_follow_up(viewer, question, earlier.question)
     library = search.Library(viewer, f"{earlier.question} {question}" if earlier else question, scope)
     found = followups.find(library, question, earlier) if earlier else library.find(question)
+    found = library.with_named(found, question)
     hits = found.hits(passages)
     if not hits:
         return Finding(hits)
+    if found.named:
+        return Finding(hits, _completed(found, clauses.named(found)), 1.0)
     odds = confidence.estimate(found)
     if odds < MIN_CONFIDENCE:
-        return Finding(hits, overviews.extracts(question, hits), odds)
+        overview = [quoting.with_its_list(found, extract) for extract in overviews.extracts(question, hits)]
+        return Finding(hits, _completed(found, overview), odds)
     if rival := verdicts.rival(found):
         return Finding(hits, [quoting.quote(found, [match]) for match in (found.matches[0], rival)], odds, None, True)
-    extracts = quoting.extracts(found)
+    extracts = _completed(found, quoting.extracts(found))
     return Finding(hits, extracts, odds, None if found.is_foreign else verdicts.yes_or_no(found.query.text, extracts))
+
+
+def _completed(found: search.Found, extracts: list[Extract]) -> list[Extract]:
+    whole = [part for extract in extracts for part in (extract, *quoting.continuation(found, extract))]
+    return clauses.with_dependencies(found, quoting.merged(whole))
 
 
 def warm_up() -> None:

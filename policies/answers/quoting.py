@@ -1,6 +1,7 @@
 """Chooses the words to quote: the best window, less unrelated lines, plus what introduces or qualifies it."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import dropwhile, takewhile
@@ -8,11 +9,15 @@ from itertools import dropwhile, takewhile
 from hrassist.ml.encoders import optional
 from hrassist.text import sentences
 from hrassist.text.sentences import Sentence
+from policies.answers import lists
+from policies.passages import clause_numbers
 from policies.passages.chunking import embedded_text
+from policies.readers.lead_ins import is_lead_in
 from policies.search import Found, Hit, ranking, shapes
 from policies.search.ranking import Match
 
 MAX_CHARACTERS = 720
+MAX_CONTINUATIONS = 4
 # How far behind the best another window may score and still be quoted: in the same passage, and elsewhere.
 SAME_PASSAGE_MARGIN = 3.5
 ELSEWHERE_MARGIN = 2.0
@@ -53,6 +58,17 @@ class Extract:
     def quote(self) -> str:
         return self.hit.passage[self.start : self.end]
 
+    @property
+    def sentences(self) -> list[Sentence]:
+        every = sentences.split(self.hit.passage)
+        return [item for item in every if any(start <= item.start < end for start, end in self.spans)]
+
+    @property
+    def section(self) -> str:
+        """With the numbers of its headings and clauses."""
+        clauses = clause_numbers.within(self.hit.passage, self.hit.line_numbers, self.spans)
+        return clause_numbers.section_name(self.hit.headings, self.hit.heading_numbers, clauses)
+
     def __len__(self) -> int:
         return sum(end - start for start, end in self.spans)
 
@@ -73,23 +89,72 @@ def quote(found: Found, matches: list[Match]) -> Extract:
     """Matches in one passage, best first. The first is always quoted; the rest as far as there is room."""
     hit = found.hit(matches[0])
     every = sentences.split(hit.passage)
+    windows = ([item for item in every if match.start <= item.start < match.end] for match in matches)
+    return quote_sentences(found, hit, [_best_lines(found, hit, window) for window in windows])
+
+
+def quote_sentences(found: Found, hit: Hit, cores: list[list[Sentence]]) -> Extract:
+    every = sentences.split(hit.passage)
     chosen: set[Sentence] = set()
-    for match in matches:
-        core = _best_lines(found, hit, [item for item in every if match.start <= item.start < match.end])
+    for core in cores:
         context = _context(core, every, hit.passage)
-        # A rule is quoted with its exception or not at all, whatever the length.
-        core = [*core, *_exceptions(core, every, hit.passage)]
+        # A rule is quoted with its exception, and a lead-in with its list, or not at all, whatever the length.
+        core = [*core, *_exceptions(core, every, hit.passage), *lists.completion(found.query.text, hit, every, core)]
         for group in (core, *([item] for item in context)):
             if not chosen or sum(len(item.text) + 3 for item in chosen.union(group)) <= MAX_CHARACTERS:
                 chosen.update(group)
             elif group is core:
                 break
+    return _of_sentences(hit, chosen)
+
+
+def _of_sentences(hit: Hit, chosen: Collection[Sentence]) -> Extract:
+    every = sentences.split(hit.passage)
     spans: list[tuple[int, int]] = []
     for number, item in enumerate(every):
         if item in chosen:
             start = spans.pop()[0] if number and every[number - 1] in chosen else item.start
             spans.append((start, item.end))
     return Extract(hit, tuple(spans))
+
+
+def with_its_list(found: Found, extract: Extract) -> Extract:
+    every, core = sentences.split(extract.hit.passage), extract.sentences
+    return _of_sentences(extract.hit, [*core, *lists.completion(found.query.text, extract.hit, every, core)])
+
+
+def merged(extracts: list[Extract]) -> list[Extract]:
+    """One extract for each passage."""
+    by_chunk: dict[int, Extract] = {}
+    for extract in extracts:
+        if earlier := by_chunk.get(extract.hit.chunk_id):
+            extract = _of_sentences(earlier.hit, [*earlier.sentences, *extract.sentences])
+        by_chunk[extract.hit.chunk_id] = extract
+    return list(by_chunk.values())
+
+
+def continuation(found: Found, extract: Extract) -> Iterator[Extract]:
+    """The rest of a list that was quoted whole, but goes on in the next passages, each of which repeats the lead-in."""
+    hit, quoted, every = extract.hit, extract.sentences, sentences.split(extract.hit.passage)
+    lead_ins = {
+        item.text for item in quoted if is_lead_in(item.text) and {*lists.introduced(hit, every, item)} <= {*quoted}
+    }
+    if every[-1] not in quoted or not lead_ins:
+        return
+    own, is_empty_handed = found.index.rows_by_chunk[hit.chunk_id], every[-1].text.endswith(":")
+    for row in range(own + 1, min(own + 1 + MAX_CONTINUATIONS, len(found.index.entries))):
+        following = found.hit(Match(row, 0, 0, 0))
+        if following.version_id != hit.version_id or following.headings[: len(hit.headings)] != hit.headings:
+            return
+        every = sentences.split(following.passage)
+        if repeated := next((item for item in every if item.line == 0 and item.text in lead_ins), None):
+            entries = lists.introduced(following, every, repeated)
+        else:
+            entries = [item for item in every if item.line == 0 and is_empty_handed]
+        if entries:
+            yield _of_sentences(following, entries)
+        if not repeated or every[-1] not in entries:
+            return
 
 
 def _is_worth_adding(found: Found, match: Match) -> bool:
@@ -109,7 +174,11 @@ def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence
         lines.setdefault(sentence.line, []).append(sentence)
     texts = [hit.passage[line[0].start : line[-1].end] for line in lines.values()]
     is_labelled = all(re.match(r"[^:.]{1,60}: ", text) for text in texts)
-    if len(lines) < 2 or found.is_foreign or (not is_labelled and any(_is_item(hit.passage, item) for item in window)):
+    if (
+        len(lines) < 2
+        or found.is_foreign
+        or (not is_labelled and any(lists.is_item(hit.passage, item) for item in window))
+    ):
         return window
     margin = LINE_MARGIN_LOGITS if is_labelled else PARAGRAPH_MARGIN_LOGITS
     coverage = [found.query.coverage(text) for text in texts]
@@ -124,13 +193,9 @@ def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence
     return [sentence for line in kept for sentence in line]
 
 
-def _is_item(passage: str, sentence: Sentence) -> bool:
-    return passage.startswith("- ", passage.rfind("\n", 0, sentence.start) + 1)
-
-
 def _exceptions(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
     """Qualifying sentences among the core, just after it or after the list it is in, with any list they introduce."""
-    is_item = partial(_is_item, passage)
+    is_item = partial(lists.is_item, passage)
     first, last = every.index(core[0]), every.index(core[-1])
     nearby = [item for item in every[first : last + 4] if item.line <= core[-1].line + 1]
     nearby = [item for item in nearby if item.line == core[-1].line or not is_item(item)]
@@ -143,7 +208,7 @@ def _exceptions(core: list[Sentence], every: list[Sentence], passage: str) -> li
 
 def _context(core: list[Sentence], every: list[Sentence], passage: str) -> list[Sentence]:
     """The neighbouring sentences that the quotation needs to make sense, the most needed first."""
-    is_item = partial(_is_item, passage)
+    is_item = partial(lists.is_item, passage)
     before, after = every[: every.index(core[0])], every[every.index(core[-1]) + 1 :]
     needed = []
     if before and before[-1].line == core[0].line and CONTINUES.match(core[0].text):

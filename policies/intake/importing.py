@@ -87,6 +87,9 @@ def _version_revised(found: Match) -> Version | None:
     if found.document is None:
         return None
     versions = list(found.document.versions.searchable())
+    # A new reading of a published file is no draft of HR's.
+    published = {version.checksum for version in versions if version.status == Version.Status.READY}
+    versions = [each for each in versions if each.status == Version.Status.READY or each.checksum not in published]
     if all(version.status == Version.Status.READY and not version.later_start for version in versions):
         return None
 

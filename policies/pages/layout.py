@@ -1,12 +1,14 @@
 """A document's chunks laid out again as headings, paragraphs, lists and tables, with a quote marked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from policies.models import Chunk
+from policies.passages import clause_numbers
 
 BULLET, BETWEEN_CELLS, AFTER_HEADER = "- ", " | ", ": "
 LINK_SCHEMES = ("https://", "http://", "mailto:")
@@ -36,27 +38,37 @@ def lay_out(title: str, chunks: Iterable[Chunk], cited_pk: int | None, quote: ra
     """Each passage carries only the headings that begin at it, with their HTML level."""
     above: list[str] = []
     for chunk in chunks:
-        path = chunk.headings[1:] if chunk.headings[:1] == [title] else chunk.headings
+        path = clause_numbers.numbered(chunk.headings, chunk.heading_numbers)[chunk.headings[:1] == [title] :]
         begun = [(min(i + 2, 6), heading) for i, heading in enumerate(path) if path[: i + 1] != above[: i + 1]]
         is_cited = chunk.pk == cited_pk
         marked = quote if is_cited else range(0)
         links = [(text or url, url) for text, url in chunk.links if url.lower().startswith(LINK_SCHEMES)]
         yield Passage(
-            begun, blocks(chunk.text, marked), is_cited, links, chunk.page_at(marked.start), chunk.is_recognised
+            begun,
+            blocks(chunk.text, marked, chunk.line_numbers),
+            is_cited,
+            links,
+            chunk.page_at(marked.start),
+            chunk.is_recognised,
         )
         above = path
 
 
-def blocks(text: str, quote: range) -> list[Block]:
+def blocks(text: str, quote: range, numbers: Sequence[str] = ()) -> list[Block]:
     """`quote` holds the offsets in `text` to mark."""
     result: list[Block] = []
     start = 0
-    for line in text.split("\n"):
+    previous = ""
+    for line, number in zip_longest(text.split("\n"), numbers, fillvalue=""):
         kind, headers, spans = _read(line, start)
         start += len(line) + 1
         if not line.strip():
             continue
         row = [_marked(text, span, quote) for span in spans]
+        if kind != "table" and number not in ("", previous):
+            # A numbered line needs no bullet.
+            kind, row = "paragraph", [format_html("<strong>{}</strong> {}", number + "." * number.isdigit(), row[0])]
+        previous = number
         above = result[-1].headers if result else []
         if headers and len(set(headers)) == len(headers) and set(headers) < set(above):
             # A stored row leaves out its empty cells.

@@ -13,8 +13,10 @@ from policies.readers.signatures import refuse_mislabelled
 from policies.readers.tables import Budget
 from policies.readers.titles import find_title
 
-__all__ = ["MAX_FILE_BYTES", "SUFFIXES", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
+__all__ = ["EDITION", "MAX_FILE_BYTES", "SUFFIXES", "Block", "Kind", "Link", "Reading", "check", "is_supported", "read"]
 
+# Raise this when a change to the readers or to chunking is worth reading every stored document again.
+EDITION = 1
 MAX_FILE_BYTES = 25 * 1024 * 1024
 
 # A reader with warnings returns a Reading, whose title may be left empty.

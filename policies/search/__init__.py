@@ -29,7 +29,10 @@ MAX_RESULTS = 50
 
 def search(viewer: Viewer, query: str, k: int = 5, scope: Scope | None = None) -> list[Hit]:
     """Up to `k` passages, and at most MAX_RESULTS, best first."""
-    return Library(viewer, query, scope).find(query).hits(min(k, MAX_RESULTS)) if k > 0 else []
+    if k <= 0:
+        return []
+    library = Library(viewer, query, scope)
+    return library.with_named(library.find(query), query).hits(min(k, MAX_RESULTS))
 
 
 def expand_query(viewer: Viewer, text: str) -> str:

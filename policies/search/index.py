@@ -1,5 +1,6 @@
 """This process's copy of every passage that answers, rebuilt when any process changes the documents."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from policies.search.abbreviations import Glossary
 from policies.search.dictionary import english
 from policies.search.keywords import Keywords
 
+NAVIGATION_REPEATS = 3
+MAX_NAVIGATION_CHARACTERS = 200
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -31,10 +35,25 @@ class Entry:
     text: str
     digest: str
     is_recognised: bool
+    heading_numbers: list[str]
+    line_numbers: list[str]
 
     @property
     def full_text(self) -> str:
         return embedded_text(self.title, self.headings, self.text)
+
+
+def _loose_lines(entries: list[Entry]) -> list[list[int]]:
+    """The rows of each repeated passage that has neither a heading, a sentence nor a figure."""
+    rows = defaultdict(list)
+    for row, entry in enumerate(entries):
+        if (
+            not entry.headings
+            and len(entry.text) <= MAX_NAVIGATION_CHARACTERS
+            and not re.search(r"[\d.:!?]", entry.text)
+        ):
+            rows[entry.text].append(row)
+    return [same for same in rows.values() if len(same) >= NAVIGATION_REPEATS]
 
 
 class Index:
@@ -44,16 +63,23 @@ class Index:
         chunks = Chunk.objects.filter(version__in=Version.objects.searchable()).order_by("version_id", "position")
         title = Coalesce(NullIf("version__title", Value("")), "version__document__title")
         columns = ("version__document_id", "version_id", "position", title, "headings", "text")
-        self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, "digest", "is_recognised")]
+        details = ("digest", "is_recognised", "heading_numbers", "line_numbers")
+        self.entries = [Entry(*row) for row in chunks.values_list("pk", *columns, *details)]
         self.keywords = Keywords(entry.full_text for entry in self.entries)
         # By version, so that a viewer learns only from what they may read.
         self.glossaries: dict[int, Glossary] = defaultdict(Glossary)
         for entry in self.entries:
             self.glossaries[entry.version_id].learn([entry.title, *entry.headings], entry.text)
         self._version_ids = np.array([entry.version_id for entry in self.entries], dtype=np.int64)
+        self._loose_lines = _loose_lines(self.entries)
 
     def rows_of(self, version_ids: Sequence[int]) -> NDArray[np.bool_]:
-        return np.isin(self._version_ids, version_ids)
+        """Without navigation: a few words, under no heading, that several of these documents repeat."""
+        rows = np.isin(self._version_ids, version_ids)
+        for same in self._loose_lines:
+            if len({self.entries[row].document_id for row in same if rows[row]}) >= NAVIGATION_REPEATS:
+                rows[same] = False
+        return rows
 
     def glossaries_of(self, allowed: NDArray[np.bool_]) -> list[Glossary]:
         return [self.glossaries[int(pk)] for pk in np.unique(self._version_ids[allowed])]

@@ -1,17 +1,18 @@
 """One viewer's part of the index, and what a search of it finds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 from policies import scope as scopes
 from policies.readers.blocks import one_line
-from policies.search import multilingual, queries, ranking
+from policies.search import multilingual, queries, ranking, references
 from policies.search.index import Index, current_index
 from policies.search.queries import Query
 from policies.search.ranking import Match
+from policies.search.references import Piece
 
 MAX_QUERY_CHARACTERS = 10_000
 
@@ -30,6 +31,8 @@ class Hit:
     # Set when the passage is from a version that is not yet in force.
     starts: date | None = None
     is_recognised: bool = False
+    heading_numbers: tuple[str, ...] = ()
+    line_numbers: tuple[str, ...] = ()
 
     @property
     def section(self) -> str:
@@ -48,6 +51,8 @@ class Found:
     matches: list[Match]
     # The multilingual models ranked it, and each score is the odds that the window answers.
     is_foreign: bool = False
+    # The clauses that the question names by number. They also lead `matches`.
+    named: tuple[Piece, ...] = ()
 
     def hit(self, match: Match) -> Hit:
         entry = self.index.entries[match.row]
@@ -62,6 +67,8 @@ class Found:
             score=match.score,
             starts=self.scope.starts.get(entry.version_id),
             is_recognised=entry.is_recognised,
+            heading_numbers=tuple(entry.heading_numbers),
+            line_numbers=tuple(entry.line_numbers),
         )
 
     def hits(self, limit: int) -> list[Hit]:
@@ -93,6 +100,21 @@ class Library:
             matches = [Match(row, *index.windows(row)[number], odds) for row, number, odds in ranked]
             return Found(index, self.scope, query, matches, is_foreign=True)
         return Found(index, self.scope, query, ranking.by_keywords(index, query, allowed))
+
+    def with_named(self, found: Found, question: str) -> Found:
+        """Puts first the clauses that the question names. Where several have the number, its other words choose."""
+
+        def fit(piece: Piece) -> float:
+            return found.query.coverage(ranking.text_of(self.index, Match(*piece, score=0)))
+
+        named: list[Piece] = []
+        for reference in references.find(one_line(question), is_question=True):
+            places = references.places(self.index, self.allowed.nonzero()[0].tolist(), reference)
+            pieces = [max(place, key=fit) for place in places]
+            best = max(map(fit, pieces), default=0)
+            named += [piece for piece in pieces if fit(piece) == best]
+        top = found.matches[0].score + 1 if found.matches else 1
+        return replace(found, named=tuple(named), matches=[*(Match(*piece, top) for piece in named), *found.matches])
 
     def row_of(self, chunk_id: int | None) -> int | None:
         row = self.index.rows_by_chunk.get(chunk_id or 0)

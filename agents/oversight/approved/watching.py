@@ -41,6 +41,11 @@ def check(answer: ApprovedAnswer) -> None:
     unchanged.update(versions_checked=checked, documents_said=said, is_overtaken=is_overtaken)
 
 
+def look_afresh() -> None:
+    """For when the same documents were cut into other passages: the next check only notes what they say."""
+    _watched().filter(versions_checked=_versions_in_force()).update(versions_checked="", documents_said="")
+
+
 def _watched() -> QuerySet[ApprovedAnswer]:
     return ApprovedAnswer.objects.filter(is_retired=False, is_overtaken=False, sources=None)
 

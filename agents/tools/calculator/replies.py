@@ -13,6 +13,7 @@ from hrassist.schedule.leave import balances
 from hrassist.text import numbers, sentences
 from policies import scope
 from policies.models import Chunk, Rule
+from policies.passages import clause_numbers
 from policies.rules.engine import Calculation
 from policies.rules.variables import Variable
 
@@ -23,9 +24,10 @@ ROOM = 750
 
 def cite(chunk: Chunk, quote: str) -> Citation:
     document, start = chunk.version.document, max(chunk.text.find(quote), 0)
+    clauses = clause_numbers.within(chunk.text, chunk.line_numbers, [(start, start + len(quote))])
     return Citation(
         document=document.title,
-        section=chunk.section,
+        section=clause_numbers.section_name(chunk.headings, chunk.heading_numbers, clauses),
         quote=quote if quote in chunk.text else chunk.text,
         passage=chunk.text,
         url=scope.citation_url(document.pk, chunk.pk, start, start + len(quote)),

@@ -45,6 +45,7 @@ EVENTS = {
     "policies.version_added": (_("Document uploaded"), _("%(actor)s uploaded %(filename)s.")),
     "policies.version_published": (_("Document ready"), _("A version of “%(subject)s” was published.")),
     "policies.version_drafted": (_("Draft ready"), _("A draft of “%(subject)s” is ready to try.")),
+    "policies.version_reread": (_("Document read again"), _("“%(subject)s” was read again by an improved reader.")),
     "policies.version_discarded": (_("Version discarded"), _("%(actor)s discarded %(filename)s.")),
     "policies.audience_changed": (
         _("Audience changed"),
