@@ -16,7 +16,8 @@ _REFERENCE = re.compile(
     rf"(?:(?i:\b(?:(?P<heading>section|chapter|article|part)"
     r"|(?:sub-?)?(?:clause|paragraph|section)|para\.?|rule))"
     rf"(?P<many>[sS])? |§ ?)(?P<numbers>{_NUMBER}(?:(?:,| and| or) {_NUMBER})*)"
-    r"(?P<source> of (?:the |our |this )?(?:[\w-]+ ){0,4}?(?i:handbook|policy|manual|document|guide)\b| of(?: [\w-]+){1,5})?"
+    r"(?P<source> of (?:the |our |this )?(?:[\w-]+ ){0,4}?(?i:handbook|policy|manual|document|guide)\b"
+    r"| of(?: [\w-]+){1,5})?"
 )
 _OF_A_LAW = re.compile(r"\b(?:Act|Code|IRS|IRC|U\.?S\.?C\.?|C\.?F\.?R\.?),? $")
 _THIS_DOCUMENT = frozenset(words.content("handbook policy manual document guide rules procedure agreement"))

@@ -157,3 +157,51 @@ def test_a_question_about_a_whole_subject_gets_the_sentence_that_names_it(chat, 
 
 def test_a_whole_subject_that_no_sentence_names_is_not_found(chat, cast):
     assert chat(cast.employee, "What's our sabbatical leave policy?").outcome == "not_found"
+
+
+NUMBERED = """# Depot rules
+
+## 4.1 Shore leave
+
+Clerks earn shore leave at these rates:
+
+| Years served | Shore leave |
+|---|---|
+| 1-4 | 140 hours a year |
+| 5+ | 170 hours a year |
+
+Pilots earn shore leave on the following scale:
+
+| Years served | Shore leave |
+|---|---|
+| 1-4 | 155 hours a year |
+| 5+ | 185 hours a year |
+
+## 4.2 Court duty
+
+Court duty is paid in full for up to two weeks.
+
+## 5. Boots
+
+5.1 The depot pays up to £80 a year for safety boots, subject to clause 5.3.
+
+5.2 Laces are kept in the store room by the gate.
+
+5.3 Anyone who leaves within a month pays the money back.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "parts", "section"),
+    [
+        ("What does section 4.2 say?", ["two weeks"], "4.2 Court duty"),
+        ("clause 5.3", ["pays the money back"], "5. Boots, clause 5.3"),
+        ("How much shore leave do pilots earn?", ["155 hours", "185 hours"], "4.1 Shore leave"),
+        ("What is the allowance for safety boots?", ["£80", "pays the money back"], "5. Boots, clauses 5.1"),
+    ],
+)
+def test_numbered_clauses_and_their_tables_answer_in_chat(chat, cast, publish, question, parts, section):
+    publish(NUMBERED, name="depot.md")
+    run = chat(cast.employee, question)
+    assert [part for part in parts if part not in run.answer] == []
+    assert run.citations[0]["section"].startswith(section)

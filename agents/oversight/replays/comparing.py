@@ -58,7 +58,7 @@ def changes(before: Said, after: Said) -> list[str]:
     differs = {
         "outcome": before["outcome"] != after["outcome"],
         "figures": {item.value for item in numbers.find(old)} != {item.value for item in numbers.find(new)},
-        "sources": sorted(before["sources"]) != sorted(after["sources"]),
+        "sources": _quotes(before) != _quotes(after),
         "wording": old != new,
     }
     return [name for name, is_different in differs.items() if is_different]
@@ -78,3 +78,8 @@ def diff(before: str, after: str) -> list[Piece]:
         gone, come = " ".join(old[start:end]), " ".join(new[new_start:new_end])
         pieces += [Piece("same", gone)] if tag == "equal" else [Piece("removed", gone), Piece("added", come)]
     return [piece for piece in pieces if piece.text]
+
+
+def _quotes(said: Said) -> list[tuple[str, str]]:
+    """Each document with the words quoted from it. A section that was only renumbered says the same."""
+    return sorted((place.partition(" › ")[0] if quote else place, quote) for place, quote in said["sources"])
