@@ -1,4 +1,4 @@
-"""Outline numbers: "IV.", "B)", "(c)", "3.", "2.4.1", "Section 5:"."""
+"""Outline numbers: "IV.", "B)", "(c)", "3.", "2.4.1", "2-10.", "8A.", "Section 5:"."""
 
 import re
 from typing import NamedTuple
@@ -8,8 +8,10 @@ from policies.readers.blocks import Block, Kind, Link
 _MARKER = re.compile(
     r"(?:(?P<word>(?i:article|chapter|part|section)|§) ?(?P<named>\d{1,3}(?:\.\d{1,3}){0,5}|[IVX]{1,6}|[A-Z])"
     r"(?:[.:]| [-–—])?"
-    r"|(?P<dotted>\d{1,3}(?:\.\d{1,3}){1,5})\.?"
-    r"|(?P<open>\()?(?P<plain>\d{1,3}|[A-Za-z]|[IVX]{2,6}|[ivx]{2,6})(?P<close>[.)]))\s+(?=\S)"
+    r"|(?P<dotted>\d{1,3}(?:\.\d{1,3}){1,5}|\d{1,2}-\d{1,2}(?=\.))\.?"
+    r"|(?P<lettered>\d{1,2}[A-Z])\."
+    r"|(?P<open>\()?(?P<plain>\d{1,3}|[A-Za-z]|[IVX]{2,6}|[ivx]{2,6})(?P<close>[.)]))"
+    r"(?:\s+(?=\S)|(?<=\d\.)(?=[A-Z][a-z]))"
 )
 _TENS, _UNITS = ("", "X", "XX", "XXX"), ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _ROMAN = {ten + unit: 10 * t + u for t, ten in enumerate(_TENS) for u, unit in enumerate(_UNITS) if t or u}
@@ -29,10 +31,12 @@ def split_number(line: str) -> tuple[tuple[Number, ...], str]:
     # "1.5 days a month" and "Section 4 applies" open with a figure or a reference, not an outline number.
     if not match["plain"] and rest[0].islower():
         return (), line
+    if lettered := match["lettered"]:
+        return (Number("1A", ord(lettered[-1]) - ord("A") + 1),), rest
     symbol = match["named"] or match["dotted"] or match["plain"]
     frame = (match["word"] or "").lower() + (match["open"] or "") + (")" if match["close"] == ")" else "")
     if symbol[0].isdigit():
-        parts = symbol.removesuffix(".0").split(".")
+        parts = re.split("[.-]", symbol.removesuffix(".0"))
         return (Number(f"{frame}{len(parts)}", int(parts[-1])),), rest
     numbers = []
     if symbol.upper() in _ROMAN:

@@ -196,4 +196,6 @@ def _reads_as_header(first: list[Cell], body: list[list[Cell]]) -> bool:
     # Two plain columns are as often labels and their values, so the first row has to differ from the rest.
     if _QUANTITY.search(first[1].text):
         return False
-    return bool(_COLUMN_NAME.search(first[1].text)) or all(_QUANTITY.search(row[-1].text) for row in body)
+    quantities = sum(bool(_QUANTITY.search(row[-1].text)) for row in body)
+    # In a long table a few values may be words, such as "to be announced".
+    return bool(_COLUMN_NAME.search(first[1].text)) or quantities >= len(body) * (0.65 if len(body) > 5 else 1)

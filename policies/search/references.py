@@ -11,7 +11,10 @@ from policies.search.index import Entry, Index
 
 MAX_REFERENCES = 4
 
-_NUMBER = r"(?:\d{1,3}|[IVX]{1,6}\b|[A-Z]\b|\([a-z]{1,4}\))(?:\.(?:\d{1,3}|[A-Za-z]\b)| ?\(\w{1,4}\))*(?![\w%]|\.\d)"
+_NUMBER = (
+    r"(?:\d{1,3}(?:-\d{1,2}|[A-Z]\b)?|[IVX]{1,6}\b|[A-Z]\b|\([a-z]{1,4}\))"
+    r"(?:\.(?:\d{1,3}|[A-Za-z]\b)| ?\(\w{1,4}\))*(?![\w%]|\.\d)"
+)
 _REFERENCE = re.compile(
     rf"(?:(?i:\b(?:(?P<heading>section|chapter|article|part)"
     r"|(?:sub-?)?(?:clause|paragraph|section)|para\.?|rule))"

@@ -25,7 +25,9 @@ from policies import readers
 from policies.passages import chunking
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-NUMBER = re.compile(r"^(?:(?i:section|chapter|part) )?(?:\d+(?:\.\d+)*[.):]?|\(?(?:[IVX]+|[ivx]+|[A-Za-z])[.)])\s+")
+NUMBER = re.compile(
+    r"^(?:(?i:section|chapter|part) )?(?:\d+(?:[.-]\d+)*[A-Z]?[.):]?|\(?(?:[IVX]+|[ivx]+|[A-Za-z])[.)])\s+"
+)
 BULLET = re.compile(r"^(?:[•◦▪●○■➢·*–\ue000-\uf8ff-]|o\s)\s*")
 PAGE = re.compile(r"(?:[ .…_]{3,}(?:\d{1,3}|X+)|\s\d{1,3})\s*$")
 SAME_HEADING = 90

@@ -90,6 +90,7 @@ def test_clauses_that_refer_to_each_other_are_quoted_once(library):
     [
         ("see clauses 2.1 and 2.3(a)", [("2", "1"), ("2", "3", "a")]),
         ("Section XII.B", [("xii", "b")]),
+        ("section 3-6, or section 8A", [("3", "6"), ("8", "a")]),
         ("paragraph (c) above", [("c",)]),
         ("can I take 2.5 days?", []),
         ("IRS section 125", []),

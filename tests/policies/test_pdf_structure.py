@@ -87,6 +87,15 @@ def test_rows_without_rules_between_them_stay_apart():
     ]
 
 
+@pytest.mark.parametrize("rules", [[], [("GRID", (0, 1), (-1, -1), 0.5, "black")]], ids=["aligned", "ruled below"])
+def test_a_tall_header_above_the_rules_names_its_columns(rules):
+    rows = [["Grade", "Days of paid\nshore leave"], ["Pilot", "23"], ["Master", "30"]]
+    assert texts(typeset(p(PROSE), flow.Spacer(0, 20), flow.Table(rows, 90, style=[BOLD_HEAD, *rules])))[1:] == [
+        "Grade: Pilot | Days of paid shore leave: 23",
+        "Grade: Master | Days of paid shore leave: 30",
+    ]
+
+
 def test_a_name_given_once_without_rules_is_carried_down_with_doubt():
     rows = [["Crew", "Shift", "Pay"], ["Deck", "Early", "£1"], ["", "Late", "£3"], ["Yard", "Early", "£6"]]
     reading = read(typeset(flow.Table(rows, 80, style=[BOLD_HEAD])))

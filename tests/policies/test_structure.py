@@ -100,6 +100,14 @@ def test_numbers_are_kept_apart_from_the_words():
     ]
 
 
+def test_less_usual_numbers_are_read():
+    source = "# Guide\n## 3-6. Bikes\nRide.\n## 8A. Cars\n8.1.Park here.\n\n8.2.Pay there.\n\n3-6 Months is usual."
+    assert outline(source) == [
+        *(("3-6.", "Bikes"), "Ride.", ("8A.", "Cars")),
+        *(("8.1.", "Park here."), ("8.2.", "Pay there."), "3-6 Months is usual."),
+    ]
+
+
 def test_what_the_contents_name_is_a_heading():
     body = "Bikes\n\nLock them up at night.\n\nCars\n\nPark them in the yard.\n\nVans. Book them a day ahead."
     blocks = read(f"# Guide\n\nContents\n\nBikes\n\nCars\n\nVans ..... 3\n\n{body}".encode(), "a.md").blocks

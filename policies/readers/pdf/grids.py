@@ -5,7 +5,7 @@ from typing import Any
 
 from policies.readers.pdf.bands import shaded_tables
 from policies.readers.pdf.lines import Box, Grid, Page, Span, lines_from
-from policies.readers.tables import MAX_COLUMNS, Budget
+from policies.readers.tables import MAX_COLUMNS, MAX_HEADER_ROWS, Budget
 
 # Rules this close, in points, are one rule, or meet.
 TOLERANCE = 3
@@ -21,7 +21,7 @@ def mark_grids(page: Page, budget: Budget) -> None:
     ruled = _tables(page, budget) if page.lines and page.posts and len(page.rules) > 1 else []
     spans, tables = [span for line in page.lines for span in line.spans], []
     for boxes in [*ruled, *shaded_tables(page)]:
-        cells = {box: [span for span in spans if _holds(box, span)] for box in boxes}
+        cells = {box: [span for span in spans if _holds(box, span)] for box in (*_header_above(boxes, page), *boxes)}
         # A border around the page, or around a box of prose, may touch a table.
         width = max(box[2] for box in boxes) - min(box[0] for box in boxes)
         cells = {b: s for b, s in cells.items() if b[2] - b[0] < 0.8 * width or len(s) <= MAX_FRAMED_LINES}
@@ -34,6 +34,23 @@ def mark_grids(page: Page, budget: Budget) -> None:
             tables.append(Span(text, left, right, inside[0].base, size, False, grid=grid))
     if tables:
         page.lines = lines_from([*spans, *tables], page.lines[0].page)
+
+
+def _header_above(boxes: list[Box], page: Page) -> list[Box]:
+    """The cells of a header that stands on the table's top rule, with no rules of its own."""
+    bottom = top = min(box[1] for box in boxes)
+    columns = [(box[0], box[2]) for box in boxes if box[1] == bottom]
+    used: set[int] = set()
+    for line in [line for line in reversed(page.lines) if line.base < bottom][:MAX_HEADER_ROWS]:
+        places = [
+            at for span in line.spans for at, (a, b) in enumerate(columns) if a - 2 < span.left < span.right < b + 2
+        ]
+        if top - line.base > line.size or len(places) < len(line.spans) or not (line.bold or len(set(places)) > 1):
+            break
+        top = line.base - line.size
+        used.update(places)
+    # One bold line over the first column is a heading.
+    return [(left, top, right, bottom) for left, right in columns] if used - {0} else []
 
 
 def _holds(box: Box, span: Span) -> bool:

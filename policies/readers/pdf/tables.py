@@ -14,6 +14,8 @@ Columns = list[tuple[float, float]]
 def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line], Columns]:
     """The lines and columns of the table that opens at `start`, if one does."""
     first = lines[start]
+    if len(first.spans) == 1 and first.bold:
+        return _under_tall_header(lines, start, leading)
     if not 1 < len(first.spans) <= MAX_COLUMNS or _is_justified(first) or _is_clause(first):
         return [], []
     columns = [(span.left, span.right) for span in first.spans]
@@ -37,6 +39,22 @@ def find_table(lines: list[Line], start: int, leading: float) -> tuple[list[Line
         columns, end = widened, index + 1
     table = lines[start:end]
     return (table, columns) if sum(len(line.spans) > 1 for line in table) > 1 else ([], [])
+
+
+def _under_tall_header(lines: list[Line], start: int, leading: float) -> tuple[list[Line], Columns]:
+    """A table whose first lines hold only the name of a later column."""
+    end = start + 1
+    while end < min(start + tables.MAX_HEADER_ROWS, len(lines)) and len(lines[end].spans) == 1 and lines[end].bold:
+        end += 1
+    if end == len(lines) or len(lines[end].spans) == 1:
+        return [], []
+    table, columns = find_table(lines, end, leading)
+    if not table or any(not line.gap or line.gap > 2.2 * line.size for line in lines[start + 1 : end + 1]):
+        return [], []
+    # A title is centred over the table, or starts with it.
+    widened = _widen(columns, [line.spans[0] for line in lines[start:end]])
+    is_over_columns = len(widened) == len(columns) and widened[0] == columns[0]
+    return (lines[start:end] + table, widened) if is_over_columns else ([], [])
 
 
 def _is_clause(line: Line) -> bool:
@@ -191,7 +209,9 @@ def _rows(lines: list[Line], columns: Columns, leading: float) -> list[list[Line
     rows = [[lines[0]]]
     for above, line in pairwise(lines):
         opens = line.left < columns[0][1] and len(line.spans) > 1
-        if line.gap is None:
+        if len(rows) == 1 and line.bold and all(each.bold and len(each.spans) == 1 for each in rows[0]):
+            is_new = False
+        elif line.gap is None:
             is_new = opens or not line.text[0].islower()
         elif is_ruled or line.rule_above:
             is_new = line.rule_above
