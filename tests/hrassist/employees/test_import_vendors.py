@@ -120,9 +120,9 @@ def test_frappe_reports_to_its_own_record_id_and_private_columns_are_left_out(lo
 @pytest.mark.parametrize(
     "headers",
     [
-        "Personalnummer;Vorname;Nachname;Position;Vorgesetzte(r);Eintrittsdatum;Monatsgehalt;Urlaubsanspruch;Urlaub genommen;Steuer-ID",
-        "Nº de empleado;Nombre;Apellidos;Puesto;Jefe directo;Fecha de alta;Salario mensual;Vacaciones devengadas;Vacaciones disfrutadas;Cuenta bancaria",
-        "Matricule;Prénom;Nom;Intitulé du poste;Responsable hiérarchique;Date d'embauche;Salaire mensuel;Congés acquis;Congés pris;RIB",
+        "Personalnummer;Vorname;Nachname;Position;Vorgesetzte(r);Eintrittsdatum;Monatsgehalt;Urlaubsanspruch;Urlaub genommen;Steuer-ID",  # noqa: E501
+        "Nº de empleado;Nombre;Apellidos;Puesto;Jefe directo;Fecha de alta;Salario mensual;Vacaciones devengadas;Vacaciones disfrutadas;Cuenta bancaria",  # noqa: E501
+        "Matricule;Prénom;Nom;Intitulé du poste;Responsable hiérarchique;Date d'embauche;Salaire mensuel;Congés acquis;Congés pris;RIB",  # noqa: E501
     ],
 )
 def test_headers_follow_the_company_language(load, headers):

@@ -58,7 +58,7 @@ Managers or employees in grade 8 or higher may fly premium economy. => manager i
 Employees receive a gift card, but not until they have completed 6 months of service. => service at_least 6 months
 Employees are not eligible for the gym subsidy until they have passed probation. => status is_not probation
 Employees on a performance plan are not eligible for a transfer. => other is_not performance plan
-"""
+"""  # noqa: E501
 
 
 def read(text, heading="Benefit"):
