@@ -32,7 +32,9 @@ def test_a_meeting_is_booked_changed_and_cancelled_by_keyboard_without_chatting(
     card.get_by_label("Minutes").fill("45")
     page.keyboard.press("Enter")
     expect(times).to_have_count(4)
+    card.evaluate("card => card.scrollIntoView()")
     check("card")
+    assert times.nth(2).bounding_box()["y"] < page.get_by_label("Your question").bounding_box()["y"] - 50
     times.first.press("Enter")
     expect(page.locator(".answer").last).to_contain_text("Booked")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from agents.core.cards import CardKind, FieldError, OnCard
 from agents.models import Outcome
@@ -27,7 +27,6 @@ from hrassist.schedule.worktime.schedules import zone_of
 from hrassist.text.when import dates
 
 Status = LeaveRequest.Status
-Words = Annotated[str, StringConstraints(max_length=4000)]
 
 MAX_PEOPLE = 40
 MAX_NAMESAKES = 100

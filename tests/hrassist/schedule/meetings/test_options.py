@@ -108,6 +108,11 @@ def test_a_request_that_cannot_be_met_says_why_and_proposes_nothing(context, peo
     assert reply in result.reply
 
 
+def test_a_team_meeting_invites_the_askers_team(office):
+    assert say(office.manager, "Set up a team meeting on Friday").card.values["people"] == ["E2"]
+    assert "nobody else" in say(office.employee, "Set up a team meeting on Friday").reply
+
+
 def test_too_many_people_are_refused(context):
     Employee.objects.bulk_create(Employee(employee_id=f"X{n}", name=f"Packer {n}", unit="Stores") for n in range(30))
     generations.advance(generations.EMPLOYEES)
@@ -230,6 +235,7 @@ def test_the_new_time_is_kept_while_it_is_asked_which_meeting_moves(office, book
     [
         ("on Friday at 3pm Berlin time", "Fri 5 Mar, 14:00–14:30"),
         ("at 3pm CET on Friday", "Fri 5 Mar, 14:00–14:30"),
+        ("on Friday at 3pm if he has time", "Fri 5 Mar, 15:00–15:30"),
         ("on Friday at 3pm my time", "Fri 5 Mar, 15:00–15:30"),
         ("on Friday at 10am New York time", "Fri 5 Mar, 15:00–15:30"),
         # New York's clocks have gone forward by then, and Dublin's have not.

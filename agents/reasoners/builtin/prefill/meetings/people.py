@@ -85,7 +85,7 @@ def everyone(viewer: Viewer, reference: str) -> list[Employee]:
         return found
     group = _described(viewer, reference).employees.values("pk")
     if not (found := list(attendees.staff(viewer).filter(pk__in=group)[:MAX_ROWS])):
-        raise Unsettled(reference, [])
+        raise Refusal("I found nobody else in that group.")
     title = found[0].position
     is_one_title = re.match(r"(?:the|our) ", reference, re.IGNORECASE) and {item.position for item in found} == {title}
     if len(found) > 1 and is_one_title and words.fold(reference).endswith(words.fold(title) or "?"):

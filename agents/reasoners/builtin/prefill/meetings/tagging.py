@@ -139,7 +139,9 @@ def _zones(text: str) -> list[Span]:
         starts = [match.start() + word.start() for word in re.finditer(r"\S+", match["place"] or "z")]
         for start in starts:
             is_after_clock = any(end <= start and not text[end:start].strip(" (,") for end in clocks)
-            if is_after_clock or (clocks and zone_named(text[start : match.end()])):
+            place = text[start : match.end("place")].split()
+            is_a_name = len(place) <= 1 or all(word[0].isupper() for word in place)
+            if (is_after_clock and is_a_name) or (clocks and zone_named(text[start : match.end()])):
                 return [Span(start, match.end(), "zone")]
     return []
 
