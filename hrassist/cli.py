@@ -74,7 +74,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def _seal_after(name: str) -> None:
-    """No server may be running to chain what the command wrote."""
+    """Chain the audit entries that a command wrote, since there may be no server running to do so."""
     if name in {*NOT_MIGRATED_FIRST, "verify_audit"}:
         return
     if get_commands()[name].partition(".")[0] in OWN_PACKAGES:

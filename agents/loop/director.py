@@ -25,6 +25,7 @@ MAX_REJECTED_ANSWERS = 2
 @switches.read_once()
 @generations.read_once()
 def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
+    """Work out the run's next step: get a decision, then call its tool or check its draft. The runner stores it."""
     is_screened = [step.action for step in pad.steps] == [OwnStep.SCREEN] and pad.results[
         0
     ].outcome != Outcome.ESCALATED
@@ -60,6 +61,7 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
 
 
 def _decide(pad: Scratchpad) -> Decision:
+    """Who decides, in order: the screens, the run's limits, an edited card, the shortcuts, and then a reasoner."""
     if not pad.steps:
         return _screen(pad)
     if pad.results[0].outcome == Outcome.ESCALATED:
@@ -95,6 +97,7 @@ def _from_tools(pad: Scratchpad, *closing: Result) -> Answer:
 
 
 def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
+    """Validate a draft. It ends the run or, if rejected, is stored as a step so that the reasoner can try again."""
     step.agent, step.action = "validator", OwnStep.ANSWER
     step.action_input = {"outcome": draft.outcome}
     draft, offers = _with_offers(draft, pad)

@@ -1,4 +1,4 @@
-"""A step on its way to the database, with all that must be stored in the same transaction."""
+"""A `Move` is a step that is worked out and not yet stored, with all that must be stored in the same transaction."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -1,3 +1,5 @@
+"""Which tables of conversations hold personal data, and how they are exported, erased and expired."""
+
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any

@@ -44,7 +44,10 @@ def register(agent: Agent) -> None:
 
 
 def extend(name: str, *, intents: Sequence[Intent], tools: Sequence[Tool] = ()) -> None:
-    """For the built-in reasoner, whose reading of prose lies above this package."""
+    """Add intents and tools to a listed agent.
+
+    The modules of `agents.reasoners.builtin.prefill` call this at start-up, since this package may not import them.
+    """
     place = [agent.name for agent in AGENTS].index(name)
     agent = AGENTS[place]
     AGENTS[place] = replace(agent, intents=[*agent.intents, *intents], tools=[*tools, *agent.tools])

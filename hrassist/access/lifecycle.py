@@ -34,7 +34,7 @@ def today_in(time_zone: str) -> date:
 
 
 def has_left_by(today: date, leaving_date: date | None, hire_date: date | None) -> bool:
-    """The leaving date is the last working day. One before the hire date belongs to an earlier employment."""
+    """Whether the last working day is over. A leaving date before the hire date belongs to an earlier employment."""
     return leaving_date is not None and leaving_date < today and not (hire_date and hire_date > leaving_date)
 
 
@@ -127,7 +127,7 @@ def mark_as_left(employee: Employee, *, actor: User) -> list[str]:
 
 @transaction.atomic
 def mark_as_back(employee: Employee, *, actor: User) -> list[str]:
-    """For someone who was marked as left by hand or for being missing from a file."""
+    """Make active again someone who was marked as left, by hand or for being missing from a file."""
     marked = Employee.objects.filter(pk=employee.pk, activity__in=(MARKED, MISSING))
     if marked.exists() and has_left_by(today_in(employee.time_zone), employee.leaving_date, employee.hire_date):
         raise Refusal(_("The leaving date of %s has passed; import a file that changes it.") % employee.name)

@@ -57,7 +57,7 @@ def _picked(pk: str) -> User:
 
 
 def _give(user: User, role: str, *, actor: User) -> bool:
-    """Ticking many people must not lift the limit of one who has the role already."""
+    """Grant a role. Someone who has it already keeps their limit, so that a bulk action widens nobody's access."""
     limit = next((grant.limit for grant in user.role_grants.filter(role=role)), None) or Limit()
     return services.grant_role(user, role, actor=actor, locations=limit.locations, units=limit.units)
 
@@ -223,7 +223,7 @@ class PeopleAdmin(HrAdmin):
 
     @admin.action(description=_("Issue set-password links"))
     def issue_links(self, request: HttpRequest, people: Sequence[Person] | QuerySet[Person]) -> HttpResponse | None:
-        """The links go straight into the response: a redirect would have to keep them in a cookie or the session."""
+        """Show a password link for each person. A redirect would have to keep the links in a cookie or the session."""
         links = []
         try:
             with transaction.atomic():

@@ -83,7 +83,7 @@ class User(AbstractBaseUser):
 
     @property
     def is_auditor(self) -> bool:
-        """Never together with an HR role, whose right to act would then reach everything that an auditor reads."""
+        """An auditor with no HR role. With one, HR's right to act would reach everything that an auditor reads."""
         return Role.AUDITOR in self.roles and not (self.is_reviewer or self.is_confidential_hr)
 
     @property

@@ -17,7 +17,10 @@ def _sessions(employees: QuerySet[Employee]) -> Q:
 
 
 def _remove(rows: Rows, erasing: Erasing) -> None:
-    """An empty shell stays for other rows to refer to. Always, or it would give a confidential row away."""
+    """Blank the account, and keep its row for other rows to refer to.
+
+    The row is kept even if nothing refers to it, or its presence would give a confidential row away.
+    """
     rows.update(
         username=f"erased-{uuid4().hex}",
         name="Erased account",

@@ -90,7 +90,7 @@ def writing(file: IO[bytes]) -> Iterator[Writer]:
 
 
 class Reader:
-    """It exists only once every member has been checked."""
+    """An open backup. Making one checks every member."""
 
     def __init__(self, zipped: ZipFile, path: Path) -> None:
         self._zip, self.path = zipped, path

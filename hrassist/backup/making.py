@@ -24,7 +24,7 @@ UNFINISHED = ".unfinished-backup-"
 
 
 class _FileVanished(Exception):
-    """The snapshot may still refer to it."""
+    """A stored file was deleted during the backup, and the database snapshot may still refer to it."""
 
 
 def back_up(path: Path, passphrase: str = "") -> archive.Manifest:

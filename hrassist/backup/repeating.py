@@ -69,7 +69,7 @@ def _same_people(earlier: Earlier) -> dict[int, Row]:
 
 
 def _revoke(user: User, row: Row, earlier: Earlier) -> bool:
-    """Leave the account only what it has in both. True if that leaves it without a password."""
+    """Leave the account only the access that it had both in the backup and since. True if that leaves no password."""
     user.api_tokens.exclude(digest__in=earlier.values("accounts_apitoken", "digest", user_id=user.pk)).delete()
     user.identities.exclude(subject__in=earlier.values("sso_identity", "subject", user_id=user.pk)).delete()
     grants = {each["role"]: each for each in earlier.tables["accounts_rolegrant"] if each["user_id"] == user.pk}
@@ -95,7 +95,7 @@ def _revoke(user: User, row: Row, earlier: Earlier) -> bool:
 
 
 def _keep_leavers(earlier: Earlier, people: dict[int, Row]) -> int:
-    """Their records too, or the next check of the records would let them back in."""
+    """Mark as left again those who left since the backup, or the next check of the records would let them back in."""
     if not any(event.startswith(CHANGES_TO_RECORDS) for event, _subject in earlier.events):
         return 0
     current = Employee.objects.exclude(state=Employee.State.LEFT)
@@ -154,8 +154,10 @@ def _erase(earlier: Earlier, people: dict[int, Row], is_same_installation: bool)
     count = 0
     for employee in list(Employee.objects.all()) if erasures else ():
         # Another installation may have given the same id to someone else.
-        marks = [employee.email, returning.first_id(employee.employee_id)] if is_same_installation else [employee.email]
-        digests = (returning.digest(mark, key) for mark in marks for key in earlier.keys)
+        identifiers = (
+            [employee.email, returning.first_id(employee.employee_id)] if is_same_installation else [employee.email]
+        )
+        digests = (returning.digest(identifier, key) for identifier in identifiers for key in earlier.keys)
         found = next((by_digest[digest] for digest in digests if digest in by_digest), None)
         if found and employee.pk not in people:
             # Both must have been removed before the erasure.

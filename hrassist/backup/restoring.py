@@ -32,7 +32,7 @@ FIRST_START_EVENT = "first_administrator_link.issued"
 
 
 def restore(path: Path, *, replace: bool = False) -> tuple[archive.Manifest, Counter[str]]:
-    """Also returns what was erased or revoked again, as counts."""
+    """Restore the backup. The result includes counts of what was erased or revoked again."""
     if files.is_inside_storage(path):
         raise Refusal(f"{path} is inside the file storage, which a restore replaces; move it to another folder.")
     with archive.reading(path) as reader:
@@ -56,7 +56,10 @@ def restore(path: Path, *, replace: bool = False) -> tuple[archive.Manifest, Cou
 
 @contextmanager
 def _under_restored_key(reader: archive.Reader) -> Iterator[None]:
-    """What an upgrade encrypts during the restore must open with the key that the installation has afterwards."""
+    """Use the backup's secret key within the block.
+
+    What an upgrade encrypts during the restore must open with the key that the installation has afterwards.
+    """
     own = settings.SECRET_KEY
     if files.key_is_generated() and archive.SECRET_KEY in reader.manifest.checksums:
         settings.SECRET_KEY = reader.read(archive.SECRET_KEY).decode()
@@ -99,7 +102,10 @@ def _holds_rows() -> bool:
 
 
 def _holds_other_files(reader: archive.Reader) -> bool:
-    """After a move to PostgreSQL the data folder may be the old one, whose files and key are the backup's own."""
+    """Whether the data folder has uploads or a key that are not the backup's.
+
+    After a move to PostgreSQL the data folder may be the old one, whose files and key are the backup's own.
+    """
     beside_sqlite = connection.vendor != "sqlite" and (settings.DATA_DIR / "hrassist.sqlite3").exists()
     if beside_sqlite and reader.manifest.key_fingerprint != files.key_fingerprint():
         return True
@@ -151,7 +157,10 @@ def _load(reader: archive.Reader, state: schema.State) -> None:
 
 @contextmanager
 def _refusing_unfit(source: str) -> Iterator[None]:
-    """SQLite takes values that PostgreSQL does not, such as text longer than its column."""
+    """Turn a row that the database rejects into a Refusal.
+
+    SQLite takes values that PostgreSQL does not, such as text longer than its column.
+    """
     try:
         yield
     except (DataError, IntegrityError, ValidationError, ValueError, TypeError, IndexError) as error:

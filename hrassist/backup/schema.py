@@ -45,7 +45,7 @@ def models(state: State) -> dict[str, type[Model]]:
 
 
 def migrate_to(state: State) -> None:
-    """Forwards, inside the caller's transaction."""
+    """Apply the migrations of `state` that are missing, inside the caller's transaction."""
 
     def settle(action: str, *details: object) -> None:
         # PostgreSQL will not alter a table whose deferred checks an earlier migration left waiting.

@@ -39,7 +39,7 @@ def dump(model: type[models.Model]) -> Iterator[bytes]:
 
 
 def load(model: type[models.Model], names: list[str], lines: Iterable[bytes]) -> None:
-    """With plain SQL, because saving would give `auto_now` fields the present time."""
+    """Insert dumped rows with plain SQL, because saving would give `auto_now` fields the present time."""
     fields = columns(model)
     rows = _converted(map(json.loads, lines), [fields[name] for name in names], _from_text)
     target = f"{connection.ops.quote_name(model._meta.db_table)} ({', '.join(schema.quoted(names))})"

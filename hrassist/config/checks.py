@@ -7,7 +7,7 @@ RIVAL = "openai-agents"
 
 
 def agents_package_is_ours(**kwargs: Any) -> list[checks.CheckMessage]:
-    """Both distributions install a top-level `agents`, and the later one overwrites files of the earlier."""
+    """An error if `RIVAL` is installed: it has a top-level `agents` package too, and one overwrites the other."""
     try:
         metadata.distribution(RIVAL)
     except metadata.PackageNotFoundError:

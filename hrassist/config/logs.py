@@ -47,7 +47,7 @@ def about_run(run_id: uuid.UUID | str) -> Iterator[None]:
 
 
 def capture_the_rest() -> None:
-    """Python prints warnings and uncaught exceptions by itself, messages and all."""
+    """Send warnings and uncaught exceptions to the log. Python would print them itself, with their messages."""
 
     def report(error: BaseException | None) -> None:
         if not isinstance(error, SystemExit):

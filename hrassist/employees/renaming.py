@@ -43,7 +43,7 @@ def mentions(field: str) -> Iterator[Mention]:
 
 
 def carry_over(rename: Rename, *, actor: User | None) -> None:
-    """Call in the transaction that changes the records."""
+    """Put the new name in the stored lists that have the old. Call in the transaction that changes the records."""
     for mention in list(mentions(rename.field)):
         if mention.key in rename.affected and mention.has(rename.old):
             mention.save([rename.new if name.casefold() == rename.old.casefold() else name for name in mention.names])

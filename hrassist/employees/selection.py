@@ -170,7 +170,7 @@ def expression(field: Field) -> Any:
 
 
 def imported_balance(field: Field) -> Subquery:
-    """Without the leave that was approved here since."""
+    """A subquery for the balance as it was imported, without the leave that was approved here since."""
     return Subquery(LeaveBalance.objects.filter(employee=OuterRef("pk"), leave_type__key=field.key).values("amount"))
 
 
@@ -182,7 +182,10 @@ def managers_above(employee: Employee) -> list[Employee]:
 
 
 def _related(anchors: list[Employee], subject: Subject, team: Callable[[int], RawSQL] = below) -> Q:
-    """`team` finds those under a manager in the last step."""
+    """The condition on those whom the subject's relations lead to.
+
+    `team` finds those under a manager in the last step.
+    """
     current = named = Q(pk__in=[employee.pk for employee in anchors])
     for step, relation in enumerate(subject.relations, 1):
         starts = list(Employee.objects.filter(current)[:101])

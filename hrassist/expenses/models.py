@@ -41,7 +41,7 @@ class Purchase(models.Model):
 
 class ExpenseQuerySet(models.QuerySet["Expense"]):
     def visible_to(self, viewer: Viewer) -> "ExpenseQuerySet":
-        """What someone spent stays with their team after they leave."""
+        """The expenses of those whose team data the viewer may see, and of those who have left the viewer's team."""
         people = Employee.objects.filter(viewer.may_see(Level.TEAM) | viewer.former_team())
         return self.filter(employee__in=people)
 

@@ -168,7 +168,7 @@ def _widening(kind: str) -> list[str]:
 
 
 def _kinds_in(category: str) -> set[str]:
-    """ "Travel - Hotels" is lodging, and not all of travel."""
+    """The narrowest kinds of spending that a category names: "Travel - Hotels" is lodging, and not all of travel."""
     named = {kind for run in _runs(key_of(category)) if (kind := _kind_by_name().get(run))}
     narrow = named - {wider for kind in named for wider in _widening(kind)[1:]}
     return narrow - {"travel"} or narrow

@@ -143,7 +143,7 @@ def run(viewer: Viewer, query: SpendingQuery, max_rows: int | None = None) -> Re
 
 
 def _as_one_parameter(pks: list[int]) -> RawSQL:
-    """A division has more people than a statement may have parameters."""
+    """The keys as a subquery with one parameter, since a division has more people than SQL allows parameters."""
     if connection.vendor == "postgresql":
         return RawSQL("SELECT unnest(%s::bigint[])", [pks])
     return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(pks)])
@@ -187,7 +187,7 @@ def _measure(report: Report, expenses: ExpenseQuerySet) -> None:
 
 
 def _lists_everyone(query: SpendingQuery) -> bool:
-    """Whoever claimed nothing spent the least, and whoever was named is shown."""
+    """Whether people with no expenses are listed too: when they were named, or the lowest spenders are asked for."""
     return query.order == "lowest" or bool(query.people and not query.relations)
 
 
@@ -224,7 +224,7 @@ def _rank_spenders(report: Report, expenses: ExpenseQuerySet, currencies: list[s
 
 
 def _fetch(chosen: ExpenseQuerySet) -> list[Expense]:
-    """Joining the employees only after sorting keeps the sort inside an index."""
+    """The expenses with their employees, in order. Joining only after sorting keeps the sort inside an index."""
     pks = list(chosen.values_list("pk", flat=True))
     found = Expense.objects.select_related("employee").in_bulk(pks)
     return [found[pk] for pk in pks]

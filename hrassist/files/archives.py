@@ -22,7 +22,7 @@ _STRICT_NAME = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 
 
 def describe_ole(data: bytes) -> str:
-    """Office keeps both its old formats and its encrypted files in an OLE container."""
+    """Why an OLE file cannot be read: Office keeps both its old formats and its encrypted files in one."""
     if "EncryptedPackage".encode("utf-16-le") in data:
         return "is protected by a password; save a copy without one"
     return "is in an old Office format such as .doc or .xls; save it again in the current format"

@@ -31,6 +31,6 @@ def decode(data: bytes, name: str) -> str:
 
 
 def _is_mostly_utf8(data: bytes) -> bool:
-    """No single encoding reads such a file: one stray byte would turn every "é" into "Ã©"."""
+    """Whether this is UTF-8 with a few stray bytes. Read in another encoding, every "é" would become "Ã©"."""
     text = data.decode(errors="replace")
     return len(text) - len(text.encode("ascii", errors="ignore")) > 4 * text.count("\ufffd") > 0

@@ -52,9 +52,9 @@ class Cached(Generic[T]):
         fresh = dict(Generation.objects.filter(subject__in=self._subjects).values_list("subject", "mark"))
         if seen is not None:
             seen.update(fresh)  # So that this is not built from older caches of the same subjects.
-        marks = set(fresh.values())
+        versions = set(fresh.values())
         with self._lock:
-            if self._held is None or self._held[0] != marks:
+            if self._held is None or self._held[0] != versions:
                 self._held = None
-                self._held = (marks, self._build())
+                self._held = (versions, self._build())
             return self._held[1]

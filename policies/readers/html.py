@@ -24,7 +24,7 @@ _NOT_CONTENT = {
     *("select", "textarea", "dialog", "audio", "video"),
 }
 _ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "doc-toc"}
-_FURNITURE = {
+_AROUND_CONTENT = {
     *("nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "toc", "table-of-contents", "footer"),
     *("sidebar", "site-header", "site-footer", "cookie-banner", "skip-link", "headerlink", "sr-only"),
 }
@@ -149,4 +149,4 @@ def _is_dropped(element: etree._Element) -> bool:
         return not is_inside and element.find(".//h1") is None
     names = {*element.get("class", "").lower().split(), element.get("id", "").lower()}
     is_wrapper = element.tag in ("div", "ul", "ol", "a", "span", "td")
-    return is_wrapper and bool(names & _FURNITURE) and next(element.iter("h1", "main"), None) is None
+    return is_wrapper and bool(names & _AROUND_CONTENT) and next(element.iter("h1", "main"), None) is None

@@ -39,10 +39,10 @@ def attach_notes(blocks: list[Block], budget: Budget) -> list[Block]:
     def annotated(text: str) -> str:
         found: list[str] = []
 
-        def take(marks: re.Match[str]) -> str:
-            keys = marks[1].translate(_LOWER).split(",")
+        def take(superscript: re.Match[str]) -> str:
+            keys = superscript[1].translate(_LOWER).split(",")
             if not all(key in notes for key in keys):
-                return " " + marks[1] if text[marks.start() - 1].isdigit() else marks[0]
+                return " " + superscript[1] if text[superscript.start() - 1].isdigit() else superscript[0]
             for place, note in (notes[key] for key in keys):
                 budget.spend(len(note))
                 result.pop(place, None)

@@ -14,7 +14,7 @@ from hrassist.system import generations
 from hrassist.text import words
 from policies.service_links.models import SERVICES, Service
 
-# Cosine similarity to a service's phrases. Checked on tests/errands/requests.toml.
+# Cosine similarity to a service's phrases. Checked on tests/policies/service_links/requests.toml.
 LIKELY = 0.62
 CLEAR = 0.7
 # Without a model: the share of words that a request and a phrase have in common.
@@ -27,7 +27,7 @@ ASKING = frozenset(
         "help hi hello thanks new latest last current month"
     )
 )
-# These ask about an errand, not for it: the handbook answers them.
+# These ask about a service, not for it: the handbook answers them.
 ABOUT = re.compile(
     r"\b(?:when|why|who|whom|whose|which|what|whats|how (?:long|many|much|often|soon)|not|dont)\b"
     r"|^(?:is|are|does|do|did|will|must|should|has|have|was)\b"
@@ -38,7 +38,7 @@ ABOUT = re.compile(
 class Match:
     service: Service
     score: float
-    # The request is this errand and nothing more, so there is no need to look anywhere else.
+    # The request is this service and nothing more, so there is no need to look anywhere else.
     is_clear: bool
 
 
@@ -50,7 +50,7 @@ class Entry:
     def similarity(self, embedder: encoders.Embedder, vector: NDArray[np.float32]) -> float:
         if embedder not in self._vectors:
             self._vectors[embedder] = embedder.queries([*self.service.phrases, self.service.description])
-        # A look-alike is near one phrase; the errand itself is also near what they all have in common.
+        # A look-alike is near one phrase; the service itself is also near what they all have in common.
         vectors = self._vectors[embedder]
         centre = vectors.mean(axis=0)
         return float((vectors @ vector).max() + centre @ vector / np.linalg.norm(centre)) / 2

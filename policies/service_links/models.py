@@ -20,7 +20,7 @@ class ServiceQuerySet(AddressedQuerySet["Service"]):
 
 
 class Service(Addressed):
-    """An errand that is done elsewhere: through a link, or through a form that goes to HR."""
+    """Something that an employee gets done elsewhere: through a link, or through a form that goes to HR."""
 
     name = models.CharField(_("name"), max_length=100)
     description = models.CharField(_("description"), max_length=500)

@@ -36,6 +36,7 @@ from policies import search
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
+    """Shows a conversation. A POST sends a message, which a worker then answers."""
     user = cast(User, request.user)
     conversation = get_object_or_404(Conversation.objects.open_to(user), pk=pk) if pk else None
     if request.method != "POST":

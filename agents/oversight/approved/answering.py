@@ -88,10 +88,10 @@ def _narrowness(answer: ApprovedAnswer) -> int:
 
 def _result(answer: ApprovedAnswer, chunks: list[Chunk], context: ToolContext) -> Result:
     citations = [_cite(chunk, answer.text) for chunk in chunks]
-    marks = "".join(f"[{context.first_source + place}]" for place in range(len(citations)))
+    source_numbers = "".join(f"[{context.first_source + place}]" for place in range(len(citations)))
     return Result(
         observation=f"{answer.text}\n\n{policy.list_sources(citations, context)}".strip(),
-        reply="\n".join(map(_markdown, answer.text.splitlines())) + f" {marks}".rstrip(),
+        reply="\n".join(map(_markdown, answer.text.splitlines())) + f" {source_numbers}".rstrip(),
         citations=citations,
         links=ADDRESS.findall(answer.text),
         memory={"question": answer.question, "topic": "", "chunk": chunks[0].pk if chunks else None},

@@ -21,7 +21,7 @@ from hrassist.text import negation, numbers, words
 from policies.search import thesaurus
 from policies.search.thesaurus import Concept
 
-# Cosine similarity, set on the tuning half of tests/approved/questions.toml.
+# Cosine similarity, set on the tuning half of tests/agents/oversight/approved/questions.toml.
 SAME_QUESTION = 0.5
 # Longer messages have circumstances that a general answer does not know.
 MAX_CHARACTERS = 400

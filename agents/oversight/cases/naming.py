@@ -64,12 +64,12 @@ def _names(user: User, reporter: str) -> Q:
     employee = getattr(user, "employee", None)
     whole, parts = _whole_names(user), _name_parts(user)
     everyday = {part.capitalize() for part in parts if part.lower() in EVERYDAY}
-    marks = {user.email, *(name for name in whole if " " in name)}
+    identifiers = {user.email, *(name for name in whole if " " in name)}
     if employee:
         # An id of digits alone would match days and amounts.
-        marks |= {employee.email, "" if employee.employee_id.isdigit() else employee.employee_id}
+        identifiers |= {employee.email, "" if employee.employee_id.isdigit() else employee.employee_id}
     named = Q(pk__in=[])
-    if words := (marks | {part for part in parts if part.lower() not in EVERYDAY}) - {""}:
+    if words := (identifiers | {part for part in parts if part.lower() not in EVERYDAY}) - {""}:
         # The look back at the first name keeps "Dear Ana Lopez" from matching at "Lopez".
         greeted = "".join(f"(?<!{word} {re.escape(name.split()[0])} )" for word in ADDRESSES for name in whole if name)
         named |= Q(text__iregex=_any_of(words)) & Q(text__iregex=NOT_ADDRESSED + greeted + _any_of(words))

@@ -23,9 +23,9 @@ def restored(edited: str, stored: str, mask: Callable[[str], str]) -> str:
     hidden = dict(zip(places, _hidden_parts(unicodedata.normalize("NFC", stored), shown), strict=False))
     blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
     origins = {block.b + step: block.a + step for block in blocks for step in range(block.size)}
-    marks = [place for place, token in enumerate(after) if token == HIDDEN]
-    if all(origins.get(place) in hidden for place in marks):
-        kept = {place: hidden[origins[place]] for place in marks}
+    hidden_places = [place for place, token in enumerate(after) if token == HIDDEN]
+    if all(origins.get(place) in hidden for place in hidden_places):
+        kept = {place: hidden[origins[place]] for place in hidden_places}
         text = "".join(kept.get(place, token) for place, token in enumerate(after))
         # What is hidden depends on the words around it, so an edit could otherwise uncover it without a reason.
         shown_next = mask(text)

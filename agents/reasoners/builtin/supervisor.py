@@ -19,6 +19,10 @@ NOT_FOUND = "I could not find an answer to that. HR can help."
 
 
 def decide(pad: Scratchpad, plan: Plan) -> Decision:
+    """The next step of the first unfinished part or, once all have a result, the answer.
+
+    Nothing is kept between steps: each call goes through the plan again, against the stored results.
+    """
     parts, memory = plan.parts, plan.earlier
     replies = []
     for index, part in enumerate(parts[: planner.MAX_PARTS]):
@@ -55,7 +59,7 @@ def _answered_by_shortcut(pad: Scratchpad, index: int) -> tuple[str, Result] | N
 def _settle(
     pad: Scratchpad, index: int, part: PlannedPart, request: Request, service: ServiceRequest | None
 ) -> Decision | tuple[str, Result]:
-    """As `_advance`, with HR's services first when one is clearly asked for, and otherwise at a dead end."""
+    """As `_advance`, but offers one of HR's links or forms: first if clearly asked for, else if nothing is found."""
     if service is None:
         return _advance(pad, index, part, request)
     state = PartState(part=index, intent=SERVICE)
@@ -102,10 +106,10 @@ def _advance(pad: Scratchpad, index: int, part: PlannedPart, request: Request) -
                 return name, last.model_copy(update={"memory": _lasting(results) | last.memory})
             misses.append((name, last))
     # A refusal or a question back stands. Otherwise, if the router was unsure, the handbook's silence says the most.
-    stands = [miss for miss in misses if miss[1].standing == Standing.TENTATIVE]
-    if not stands and (part.odds or 1) < planner.SURE:
-        stands = [miss for miss in misses if miss[0] == planner.LAST_RESORT]
-    misses = stands or misses
+    preferred = [miss for miss in misses if miss[1].standing == Standing.TENTATIVE]
+    if not preferred and (part.odds or 1) < planner.SURE:
+        preferred = [miss for miss in misses if miss[0] == planner.LAST_RESORT]
+    misses = preferred or misses
     return misses[0] if misses else (part.intents[0], Result.say(Outcome.NOT_FOUND, NOT_FOUND))
 
 

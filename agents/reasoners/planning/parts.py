@@ -109,8 +109,10 @@ def _clauses(message: str) -> list[_Clause]:
         end = gap.start() if gap else len(message)
         closing = gap[0].replace("？", "?").replace("！", "!") if gap else "."
         if words.keys(message[start:end]):
-            marks = len(closing) - len(closing.lstrip("?"))
-            clauses.append(_Clause(start, end + marks, message[start:end], closing[0] in "?!.\n", "?" in closing))
+            question_marks = len(closing) - len(closing.lstrip("?"))
+            clauses.append(
+                _Clause(start, end + question_marks, message[start:end], closing[0] in "?!.\n", "?" in closing)
+            )
         start = gap.end() if gap else end
     return clauses
 

@@ -24,7 +24,10 @@ def warm_up() -> None:
 
 
 def plan(message: str, earlier: dict[str, Any]) -> list[PlannedPart]:
-    """`earlier` is the memory of the conversation's last answered part."""
+    """The parts of the message, each with its intents.
+
+    `earlier` is the memory of the conversation's last answered part.
+    """
     planned: list[PlannedPart] = []
     previous_intent = earlier.get("intent")
     previous = registry.intents().get(previous_intent or "")

@@ -27,7 +27,7 @@ _fitting: defaultdict[encoders.Embedder | None, threading.Lock] = defaultdict(th
 
 
 def probabilities(text: str) -> dict[str, float]:
-    """The odds of each intent."""
+    """The probability of each intent. The planner calls these "odds", and they add up to one."""
     text = with_colleagues_alike(text)
     language = languages.detect(text)
     embedder = embedder_for(language)

@@ -1,4 +1,7 @@
-"""The calculator agent: exact arithmetic, and the handbook's own formulas applied to a record."""
+"""The calculator agent: exact arithmetic, and the handbook's own formulas applied to a record.
+
+Its intent and its `find_rule` tool read prose, so `agents.reasoners.builtin.prefill.sums` adds them at start-up.
+"""
 
 from django.utils.translation import gettext_lazy as _
 

@@ -33,7 +33,7 @@ def admitted_employees(profile: Profile | None = None) -> QuerySet[Employee]:
 
 
 def admits(user: User, profile: Profile | None = None) -> bool:
-    """HR is always in, so that it can try the assistant before anyone else."""
+    """Whether the pilot, if there is one, includes this user. HR always is, so that it can try the assistant first."""
     profile = profile or current()
     return not profile.is_pilot or user.is_reviewer or admitted_employees(profile).filter(user=user).exists()
 

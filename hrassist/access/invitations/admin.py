@@ -106,7 +106,10 @@ class InviteeAdmin(HrAdmin):
 
     @admin.action(description=_("Print a new code"))
     def print_chosen(self, request: HttpRequest, people: QuerySet[Employee], again: bool = True) -> HttpResponse | None:
-        """The codes go straight into the response: a redirect would have to keep them somewhere."""
+        """Show printable codes for these people.
+
+        A redirect would have to keep the codes somewhere, so there is none.
+        """
         try:
             slips = services.print_codes(people, actor=actor(request), again=again)
         except Refusal as refusal:

@@ -22,7 +22,7 @@ class Stage(TextChoices):
 
 
 def without_address() -> Q:
-    """A shared mailbox counts as none: whoever reads it could take the account."""
+    """The condition on employees with no email of their own. Anyone who reads a shared one could take the account."""
     present = Employee.objects.exclude(state=Employee.State.LEFT).annotate(mailbox=Lower("email"))
     shared = present.values("mailbox").annotate(people=Count("pk")).filter(people__gt=1).values("mailbox")
     return ~Q(email__contains="@") | Q(pk__in=present.filter(mailbox__in=shared).values("pk"))

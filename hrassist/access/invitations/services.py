@@ -99,7 +99,7 @@ def print_codes(people: QuerySet[Employee], *, actor: User, again: bool = False)
 
 
 def open_link(secret: str) -> Invitation:
-    """Looking does not use it up, since mail scanners open links too."""
+    """The invitation behind an emailed link. Looking does not use it up, since mail scanners open links too."""
     # The address is compared again: a link that went to the wrong one ends when the record is corrected.
     found = _live().exclude(sent_to="").filter(digest=_digest(secret), sent_to=F("employee__email")).first()
     if found is None:
@@ -112,7 +112,7 @@ def accept_link(secret: str, password: str) -> User:
 
 
 def accept_code(employee_id: str, code: str, password: str, *, address: str) -> User:
-    """Call outside a transaction, so that a wrong code stays counted."""
+    """Accept an invitation by its printed code. Call outside a transaction, so that a wrong code stays counted."""
     with lockout.attempt(employee_id, address):
         try:
             pk = find_employee(employee_id).pk
@@ -148,7 +148,7 @@ def _waiting(people: QuerySet[Employee], actor: User, again: bool) -> QuerySet[E
 
 
 def _open_to_invitation() -> QuerySet[Employee]:
-    """Never someone who has joined or holds a guarded role: an invitation must not take over an account."""
+    """Who can be invited. Never someone who has joined or holds a guarded role, whose account it would take over."""
     guarded = RoleGrant.objects.filter(role__in=accounts.GUARDED_ROLES).values("user")
     fresh = Q(user=None) | Q(user__is_active=True, user__last_login=None) & ~Q(user__in=guarded)
     return profile.admitted_employees().filter(fresh)

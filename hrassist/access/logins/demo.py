@@ -24,7 +24,7 @@ def is_serving() -> bool:
 
 
 def people() -> list[Person]:
-    """Those offered at sign-in: each shows another side of the product."""
+    """The demo employees offered at sign-in, each of whom shows another side of the product."""
     notes = {
         "L1014": _("An employee: ask about leave, pay and policies"),
         "L1006": _("A manager: sees the team's leave, but not their pay"),

@@ -29,7 +29,10 @@ def follow_id(user: User, old: str, new: str) -> None:
 
 @transaction.atomic
 def link(user: User, employee: Employee, *, actor: User) -> None:
-    """Make a record that of an account which has none. An account that the record has must be unused, and goes."""
+    """Link an account that has no record to this employee.
+
+    An account that the employee has must be unused, and goes.
+    """
     if Role.ADMINISTRATOR not in actor.roles:
         raise Refusal(_("Only an administrator can link an account to a record."))
     employee = Employee.objects.select_for_update(no_key=True).get(pk=employee.pk)

@@ -54,7 +54,7 @@ def address_of(request: HttpRequest | None) -> str:
 
 
 def network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose from."""
+    """What attempts are counted against: an IPv4 address, or the /64 that one IPv6 subscriber can choose from."""
     try:
         parsed = ipaddress.IPv6Address(address)
     except ValueError:
@@ -118,7 +118,7 @@ def unlock(user: User, *, actor: User | None) -> None:
 
 @transaction.atomic
 def unlock_address(address: str) -> bool:
-    """For the command line. False if no failure from the address is on record."""
+    """Forget an address's failed sign-ins, for the command line. False if none is on record."""
     if not Attempts.objects.filter(key=Limit(f"address {network_of(address)}", PER_ADDRESS).key).delete()[0]:
         return False
     audit.record("address.unlocked", actor=None, address=address)

@@ -23,7 +23,10 @@ def on_record(field: str) -> list[str]:
 
 
 def limit_of(locations: Sequence[str], units: Sequence[str], *, kept: Limit | None = None) -> Limit | None:
-    """In the records' own spelling. A name that `kept` has is accepted even if nobody works there any more."""
+    """A role's limit to these locations and units, or None if none is named.
+
+    In the records' own spelling. A name that `kept` has is accepted even if nobody works there any more.
+    """
     if len(locations) + len(units) > MAX_NAMES:
         raise Refusal(_("A role can be limited to at most %d locations and units.") % MAX_NAMES)
     kept = kept or Limit()
@@ -72,7 +75,7 @@ def managing_beyond(limit: Limit) -> RawSQL:
 
 
 def mentions(field: str) -> Iterator[Mention]:
-    """The limits of HR roles."""
+    """The locations or units that HR roles are limited to, for an import that renames one."""
     for grant in RoleGrant.objects.filter(role=Role.HR).select_related("user") if field != "status" else ():
         label = _("the HR role of %s") % grant.user
         yield Mention(f"role:{grant.pk}", label, getattr(grant, f"{field}s"), partial(_save_limit, grant, f"{field}s"))

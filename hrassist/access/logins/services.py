@@ -155,7 +155,7 @@ def issue_password_link(user: User, *, actor: User | None) -> str:
 
 
 def issue_emailed_link(user: User, email: str, lifetime: timedelta) -> str:
-    """Anyone can ask for one, so it cancels no other link."""
+    """The path of a password link to send by email. Anyone can ask for one, so it cancels no other link."""
     secret = _new_link(user, None, lifetime)
     _live_links(secret).update(sent_to=email)
     return reverse("set-password", args=[secret])
@@ -166,7 +166,10 @@ def address_of(user: User) -> str:
 
 
 def is_guarded(user: User) -> bool:
-    """HR's import decides where a record's email goes, so email alone never opens such an account."""
+    """Whether the user holds one of `GUARDED_ROLES`.
+
+    HR's import decides where a record's email goes, so email alone never opens such an account.
+    """
     return RoleGrant.objects.filter(user=user, role__in=GUARDED_ROLES).exists()
 
 
@@ -238,7 +241,10 @@ def note_way_in(user: User, address: str) -> None:
 
 
 def drop_handed_over_password(user: User) -> None:
-    """Someone who uses single sign-on would never notice that HR had set a password on their account."""
+    """Remove a password that was set through HR.
+
+    Someone who uses single sign-on would never notice that HR had set a password on their account.
+    """
     if user.handed_over_at and user.password_via_hr and user.has_usable_password():
         user.set_unusable_password()
         user.password_via_hr = False

@@ -109,7 +109,7 @@ def _begin(employee: Employee, actor: User | None) -> Erasing:
 
 
 def _find(erasing: Erasing) -> list[_Found]:
-    """Everything is found before anything goes, because one table's rows are often found through another's."""
+    """The rows to erase in each table. All are found first, because one table's are often found through another's."""
     found = []
     for holding in register.holdings():
         own = set(holding.of(erasing.employee).values_list("pk", flat=True))

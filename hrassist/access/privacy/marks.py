@@ -1,4 +1,4 @@
-"""Find one employee's name, id and email in stored text."""
+"""Find one employee's marks in stored text. A mark is a name, an id or an email that identifies them."""
 
 import json
 import re

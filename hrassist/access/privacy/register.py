@@ -54,7 +54,7 @@ def delete(rows: Rows, erasing: Erasing | None = None) -> None:
 
 
 def keep(rows: Rows, erasing: Erasing) -> None:
-    """For rows that go with their parent, and must not go sooner."""
+    """An eraser that does nothing, for rows that are deleted with their parent and must not go sooner."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def held() -> QuerySet[Employee]:
 
 
 def holdings() -> list[Holding]:
-    """In the order of erasure."""
+    """Every app's tables of personal data, in the order of erasure."""
     return _declared("HOLDINGS")
 
 
@@ -142,7 +142,7 @@ def lifetimes() -> list[Lifetime]:
 
 
 def after_erasure() -> list[Callable[[], None]]:
-    """For copies outside the models, such as a search index."""
+    """The functions that clear copies outside the models, such as a search index."""
     return _declared("AFTER_ERASURE")
 
 

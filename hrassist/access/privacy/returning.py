@@ -29,7 +29,7 @@ def erased_among(employee_ids: Iterable[str]) -> set[str]:
 
 
 def notices(newcomers: Iterable[tuple[str, str]]) -> list[str]:
-    """One for each employee id and email that belonged to an erased person."""
+    """A notice for HR about each newcomer whose employee id or email belonged to an erased person."""
     erased = {
         each: localdate(erasure.at).isoformat()
         for erasure in Erasure.objects.order_by("at")
@@ -52,5 +52,5 @@ def notices(newcomers: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def digest(text: str, key: str | None = None) -> str:
-    """Under the secret key, unless an earlier one is given."""
+    """A keyed digest of an id or an email. The key is the secret key, unless an earlier one is given."""
     return salted_hmac("hrassist.privacy.erased", text.casefold(), key, algorithm="sha256").hexdigest() if text else ""

@@ -19,7 +19,10 @@ logger = logging.getLogger(__name__)
 
 
 def account_for(claims: dict[str, Any]) -> User:
-    """Call outside a transaction: a link that waits for an administrator is stored, and then refused."""
+    """The account that these claims sign in to.
+
+    Call outside a transaction: a link that waits for an administrator is stored, and then refused.
+    """
     domains = settings.OIDC_GOOGLE_DOMAINS
     if domains and _text(claims, "hd").lower() not in domains:
         raise Refusal(_("That is not one of the company’s Google accounts. Sign in with your work account."))

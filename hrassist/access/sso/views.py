@@ -19,7 +19,7 @@ SESSION_KEY = "single_sign_on"
 @require_GET
 @never_cache
 def start(request: HttpRequest) -> HttpResponse:
-    """A link and not a form, because a content security policy stops a form from leading to another site."""
+    """Redirect to the provider. It takes a GET, because the content security policy stops a form from leading there."""
     if not settings.OIDC_ISSUER:
         raise Http404
     try:

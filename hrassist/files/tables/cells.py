@@ -1,4 +1,4 @@
-"""What holds for a cell of any column."""
+"""Cleaning, checking and quoting a cell, whatever its column."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ def has_text(cell: str) -> bool:
 
 
 def has_value(cell: str) -> bool:
-    """For columns of numbers, dates and references."""
+    """False for an empty cell or a placeholder for one. For columns of numbers, dates and references."""
     return cell.lower() not in _NO_VALUE
 
 

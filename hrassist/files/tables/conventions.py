@@ -20,7 +20,7 @@ class Hints:
 
 
 @dataclass
-class Evidence:
+class ColumnClues:
     """The first cell of a column that gave each clue. A clue that starts with "?" is a cell that reads two ways."""
 
     clue: Callable[[str], str]
@@ -44,38 +44,38 @@ class Conventions:
 
     def __init__(self, table: Table, hints: Hints, date_columns: Iterable[int], number_columns: Iterable[int]) -> None:
         self._table, self._hints = table, hints
-        self._dates = {column: Evidence(dates.order_clue) for column in date_columns}
-        self._numbers = {column: Evidence(numbers.mark_clue) for column in number_columns}
+        self._dates = {column: ColumnClues(dates.order_clue) for column in date_columns}
+        self._numbers = {column: ColumnClues(numbers.mark_clue) for column in number_columns}
         watched = [*self._dates.items(), *self._numbers.items()]
         for row, cells in table.rows() if watched else ():
-            for column, evidence in watched:
-                evidence.add(row, cells[column])
+            for column, seen in watched:
+                seen.add(row, cells[column])
 
     def date_order(self, column: int) -> str:
-        evidence = self._dates[column]
-        if order := self._own(column, evidence, "put day and month in different orders"):
+        seen = self._dates[column]
+        if order := self._own(column, seen, "put day and month in different orders"):
             if self._hints.date_order not in ("", order):
-                row, cell = evidence.cells[order]
+                row, cell = seen.cells[order]
                 self._table.note(f"{self._table.place(row, column)}: {quoted(cell)} shows that the order is {order}.")
             return order
         order = self._hints.date_order or dates.order_in(self._table.headers[column]) or _shared(self._dates.values())
-        if order or not evidence.doubtful:
+        if order or not seen.doubtful:
             return order or "dmy"
-        row, cell = evidence.cells["?"]
+        row, cell = seen.cells["?"]
         cause = f"{quoted(cell)} could have the day or the month first; add --date-order dmy or --date-order mdy"
         raise self._table.refusal(row, column, cause)
 
     def decimal_mark(self, column: int, *, money: bool = False, small: bool = False) -> str:
         """`money` rarely has three decimals, and `small` numbers never reach a thousand."""
-        evidence = self._numbers[column]
-        if mark := self._own(column, evidence, "use different decimal marks") or self._hints.decimal_mark:
+        seen = self._numbers[column]
+        if mark := self._own(column, seen, "use different decimal marks") or self._hints.decimal_mark:
             return mark
-        if not evidence.doubtful:
+        if not seen.doubtful:
             return "."
-        row, cell = evidence.cells[evidence.doubtful[0]]
-        written = evidence.doubtful[0][1]
+        row, cell = seen.cells[seen.doubtful[0]]
+        written = seen.doubtful[0][1]
         mark = _shared(self._numbers.values()) or {",": ".", ";": ","}.get(self._table.separator, "")
-        if len(evidence.doubtful) == 1:
+        if len(seen.doubtful) == 1:
             if small:
                 return written
             if mark and not (money and mark == written):
@@ -85,14 +85,14 @@ class Conventions:
         cause = f"{quoted(cell)} could be thousands or decimals; add --decimal-mark point or --decimal-mark comma"
         raise self._table.refusal(row, column, cause)
 
-    def _own(self, column: int, evidence: Evidence, conflict: str) -> str:
-        if len(evidence.certain) > 1:
-            (first_row, first), (row, cell) = (evidence.cells[clue] for clue in evidence.certain)
+    def _own(self, column: int, seen: ColumnClues, conflict: str) -> str:
+        if len(seen.certain) > 1:
+            (first_row, first), (row, cell) = (seen.cells[clue] for clue in seen.certain)
             raise self._table.refusal(row, column, f"{quoted(cell)} and {quoted(first)} in row {first_row} {conflict}")
-        return "".join(evidence.certain)
+        return "".join(seen.certain)
 
 
-def _shared(columns: Iterable[Evidence]) -> str:
+def _shared(columns: Iterable[ColumnClues]) -> str:
     """The convention of the file's other columns, when they agree."""
-    clues = {clue for evidence in columns for clue in evidence.certain}
+    clues = {clue for seen in columns for clue in seen.certain}
     return clues.pop() if len(clues) == 1 else ""

@@ -22,7 +22,7 @@ _YEARS_AHEAD = 10
 
 
 def is_zero(cell: str) -> bool:
-    """SAP and MySQL write a missing date as zeros."""
+    """Whether the cell is a date of zeros, which is how SAP and MySQL write a missing one."""
     return bool(_ZERO.fullmatch(cell))
 
 

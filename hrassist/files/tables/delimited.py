@@ -74,5 +74,5 @@ def _rows(content: bytes, name: str, separator: str) -> Iterator[Row]:
 
 
 def _swallowed_rows(cell: str, separator: str, width: int) -> bool:
-    """A stray quote runs to the end of the file, or to the next quote, taking whole rows with it."""
+    """Whether a stray quote has pulled whole rows into this cell, up to the next quote or the end of the file."""
     return cell.endswith(_END) or ("\n" in cell and width > 2 and cell.count(separator) >= max(width - 1, 4))

@@ -31,7 +31,7 @@ def check_size(name: str, cells: int, row: int) -> None:
 
 
 def rows(sheet: Sheet) -> Iterator[Row]:
-    """Those that are not empty. A department merged down its rows belongs to each of them."""
+    """The rows that are not empty. A cell that is merged down several rows is repeated in each."""
     carried: dict[int, tuple[int, str]] = {}
     for number, texts, merged_down in sheet.lines():
         if not any(texts):

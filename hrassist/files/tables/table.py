@@ -126,7 +126,7 @@ class Table:
             yield number, cells
 
     def _check_ending(self, number: int, last: list[str], before: deque[list[str]]) -> None:
-        """Read as it stands, a row that a transfer broke off would shorten one value and clear the rest."""
+        """Refuse a last row that was cut off, which would shorten one value and clear the rest."""
         width = len(self.headers)
         while width and not self.headers[width - 1]:
             width -= 1

@@ -72,7 +72,7 @@ def _best(sheets: list[Sheet], name: str, recognise: Recogniser) -> Sheet:
 
 
 def _check_formulas(table: Table, uncalculated: list[tuple[int, int]]) -> None:
-    """Read as empty, a formula that was never calculated would clear a stored value."""
+    """Refuse a formula that was never calculated. Read as empty, it would clear a stored value."""
     data_rows = {number for number, _ in table.rows()}
     for number, column in uncalculated:
         if number in data_rows and column < len(table.headers):

@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 
 from hrassist.employees.models import Employee
 from hrassist.schedule.calendars import services
-from hrassist.schedule.calendars.reading import Reading
+from hrassist.schedule.calendars.reading import ExpandedCalendar
 from hrassist.schedule.worktime.schedules import schedules_for
 
 DAYS = 120
@@ -30,4 +30,4 @@ def load(now: datetime) -> None:
                 datetime.combine(day, at, schedules[employee.pk].zone) for day in days if day.weekday() in weekdays
             )
             busy += [(start, start + timedelta(minutes=minutes), "") for start in starts]
-        services.store(employee, Reading(busy, now + timedelta(days=DAYS)), actor=None)
+        services.store(employee, ExpandedCalendar(busy, now + timedelta(days=DAYS)), actor=None)

@@ -97,7 +97,7 @@ def load() -> None:
 
 
 def _set_up_leave() -> None:
-    """As the handbook has it."""
+    """Give the kinds of leave the terms that the demo's handbook states."""
     for kind in LeaveKind.objects.all():
         if kind.is_sickness:
             kind.year_start_month, kind.entitlement, kind.carry_over_cap = 1, 10, 0

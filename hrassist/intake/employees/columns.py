@@ -130,7 +130,7 @@ def _column(source: Source, stored: dict[str, Column], used: set[str]) -> Column
 
 
 def _balance_key(name: str) -> str:
-    """Of a balance that is named by its label or by its header."""
+    """The column key of a balance, from its label or its header."""
     header = leave_headers.parse(name)
     return slug(header.label if header else name)
 

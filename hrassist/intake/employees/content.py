@@ -64,7 +64,7 @@ def _has_sensitive_values(values: list[str]) -> bool:
 
 
 def is_standing(values: list[str]) -> bool:
-    """Permanent, on probation, temporary and the like."""
+    """Whether most values are employment types: permanent, on probation, temporary and the like."""
     return _most(values, lambda value: _STANDING.match(fold(value)))
 
 

@@ -60,7 +60,7 @@ def _identities(plan: Plan) -> Iterator[str]:
 
 
 def _addresses(plan: Plan) -> Iterator[str]:
-    """Password resets and single sign-on go by the address."""
+    """Reasons to hold a file for its changes of email, which password resets and single sign-on go by."""
     if not (changes := [change for change in _staying(plan) if change.changes("email")]):
         return
     before = {change.employee_id: change.old("email") for change in plan.updated}
@@ -112,7 +112,10 @@ def _lost_values(plan: Plan) -> Iterator[str]:
 
 
 def _is_most(plan: Plan, key: str, changes: list[Change]) -> bool:
-    """Most of the file's people who had a value. Two are enough only if they are most of the company's."""
+    """Whether the changes reach most of the file's people who had a value.
+
+    Two are enough only if they are most of the company's.
+    """
     if len(changes) < 2:
         return False
     before = {change.employee_id: change.old(key) for change in plan.updated}
@@ -173,5 +176,8 @@ def _renames(plan: Plan) -> Iterator[str]:
 
 
 def _staying(plan: Plan) -> Iterable[Change]:
-    """HR systems often clear a leaver's values."""
+    """The changes to people who are not leavers.
+
+    HR systems often clear a leaver's values, which is no cause to hold.
+    """
     return (change for change in plan.updated if change.new("state") != LEFT)

@@ -217,7 +217,7 @@ def _settle(plan: Plan, record: Record, before: State | None) -> None:
 
 
 def _end_employment(plan: Plan, employee_id: str, word: str) -> None:
-    """Of someone who has no row in the file."""
+    """Plan to mark as left someone who has no row in the file."""
     before = plan.states[employee_id]
     plan.states[employee_id] = after = before.with_values(state=LEFT, activity=word)
     plan.updated.append(Change(employee_id, before, after))

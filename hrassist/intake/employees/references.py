@@ -51,7 +51,7 @@ class People:
 
     @classmethod
     def stored(cls) -> "People":
-        """Without those whose id changed hands, who may be stored a second time under their present id."""
+        """Everyone on record, except those whose id changed hands, who may be stored again under their present id."""
         return cls(Employee.objects.exclude(activity=REPLACED).values_list("employee_id", "name", "email").iterator())
 
     def find(self, text: str) -> list[str]:

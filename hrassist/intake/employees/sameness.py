@@ -79,7 +79,7 @@ def _is_vouched_for(stored: Values, row: Values) -> bool:
 
 
 def _agrees(stored: Values, row: Values, sign: str) -> bool | None:
-    """None unless both give the sign."""
+    """Whether the record and the row have the same value in this field. None unless both have one."""
     if not (stored[sign] and row.get(sign)):
         return None
     return str(stored[sign]).casefold() == str(row[sign]).casefold()

@@ -57,8 +57,8 @@ def import_employees(
         return plan
 
     # Planned before the transaction, because on SQLite a transaction stops every other write.
-    marks = Generation.objects.filter(subject=generations.EMPLOYEES).values_list("mark", flat=True)
-    planned_at = marks.first()
+    generation = Generation.objects.filter(subject=generations.EMPLOYEES).values_list("mark", flat=True)
+    planned_at = generation.first()
     plan = checked_plan()
     if dry_run:
         return _with_returners(plan)

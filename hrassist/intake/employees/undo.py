@@ -124,7 +124,7 @@ def effect_of(kept: LatestImport) -> Effect:
 
 @transaction.atomic
 def undo(kept: LatestImport, *, actor: User | None) -> Effect:
-    """An `actor` of None is the command line."""
+    """Take back the latest import. An `actor` of None is the command line."""
     if actor is not None and not actor.is_hr:
         raise Refusal(_("Only HR can undo an import."))
     # This also makes an import wait.
@@ -174,7 +174,7 @@ def _unlink(people: QuerySet[Employee], actor: User | None) -> None:
 
 
 def _withdraw_newcomers(kept: LatestImport, needed_ids: set[str], actor: User | None) -> dict[str, str]:
-    """Returns the state of those who stay."""
+    """Delete the records that the import added, or mark as left those in use. Returns the state of those who stay."""
     added = _added(kept)
     in_use = _in_use(added)
     # Undoing the first import must not lock out the HR team that is about to repeat it.
@@ -190,7 +190,7 @@ def _withdraw_newcomers(kept: LatestImport, needed_ids: set[str], actor: User | 
 
 
 def _restore_records(earlier: dict[int, dict[str, Any]], actor: User | None) -> dict[str, str]:
-    """Returns the states that changed."""
+    """Put the earlier values back. Returns the states that changed."""
     ids = dict(Employee.objects.values_list("pk", "employee_id"))
     moves = {ids[pk]: values["employee_id"] for pk, values in earlier.items() if ids[pk] != values["employee_id"]}
     saving.move_ids(moves, actor=actor)
@@ -225,7 +225,7 @@ def _restore_columns(columns: list[dict[str, Any]]) -> None:
 
 
 def _restore_roles(earlier: dict[int, dict[str, Any]], actor: User | None) -> None:
-    """Those that the import took from its leavers."""
+    """Give back the roles that the import took from its leavers."""
     for pk, values in earlier.items():
         if values["roles"] and (user := User.objects.filter(employee=pk, has_left=False).first()):
             for role, locations, units in values["roles"]:

@@ -110,7 +110,7 @@ def propose(table: Table, corrections: Mapping[str, str] | None = None) -> dict[
 
 
 def _refuse_staff_file(table: Table, chosen: dict[str, int], fixed: dict[int, str]) -> None:
-    """Managers can list their team's expenses, and must never see its pay."""
+    """Refuse a file of pay or staff records: managers can list their team's expenses, and must never see its pay."""
     for column, header in enumerate(table.headers):
         field = (vocabulary.match(header) or [""])[0]
         is_pay = bool(_PAY.search(" ".join(words(header))))

@@ -83,7 +83,7 @@ class RowReader:
         self.left_out = [self._numbered(digest) for digest in left_out]
 
     def _employee_id(self, row: int, cells: list[str]) -> str:
-        """Empty for someone who is not an employee."""
+        """The id of the employee whom the row names. Empty for someone who is not an employee."""
         text = cells[column := self._at["employee_id"]]
         if text in self._pks:
             return text

@@ -12,7 +12,7 @@ TEXTS = ["file", "summary", "notices", "holds", "declined"]
 
 
 def _listing(erasing: Erasing) -> Rows:
-    """Notices name people by their bare id, whatever it looks like."""
+    """The results that list this employee's id. Notices give it bare, so even an id of digits is looked for."""
     employee_id = erasing.employee.employee_id
     results = Result.objects.alias(text=Cast("notices", TextField()))
     likely = results.filter(Q(text__contains=employee_id) | ~Q(leavers={}) | ~Q(holds=[]))

@@ -116,7 +116,7 @@ class _Check:
         return note
 
     def _is_out_of_date(self, entry: Entry) -> bool:
-        """Removing the newest file must not bring back the one before it."""
+        """Whether a newer file was imported already. Removing the newest must not bring back the one before it."""
         last = self._deliveries.filter(outcome__in=[Outcome.IMPORTED, Outcome.SAME]).first()
         return bool(last and last.modified_at and entry.name != last.file and entry.modified_at < last.modified_at)
 
@@ -129,7 +129,7 @@ class _Check:
         )
 
     def _take(self, folder: Folder, entry: Entry) -> bool:
-        """False if the file changed while it was read."""
+        """Read one file, import it and store the result. False if the file changed while it was read."""
         result = Result(source=self._source, file=entry.name, modified_at=entry.modified_at, stamp=entry.stamp)
         try:
             if (data := folder.read(entry)) is None:
@@ -194,7 +194,10 @@ class _Check:
         return bool(fields or not ids)
 
     def _same_content(self, result: Result) -> Result | None:
-        """Expenses add up, so any earlier file counts. Records are replaced, so going back to older content is news."""
+        """The earlier result for the same content, if any.
+
+        Expenses add up, so any earlier file counts. Records are replaced, so going back to older content is news.
+        """
         read = self._deliveries.exclude(stamp="")
         if self._source.kind == Source.Kind.EXPENSES:
             read = read.filter(digest=result.digest, outcome__in=[Outcome.IMPORTED, Outcome.REJECTED, *OPEN])

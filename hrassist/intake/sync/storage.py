@@ -150,7 +150,7 @@ class Folder:
             raise Unreachable(_("A link in %s leads outside the allowed location.") % self._source.location)
 
     def _within(self, seconds: float, job: Callable[[], T]) -> T:
-        """A thread of its own, because a call to a dead network share cannot be interrupted."""
+        """Run the job with a time limit, in a thread, because a call to a dead network share cannot be interrupted."""
         outcome: Future[T] = Future()
 
         def run() -> None:
@@ -175,7 +175,7 @@ def _entry(info: dict[str, Any]) -> Entry:
 
 
 def _cause(error: Exception) -> str:
-    """Never the error's own text, which can hold a signed URL or a connection string."""
+    """The failure in our own words. The error's text can hold a signed URL or a connection string."""
     status = getattr(error, "status_code", None)
     if isinstance(error, FileNotFoundError) or status == 404:
         return _("it does not exist")

@@ -61,7 +61,7 @@ def _notice(name: str) -> str:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Whole or not at all: a folder with a card counts as a finished model."""
+    """Copy a model's folder whole or not at all, since a folder with a card counts as a finished model."""
     if (target / cache.CARD).is_file():
         return
     target.parent.mkdir(exist_ok=True)

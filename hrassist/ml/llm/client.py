@@ -149,7 +149,7 @@ def _body_of(error: openai.APIStatusError) -> bytes:
 
 
 def _release_database() -> None:
-    """A slow model must not use up the pool. Django reconnects at the next query."""
+    """Give back the database connection, so that a slow model cannot use up the pool. Django reconnects later."""
     for connection in connections.all(initialized_only=True):
         # SQLite has no pool, and closing its last connection rewrites the log into the database file.
         if connection.vendor != "sqlite" and not connection.in_atomic_block:

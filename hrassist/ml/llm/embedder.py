@@ -111,5 +111,5 @@ def _read(content: bytes, count: int) -> NDArray[np.float32]:
 
 
 def _numbers(embedding: Any) -> Any:
-    """The SDK asks for base64, which some compatible servers ignore."""
+    """The vector from base64 or from a list: the SDK asks for base64, which some compatible servers ignore."""
     return np.frombuffer(base64.b64decode(embedding), "<f4") if isinstance(embedding, str) else embedding

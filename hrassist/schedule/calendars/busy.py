@@ -13,7 +13,7 @@ from hrassist.schedule.calendars.models import BusyTime, Calendar, Freshness
 def busy_times(
     employees: Sequence[Employee], start: datetime, end: datetime, ignoring_uid: str | Iterable[str] = ""
 ) -> dict[int, list[tuple[datetime, datetime]]]:
-    """By primary key, in order and in UTC, without the events that have the UID (or any of the UIDs) given."""
+    """Busy times by employee key, in order and in UTC, without the events that have any UID given."""
     found: dict[int, list[tuple[datetime, datetime]]] = {employee.pk: [] for employee in employees}
     uids = [ignoring_uid] if isinstance(ignoring_uid, str) else ignoring_uid
     rows = BusyTime.objects.filter(calendar__employee__in=list(found), end__gt=start, start__lt=end)
@@ -24,7 +24,7 @@ def busy_times(
 
 
 def freshness(employees: Sequence[Employee], until: datetime | None = None) -> dict[int, Freshness]:
-    """By primary key. A calendar that was not expanded as far as `until` is unknown."""
+    """How current each calendar is, by employee key. One that was not expanded as far as `until` is unknown."""
     now = timezone.now()
     found: dict[int, Freshness] = {employee.pk: "unknown" for employee in employees}
     for calendar in Calendar.objects.filter(employee__in=list(found)):

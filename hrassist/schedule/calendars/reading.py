@@ -30,7 +30,7 @@ _ABOUT_TIME = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class ExpandedCalendar:
     # Start, end and the event's UID.
     busy: list[tuple[datetime, datetime, str]]
     known_until: datetime
@@ -53,7 +53,7 @@ def time_lines(data: bytes, name: str) -> str:
     return "\r\n".join([*lines, ""])
 
 
-def expand(lines: str, name: str, zone: ZoneInfo, now: datetime) -> Reading:
+def expand(lines: str, name: str, zone: ZoneInfo, now: datetime) -> ExpandedCalendar:
     """Busy times from a day before `now` to the horizon. `lines` come from `time_lines`."""
     start, end = now - timedelta(days=1), now + HORIZON
     try:
@@ -65,7 +65,7 @@ def expand(lines: str, name: str, zone: ZoneInfo, now: datetime) -> Reading:
     if "refused" in answer:
         raise Refusal(f"{name} {answer['refused']}.")
     parse = datetime.fromisoformat
-    return Reading(
+    return ExpandedCalendar(
         [(parse(opens), parse(closes), uid) for opens, closes, uid in answer["busy"]], parse(answer["until"])
     )
 

@@ -15,7 +15,7 @@ from hrassist.errors import Refusal
 from hrassist.schedule.calendars import links, reading
 from hrassist.schedule.calendars.busy import uid_digest
 from hrassist.schedule.calendars.models import BusyTime, Calendar
-from hrassist.schedule.calendars.reading import Reading
+from hrassist.schedule.calendars.reading import ExpandedCalendar
 from hrassist.schedule.worktime.schedules import zone_of
 from hrassist.system.audit import services as audit
 from hrassist.system.encryption import Unreadable
@@ -44,7 +44,9 @@ def subscribe(employee: Employee, link: str, *, actor: User | None) -> Calendar:
 
 
 @transaction.atomic
-def store(employee: Employee, found: Reading, *, actor: User | None, link: str = "", digest: str = "") -> Calendar:
+def store(
+    employee: Employee, found: ExpandedCalendar, *, actor: User | None, link: str = "", digest: str = ""
+) -> Calendar:
     now = timezone.now()
     state = {"link": link, "digest": digest, "problem": "", "known_until": found.known_until}
     calendar, _ = Calendar.objects.update_or_create(
@@ -67,7 +69,7 @@ def remove(employee: Employee, *, actor: User | None) -> None:
 
 
 def refresh_due() -> None:
-    """The longest unchecked first, for as long as a round lasts. Safe to run twice at once."""
+    """Fetch the linked calendars that are due, oldest first, for up to `ROUND_SECONDS`. Safe to run twice at once."""
     deadline = time.monotonic() + ROUND_SECONDS
     due = Calendar.objects.exclude(link="").filter(checked_at__lte=timezone.now() - REFRESH_EVERY)
     waiting = due.exclude(employee__state=Employee.State.LEFT).select_related("employee").order_by("checked_at")
@@ -104,14 +106,14 @@ def refresh(calendar: Calendar) -> None:
         current.save()
 
 
-def _expand_published(lines: str, zone: ZoneInfo, now: datetime) -> Reading:
+def _expand_published(lines: str, zone: ZoneInfo, now: datetime) -> ExpandedCalendar:
     """A link may publish only the next few months, so the time after its last event is unknown, not free."""
     found = reading.expand(lines, PUBLISHED, zone, now)
     last = max([now + ALWAYS_PUBLISHED, *(end for _start, end, _uid in found.busy)])
     return replace(found, known_until=min(found.known_until, last))
 
 
-def _replace_times(calendar: Calendar, found: Reading) -> None:
+def _replace_times(calendar: Calendar, found: ExpandedCalendar) -> None:
     calendar.busy_times.all().delete()
     BusyTime.objects.bulk_create(
         (
@@ -123,5 +125,5 @@ def _replace_times(calendar: Calendar, found: Reading) -> None:
 
 
 def _digest(lines: str, zone: ZoneInfo, now: datetime) -> str:
-    """Changes each day too, so that the horizon moves on."""
+    """Tells whether a calendar needs expanding again. It changes each day too, so that the horizon moves on."""
     return hashlib.sha256(f"{now.date()} {zone.key} {lines}".encode()).hexdigest()

@@ -9,7 +9,7 @@ from hrassist.schedule.leave.models import LeaveRequest
 
 
 def line_above(employee_pk: int, managers: dict[int, int | None]) -> list[int]:
-    """Nearest first. It ends before someone who has left, as access to the records does."""
+    """The managers above an employee, nearest first. It ends before one who has left, as access to records does."""
     line = [employee_pk]
     while (above := managers.get(line[-1])) is not None and above in managers and above not in line:
         line.append(above)
@@ -30,7 +30,7 @@ def reporting_lines(employee_pk: int | None = None) -> dict[int, int | None]:
 
 
 def first_for(employee: Employee) -> Employee | None:
-    """None is HR."""
+    """The manager who gets this employee's requests first. None means that HR does."""
     return Employee.objects.filter(reports=employee).exclude(state=Employee.State.LEFT).exclude(pk=employee.pk).first()
 
 

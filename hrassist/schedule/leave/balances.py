@@ -34,7 +34,7 @@ class Balance:
 
     @property
     def pending(self) -> Decimal:
-        """A change counts only for what it adds to the leave that it would replace."""
+        """Leave that awaits approval. A change counts only for what it adds to the leave that it would replace."""
         now: dict[int | None, Decimal] = {item.pk: item.amount - item.in_later_years for item in self.requests}
         due = {item.pk: now[item.pk] for item in self.requests if item.due}
         waiting = (request for request in self.requests if request.status == Status.PENDING)
@@ -119,7 +119,7 @@ def of(employee: Employee, leave_type: Column | None) -> Balance:
 
 
 def beside(employee: Employee, key: str, imported: Decimal) -> Balance:
-    """For a figure that the caller has already read."""
+    """The `Balance` for an imported figure that the caller has already read."""
     return Balance(imported, list(_with_days().filter(employee=employee, leave_type__key=key)))
 
 

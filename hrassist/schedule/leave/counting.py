@@ -75,7 +75,10 @@ def unit_of(leave_type: Column | None) -> str:
 
 
 def whole_day(schedule: Schedule, day: date, unit: str) -> Fraction:
-    """A day that is no longer worked counts as the longest of the week."""
+    """What a whole day off costs in this unit.
+
+    In hours, a day that is no longer worked counts as the week's longest.
+    """
     if unit == Column.Unit.HOURS:
         return Fraction(schedule.hours_on(day) or max((schedule.paid_hours or {}).values(), default=0))
     return Fraction(1, len(schedule.week) or 1) if unit == Column.Unit.WEEKS else Fraction(1)

@@ -54,7 +54,7 @@ class Account:
         return [entry for entry in entries if entry[1]]
 
     def years(self, booked: Iterable[Entry], until: date) -> list[Year]:
-        """Up to the one that holds `until`, as far as they can be known."""
+        """The leave years up to the one that holds `until`, as far as they can be known."""
         if self.terms is None:
             # Nothing says when the balance is renewed, so all booked leave is taken off it.
             booked = [(self.today, amount) for _day, amount in booked]

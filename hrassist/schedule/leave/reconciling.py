@@ -25,7 +25,7 @@ Account = tuple[str, str]
 # The old and the new figure of each balance that changed.
 Changes = Mapping[Account, tuple[Decimal | None, Decimal]]
 # What each of some requests adds to its `deducted`.
-Reading = dict[LeaveRequest, Decimal]
+Deductions = dict[LeaveRequest, Decimal]
 
 # Files round to two places.
 TOLERANCE = Decimal("0.011")
@@ -54,12 +54,12 @@ def after_import(changes: Changes, *, actor: User | None) -> list[str]:
         if old is not None and key not in converted:
             drops = [old + accruals[key] - new, old - new] if key in accruals else [old - new]
         unsettled = [request for request in requests if request.outstanding]
-        if (reading := _explaining(drops, unsettled, days)) is not None:
-            matched += [request for request, amount in reading.items() if amount]
+        if (deductions := _explaining(drops, unsettled, days)) is not None:
+            matched += [request for request, amount in deductions.items() if amount]
         else:
-            reading = _taken(unsettled, days, before=today)
+            deductions = _taken(unsettled, days, before=today)
             doubtful += [request for request in requests if request.outstanding or _looks_like(request, drops)]
-        for request, amount in reading.items():
+        for request, amount in deductions.items():
             request.deducted += amount
     for request in doubtful:
         request.needs_check = True
@@ -105,21 +105,24 @@ def _accruals(changes: Changes) -> dict[str, Decimal]:
 
 def _explaining(
     drops: Sequence[Decimal], requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]]
-) -> Reading | None:
+) -> Deductions | None:
     for drop in drops:
-        for reading in _readings(requests, days):
-            if abs(sum(reading.values()) - drop) < TOLERANCE:
-                return reading
+        for deductions in _possible_deductions(requests, days):
+            if abs(sum(deductions.values()) - drop) < TOLERANCE:
+                return deductions
     return None
 
 
 def _looks_like(request: LeaveRequest, drops: Sequence[Decimal]) -> bool:
-    """Pending leave may have been entered early, and an older file may have put deducted leave back."""
+    """Whether one of these falls in a balance is the size of this request.
+
+    Pending leave may have been entered early, and an older file may have put deducted leave back.
+    """
     drop = request.amount if request.status == LeaveRequest.Status.PENDING else -request.deducted
     return any(abs(each - drop) < TOLERANCE for each in drops)
 
 
-def _readings(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]]) -> Iterator[Reading]:
+def _possible_deductions(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]]) -> Iterator[Deductions]:
     """What a system of record may have deducted: nothing, all, the days up to some date, the oldest, or any one."""
     yield {}
     yield {request: request.outstanding for request in requests}
@@ -132,15 +135,15 @@ def _readings(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]]) 
         yield {request: request.outstanding}
 
 
-def _taken(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]], before: date) -> Reading:
-    reading = {}
+def _taken(requests: list[LeaveRequest], days: Mapping[int, list[LeaveDay]], before: date) -> Deductions:
+    deductions = {}
     for request in requests:
         if request.last_day < before:
-            reading[request] = request.outstanding
+            deductions[request] = request.outstanding
         elif request.due:
             taken = sum((day.amount for day in days.get(request.pk, ()) if day.date < before), Decimal(0))
-            reading[request] = max(taken - request.deducted, Decimal(0))
-    return reading
+            deductions[request] = max(taken - request.deducted, Decimal(0))
+    return deductions
 
 
 def _follow_units() -> set[str]:

@@ -192,7 +192,7 @@ def upcoming(employee: Employee) -> list[LeaveRequest]:
 
 
 def changeable(employee: Employee) -> list[LeaveRequest]:
-    """A change that waits for approval stands in for the leave that it would replace."""
+    """Upcoming leave that can be changed. A change that awaits approval stands in for the leave that it replaces."""
     requests = upcoming(employee)
     replaced = {request.replaces_id for request in requests}
     return [request for request in requests if request.pk not in replaced]

@@ -23,7 +23,10 @@ def people_for(
     *,
     organiser: Employee | None = None,
 ) -> list[Person]:
-    """In the order given. `ignoring` is a meeting that is being moved, and so is not in its own way."""
+    """Each employee's schedule and busy times, in the order given.
+
+    `ignoring` is a meeting that is being moved, and so is not in its own way.
+    """
     schedules = schedules_for(employees)
     # An invitation comes back to us through the attendee's own calendar, which hears late of a cancellation.
     cancelled = Meeting.objects.filter(

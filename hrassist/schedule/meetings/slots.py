@@ -27,7 +27,7 @@ class Person:
 
 @dataclass(frozen=True, order=True)
 class Slot:
-    """In UTC."""
+    """A possible time for a meeting, in UTC."""
 
     start: datetime
     end: datetime
@@ -130,7 +130,10 @@ def _possible(
 
 
 def _starts(first: datetime, last: datetime, minute: int) -> Iterator[datetime]:
-    """Every zone is a whole number of quarter hours from UTC, so stepping in UTC also crosses clock changes rightly."""
+    """Possible starts, a quarter of an hour apart.
+
+    Every zone is a whole number of quarter hours from UTC, so stepping in UTC also crosses clock changes rightly.
+    """
     start = first.replace(minute=minute % 15, second=0, microsecond=0)
     while start <= last:
         if start >= first:

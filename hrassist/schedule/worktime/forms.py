@@ -80,7 +80,7 @@ class LocationForm(WeekForm):
         fields["time_zone"].choices = [("", _("The country’s own")), *((name, name) for name in sorted(names))]
 
     def chosen(self) -> dict[str, Any]:
-        """What was prefilled for the old country and left alone follows the new one."""
+        """The values to save. When the country changes, defaults that HR left alone give way to the new country's."""
         chosen = {name: self.cleaned_data[name] for name in self._declared} | {"week": self.week}
         if chosen["country"] != self.location.country:
             chosen["subdivision"] = ""

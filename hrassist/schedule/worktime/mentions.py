@@ -19,7 +19,7 @@ def mentions(field: str) -> Iterator[Mention]:
 
 
 def _rename(location: Location, names: list[str]) -> None:
-    """What HR has already set up under the new name stays in force."""
+    """Rename the location, unless HR has already set one up under the new name."""
     namesakes = Location.objects.filter(key=location_key(names[0])).exclude(pk=location.pk)
     if not namesakes.filter(_SET_UP).exists():
         namesakes.delete()

@@ -79,7 +79,7 @@ class Schedule:
 
 
 def schedules_for(employees: Sequence[Employee]) -> dict[int, Schedule]:
-    """By primary key, in at most four queries."""
+    """Each employee's schedule by primary key, in at most four queries."""
     pks = [employee.pk for employee in employees]
     keys = {location_key(employee.location) for employee in employees}
     locations = {row.key: row for row in Location.objects.filter(key__in=keys).prefetch_related("holiday_changes")}

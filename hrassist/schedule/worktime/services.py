@@ -40,7 +40,7 @@ def set_up(
     week: weeks.Week | None = None,
     actor: User | None,
 ) -> None:
-    """Without a zone or a week, the country's are taken."""
+    """Store HR's settings for a location. Without a zone or a week, the country's are taken."""
     _require_hr(actor)
     if country and country not in public_holidays.countries():
         raise Refusal(_("No public holidays are known for that country."))

@@ -48,7 +48,7 @@ def parse(text: str) -> ZoneInfo | None:
 
 
 def country_of(name: str) -> str:
-    """Empty for a name such as "CET", which many countries share."""
+    """The code of the zone's country. Empty for a name such as "CET", which many countries share."""
     if "/" not in name or (zone := parse(name)) is None:
         return ""
     return str(cldr("zone_territories").get(cldr("zone_aliases").get(zone.key, zone.key), ""))
@@ -59,13 +59,13 @@ def of_country(country: str) -> list[str]:
 
 
 def only_zone(country: str) -> str:
-    """Empty when the country's clocks differ."""
+    """The country's one time zone, or its mainland's. Otherwise empty."""
     found = of_country(country)
     return found[0] if len({offsets(name) for name in found}) == 1 else MAINLANDS.get(country, "")
 
 
 def offsets(name: str) -> tuple[timedelta | None, ...]:
-    """In winter and summer: zones that agree on both show the same time."""
+    """The zone's offsets from UTC in January and July. Zones that agree on both show the same time."""
     year = datetime.now(UTC).year
     return tuple(datetime(year, month, 15, tzinfo=ZoneInfo(name)).utcoffset() for month in (1, 7))
 

@@ -127,7 +127,7 @@ def _contents(request: HttpRequest) -> str:
 
 
 def _reader(request: HttpRequest) -> str:
-    """Changes when the person signs out, or their roles change."""
+    """Who is signed in and with which roles, as text that changes when either does."""
     user: Any = request.user
     return f"{user.pk} {sorted(user.roles)} {user.hr_limit}" if user.is_authenticated else ""
 

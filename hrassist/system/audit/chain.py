@@ -63,7 +63,10 @@ def sealed_among(kind: Kind, keys: Collection[Key], *, tombstones: bool = False)
 
 
 def rows_without_seals(kind: Kind) -> Iterator[set[Key]]:
-    """A row and its seal commit together and the row is read first, so work in progress never shows up here."""
+    """The keys of rows that lack a seal, in batches.
+
+    A row and its seal commit together and the row is read first, so work in progress never shows up here.
+    """
     for batch in kinds.batches(kind.rows.filter(kind.due), *kind.key_columns):
         keys = {kind.key(owner, number) for _pk, owner, number in batch}
         if missing := keys - sealed_among(kind, keys):

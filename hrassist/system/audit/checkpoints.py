@@ -39,7 +39,7 @@ class Checkpoint:
 
 
 def stored() -> list[Checkpoint]:
-    """Oldest first. There is one, except for a moment while it is advanced."""
+    """The saved checkpoints, oldest first. There is one, except for a moment while it is advanced."""
     return sorted(set(_files().values()))
 
 

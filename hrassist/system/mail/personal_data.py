@@ -17,7 +17,7 @@ def _readable(rows: Rows, reader: Reader) -> Rows:
 
 
 def _about(erasing: Erasing) -> Rows:
-    """An invitation is kept as bytes, with its long lines folded."""
+    """Emails about this employee, and calendar invitations that name them once their folded lines are joined."""
     invitations = Message.objects.exclude(calendar=b"").values_list("pk", "calendar").iterator()
     naming = [
         pk

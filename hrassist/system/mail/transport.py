@@ -45,7 +45,7 @@ class Outage(Undelivered):
 
 @contextmanager
 def connected() -> Iterator[EmailBackend]:
-    """Connects with the first message."""
+    """A mail backend that connects when the first message is sent, and hangs up when the block ends."""
     backend = oauth.TokenBackend() if settings.MAIL_OAUTH_TOKEN_URL else EmailBackend()
     try:
         yield backend

@@ -51,7 +51,7 @@ def abandon_tasks() -> None:
 
 
 def _leave_threads_behind(status: int) -> None:
-    """An ordinary exit would wait for the threads of abandoned tasks, however long they take."""
+    """Exit at once if tasks were abandoned. An ordinary exit would wait for their threads, however long they take."""
     if _has_abandoned.is_set():
         sys.stdout.flush()
         sys.stderr.flush()

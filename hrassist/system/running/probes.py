@@ -17,7 +17,10 @@ _draining = threading.Event()
 
 
 def web_obstacle() -> str:
-    """Not Redis or the workers: without them, pages still open and questions are stored for later."""
+    """Why this web process should get no requests, or nothing.
+
+    Redis and the workers are not checked: without them, pages still open and questions are stored for later.
+    """
     if _draining.is_set():
         return "This process is stopping."
     try:

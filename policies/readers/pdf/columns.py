@@ -71,8 +71,8 @@ def _sides(run: list[Line], gutter: float, page: Page) -> tuple[list[Span], ...]
         return ()
     # In a table every cell on the left starts level with one on the right, after a gap across both.
     gaps = [(below.base - above.base, below) for above, below in pairwise(run)]
-    openings = [line for gap, line in gaps if gap > 1.2 * min(gap for gap, _ in gaps[:20])]
-    if run[0].bold and len(run[0].spans) > 1 and openings and all(len(line.spans) > 1 for line in openings):
+    after_gaps = [line for gap, line in gaps if gap > 1.2 * min(gap for gap, _ in gaps[:20])]
+    if run[0].bold and len(run[0].spans) > 1 and after_gaps and all(len(line.spans) > 1 for line in after_gaps):
         return ()
     return before, after
 

@@ -1,4 +1,4 @@
-"""Drops what belongs to the printed page and not to the policy."""
+"""Drops what belongs to the printed page and not to the policy, such as headers, footers and page numbers."""
 
 import re
 from collections import Counter, defaultdict

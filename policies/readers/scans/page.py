@@ -36,8 +36,8 @@ def read_page(picture: Image, engine: Engine) -> dict[str, Any]:
     if not boxes:
         return record
     line_height = int(np.median([box.height for box in boxes]))
-    marks = ink.dark(picture)
-    rules, posts = ink.straight(marks, 3 * line_height, 1), ink.straight(marks, 1, round(1.3 * line_height))
+    inked = ink.dark(picture)
+    rules, posts = ink.straight(inked, 3 * line_height, 1), ink.straight(inked, 1, round(1.3 * line_height))
     for box in boxes:
         # Large type has long strokes too, and a line through words is no rule.
         rules[box.top + box.height // 4 : box.bottom - box.height // 4, box.left : box.right] = 0
@@ -45,7 +45,7 @@ def read_page(picture: Image, engine: Engine) -> dict[str, Any]:
             posts[box.area] = 0
     borders = ink.grown(rules | posts, 3, 3)
     cleared = cv2.inpaint(picture, borders, 1, cv2.INPAINT_NS) if borders.mean() < 0.1 else picture
-    dots, strays = _left_over(marks & ~borders, boxes, line_height)
+    dots, strays = _left_over(inked & ~borders, boxes, line_height)
     for box in (boxes + strays)[:MAX_LINES]:
         for part in _cells(box, cleared, posts):
             _read_line(part, cleared, engine, record, SURE if box in strays else LEGIBLE)
@@ -90,12 +90,12 @@ def _turned(picture: Image, corners: NDArray[np.float32], degrees: float) -> tup
     return picture, [box for box in boxes if min(box.width, box.height) > 5]
 
 
-def _left_over(marks: Image, boxes: list[Box], line_height: int) -> tuple[list[Box], list[Box]]:
+def _left_over(inked: Image, boxes: list[Box], line_height: int) -> tuple[list[Box], list[Box]]:
     """Bullets, and lone characters such as a figure in a table. The detector often misses both."""
     for box in boxes:
-        marks[box.area] = 0
+        inked[box.area] = 0
     dots, strays, margin = [], [], line_height // 5
-    for shape in ink.shapes(ink.grown(marks, 2 * margin, 1))[:MAX_LINES]:
+    for shape in ink.shapes(ink.grown(inked, 2 * margin, 1))[:MAX_LINES]:
         shape = shape._replace(left=shape.left + margin, right=shape.right - margin)
         if shape.width < 2 or not any(box.top < (shape.top + shape.bottom) / 2 < box.bottom for box in boxes):
             continue

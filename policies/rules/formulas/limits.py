@@ -14,7 +14,7 @@ CAP = (
     r"(?: [a-z]+){0,5}? (?:of|is)|(?:up to )?(?:a )?maximum|up to|at most|(?:capped|limited) (?:at|to)"
     rf"|(?:no|{negation.NOT})(?: [a-z]+){{0,3}}? (?:more than|exceed(?:ing)?)"
 )
-FLOOR = (
+MINIMUM = (
     r"(?:subject to |with )?(?:an? |the )?minimum(?: [a-z]+)? (?:of|is)|at least"
     rf"|(?:no|{negation.NOT})(?: [a-z]+)? less than"
 )
@@ -41,7 +41,7 @@ def take(sheet: Sheet) -> list[Limit]:
         "kept": rf"\b{KEPT} (Q.)()",
         "threshold": f"{THRESHOLD}()" if re.search("hour|overtime", sheet.sentence, re.I) else "(?!)",
         "cap": rf"\b(?:{CAP}) ([CQV].){PERIOD}",
-        "minimum": rf"\b(?:{FLOOR}) ([CQV].){PERIOD}",
+        "minimum": rf"\b(?:{MINIMUM}) ([CQV].){PERIOD}",
     }
     for kind, pattern in patterns.items():
         for match in re.finditer(pattern, sheet.text):

@@ -39,7 +39,7 @@ def is_busy(drafting: RuleDrafting) -> bool:
 
 @transaction.atomic
 def request(document: Document, *, actor: User | None) -> RuleDrafting:
-    """Record the wish. `run` does the work."""
+    """Store the request for drafts. `run` does the work."""
     if actor and not actor.is_hr:
         raise Refusal(_("Only HR can change rules."))
     if not settings.MODEL:

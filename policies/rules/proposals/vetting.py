@@ -100,8 +100,8 @@ class _NameMoney(ast.NodeTransformer):
         self.currencies: dict[Fraction, set[str]] = {}
         for figure in numbers.find(passage):
             before = CURRENCY_BEFORE.search(passage, max(figure.start - 5, 0), figure.start)
-            marks = [match[1] for match in (before, CURRENCY_AFTER.match(passage, figure.end)) if match]
-            currency = next((mark for mark in marks if len(mark) == 1 or is_currency(mark)), "")
+            symbols = [match[1] for match in (before, CURRENCY_AFTER.match(passage, figure.end)) if match]
+            currency = next((symbol for symbol in symbols if len(symbol) == 1 or is_currency(symbol)), "")
             self.currencies.setdefault(figure.value, set()).add(currency)
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:

@@ -19,7 +19,7 @@ _PEOPLE = ("accounts.user:", "employees.employee:")
 
 
 def marked(entries: QuerySet[AuditEntry], viewer: User) -> QuerySet[AuditEntry]:
-    """With `hides_asker`, and `hides_actor` unless it is known that someone other than the asker acted."""
+    """The entries, annotated with `hides_asker`, and with `hides_actor` unless someone else is known to have acted."""
     if viewer.is_auditor:
         return entries.annotate(hides_asker=Value(False), hides_actor=Value(False))
     is_linked = Q(run_id__isnull=False) | Q(subject__startswith=_CONVERSATION)

@@ -1,4 +1,7 @@
-"""Reads a sum: which formula, whose record, and where each figure goes."""
+"""Reads a sum: which formula, whose record, and where each figure goes.
+
+Importing this gives the calculator agent its intent and the `find_rule` tool. Start at `next_action.work_out`.
+"""
 
 from django.utils.translation import gettext_lazy as _
 

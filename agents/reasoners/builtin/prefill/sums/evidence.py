@@ -12,7 +12,7 @@ STRONG = 200.0
 
 
 def evidence(text: str) -> float:
-    """A factor on the router's odds."""
+    """What to multiply the router's odds of "calculation" by: STRONG if a formula here fits the question, else 1."""
     asked = questions.read(text)
     if not asked.says(r"\b(?:i|my|they's)\b"):
         return 1.0

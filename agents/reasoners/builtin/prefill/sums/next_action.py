@@ -33,6 +33,7 @@ Move = tuple[str, Call | Result]
 
 
 def work_out(request: Request, results: Sequence[Result]) -> Move | None:
+    """The next call, given the results so far: `find_rule`, `query_records`, then `apply_rule`. None when done."""
     if expression := plain_sum(request.question):
         return None if results else ("This is plain arithmetic.", Call("calculate", {"expression": expression}))
     if results and (results[-1].reply and results[-1].memory.get("figures") is not None):
