@@ -6,11 +6,15 @@ from tests.processes import sqlite_only
 
 # These are about language, a model's replies, pages or the browser. Their queries also run in the other tests.
 SAME_ON_ANY_DATABASE = (
+    "tests/access/test_about_themselves.py",
+    "tests/access/test_forms.py",
     "tests/access/test_unobservable.py",
     "tests/access/test_walk.py",
     "tests/hrassist/accounts/test_invitations.py",
     "tests/hrassist/accounts/test_links.py",
     "tests/hrassist/accounts/test_passwords.py",
+    "tests/hrassist/accounts/test_recovery.py",
+    "tests/admin/test_documents.py",
     "tests/admin/test_drafts.py",
     "tests/admin/test_imports.py",
     "tests/admin/test_people.py",
@@ -18,6 +22,12 @@ SAME_ON_ANY_DATABASE = (
     "tests/admin/test_site.py",
     "tests/admin/test_transcripts.py",
     "tests/agents/oversight/approved/test_answering.py",
+    "tests/agents/tools/spending/test_spending_questions.py",
+    "tests/assistant/test_visibility.py",
+    "tests/policies/test_audiences.py",
+    "tests/hrassist/system/running/test_addresses.py",
+    "tests/hrassist/system/running/test_checkout.py",
+    "tests/hrassist/system/running/test_redis.py",
     "tests/assistant/test_changing_documents.py",
     "tests/assistant/test_conversations.py",
     "tests/assistant/test_eligibility.py",

@@ -52,7 +52,7 @@ class Service(Addressed):
 
     @property
     def url(self) -> str:
-        return self.link or reverse("errand-form", args=[self.pk])
+        return self.link or reverse("service-form", args=[self.pk])
 
 
 class Submission(models.Model):

@@ -28,7 +28,7 @@ def service_list(request: HttpRequest) -> HttpResponse:
     viewer = _viewer(request)
     sent = Paginator(Submission.objects.filter(sender=viewer.user), SUBMISSIONS_PER_PAGE)
     context = {"services": Service.objects.visible_to(viewer), "page": sent.get_page(request.GET.get("page"))}
-    return render(request, "errands/list.html", context)
+    return render(request, "service_links/list.html", context)
 
 
 @login_required
@@ -49,9 +49,9 @@ def service_form(request: HttpRequest, pk: int) -> HttpResponse:
             status = 429 if isinstance(refusal, services.TooManySubmissions) else 400
         else:
             messages.success(request, _("Your form was sent to HR."))
-            return redirect("errand-submission", sent.pk)
+            return redirect("service-submission", sent.pk)
     context = {"service": service, "form": form, "caution": caution}
-    return render(request, "errands/form.html", context, status=status)
+    return render(request, "service_links/form.html", context, status=status)
 
 
 @login_required
@@ -60,7 +60,7 @@ def service_form(request: HttpRequest, pk: int) -> HttpResponse:
 def submission(request: HttpRequest, pk: int) -> HttpResponse:
     """For the sender alone. HR reads it in the admin, where each opening is recorded."""
     sent = get_object_or_404(Submission, pk=pk, sender=request.user)
-    return render(request, "errands/submission.html", {"submission": sent})
+    return render(request, "service_links/submission.html", {"submission": sent})
 
 
 def _viewer(request: HttpRequest) -> Viewer:

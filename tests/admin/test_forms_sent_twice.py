@@ -9,6 +9,7 @@ from django.core.asgi import get_asgi_application
 from django.db import connections
 from django.utils import timezone
 
+from agents.oversight.cases import screening
 from agents.oversight.cases import services as cases
 from agents.oversight.cases.models import Case
 from hrassist.access.company import profile
@@ -108,7 +109,7 @@ def test_a_case_is_not_closed_over_a_message_that_arrived_meanwhile(cast, make_r
     case = Case.objects.create(conversation=make_run().conversation, owner=cast.hr.user, due_on=timezone.localdate())
     client = browser(cast.hr.user)
     form = form_with(client, f"/admin/cases/case/{case.pk}/", "owner", text="All settled")
-    cases.write_to_hr(case, "One more thing about my payslip.", actor=cast.employee.user, key="a")
+    screening.write_to_hr(case, "One more thing about my payslip.", actor=cast.employee.user, key="a")
     assert "All settled" in press(client, form, "Close, sending any answer").text
     assert Case.objects.get().status == "open"
 

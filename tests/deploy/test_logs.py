@@ -96,7 +96,7 @@ def test_our_own_messages_repeat_an_error_only_if_it_cannot_name_anyone(log, err
 def test_warnings_and_uncaught_exceptions_go_through_the_same_log():
     script = """
         import logging, sys, threading, warnings
-        from hrassist import logs
+        from hrassist.config import logs
         logging.basicConfig()
         logging.root.handlers[0].setFormatter(logs.JsonFormatter())
         logs.capture_the_rest()

@@ -38,7 +38,7 @@ def test_pages_show_times_in_the_readers_zone(client, cast):
     late = datetime(2030, 1, 7, 22, tzinfo=UTC)
     sent = Submission.objects.create(service_name="Letter", sender=cast.employee.user, created_at=late)
     client.force_login(cast.employee.user)
-    url = reverse("errand-submission", args=[sent.pk])
+    url = reverse("service-submission", args=[sent.pk])
     assert "Jan. 7, 2030" in client.get(url).text
     preferences.remember(cast.employee, statements.read("I'm in Tokyo now").stated)
     assert "Jan. 8, 2030" in client.get(url).text

@@ -45,9 +45,10 @@ def test_an_unreachable_database_is_named_without_its_password(fresh):
 
 
 @pytest.mark.parametrize("command", [["serve", "--port", 0], ["worker"]], ids=["serve", "worker"])
-def test_an_unreachable_redis_is_named_without_its_password(fresh, command):
-    with closed_port() as port:
-        said = refusal(fresh.run(*command, REDIS_URL=f"redis://:tiger-lily@127.0.0.1:{port}/0"))
+@sqlite_only
+def test_an_unreachable_redis_is_named_without_its_password(command):
+    with closed_port() as port, installation() as site:
+        said = refusal(site.run(*command, REDIS_URL=f"redis://:tiger-lily@127.0.0.1:{port}/0"))
     assert "REDIS_URL" in said
     assert "tiger-lily" not in said
 
