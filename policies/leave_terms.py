@@ -29,6 +29,7 @@ _MONTHLY = re.compile(r"\baccru\w+ (?:monthly|(?:each|every|per) month)", re.I)
 _CARRIES = re.compile(r"\b(?:carr(?:y|ied|ies)|roll(?:s|ed)? ?over)", re.I)
 _NEVER_CARRIES = re.compile(r"\b(?:not|cannot|never) (?:be )?(?:carr(?:y|ied)|roll)", re.I)
 _EXPIRES = re.compile(r"\b(?:expires?|lapses?|(?:used|taken) by)\b", re.I)
+_EXCEPTION = re.compile(r"\b(?:unless|except)\b", re.I)
 _NOTICE = re.compile(r"\b(?:notice|in advance)\b", re.I)
 _NOT_BOOKING = re.compile(r"\b(?:resign|terminat|dismiss|redundan|sell|sold|encash|probation)", re.I)
 
@@ -59,7 +60,9 @@ def findings(kind: LeaveKind, chunks: Sequence[Chunk]) -> list[Finding]:
     for chunk in chunks:
         places = [chunk.version.shown_title, *chunk.headings]
         for sentence in sentences.split(chunk.text):
-            if is_about(kind, [*places, sentence.text]) and not _NOT_BOOKING.search(f"{places[-1]} {sentence.text}"):
+            # "Unless illness prevented it" does not make a sentence about sick leave.
+            subject = _EXCEPTION.split(sentence.text)[0]
+            if is_about(kind, [*places, subject]) and not _NOT_BOOKING.search(f"{places[-1]} {sentence.text}"):
                 source = " › ".join(dict.fromkeys(places))
                 found += [Finding(*pair, sentence.text, source) for pair in _read(sentence.text, kind.unit)]
     return found

@@ -208,10 +208,14 @@ def _balance(
             name = "Balance today"
         else:
             sentences.append(f"By {numbers.day(day)} you will have {has} available; this would leave {left}.")
-            name = f"Balance on {day.day} {day:%b %Y}"
+            name = f"Balance on {day.day} {day:%b}"
+        if saved := before.expired_by(day) - after.expired_by(day):
+            sentences.append(f"It uses {wording.amount(saved, count.unit)} carried over that would otherwise expire.")
         if after.on(day) < 0 <= after.closing:
             sentences.append("What is added later in that leave year covers it.")
-        facts.append({"label": name, "text": f"{has} → {left}", "warns": after.on(day) < 0})
+        facts.append(
+            {"label": name, "text": f"{numbers.plain(before.on(day), 2)} → {left}", "warns": after.on(day) < 0}
+        )
     if unknown := account.unknown(last):
         sentences.append(escape(unknown))
         facts.append({"label": "Balance then", "text": "Not known", "warns": True})

@@ -40,9 +40,9 @@ def card_for(viewer: Viewer, values: Values, error: Refused | None = None) -> Ca
         fields += [
             CardField(name="kind", label=_("Kind"), type="choice", options=options(kind_options(viewer))),
             CardField(name="start", label=_("First day"), type="date"),
-            CardField(name="start_part", label=_("Of the first day"), type="choice", options=parts),
+            CardField(name="start_part", label=_("Part of first day"), type="choice", options=parts),
             CardField(name="end", label=_("Last day"), type="date"),
-            CardField(name="end_part", label=_("Of the last day"), type="choice", options=parts),
+            CardField(name="end_part", label=_("Part of last day"), type="choice", options=parts),
         ]
     for field in fields:
         field.required = True
@@ -88,7 +88,7 @@ def month_view(
     absent = {row.date for rows in away.values() for row in rows}
     cells = [
         {
-            "number": f"{day.day} {day:%b}" if day.day == 1 or day == days[0] else str(day.day),
+            "number": f"{day.day} {day:%b}" if day.day == 1 else str(day.day),
             "off": off.get(day, ""),
             "is_worked": schedule.works_on(day),
             "holiday": schedule.holidays.get(day, ""),

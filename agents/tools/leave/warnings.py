@@ -25,6 +25,7 @@ from policies.answers import Extract
 from policies.leave_terms import is_about
 
 SHOWN = 5
+LISTED_BUSY_TIMES = 2
 SHOWN_PEOPLE = 12
 
 _NOTICE = re.compile(r"\b(?:notice|in advance|ahead|beforehand|prior to|(?:days?|weeks?|months?) before)\b", re.I)
@@ -69,7 +70,8 @@ def clashes(
     # Our own invitations come back through the calendar.
     echoes = map(str, own.values_list("uid", flat=True))
     if busy := _busy(busy_times([employee], start, end, echoes)[employee.pk], schedule, spans):
-        lines.append(f"Your calendar shows you busy then: {_first_few(busy)}.")
+        times = f"{len(busy)} times in those days" if len(busy) > LISTED_BUSY_TIMES else f"then: {'; '.join(busy)}"
+        lines.append(f"Your calendar shows you busy {times}.")
     wanted = {day.date for day in count.days}
     names = [
         f"{escape(person.name)} ({wording.days_with_parts(same)})"

@@ -109,13 +109,16 @@ def _act(request: HttpRequest, leave: LeaveRequest, user: User) -> str:
     return _("The request was approved.") if action == "approve" else _("The request was declined.")
 
 
-def _balances(employee: Employee) -> list[tuple[str, list[str]]]:
+def _balances(employee: Employee) -> list[tuple[str, list[str], str]]:
+    """For each: its name, its figures in this leave year, and how much is booked against later ones."""
     requests, rows = balances.requests_by_type([employee]), []
     for held in employee.balances.select_related("leave_type").order_by("leave_type"):
         balance = balances.Balance(held.amount, requests.get((employee.pk, held.leave_type.key), []))
         amounts = (held.amount - balance.approved - balance.pending, held.amount, balance.approved, balance.pending)
         unit = counting.unit_of(held.leave_type)
-        rows.append((held.leave_type.label, [numbers.quantity(amount, unit) for amount in amounts]))
+        later = sum(item.in_later_years for item in balance.requests if not item.replaces_id or item.due)
+        figures = [numbers.quantity(amount, unit) for amount in amounts]
+        rows.append((held.leave_type.label, figures, numbers.quantity(later, unit) if later else ""))
     return rows
 
 

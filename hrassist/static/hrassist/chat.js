@@ -71,6 +71,12 @@ function foldWideReport(turn) {
   if (card && matchMedia("(max-width: 40rem)").matches) card.open = false;
 }
 
+// From the top of the turn, or as much further down as it takes to see a card together with its button.
+function reveal(turn) {
+  turn.scrollIntoView();
+  turn.querySelector(".tool-card ~ .proposals .proposal")?.scrollIntoView({ block: "nearest" });
+}
+
 function setUp(turn) {
   showLocalTime(turn);
   foldWideReport(turn);
@@ -100,7 +106,7 @@ function update(turn, fresh) {
   dropClosedProposals(turn);
   foldEarlierCards(turn);
   announce(turn);
-  if (turn === thread.lastElementChild) turn.scrollIntoView();
+  if (turn === thread.lastElementChild) reveal(turn);
 }
 
 function follow(turn, pause = 1000) {
@@ -169,7 +175,7 @@ async function send(form, button) {
     dropClosedProposals(turn);
     foldEarlierCards(turn);
     announce(turn);
-    turn.scrollIntoView();
+    reveal(turn);
     if (matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });
   } catch (error) {
     if (form === composer) box.ariaInvalid = "true";
@@ -204,5 +210,5 @@ box.addEventListener("keydown", (event) => {
 });
 
 thread.querySelectorAll(".turn").forEach(setUp);
-if (!location.hash) thread.querySelector(".turn:last-child")?.scrollIntoView();
+if (!location.hash) thread.querySelectorAll(".turn:last-child").forEach(reveal);
 if (matchMedia("(pointer: fine)").matches) box.focus({ preventScroll: true });

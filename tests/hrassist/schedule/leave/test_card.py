@@ -52,7 +52,7 @@ def test_the_card_shows_the_balance_the_notice_the_approver_holidays_and_who_is_
     result = call(cast.employee, **WEEK, end_part="morning")
 
     assert facts(result) == {
-        "Balance today": "12 days → 8.5 days",
+        "Balance today": "12 → 8.5 days",
         "Notice": "2 weeks: not met",
         "Approver": "Odile Marchetti",
     }

@@ -32,7 +32,8 @@ HANDBOOK = """# Time away
 ## Holiday
 
 The holiday year runs from 1 April to 31 March. Full-time staff are entitled to 28 days a year, which accrue monthly.
-You may carry four days into the next year. Days that are carried over expire on 30 June.
+You may carry four days into the next year.
+Days that are carried over expire on 30 June, unless illness kept you from taking them.
 
 | Length | Notice |
 | --- | --- |
