@@ -22,7 +22,7 @@ NOTICE_UNITS = [("working days", _("working days")), ("days", _("days")), ("week
 NOTICE_COLUMNS = {"over_days": _("For leave of more than (days)"), "length": _("Notice"), "unit": _("In")}
 
 
-class LeaveKindForm(forms.ModelForm):  # type: ignore[type-arg]
+class LeaveKindForm(forms.ModelForm):
     class Meta:
         model = LeaveKind
         fields = [

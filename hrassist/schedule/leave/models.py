@@ -109,7 +109,7 @@ class LeaveKind(models.Model):
             wording = _("%s a year, added monthly") if self.accrual == self.Accrual.MONTHLY else _("%s a year")
             parts.append(wording % numbers.quantity(self.entitlement, self.unit))
         if self.carry_over_cap == 0:
-            parts.append(_("nothing carried over"))
+            parts.append(str(_("nothing carried over")))
         elif self.carry_over_cap is not None:
             parts.append(_("up to %s carried over") % numbers.quantity(self.carry_over_cap, self.unit))
         if self.carry_over_months:

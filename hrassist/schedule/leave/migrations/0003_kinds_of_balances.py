@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django.db import migrations
 
@@ -7,7 +8,7 @@ SICKNESS = re.compile(r"\b(?:sick|ill(?:ness)?\b|medical leave|krank|maladie|enf
 UNPLANNED = re.compile(r"\b(?:medical|bereave|compassion|emergenc)", re.I)
 
 
-def add_kinds(apps, schema_editor):
+def add_kinds(apps: Any, schema_editor: Any) -> None:
     database = schema_editor.connection.alias
     requests = apps.get_model("leave", "LeaveRequest").objects.using(database)
     columns = apps.get_model("employees", "Column").objects.using(database)

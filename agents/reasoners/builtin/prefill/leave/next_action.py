@@ -11,7 +11,7 @@ from agents.tools.phrases import mentions
 from hrassist.text import words
 from hrassist.text.when import tokens
 
-Move = tuple[str, Call] | None
+Move = tuple[str, Call | Result] | None
 
 # Factors on the router's odds. A question that only looks like a request must keep its own agent.
 NEVER, LIKELY = 0.001, 20.0

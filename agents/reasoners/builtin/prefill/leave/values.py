@@ -70,7 +70,8 @@ def requests_meant(
     said = asker.read(old)
     if unread := [word for word in said.unread if not (word.isalpha() and calendar_names.month_number(word))]:
         raise Refusal(not_understood(unread))
-    found, named = [], set()
+    found = []
+    named: set[date] = set()
     for request in requests:
         booked = [day.date for day in request.days.all()]
         # "The 12th" or "Friday" is a day of the leave that was just spoken of, if it has one.
