@@ -85,7 +85,8 @@ def is_then(start: datetime, said: when.When) -> bool:
 
 
 def _set_length(wanted: Draft, said: Tagged, now: datetime) -> None:
-    length, more, less = (when.read(words, now).minutes for words in map(said.words, ("length", "longer", "shorter")))
+    amounts = said.words("length"), said.words("longer"), said.words("shorter")
+    length, more, less = (when.read(words, now).minutes for words in amounts)
     if said.each("length"):
         wanted.minutes = length
     if said.each("longer", "shorter"):
