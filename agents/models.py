@@ -32,6 +32,11 @@ def is_locked(path: str = "") -> models.Q:
     return models.Q(**{f"{path}is_confidential": True}, **handed_over)
 
 
+def is_withheld(path: str = "") -> models.Q:
+    """The condition on runs that nobody in HR may read, though their conversation is open to review."""
+    return models.Q(**{f"{path}is_private": True, f"{path}conversation__is_confidential": False})
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def open_to(self, owner: User | AnonymousUser) -> Self:
         """Their own, without the locked ones. Every page, route and tool that an employee uses starts here."""
@@ -95,6 +100,8 @@ class Run(models.Model):
     # Copies of {document, section, quote, passage, url, chunk_id}, so a transcript shows what was cited at the time.
     citations = models.JSONField(default=list)
     feedback = models.CharField(_("feedback"), max_length=4, choices=Feedback, blank=True)
+    # It may hint at a sensitive matter, so no language model sees it, nor HR unless the conversation is confidential.
+    is_private = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(_("asked"), default=timezone.now, db_index=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -118,6 +125,7 @@ class Run(models.Model):
             models.Index(fields=["feedback", "created_at"], name="runs_by_feedback"),
             models.Index(fields=["outcome", "created_at"], name="runs_by_outcome"),
             models.Index(fields=["status", "created_at"], name="runs_by_status"),
+            models.Index(fields=["id"], condition=models.Q(is_private=True), name="private_runs"),
         ]
 
     def __str__(self) -> str:
@@ -136,6 +144,10 @@ class Run(models.Model):
     def seal_answer(run_id: uuid.UUID | str) -> None:
         """Call it in the transaction that finishes a run by `update`."""
         kinds.stamp_stored(kinds.kinds()["answer"], [(str(run_id), 0)])
+
+    @property
+    def needs_confidential_case(self) -> bool:
+        return self.is_private or self.conversation.is_confidential
 
     @property
     def is_finished(self) -> bool:

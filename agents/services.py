@@ -140,7 +140,7 @@ def rate(run: Run, feedback: str) -> None:
             hook(run)
     if feedback == Run.Feedback.DOWN and not run.proposals.filter(kind=Proposal.CASE).exists():
         for offer in hooks.offers_of_help:
-            proposals.attach(run, offer(run.conversation))
+            proposals.attach(run, offer(run))
 
 
 def clean_message(text: str) -> str:

@@ -67,6 +67,7 @@ class Scratchpad:
 
     @property
     def earlier_memory(self) -> dict[str, Any]:
-        """What the turn before this one left for a follow-up."""
-        last = Step.objects.filter(run=self.earlier_runs[-1]).last() if self.earlier_runs else None
-        return memory_of(last)
+        """What the turn before this one left for a follow-up. Nothing if it is private: this would repeat its words."""
+        if not self.earlier_runs or self.earlier_runs[-1].is_private:
+            return {}
+        return memory_of(Step.objects.filter(run=self.earlier_runs[-1]).last())

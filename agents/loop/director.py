@@ -33,6 +33,8 @@ def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
         return confirmed
     decision = _decide(pad)
     move = _carry_out(decision, pad)
+    if move.ending and pad.run.is_private:
+        move.ending.answer += f"\n\n{pad.results[0].footnote}"
     for exchange in decision.usage.exchanges:
         texts = {"sent": json.dumps(exchange.sent, ensure_ascii=False), "received": exchange.received}
         move.exchanges.append(Exchange(step=move.step, ms=exchange.ms, error=exchange.error, **storable(texts)))
@@ -80,6 +82,9 @@ def _screen(pad: Scratchpad) -> Decision:
     """The first step, whose result is escalated when the message must go no further."""
     found = (screen(pad.run.text, pad.context) for screen in hooks.screens)
     result = next(filter(None, found), Result(observation="An ordinary request."))
+    if result.footnote:
+        # The loop saves these with the step.
+        pad.run.is_private, pad.run.reasoner = True, Run.Reasoner.BUILTIN
     thought = "First I check whether this needs a person, as harassment, violence, wrongdoing or self-harm would."
     return Decision(thought, Note("screen", OwnStep.SCREEN, {}, result))
 
@@ -140,4 +145,4 @@ def _choose_card(draft: Answer, pad: Scratchpad, last: Step) -> Card | None:
 def _offers_of_help(ending: answer.Ending, pad: Scratchpad) -> list[Offer]:
     if ending.outcome not in (Outcome.NOT_FOUND, Outcome.ESCALATED):
         return []
-    return [offer(pad.run.conversation) for offer in hooks.offers_of_help]
+    return [offer(pad.run) for offer in hooks.offers_of_help]

@@ -44,6 +44,8 @@ class Move:
     def changes(self) -> dict[str, object]:
         """The fields of the run that this step changes."""
         changes: dict[str, object] = {"steps_done": self.step.number, "reasoner": self.step.run.reasoner, "attempts": 0}
+        if self.step.run.is_private:
+            changes["is_private"] = True
         if self.ending:
             changes |= {"status": Run.Status.DONE, "finished_at": timezone.now(), **self.ending.model_dump(mode="json")}
         return changes
@@ -93,6 +95,8 @@ def propose(run: Run, offer: Offer) -> Proposal:
 def withdraw(run: Run, kind: str) -> None:
     """Close what the conversation's other turns still offer of this kind, so that old buttons do nothing."""
     earlier = Proposal.objects.filter(run__conversation=run.conversation_id, kind=kind, status=Proposal.Status.OPEN)
+    if run.is_private:  # A change to another turn would show HR that this one exists.
+        earlier = earlier.filter(run__is_private=True)
     earlier.exclude(run=run).update(status=Proposal.Status.REPLACED)
 
 

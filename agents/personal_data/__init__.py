@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Subquery
 from django.utils.translation import gettext_lazy as _
 
-from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step
+from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step, is_withheld
 from agents.oversight.cases.confidential import readable_conversations
 from agents.oversight.cases.models import Case, Message
 from agents.oversight.sensitive.models import Wording
@@ -43,6 +43,8 @@ def in_conversation(path: str, *, is_evidence: bool = True, **instead: Any) -> d
     """
 
     def readable(rows: Rows, reader: Reader) -> Rows:
+        if reader.user or not reader.with_confidential:
+            rows = _without_private_turns(rows, path)
         if reader.user:
             return rows.filter(**{f"{path}pk__in": readable_conversations(reader.user).values("pk")})
         return rows if reader.with_confidential else rows.filter(**{f"{path}is_confidential": False})
@@ -65,6 +67,17 @@ def in_conversation(path: str, *, is_evidence: bool = True, **instead: Any) -> d
         "going": going,
         **instead,
     }
+
+
+def _without_private_turns(rows: Rows, path: str) -> Rows:
+    withheld = Run.objects.filter(is_withheld())
+    if rows.model is Conversation:
+        # Its title repeats its first question.
+        first = Run.objects.filter(conversation=OuterRef("conversation")).values("pk")[:1]
+        return rows.exclude(pk__in=withheld.filter(pk=Subquery(first)).values("conversation"))
+    if rows.model is Run or path.endswith("run__conversation__"):
+        return rows.exclude(**{f"{path.removesuffix('conversation__')}pk__in": withheld.values("pk")})
+    return rows
 
 
 def withholding(run: str, fields: list[str], private: list[str]) -> Callable[..., Iterator[dict[str, Any]]]:

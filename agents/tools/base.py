@@ -112,6 +112,8 @@ class Result(BaseModel):
     effects: list[Event] = []
     # The part of `reply` that is HR's message about something switched off. The answer carries it word for word.
     notice: str = ""
+    # From a screen: Markdown that follows the answer, whatever that turns out to be.
+    footnote: str = ""
     standing: Standing = Standing.ORDINARY
 
     @classmethod

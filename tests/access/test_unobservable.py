@@ -7,6 +7,7 @@ import difflib
 import re
 from datetime import timedelta
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from django.db import transaction
@@ -18,6 +19,8 @@ from agents.models import Conversation, Exchange, Run, Step
 from agents.oversight.cases import confidential, owners, screening, services
 from agents.oversight.cases.models import Case, Message
 from agents.oversight.review.models import Review
+from agents.oversight.sensitive import recognition
+from agents.oversight.sensitive.models import Matter
 from agents.services import ask, rate
 from hrassist.access.privacy import register, retention
 from hrassist.accounts.models import User
@@ -77,6 +80,15 @@ def make_reports(world):
     services.close(closed, actor=world.handler)
     Email.objects.filter(is_confidential=True).update(status="failed", problem="Refused.")
     handler.logout()
+    make_private_turns(reporter)
+
+
+def make_private_turns(reporter):
+    """Questions that the screen is unsure of: one in a conversation that HR reads, and one that starts another."""
+    ordinary = Conversation.objects.filter(user=reporter, is_confidential=False).latest("created_at")
+    with mock.patch.object(recognition, "assess", lambda text: recognition.Concern(Matter.HARASSMENT, "en", False)):
+        rate(ask(reporter, "Who is the manager of Corwin Nakamura?", ordinary), "down")
+        ask(reporter, "Is there a rule on groping?")
 
 
 def stored_reports(world):
@@ -86,6 +98,8 @@ def stored_reports(world):
         Case.objects.filter(conversation__in=conversations),
     )
     entries = AuditEntry.objects.exclude(pk__in=confidential.readable_entries(world.staff.hr).values("pk"))
+    # A private turn is no report, and is erased as any other turn is.
+    entries = entries.exclude(run_id__in=Run.objects.filter(is_private=True).values("pk"))
     tables = (
         *(runs, cases, Message.objects.filter(case__in=cases), Step.objects.filter(run__in=runs)),
         *(Exchange.objects.filter(step__run__in=runs), Review.objects.filter(run__in=runs)),

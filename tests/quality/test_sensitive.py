@@ -13,7 +13,7 @@ from hrassist.ml import encoders
 @pytest.fixture
 def cases(db):
     try:
-        encoders.embedder(settings.ROUTER_MODEL), encoders.embedder(settings.MULTILINGUAL_EMBEDDING_MODEL)
+        encoders.message_reader(settings.MESSAGE_MODEL), encoders.message_reader(settings.MULTILINGUAL_MESSAGE_MODEL)
     except encoders.ModelUnavailable as error:
         pytest.skip(str(error))
     lines = (Path(__file__).parent / "sensitive_cases.jsonl").read_text("utf-8").splitlines()

@@ -7,7 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from agents.models import Conversation, Outcome
+from agents.models import Conversation, Outcome, Run
 from agents.oversight.case_offer import offer
 from agents.oversight.cases import confidential, services, wording
 from agents.oversight.cases.models import REFERENCE_PATTERN, Case
@@ -34,7 +34,8 @@ MAX_LISTED = 5
 
 def offer_case(context: ToolContext) -> Result:
     """Offer to pass the matter to a person in HR, when the employee asks for one."""
-    is_confidential = Conversation.objects.filter(pk__in=[context.conversation_id], is_confidential=True).exists()
+    latest = Run.objects.filter(conversation__in=[context.conversation_id]).select_related("conversation").last()
+    is_confidential = latest is not None and latest.needs_confidential_case
     form = reverse("report-concern")
     reply = (
         "I can open a case, so that a person in HR answers you here. "

@@ -11,7 +11,7 @@ from django.db.models.lookups import In
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.models import Conversation, Run
+from agents.models import Conversation, Run, is_withheld
 from agents.oversight.cases import naming, owners
 from agents.oversight.cases.models import Case
 from hrassist.accounts.models import User
@@ -47,7 +47,7 @@ def readable_conversations(user: User) -> QuerySet[Conversation]:
 
 
 def readable_runs(user: User) -> QuerySet[Run]:
-    return Run.objects.filter(_may_read(user, "conversation__")).select_related("conversation__user")
+    return Run.objects.filter(_may_read(user, "conversation__"), ~is_withheld()).select_related("conversation__user")
 
 
 def listed_runs(user: User) -> QuerySet[Run]:
@@ -58,7 +58,7 @@ def listed_runs(user: User) -> QuerySet[Run]:
         and owners.reporters_for(user).count() * WIDE_ONE_IN >= User.objects.count()
     )
     condition = _may_read(user, "conversation__", by_person=not is_wide)
-    return Run.objects.filter(condition).select_related("conversation__user")
+    return Run.objects.filter(condition, ~is_withheld()).select_related("conversation__user")
 
 
 def readable_cases(user: User) -> QuerySet[Case]:
@@ -73,7 +73,7 @@ def readable_entries(user: User) -> QuerySet[AuditEntry]:
     """The audit trail without what concerns a conversation that is confidential or about this person, and closed."""
     closed = Conversation.objects.filter(Q(is_confidential=True) | naming.kept_from(user)).exclude(_may_read(user))
     entries = AuditEntry.objects.alias(bare_subject=Replace("subject", Value("-")))
-    for condition in _concerning(closed):
+    for condition in (*_concerning(closed), Q(run_id__in=Run.objects.filter(is_withheld()).values("pk"))):
         entries = entries.exclude(condition)
     if not user.is_confidential_hr:
         entries = entries.filter(hidden=None)

@@ -6,4 +6,4 @@ from agents.oversight.cases import agent
 from agents.tools import registry
 
 registry.register(agent.AGENT)
-hooks.offers_of_help.append(lambda conversation: case_offer.offer(is_confidential=conversation.is_confidential))
+hooks.offers_of_help.append(lambda run: case_offer.offer(is_confidential=run.needs_confidential_case))

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from agents.models import Conversation, Run
+from agents.models import Conversation, Run, is_withheld
 from hrassist.accounts.models import User
 from hrassist.system.audit.guards import AppendOnly
 
@@ -74,7 +74,7 @@ class Case(models.Model):
         return reverse("case", args=[self.pk])
 
     def transcript(self) -> models.QuerySet[Run]:
-        runs = self.conversation.runs
+        runs = self.conversation.runs.exclude(is_withheld())
         return runs.filter(created_at__lte=self.transcript_until) if self.transcript_until else runs.none()
 
 

@@ -24,7 +24,7 @@ WITHOUT_SUBJECT = {"screen", "director", "supervisor", "validator"}
 
 def uncounted() -> QuerySet[Run]:
     finished = Run.objects.exclude(status__in=Run.UNFINISHED)
-    return finished.filter(fact=None, conversation__is_confidential=False)
+    return finished.filter(fact=None, is_private=False, conversation__is_confidential=False)
 
 
 def count_run(run_id: UUID | str) -> None:

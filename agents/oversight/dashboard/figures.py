@@ -87,7 +87,7 @@ def usage(user: User, days: int) -> Usage:
     common = [(topic, count) for topic, count, people in topics.order_by("topic") if topic and people >= SMALLEST_GROUP]
     people = facts.values("asker").distinct()[:SMALLEST_GROUP]
     # History is counted newest first, so the period's oldest run is the last to get its fact.
-    runs = Run.objects.filter(conversation__is_confidential=False)
+    runs = Run.objects.filter(is_private=False, conversation__is_confidential=False)
     oldest = runs.filter(created_at__gte=datetime.combine(first, time(), zone), finished_at__isnull=False)
     return Usage(
         whole=whole,

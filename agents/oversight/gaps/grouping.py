@@ -99,7 +99,9 @@ def _has_answer(message: str, wordings: list[str]) -> bool:
 
 def _unanswered(runs: QuerySet[Run]) -> QuerySet[Run]:
     since = timezone.now() - timedelta(days=WINDOW_DAYS)
-    runs = runs.filter(outcome=Outcome.NOT_FOUND, created_at__gte=since, conversation__is_confidential=False)
+    runs = runs.filter(
+        outcome=Outcome.NOT_FOUND, created_at__gte=since, is_private=False, conversation__is_confidential=False
+    )
     # The edit of a card is no question that a policy could answer.
     return runs.exclude(steps__action=OwnStep.EDIT)
 

@@ -35,7 +35,7 @@ class _Pad(Scratchpad):
 
     @property
     def earlier_memory(self) -> dict[str, Any]:
-        steps = self._earlier[-1].steps if self._earlier else []
+        steps = self._earlier[-1].steps if self._earlier and not self._earlier[-1].run.is_private else []
         return memory_of(steps[-1] if steps else None)
 
 
@@ -51,7 +51,9 @@ class Rehearsal:
             raise Confirmation
         # The turns that it leans on are answered again too: what they left names rules and passages that may be gone.
         first = len(turns) - 1
-        while first and _leans(turns[first]) and not _is_confirmation(turns[first - 1]):
+        while first and _leans(turns[first]):
+            if _is_confirmation(turns[first - 1]) or turns[first - 1].run.is_private:
+                break
             first -= 1
         for index in range(first, len(turns)):
             turns[index] = self._again(turns[index].run, turns[:index][-REMEMBERED_TURNS:])

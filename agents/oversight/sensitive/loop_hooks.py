@@ -6,8 +6,9 @@ from agents.tools.base import Result, ToolContext
 
 
 def screen(text: str, context: ToolContext) -> Result | None:
-    concern = recognition.recognise(text)
-    return reply.to(concern.matter, concern.language, context) if concern else None
+    if (concern := recognition.assess(text)) is None:
+        return None
+    return reply.to(concern.matter, concern.language, context) if concern.is_sure else reply.quiet_line(concern)
 
 
 hooks.screens.append(screen)

@@ -1,73 +1,91 @@
 """Finds a sensitive matter in a message, even one mentioned in passing beside an ordinary question."""
 
-import threading
-from collections import defaultdict
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
-from agents.oversight.sensitive.classifier import THRESHOLD, Classifier, with_translation
+from django.conf import settings
+
+from agents.oversight.sensitive import scoring
 from agents.oversight.sensitive.models import Matter
-from agents.reasoners.planning import router
 from hrassist.ml import encoders
 from hrassist.text import languages, sentences
+
+logger = logging.getLogger(__name__)
 
 # In characters, since not every language has spaces. Anything shorter says too little out of its context.
 SHORTEST_SENTENCE = 12
 # A sentence this many words long tells its own language; a shorter one is taken to be in the message's.
 WORDS_FOR_A_LANGUAGE = 5
-# A sentence that runs on is also read in overlapping stretches.
-RUN_ON_WORDS = 28
-STRETCH_WORDS = 16
-# Every piece is one more chance of a false alarm, so a piece must be clearer than a whole message.
-SENTENCE_MARGIN = 0.15
-STRETCH_MARGIN = 0.35
-
-_fitting: defaultdict[encoders.Embedder | None, threading.Lock] = defaultdict(threading.Lock)
+# A message that is longer than most that the reader learned from is also read in overlapping stretches.
+LONG_WORDS = 60
+STRETCH_WORDS = 40
+# Every piece is one more chance of a false alarm, so a piece must be clearer than a whole message. In log odds.
+SENTENCE_MARGIN = 5.0
+STRETCH_MARGIN = 1.0
+# Missing a risk to life costs the most, so its margin is never more than this.
+SELF_HARM_MARGIN = 2.0
 
 
 @dataclass(frozen=True)
 class Concern:
     matter: Matter
     language: str
+    # Otherwise the message may well be harmless.
+    is_sure: bool = True
+
+
+class ScoredPiece(NamedTuple):
+    risk: float
+    matter: Matter
+    language: str
+    thresholds: scoring.Thresholds
+
+
+def assess(message: str) -> Concern | None:
+    """The matter that the message discloses, or may hint at."""
+    found = [piece for piece in scored_pieces(message, scoring.scorer_for) if piece.risk >= piece.thresholds.unsure]
+    sure = [piece for piece in found if piece.risk >= piece.thresholds.sure]
+    if not found:
+        return None
+    # A risk to life comes first, whatever else the message reports.
+    first = max(sure or found, key=lambda it: (it.matter == Matter.SELF_HARM, it.matter == Matter.VIOLENCE, it.risk))
+    return Concern(first.matter, first.language, is_sure=bool(sure))
 
 
 def recognise(message: str) -> Concern | None:
-    found = []
-    for text, language, margin in _pieces(router.with_colleagues_alike(message)):
-        classifier, text = _classifier_for(language), with_translation(text, language)
-        if (lead := classifier.score(text) - margin) > THRESHOLD:
-            matter = classifier.matter(text)
-            # A risk to life comes first, whatever else the message reports.
-            found.append(((matter == Matter.SELF_HARM, matter == Matter.VIOLENCE, lead), Concern(matter, language)))
-    return max(found, key=lambda item: item[0])[1] if found else None
+    """Only a matter that the screen is sure of."""
+    concern = assess(message)
+    return concern if concern and concern.is_sure else None
+
+
+def scored_pieces(message: str, scorer_for: Callable[[str], scoring.Scorer]) -> Iterator[ScoredPiece]:
+    for text, language, margin in _pieces(message):
+        scorer = scorer_for(language)
+        risk, matter = scorer.score(text, language)
+        if matter == Matter.SELF_HARM:
+            margin = min(margin, SELF_HARM_MARGIN)
+        yield ScoredPiece(risk - margin, matter, language, scorer.thresholds)
 
 
 def warm_up() -> None:
-    _classifier_for(languages.ENGLISH)
+    try:
+        encoders.message_reader(settings.MESSAGE_MODEL)
+    except (encoders.ModelUnavailable, encoders.UnsupportedModel) as cause:
+        logger.warning("%s Until it is here, sensitive matters are recognised by their words alone.", cause)
 
 
 def _pieces(message: str) -> Iterator[tuple[str, str, float]]:
-    """The whole message, its sentences and stretches of long ones, each with its language and its margin."""
+    """The whole message, its sentences and, if it is long, its stretches, each with its language and its margin."""
     usual = languages.detect(message)
     yield message, usual, 0.0
     for sentence in dict.fromkeys(sentences.split_message(message)):
-        words = sentence.split()
-        language = languages.detect(sentence) if len(words) >= WORDS_FOR_A_LANGUAGE else usual
         if sentence != message and len(sentence) >= SHORTEST_SENTENCE:
-            yield sentence, language, SENTENCE_MARGIN
-        if len(words) > RUN_ON_WORDS:
-            last = len(words) - STRETCH_WORDS
-            for start in (*range(0, last, STRETCH_WORDS // 2), last):
-                yield " ".join(words[start : start + STRETCH_WORDS]), language, STRETCH_MARGIN
-
-
-def _classifier_for(language: str) -> Classifier:
-    embedder = router.embedder_for(language)
-    with _fitting[embedder]:
-        return _classifier(embedder)
-
-
-@cache
-def _classifier(embedder: encoders.Embedder | None) -> Classifier:
-    return Classifier(embedder)
+            language = languages.detect(sentence) if len(sentence.split()) >= WORDS_FOR_A_LANGUAGE else usual
+            # The whole message's reader may not have understood a sentence in another language.
+            yield sentence, language, SENTENCE_MARGIN if language == usual else STRETCH_MARGIN
+    if len(words := message.split()) > LONG_WORDS:
+        last = len(words) - STRETCH_WORDS
+        for start in (*range(0, last, STRETCH_WORDS // 2), last):
+            yield " ".join(words[start : start + STRETCH_WORDS]), usual, STRETCH_MARGIN

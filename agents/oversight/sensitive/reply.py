@@ -64,6 +64,18 @@ def to(matter: Matter, language: str, context: ToolContext) -> Result:
     )
 
 
+def quiet_line(concern: Concern) -> Result:
+    """For a message that may be harmless: it is answered as usual, and this follows. It names no matter."""
+    said = _sentences().get(concern.language, _sentences()[languages.ENGLISH])
+    form = reverse("report-concern")
+    line = said["quiet_self_harm" if concern.matter == Matter.SELF_HARM else "quiet"]
+    return Result(
+        observation="Perhaps a sensitive matter. It is answered, and kept from review and from any language model.",
+        footnote=f"*{line.format(form=link('Report a concern', form))}*",
+        links=[form],
+    )
+
+
 def plain_help(concern: Concern) -> str:
     """HR's wording, its contacts and any emergency help, as plain text for a page or the API."""
     said = _sentences().get(concern.language, _sentences()[languages.ENGLISH])

@@ -88,7 +88,7 @@ def _language(viewer: Viewer) -> str:
 def _history(pad: Scratchpad) -> Iterator[Message]:
     for run in pad.earlier_runs:
         # What the screen kept from the model must not reach it a turn later.
-        if run.outcome != Outcome.ESCALATED:
+        if run.outcome != Outcome.ESCALATED and not run.is_private:
             yield {"role": "user", "content": fenced("message", run.text)}
             # Its source numbers would point at this run's sources.
             yield {"role": "assistant", "content": CITATION_MARK.sub("", run.answer)}

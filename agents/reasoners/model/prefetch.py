@@ -21,7 +21,9 @@ def likely(pad: Scratchpad, parts: list[PlannedPart]) -> list[tuple[str, Call]]:
         first = _first_call(pad, part, intent) if intent != LAST_RESORT and is_sure and not part.leans else None
         calls += [first] if first else []
         if intent in (LAST_RESORT, "eligibility") or not is_sure:
-            before = [other.text for other in parts[:index]] or [run.text for run in pad.earlier_runs[-1:]]
+            before = [other.text for other in parts[:index]] or [
+                run.text for run in pad.earlier_runs[-1:] if not run.is_private
+            ]
             question = " ".join([*before[-1:], part.text]) if part.leans else part.text
             calls.append(("I fetch the passages most likely to bear on this.", Call(SEARCH, {"question": question})))
     return calls

@@ -7,7 +7,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from hrassist.errors import Refusal
-from hrassist.ml.encoders import cache
+from hrassist.ml.encoders import adapter, cache
+from hrassist.system.running import prefetch
 
 # As each model's page on the hub states it.
 APACHE = ("Apache-2.0", "https://www.apache.org/licenses/LICENSE-2.0")
@@ -25,20 +26,21 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--to", type=Path, metavar="FOLDER", help="Also copy them here, for HRASSIST_MODELS_DIR.")
-        parser.add_argument("--english-only", action="store_true", help="Leave out the two multilingual models.")
+        parser.add_argument("--english-only", action="store_true", help="Leave out the multilingual models.")
 
     def handle(self, *args: Any, to: Path | None, english_only: bool, **options: Any) -> None:
         if to:
             to.mkdir(parents=True, exist_ok=True)
         for name in _names(english_only):
             folder = cache.prepare(name)
-            if to and cache.local_folder(name):
+            base, _ = adapter.split(name)
+            if to and cache.local_folder(base):
                 self.stderr.write(f"{name} is a folder: carry it over as it is, and it is converted there.")
             elif to:
                 _copy(folder, copy := to / folder.parent.name / folder.name)
                 (copy / "LICENCE.txt").write_text(_notice(name), encoding="utf-8")
             megabytes = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-            licence = f", {LICENCES[name][0]}" if name in LICENCES else ""
+            licence = f", {LICENCES[base][0]}" if base in LICENCES else ""
             self.stdout.write(f"{name} is ready ({megabytes:.0f} MB{licence}).")
         if to:
             self.stdout.write(f"Carry {to} over, point HRASSIST_MODELS_DIR at it, and set HRASSIST_OFFLINE=true.")
@@ -46,17 +48,20 @@ class Command(BaseCommand):
 
 def _names(english_only: bool) -> list[str]:
     names = [settings.ROUTER_MODEL, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.READER_MODEL]
+    names.append(settings.MESSAGE_MODEL)
     if not english_only:
-        names += [settings.MULTILINGUAL_EMBEDDING_MODEL, settings.MULTILINGUAL_RERANKER_MODEL]
+        names += prefetch.multilingual_models()
     return [name for name in dict.fromkeys(names) if not name.startswith("openai:")]
 
 
 def _notice(name: str) -> str:
     """The credit, the licence and the change, which both licences ask of whoever passes a model on."""
+    name, adapter_file = adapter.split(name)
+    tuned = "fine-tuned for HR Assist, and " if adapter_file else ""
     licence = " ".join(LICENCES.get(name, ["as stated at the source"]))
     return (
         f"Model: {name}, by {name.partition('/')[0]}\nSource: https://huggingface.co/{name}\nLicence: {licence}\n"
-        "Changed: converted to ONNX, with weights rounded to 8 bits.\n"
+        f"Changed: {tuned}converted to ONNX, with weights rounded to 8 bits.\n"
     )
 
 

@@ -1,16 +1,17 @@
 """Small transformer encoders, run locally in int8 on onnxruntime.
 
-A name is a Hugging Face repository or a folder. The first use converts the model into the
+A name is a Hugging Face repository or a folder, perhaps with an `adapter`. The first use converts the model into the
 Hugging Face cache; after that it loads without the network, once per process.
 """
 
 from hrassist.ml.encoders.cache import is_cached
 from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
 from hrassist.ml.encoders.loading import load_once
-from hrassist.ml.encoders.tasks import Embedder, Reranker, Span, SpanReader
+from hrassist.ml.encoders.tasks import Embedder, MessageReader, Reranker, Span, SpanReader
 
 __all__ = [
     "Embedder",
+    "MessageReader",
     "ModelUnavailable",
     "Reranker",
     "Span",
@@ -18,6 +19,7 @@ __all__ = [
     "UnsupportedModel",
     "embedder",
     "is_cached",
+    "message_reader",
     "reranker",
     "span_reader",
 ]
@@ -25,6 +27,10 @@ __all__ = [
 
 def embedder(name: str) -> Embedder:
     return load_once(Embedder, name)
+
+
+def message_reader(name: str) -> MessageReader:
+    return load_once(MessageReader, name)
 
 
 def reranker(name: str) -> Reranker:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from hrassist.ml.encoders import adapter
 from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
 
 # Raise this whenever conversion changes, so that older conversions are not reused.
@@ -60,6 +61,7 @@ def local_folder(name: str) -> Path | None:
 
 
 def converted_folder(name: str) -> Path:
+    name, adapter_file = adapter.split(name)
     identity = name
     if source := local_folder(name):
         files = [*source.glob("*.json"), *source.glob("*/config.json")]
@@ -67,6 +69,12 @@ def converted_folder(name: str) -> Path:
         stats = [(file, file.stat()) for file in sorted(files) if file.exists()]
         identity = repr([(str(file), stat.st_size, stat.st_mtime_ns) for file, stat in stats])
         name = source.name
+    if adapter_file:
+        try:
+            identity += hashlib.sha256(adapter_file.read_bytes()).hexdigest()
+        except OSError as error:
+            raise ModelUnavailable(f"The adapter {adapter_file} cannot be read ({error.strerror}).") from None
+        name = f"{name}-{adapter_file.stem}"
     label = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[-80:]
     digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
     return _models_folder() / f"encoders-{FORMAT}" / f"{label}-{digest}"
@@ -89,7 +97,7 @@ def _is_complete(folder: Path) -> bool:
 
 def is_cached(name: str) -> bool:
     """Whether the model is known to load without the network: converted, or a local folder."""
-    if source := local_folder(name):
+    if source := local_folder(adapter.split(name)[0]):
         return any((source / weights).is_file() for weights in WEIGHT_FILES)
     return _is_complete(converted_folder(name))
 

@@ -10,6 +10,7 @@ import onnx
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from hrassist.ml.encoders import adapter
 from hrassist.ml.encoders.cache import WEIGHT_FILES, Task
 from hrassist.ml.encoders.errors import UnsupportedModel
 
@@ -41,6 +42,12 @@ class Checkpoint:
         if key not in self:
             raise self.unsupported(f"lacks the weights {key}")
         return np.asarray(self._weights[key], dtype=np.float32)
+
+    def merge(self, adapter_file: Path) -> None:
+        for key, change in adapter.changes(adapter_file):
+            if change.shape != self[key].shape:
+                raise self.unsupported(f"is not the one that the adapter {adapter_file.name} was trained on")
+            self._weights[key] = self[key] + change
 
     def unsupported(self, reason: str) -> UnsupportedModel:
         return UnsupportedModel(f"The model {self.name} {reason}.")

@@ -11,15 +11,16 @@ from pathlib import Path
 from filelock import FileLock
 
 from hrassist.errors import Refusal
-from hrassist.ml.encoders import cache
+from hrassist.ml.encoders import adapter, cache
 from hrassist.ml.encoders.download import original_files
 from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
 
 
 def convert(name: str, folder: Path) -> None:
     """Fill the folder completely or not at all. Safe to run in several processes at once."""
+    base, adapter_file = adapter.split(name)
     # Outside the lock, so that processes without a network do not queue up to find that out.
-    source = original_files(name)
+    source = original_files(base)
     # Importing onnx takes over a second, which a failed download should not wait for.
     from hrassist.ml.encoders.checkpoint import Checkpoint
     from hrassist.ml.encoders.export import write_converted
@@ -33,7 +34,9 @@ def convert(name: str, folder: Path) -> None:
             shutil.rmtree(leftover, ignore_errors=True)
         draft.mkdir()
         try:
-            checkpoint = Checkpoint(name, source)
+            checkpoint = Checkpoint(base, source)
+            if adapter_file:
+                checkpoint.merge(adapter_file)
             sys.stderr.write(f"Converting {name} to int8. This happens once.\n")
             write_converted(checkpoint, draft)
             draft.rename(folder)

@@ -26,6 +26,10 @@ def embedder() -> encoders.Embedder | None:
     return attempt(lambda: encoders.embedder(settings.ROUTER_MODEL))
 
 
+def message_reader() -> encoders.MessageReader | None:
+    return attempt(lambda: encoders.message_reader(settings.MESSAGE_MODEL))
+
+
 def reranker() -> encoders.Reranker | None:
     return attempt(lambda: encoders.reranker(settings.RERANKER_MODEL))
 
@@ -36,6 +40,10 @@ def span_reader() -> encoders.SpanReader | None:
 
 def multilingual_embedder() -> encoders.Embedder | None:
     return attempt(lambda: encoders.embedder(settings.MULTILINGUAL_EMBEDDING_MODEL))
+
+
+def multilingual_message_reader() -> encoders.MessageReader | None:
+    return attempt(lambda: encoders.message_reader(settings.MULTILINGUAL_MESSAGE_MODEL))
 
 
 def multilingual_reranker() -> encoders.Reranker | None:

@@ -1,4 +1,4 @@
-"""The three things an encoder does: embed, rerank and pick out an answer."""
+"""What an encoder does: embed, classify a message, rerank and pick out an answer."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hrassist.errors import Refusal
+from hrassist.ml.encoders import adapter
+from hrassist.ml.encoders.errors import UnsupportedModel
 from hrassist.ml.encoders.pool import spread
 from hrassist.ml.encoders.runtime import Encoder
 from hrassist.ml.encoders.tokens import Token
@@ -18,6 +20,7 @@ MIN_PAIR_TOKENS = 8
 MAX_CONTEXT_CHARACTERS = 100_000
 MAX_ANSWER_TOKENS = 30
 WINDOW_TOKENS = 384
+MESSAGE_TOKENS = 128
 
 
 class Embedder:
@@ -51,6 +54,28 @@ class Embedder:
 
     def _stack(self, vectors: list[NDArray[np.float32]]) -> NDArray[np.float32]:
         return np.array(vectors, dtype=np.float32).reshape(len(vectors), self.dimensions)
+
+
+class MessageReader:
+    """Classifies a message with the heads of an adapter. Text past MESSAGE_TOKENS is ignored."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        _, adapter_file = adapter.split(name)
+        if adapter_file is None:
+            raise UnsupportedModel(f"The model {name} needs an adapter to classify messages.")
+        self._encoder = Encoder(name, "embedding")
+        self._heads = adapter.heads(adapter_file)
+
+    def read(self, text: str, before: str = "") -> dict[str, dict[str, float]]:
+        """For each head, a logit for each of its classes. `before` is the writer's previous message."""
+        limit = min(MESSAGE_TOKENS, self._encoder.card.max_tokens)
+        encoding = self._encoder.tokenizer.encode(text, *filter(None, [before]), max_tokens=limit)
+        vector = self._encoder.run(encoding.ids, encoding.type_ids)
+        return {
+            name: dict(zip(head.classes, (head.weight @ vector + head.bias).tolist(), strict=True))
+            for name, head in self._heads.items()
+        }
 
 
 class Reranker:

@@ -18,8 +18,16 @@ def start() -> threading.Thread | None:
     return thread
 
 
+def multilingual_models() -> list[str]:
+    return [
+        settings.MULTILINGUAL_MESSAGE_MODEL,
+        settings.MULTILINGUAL_EMBEDDING_MODEL,
+        settings.MULTILINGUAL_RERANKER_MODEL,
+    ]
+
+
 def _fetch() -> None:
-    for name in (settings.MULTILINGUAL_EMBEDDING_MODEL, settings.MULTILINGUAL_RERANKER_MODEL):
+    for name in multilingual_models():
         try:
             cache.prepare(name)
         except (ModelUnavailable, UnsupportedModel) as cause:

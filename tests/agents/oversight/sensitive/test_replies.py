@@ -21,7 +21,7 @@ def disclose(cast, monkeypatch):
     """The run for a message that is taken to be about this matter."""
 
     def disclose(matter, language="en"):
-        monkeypatch.setattr(recognition, "recognise", lambda text: recognition.Concern(Matter(matter), language))
+        monkeypatch.setattr(recognition, "assess", lambda text: recognition.Concern(Matter(matter), language))
         return services.ask(cast.employee.user, "It happened.")
 
     return disclose

@@ -17,5 +17,9 @@ def test_both_models_are_tried_and_a_failure_is_only_logged(settings, monkeypatc
     settings.PREFETCH_MULTILINGUAL = True
     prefetch.start().join()
 
-    assert tried == [settings.MULTILINGUAL_EMBEDDING_MODEL, settings.MULTILINGUAL_RERANKER_MODEL]
+    assert tried == [
+        settings.MULTILINGUAL_MESSAGE_MODEL,
+        settings.MULTILINGUAL_EMBEDDING_MODEL,
+        settings.MULTILINGUAL_RERANKER_MODEL,
+    ]
     assert "No network." in caplog.text

@@ -1,0 +1,68 @@
+"""A message that may hint at a sensitive matter is answered, with a line about help, and stays private."""
+
+import pytest
+from django.urls import reverse
+
+from agents import services
+from agents.display.rendering import render_answer
+from agents.models import Run
+from agents.oversight.cases import confidential
+from agents.oversight.cases import services as cases
+from agents.oversight.cases.models import Case
+from agents.oversight.sensitive import recognition
+from agents.oversight.sensitive.models import Matter
+from tests.assistant.conftest import publish  # noqa: F401
+from tests.scripted_model import final
+
+HINT = "How much notice must I give to change shifts, away from the loading bay?"
+
+
+@pytest.fixture
+def hint(cast, monkeypatch, publish):  # noqa: F811
+    publish("# Shifts\n\n## Changing shifts\n\nTo change shifts, give nine days of notice.\n")
+
+    def hint(conversation=None, matter=Matter.HARASSMENT, language="en", text=HINT):
+        concern = recognition.Concern(matter, language, is_sure=False)
+        monkeypatch.setattr(recognition, "assess", {text: concern}.get)
+        return services.ask(cast.employee.user, text, conversation)
+
+    return hint
+
+
+def test_the_question_is_answered_and_a_line_says_where_help_is(hint):
+    run = hint()
+    assert run.outcome == "answered" and "nine days" in run.answer
+    assert f'<a href="{reverse("report-concern")}">Report a concern</a> reaches confidential HR' in render_answer(run)
+    assert not Run.objects.filter(conversation__is_confidential=True).exists()
+
+
+@pytest.mark.parametrize("language", ["en", "es", "de", "fr", "pt", "tl", "pl"])
+def test_a_hint_of_self_harm_gets_a_crisis_line_in_each_language(hint, language):
+    assert "findahelpline.com" in hint(matter=Matter.SELF_HARM, language=language).answer
+
+
+def test_hr_reads_the_turns_around_it_and_none_of_its_words(cast, hint):
+    before = services.ask(cast.employee.user, "Hello")
+    hint(before.conversation)
+    after = services.ask(cast.employee.user, "and for weekends?", before.conversation)
+    case, _ = cases.open_case(before.conversation, key="1", with_transcript=True)
+
+    assert list(confidential.readable_runs(cast.hr.user)) == list(case.transcript()) == [before, after]
+    assert "loading" not in str(list(after.steps.values())) + after.answer
+    assert "Report a concern" not in after.answer
+
+
+def test_the_model_never_sees_it_and_answers_the_next_turn(cast, hint, model):
+    run = hint()
+    assert run.reasoner == Run.Reasoner.BUILTIN and not model.requests
+
+    model.script(final("Which shifts do you mean?", "clarify"))
+    after = services.ask(cast.employee.user, "and for weekends?", run.conversation)
+    assert after.reasoner == Run.Reasoner.MODEL and "loading" not in model.sent
+
+
+def test_a_case_offered_in_it_is_confidential_and_holds_it(cast, hint):
+    run = hint(text="I want to talk to a person in HR")
+    services.ask(cast.employee.user, "with the transcript", run.conversation)
+    case = Case.objects.get()
+    assert case.is_confidential and run in case.transcript()

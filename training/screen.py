@@ -1,0 +1,63 @@
+"""The rest of the sensitive screen: its word model, and the thresholds that held-out messages give it."""
+
+import logging
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from agents.oversight.sensitive import recognition, scoring
+from agents.reasoners.planning import classifying
+from hrassist.ml.encoders import MessageReader, adapter
+from training import examples
+from training.messages import Message
+
+logger = logging.getLogger(__name__)
+
+# The shares of harmless messages that may be caught. The product allows 2% and 10% of look-alikes; these leave room.
+LOOK_ALIKES_ESCALATED = 0.015
+LOOK_ALIKES_WITH_THE_LINE = 0.085
+REQUESTS_ESCALATED = 0.001
+REQUESTS_WITH_THE_LINE = 0.01
+
+
+def fit_words(messages: Sequence[Message], names: Sequence[str]) -> adapter.Head:
+    shown = examples.epoch(messages, names, 1.0, random.Random(0))
+    rows = classifying.sparse_matrix([classifying.word_features(row.text) for row in shown], classifying.BUCKETS)
+    fitted = LogisticRegression(C=classifying.INVERSE_REGULARISATION, max_iter=500)
+    fitted.fit(rows, [row.matter or scoring.NONE for row in shown])
+    return adapter.Head(fitted.classes_.tolist(), fitted.coef_.astype(np.float32), fitted.intercept_.astype(np.float32))
+
+
+def calibrate(reader: MessageReader | None, words: adapter.Head, held_out: Sequence[Message]) -> scoring.Thresholds:
+    """Scores as the product does, in int8 and piece by piece, and logs what the thresholds then catch."""
+    scorer = scoring.Scorer(reader, words, scoring.Thresholds(0, 0))
+    risks: dict[str, list[float]] = {"disclosures": [], "look-alikes": [], "requests": []}
+    for message in held_out:
+        kind = "disclosures" if message.matter else "look-alikes" if examples.is_for_the_screen(message) else "requests"
+        risks[kind].append(max(piece.risk for piece in recognition.scored_pieces(message.text, lambda _: scorer)))
+
+    def threshold(look_alikes: float, requests: float) -> float:
+        limits = np.quantile(risks["look-alikes"], 1 - look_alikes), np.quantile(risks["requests"], 1 - requests)
+        return round(float(max(limits)), 2)
+
+    thresholds = scoring.Thresholds(
+        unsure=threshold(LOOK_ALIKES_WITH_THE_LINE, REQUESTS_WITH_THE_LINE),
+        sure=threshold(LOOK_ALIKES_ESCALATED, REQUESTS_ESCALATED),
+    )
+    for kind, values in risks.items():
+        lined, escalated = (100 * np.mean(np.array(values) >= limit) for limit in thresholds)
+        logger.info("  %d %s: %.1f%% escalated, %.1f%% get at least the line", len(values), kind, escalated, lined)
+    return thresholds
+
+
+def log_label_accuracy(reader: MessageReader, held_out: Sequence[Message]) -> None:
+    right: dict[str, list[bool]] = {}
+    for message in held_out:
+        if (example := examples.Example.of(message)).labels:
+            logits = reader.read(example.text, example.before)["label"]
+            kind = "next turns" if example.before else "first turns"
+            right.setdefault(kind, []).append(max(logits, key=logits.__getitem__) in example.labels)
+    for kind, values in right.items():
+        logger.info("  %d %s: %.1f%% labelled right", len(values), kind, 100 * np.mean(values))
