@@ -96,7 +96,8 @@ def _check(part: Part, company: Company) -> Iterator[str]:
         yield "unknown matter"
     elif part.label == "record":
         shown = filter(None, [*part.options.get("show", "").split(","), part.options.get("by")])
-        yield from (f"unknown field {name!r}" for name in shown if name not in FIELDS and name not in company.headers)
+        unknown = (name for name in shown if name not in FIELDS and name not in company.headers)
+        yield from (f"unknown field {name!r}" for name in unknown if not name.startswith(("balance:", "column:")))
 
 
 if __name__ == "__main__":

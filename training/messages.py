@@ -25,6 +25,8 @@ class Span:
     words: str
     role: str
     argument: str
+    # In the part's text.
+    start: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Message:
     place: str
     parts: tuple[Part, ...]
     before: "Message | None" = None
+    # It leans on the message before.
+    follows: bool = False
 
     @property
     def text(self) -> str:
@@ -92,7 +96,10 @@ def _part(head: str, marked: str) -> Part:
         phrases=tuple(argument for argument in arguments if not _OPTION.match(argument)),
         options={option[1]: option[2] for argument in arguments if (option := _OPTION.match(argument))},
         text=text,
-        spans=tuple(Span(*found) for found in _SPAN.findall(marked)),
+        spans=tuple(
+            Span(found[1], found[2], (found[3] or "").strip('"'), len(_SPAN.sub(r"\1", marked[: found.start()])))
+            for found in _SPAN.finditer(marked)
+        ),
     )
 
 
@@ -107,7 +114,8 @@ def read_folder(folder: Path) -> Iterator[Message | FormatError]:
             try:
                 if is_next_turn and last is None:
                     raise FormatError("a next turn has no message above it")
-                last = Message(folder.name, place, parse_line(line.lstrip(">! ")), last if is_next_turn else None)
+                parts, follows = parse_line(line.lstrip(">! ")), is_next_turn and not line.startswith(">!")
+                last = Message(folder.name, place, parts, last if is_next_turn else None, follows)
             except FormatError as error:
                 yield FormatError(f"{place}: {error}")
             else:

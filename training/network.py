@@ -23,16 +23,18 @@ class AdaptedLinear(nn.Module):
     def __init__(self, checkpoint: Checkpoint, name: str, rank: int) -> None:
         super().__init__()
         self.name = name
-        self.weight = torch.tensor(checkpoint[f"{name}.weight"]).bfloat16()
-        self.bias = torch.tensor(checkpoint[f"{name}.bias"]).bfloat16()
+        self.weight = torch.tensor(checkpoint[f"{name}.weight"])
+        self.bias = torch.tensor(checkpoint[f"{name}.bias"])
         outputs, inputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        states = states.bfloat16()
-        change = functional.linear(functional.linear(states, self.down), self.up)
-        return functional.linear(states, self.weight, self.bias) + change
+        rows = states.flatten(0, -2)
+        result = functional.linear(rows, self.weight, self.bias)
+        if self.down.numel():
+            result = result.addmm_(functional.linear(rows, self.down), self.up.T)
+        return result.unflatten(0, states.shape[:-1])
 
 
 class Layer(nn.Module):
@@ -48,9 +50,11 @@ class Layer(nn.Module):
         self.first_norm = _norm(checkpoint, f"{name}.attention.output")
         self.second_norm = _norm(checkpoint, f"{name}.output")
 
-    def forward(self, states: Tensor, is_token: Tensor) -> Tensor:
-        parts = (self.query, self.key, self.value)
-        query, key, value = (part(states).unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
+    def forward(self, states: Tensor, is_token: Tensor, first_token_only: bool) -> Tensor:
+        keys, values = self.key(states), self.value(states)
+        states = states[:, :1] if first_token_only else states
+        parts = (self.query(states), keys, values)
+        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
         # For sequences this short, the fused kernel's backward pass is the slower one.
         scores = (query @ key.mT * query.shape[-1] ** -0.5).masked_fill(~is_token[:, None, None], -1e4)
         mixed = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
@@ -59,15 +63,17 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, rank: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, rank: int, fixed_layers: int = 0) -> None:
+        """The lowest `fixed_layers` get no adapters, which saves their share of the backward pass."""
         super().__init__()
+        self.first_token_only = checkpoint.task == "reranking"
         self.words, self.positions, self.types = (
             torch.tensor(checkpoint[f"embeddings.{kind}_embeddings.weight"])
             for kind in ("word", "position", "token_type")
         )
         self.norm = _norm(checkpoint, "embeddings")
         names = [f"encoder.layer.{number}" for number in range(checkpoint.config["num_hidden_layers"])]
-        self.layers = nn.ModuleList(Layer(checkpoint, name, rank) for name in names)
+        self.layers = nn.ModuleList(Layer(checkpoint, name, rank * (at >= fixed_layers)) for at, name in enumerate(names))
 
     def forward(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Each token's state, and which of them are not padding."""
@@ -78,10 +84,9 @@ class Network(nn.Module):
         is_token = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row, _ in batch])[:, None]
         states = self.norm(self.words[ids] + self.positions[: ids.shape[1]] + self.types[types])
         states = functional.dropout(states, DROPOUT, self.training)
-        with torch.autocast("cpu", torch.bfloat16):
-            for layer in self.layers:
-                states = layer(states, is_token)
-        return states.float(), is_token
+        for layer in self.layers:
+            states = layer(states, is_token, self.first_token_only and layer is self.layers[-1])
+        return states, is_token
 
     def vectors(self, batch: Sequence[Tokens]) -> Tensor:
         states, is_token = self(batch)
@@ -90,7 +95,7 @@ class Network(nn.Module):
     def adapters(self) -> dict[str, NDArray[np.float32]]:
         found = {}
         for linear in self.modules():
-            if isinstance(linear, AdaptedLinear):
+            if isinstance(linear, AdaptedLinear) and linear.down.numel():
                 found[linear.name + adapter.DOWN] = linear.down.detach().numpy()
                 found[linear.name + adapter.UP] = linear.up.detach().numpy()
         return found

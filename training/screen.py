@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from agents.oversight.sensitive import recognition, scoring
 from agents.reasoners.planning import classifying
 from hrassist.ml.encoders import MessageReader, adapter
-from training import examples
+from training import screen_examples
 from training.messages import Message
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ REQUESTS_WITH_THE_LINE = 0.01
 
 
 def fit_words(messages: Sequence[Message], names: Sequence[str]) -> adapter.Head:
-    shown = examples.epoch(messages, names, 1.0, random.Random(0))
+    shown = screen_examples.epoch(messages, names, 1.0, random.Random(0))
     rows = classifying.sparse_matrix([classifying.word_features(row.text) for row in shown], classifying.BUCKETS)
     fitted = LogisticRegression(C=classifying.INVERSE_REGULARISATION, max_iter=500)
     fitted.fit(rows, [row.matter or scoring.NONE for row in shown])
@@ -35,7 +35,7 @@ def calibrate(reader: MessageReader | None, words: adapter.Head, held_out: Seque
     scorer = scoring.Scorer(reader, words, scoring.Thresholds(0, 0))
     risks: dict[str, list[float]] = {"disclosures": [], "look-alikes": [], "requests": []}
     for message in held_out:
-        kind = "disclosures" if message.matter else "look-alikes" if examples.is_for_the_screen(message) else "requests"
+        kind = "disclosures" if message.matter else "look-alikes" if screen_examples.is_for_the_screen(message) else "requests"
         risks[kind].append(max(piece.risk for piece in recognition.scored_pieces(message.text, lambda _: scorer)))
 
     def threshold(look_alikes: float, requests: float) -> float:
@@ -55,7 +55,7 @@ def calibrate(reader: MessageReader | None, words: adapter.Head, held_out: Seque
 def log_label_accuracy(reader: MessageReader, held_out: Sequence[Message]) -> None:
     right: dict[str, list[bool]] = {}
     for message in held_out:
-        if (example := examples.Example.of(message)).labels:
+        if (example := screen_examples.Example.of(message)).labels:
             logits = reader.read(example.text, example.before)["label"]
             kind = "next turns" if example.before else "first turns"
             right.setdefault(kind, []).append(max(logits, key=logits.__getitem__) in example.labels)

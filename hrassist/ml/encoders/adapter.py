@@ -16,6 +16,8 @@ from safetensors.numpy import load_file, save
 SHIPPED = Path(__file__).with_name("adapters")
 # A linear layer's matrix changes by `up @ down`.
 UP, DOWN = ".up", ".down"
+# An adapter with this head reads each token's state. The head's rows say which tokens each other head looks at.
+ATTENTION = "attention"
 
 
 class Head(NamedTuple):

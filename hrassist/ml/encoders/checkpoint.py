@@ -48,6 +48,8 @@ class Checkpoint:
             if change.shape != self[key].shape:
                 raise self.unsupported(f"is not the one that the adapter {adapter_file.name} was trained on")
             self._weights[key] = self[key] + change
+        if adapter.ATTENTION in adapter.heads(adapter_file):
+            self.task = "tagging"
 
     def unsupported(self, reason: str) -> UnsupportedModel:
         return UnsupportedModel(f"The model {self.name} {reason}.")
