@@ -150,19 +150,12 @@ class Reader(fitting.Learner):
         super().__init__()
         self.classes, self.network = classes, Network(checkpoint, rank)
         width = checkpoint.config["hidden_size"]
-        self.names = {
-            **classes.of_head,
-            "show": FIELD_CLASSES,
-            requests.COLUMN: [""] * width,
-            "role": classes.roles,
-            "field": FIELD_CLASSES,
-            "begins": ["span", "part"],
-        }
-        # An option is called "field" too, so options are kept apart from the tokens' heads.
-        self.whole = [*classes.of_head, "show", requests.COLUMN]
-        sizes = {**{head: len(self.names[head]) for head in self.whole}, **{k: len(v) for k, v in classes.of_head.items()}}
-        self.of_message = nn.ModuleList(nn.Linear(width, sizes[head]) for head in self.whole)
-        self.of_token = nn.ModuleDict({head: nn.Linear(width, len(self.names[head])) for head in requests.TOKEN_HEADS})
+        # The classes of the heads that judge the whole message, and of those that judge each token.
+        self.names = {**classes.of_head, "show": FIELD_CLASSES, requests.COLUMN: [""] * width}
+        self.token_names = {"role": classes.roles, "field": FIELD_CLASSES, "begins": ["span", "part"]}
+        self.whole = list(self.names)
+        self.of_message = nn.ModuleList(nn.Linear(width, len(names)) for names in self.names.values())
+        self.of_token = nn.ModuleDict({head: nn.Linear(width, len(names)) for head, names in self.token_names.items()})
         self.attention = nn.Parameter(torch.zeros(len(self.whole), width))
         with torch.no_grad():
             self._head(requests.COLUMN).weight.copy_(1.5 * torch.eye(width))
@@ -241,7 +234,7 @@ class Reader(fitting.Learner):
             shared[f"{label}.{option}"] = option
         attention = self.attention.detach().numpy()[[self.whole.index(head) for head in shared.values()]]
         heads[adapter.ATTENTION] = adapter.Head(list(shared), attention, np.zeros(len(shared), dtype=np.float32))
-        heads |= {head: stored(linear, self.names[head]) for head, linear in self.of_token.items()}
+        heads |= {head: stored(linear, self.token_names[head]) for head, linear in self.of_token.items()}
         adapter.write(path, self.network.adapters(), heads)
 
 

@@ -15,9 +15,7 @@ from hrassist.ml.encoders.tokens import TextTokenizer, Token
 # Of a longer message the end is read, which is where people put their question.
 MESSAGE_TOKENS = 200
 BEFORE_TOKENS = 36
-# These heads judge each token. The rest judge the whole message.
-TOKEN_HEADS = ("role", "field", "begins")
-# These may say yes to several of their classes.
+# These heads may say yes to several of their classes.
 INDEPENDENT_HEADS = ("show", "begins")
 # This head gives a vector. Its product with the vector of a column's name, plus the offset, is a logit.
 COLUMN, COLUMN_OFFSET = "column", -4.0
