@@ -12,8 +12,8 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from agents.core import hooks
-from agents.core.steps import card_of
-from agents.loop import editing, leases, proposals, runner
+from agents.core.steps import card_of, choices_of
+from agents.loop import choosing, editing, leases, proposals, runner
 from agents.models import Conversation, Proposal, Run
 from agents.tools import registry
 from agents.tools.base import Tool
@@ -84,6 +84,19 @@ def edit_card(run: Run, values: Mapping[str, Any]) -> Run:
     # Reviewers read a turn's text, so it names the fields and leaves their values to the masked steps.
     text = _("Changed: %s") % ", ".join(labels) if labels else card.title
     return _send_card(run.conversation, text, editing.tool_with_card(card.tool), arguments, "card.edited")
+
+
+@transaction.atomic
+def choose(run: Run, number: int) -> Run:
+    """Queue a turn that answers one of the run's choices, counted from 1. The tools check permissions again."""
+    choices = choices_of(run)
+    if not 1 <= number <= len(choices):
+        raise Refusal(_("This answer has no such choice."))
+    chosen = _accept(run.conversation, choices[number - 1].label, "")
+    chosen.reasoner, chosen.is_private = Run.Reasoner.BUILTIN, run.is_private
+    choosing.begin(chosen, choices[number - 1])
+    runner.enqueue(chosen.pk, chosen.steps_done + 1)
+    return chosen
 
 
 @transaction.atomic

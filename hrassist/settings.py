@@ -72,6 +72,7 @@ READER_MODEL = "deepset/tinyroberta-squad2"
 ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MESSAGE_MODEL = f"{ROUTER_MODEL}+messages.safetensors"
+REQUEST_MODEL = f"{ROUTER_MODEL}+requests.safetensors"
 MULTILINGUAL_MESSAGE_MODEL = f"{MULTILINGUAL_EMBEDDING_MODEL}+messages-multilingual.safetensors"
 MULTILINGUAL_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 # Read where models are downloaded, in a process without Django. Here a bad value stops start-up.

@@ -1,35 +1,40 @@
-"""The plan: the parts of a message, and which agents are to try each."""
+"""The plan: the parts of a message, and the best candidates for each."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from agents.core.candidates import Candidate
 from agents.core.steps import OwnStep, StepState
+from agents.core.understanding import Understanding
 from agents.models import Step
 
 
+class Tier(StrEnum):
+    # The first candidate answers.
+    SURE = "sure"
+    # The candidates are offered as choices.
+    TORN = "torn"
+    # None is good. Any that are listed are the nearest.
+    NOTHING = "nothing"
+
+
 class PlannedPart(BaseModel):
-    # The part with any background around it, and the clause of it that asks.
     text: str
-    question: str
     # It needs the part or the turn before it to be understood: "and his email?"
-    leans: bool
-    # It repeats the earlier question with one thing swapped: "and sick?"
-    is_elliptical: bool
-    # To be tried in this order.
-    intents: list[str]
-    # The router's odds for the first intent; None when that comes from the question before.
-    odds: float | None
+    leans: bool = False
+    # What was asked before, if it leans.
+    before: str = ""
+    understood: Understanding = Understanding()
+    # Best first.
+    candidates: list[Candidate] = []
+    tier: Tier = Tier.NOTHING
 
-
-class ServiceRequest(BaseModel):
-    """The words of a part that come nearest to one of HR's links and forms."""
-
-    request: str
-    is_clear: bool
-    # Clearly asked for beside the part's question: "I need my payslip and how much leave is left?"
-    is_aside: bool = False
+    @property
+    def intents(self) -> list[str]:
+        return list(dict.fromkeys(candidate.intent for candidate in self.candidates))
 
 
 class Plan(StepState):
@@ -38,16 +43,14 @@ class Plan(StepState):
     parts: list[PlannedPart]
     # The memory that the turn before left.
     earlier: dict[str, Any] = {}
-    # One for each part, or none if HR lists no services for the asker.
-    services: list[ServiceRequest] = Field([], validation_alias="errands", serialization_alias="errands")
 
 
 class PartState(StepState):
     """The state of a step that works on one part of the plan."""
 
-    # An index into `Plan.parts`.
+    # An index into `Plan.parts`, and one into that part's candidates.
     part: int
-    # None when a shortcut has answered the part, which then goes to no agent.
+    candidate: int | None = None
     intent: str | None = None
 
 

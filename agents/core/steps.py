@@ -1,7 +1,7 @@
 """What a stored step holds in `Step.data`. Steps are sealed, so the keys that a release has stored never change.
 
 `memo` is a `StepState`, `result` a tool's `Result`, and `draft` with `problems` a `RejectedDraft`.
-On a run's last step, `card_step` is the number of the step whose card the run shows.
+On a run's last step, `card_step` is the number of the step whose card the run shows, and `choice_steps` likewise.
 """
 
 from typing import Any, Self
@@ -10,6 +10,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict
 
+from agents.core.candidates import MAX_CHOICES, Choice
 from agents.core.cards import Card
 from agents.models import Run, Step
 from agents.tools.base import Result, Standing
@@ -21,6 +22,7 @@ class OwnStep(TextChoices):
     SCREEN = "screen", _("Checked whether this is a matter for a person")
     PLAN = "plan", _("Worked out what was asked")
     REPLY = "reply", _("Replied")
+    OFFER = "offer_choices", _("Offered choices")
     CONFIRM = "confirm", _("Confirm")
     EDIT = "edit", _("Took the values from the card")
     FALLBACK = "fallback", _("Handed over to the built-in reasoner")
@@ -98,6 +100,13 @@ def card_of(run: Run) -> Card | None:
     steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
     shown = steps.get(steps[max(steps)].data.get("card_step")) if steps else None
     return result.card if shown and (result := result_of(shown)) else None
+
+
+def choices_of(run: Run) -> list[Choice]:
+    """Read through `steps.all()`, as the card is."""
+    steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
+    shown = (result_of(steps[number]) for number in (steps[max(steps)].data.get("choice_steps", ()) if steps else ()))
+    return [choice for result in shown if result for choice in result.choices][:MAX_CHOICES]
 
 
 def came_from_card(run: Run) -> bool:

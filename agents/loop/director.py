@@ -111,6 +111,9 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
         step.observation = "Checked: every figure, name and quote traces to an observation or to the question."
         ending = answer.finish(storable(draft.text), draft.outcome, pad.sources, by_model=bool(ModelTurn.of(step)))
         card = _choose_card(draft, pad, step)
+        offering = ((item.number, result_of(item)) for item in pad.steps)
+        if numbers := [at for at, result in offering if result and result.choices and result.reply in draft.text]:
+            step.data["choice_steps"] = numbers
         if card and card.missing and ModelTurn.of(step) and not ending.citations:
             ending.outcome = Outcome.CLARIFY
         return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad), card=card)

@@ -74,5 +74,7 @@ def decide(pad: Scratchpad, edit: EditState) -> Decision:
     if result.standing == Standing.BAD_CALL or not result.reply:
         result = Result.say(Outcome.NOT_FOUND, escape(result.observation))
     kind = tool.card if (tool := registry.tools().get(edit.tool)) else None
-    memory = {"asked_back": False, **result.memory, "intent": kind.intent if kind else None}
+    # The run's own text names only the fields, so a follow-up is read with what led to the card.
+    asked = pad.earlier_memory.get("asked") or [str(kind.title) if kind else ""]
+    memory = {**result.memory, "asked": asked, "intent": kind.intent if kind else None}
     return Decision("The card has its result.", answer.compose([result]), StepState(memory=memory))

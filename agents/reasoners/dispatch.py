@@ -3,21 +3,18 @@
 import logging
 
 from agents.core.decision import Decision, Note, Usage
-from agents.core.plan import Plan
+from agents.core.plan import Plan, Tier
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import OwnStep
 from agents.models import Run
 from agents.reasoners.builtin import supervisor
 from agents.reasoners.model import calls, messages, reasoner
-from agents.reasoners.planning import plan_step
-from agents.reasoners.planning.planner import SURE
+from agents.reasoners.planning import planner
 from agents.tools import registry
 from agents.tools.base import Call, Result
 from hrassist.ml.llm.replies import ModelFailure
 
 logger = logging.getLogger(__name__)
-
-CLEAR_ORDER_TO_CHANGE = 0.9
 
 
 def decide(pad: Scratchpad) -> Decision:
@@ -26,7 +23,7 @@ def decide(pad: Scratchpad) -> Decision:
         reason = "A confidential conversation is not sent to a language model."
         return _fall_back(pad.run, "This is confidential, so the built-in reasoner takes over.", reason, Usage())
     if (plan := pad.plan) is None:
-        return plan_step.decide(pad)
+        return planner.decide(pad)
     if not uses_model:
         return supervisor.decide(pad, plan)
     try:
@@ -39,9 +36,7 @@ def decide(pad: Scratchpad) -> Decision:
 
 def _fixed_reply(pad: Scratchpad, plan: Plan) -> Decision | None:
     """The built-in reasoner's step, where the reply is one that no model may reword."""
-    if all(part.intents[0] == "change" and (part.odds or 0) >= CLEAR_ORDER_TO_CHANGE for part in plan.parts):
-        return supervisor.decide(pad, plan)
-    is_off = all(registry.switched_off(part.intents[0]) and (part.odds or 0) >= SURE for part in plan.parts)
+    is_off = all(part.tier == Tier.SURE and registry.switched_off(part.intents[0]) for part in plan.parts)
     if not is_off or messages.own_steps(pad):
         return None
     # HR's message about what is switched off, unless the request turns out to be another agent's.

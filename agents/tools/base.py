@@ -12,11 +12,14 @@ from uuid import UUID
 from django_stubs_ext import StrOrPromise
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from agents.core.candidates import Candidate, Choice
 from agents.core.cards import Card, CardKind, OnCard
+from agents.core.understanding import Understanding
 from agents.models import Outcome, Proposal
 from agents.tools.charts import Chart
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
+from policies import answers
 
 Event = tuple[str, dict[str, Any]]
 # The key under which a result's memory holds its card's arguments, by the tool's name.
@@ -102,6 +105,8 @@ class Result(BaseModel):
     links: list[str] = []
     chart: Chart | None = None
     card: Card | None = None
+    # What the employee can pick from. `reply` names them too.
+    choices: list[Choice] = []
     # What a next step or a follow-up question may refer back to.
     memory: dict[str, Any] = {}
     # Audit entries, written in the transaction that stores the step.
@@ -237,18 +242,21 @@ class Call:
 
 @dataclass(frozen=True)
 class Request:
-    """One part of a message, as the built-in reasoner hands it to an agent."""
+    """One part of a message, as the ranker and the built-in reasoner hand it to an agent."""
 
     viewer: Viewer
-    # The part with any sentences of background around it, and the clause of it that asks.
     text: str
-    question: str
-    # The memory of the part that this one leans on ("and his email?"); empty when it stands alone.
+    understood: Understanding = field(default_factory=Understanding)
+    # The memory of the turn that this one leans on ("and his email?"), and what was asked there. Else both are empty.
     earlier: dict[str, Any] = field(default_factory=dict)
-    # It repeats the earlier question with one thing swapped: "and sick?", "make it 25".
-    is_elliptical: bool = False
-    # The whole message that it is a part of.
-    message: str = ""
+    before: str = ""
+    # The values of the candidate that is being carried out.
+    chosen: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def clauses(self) -> list[answers.Clause]:
+        """The passages that may answer it, best first. The search runs once, however many agents ask."""
+        return answers.clauses_for(self.viewer, self.text, self.before, self.earlier.get("chunk"))
 
     def open_card(self, tool: str) -> dict[str, Any]:
         """The arguments on this tool's card, edits included, if the request follows up on one. Amend and call again."""
@@ -260,25 +268,32 @@ def open_card(memory: dict[str, Any], tool: str) -> dict[str, Any]:
 
 
 # Given the results so far for a request, all of them answered: a thought, with the next call or a reply to give.
-# None ends the work: the last result is then the reply or, without one, the next intent has its turn.
+# None ends the work, and the last result is then the reply.
 NextAction = Callable[[Request, Sequence[Result]], tuple[str, Call | Result] | None]
 
 
 @dataclass(frozen=True)
 class Intent:
-    """A kind of request. The built-in reasoner learns it from the examples, and `next_action` handles it."""
+    """A kind of request, which `next_action` handles.
+
+    One that ships is named after a label of the training data, and needs no examples.
+    Any other is found by the meaning of its examples.
+    """
 
     name: str
+    # It finishes the sentence "This is …".
     description: str
     examples: Sequence[str]
     next_action: NextAction
-    # Intents to try, in order, if this one finds nothing.
+    # What it could do for a request, after permissions. By default one thing, named by the description.
+    candidates: Callable[[Request], Sequence[Candidate]] | None = None
+    # It has no label, and its candidates' fits are their odds: HR's approved answers, for one.
+    ranks_itself: bool = False
+    # Its candidates can be found by their words alone, on a machine without the reader.
+    works_unread: bool = False
     fallbacks: tuple[str, ...] = ()
-    # A factor on the router's odds, from what the examples cannot know: this company's own columns, values and people.
     evidence: Callable[[str], float] | None = None
-    # Given a whole message and the memory that this intent left: does it amend that request, or answer its question?
     continues: Callable[[str, dict[str, Any]], bool] | None = None
-    # Given a whole message: the sentences that are this intent's beside another request, and the rest.
     set_apart: Callable[[str], tuple[str, str]] | None = None
 
 

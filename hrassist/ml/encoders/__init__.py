@@ -7,12 +7,14 @@ Hugging Face cache; after that it loads without the network, once per process.
 from hrassist.ml.encoders.cache import is_cached
 from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
 from hrassist.ml.encoders.loading import load_once
+from hrassist.ml.encoders.requests import RequestReader
 from hrassist.ml.encoders.tasks import Embedder, MessageReader, Reranker, Span, SpanReader
 
 __all__ = [
     "Embedder",
     "MessageReader",
     "ModelUnavailable",
+    "RequestReader",
     "Reranker",
     "Span",
     "SpanReader",
@@ -20,6 +22,7 @@ __all__ = [
     "embedder",
     "is_cached",
     "message_reader",
+    "request_reader",
     "reranker",
     "span_reader",
 ]
@@ -31,6 +34,10 @@ def embedder(name: str) -> Embedder:
 
 def message_reader(name: str) -> MessageReader:
     return load_once(MessageReader, name)
+
+
+def request_reader(name: str) -> RequestReader:
+    return load_once(RequestReader, name)
 
 
 def reranker(name: str) -> Reranker:

@@ -30,6 +30,10 @@ def message_reader() -> encoders.MessageReader | None:
     return attempt(lambda: encoders.message_reader(settings.MESSAGE_MODEL))
 
 
+def request_reader() -> encoders.RequestReader | None:
+    return attempt(lambda: encoders.request_reader(settings.REQUEST_MODEL))
+
+
 def reranker() -> encoders.Reranker | None:
     return attempt(lambda: encoders.reranker(settings.RERANKER_MODEL))
 

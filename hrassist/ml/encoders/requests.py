@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from hrassist.ml.encoders.tokens import TextTokenizer, Token
 # Of a longer message the end is read, which is where people put their question.
 MESSAGE_TOKENS = 200
 BEFORE_TOKENS = 36
+REMEMBERED = 32
 # These heads may say yes to several of their classes.
 INDEPENDENT_HEADS = ("show", "begins")
 # This head gives a vector. Its product with the vector of a column's name, plus the offset, is a logit.
@@ -74,8 +76,9 @@ class RequestReader:
             raise UnsupportedModel(f"The model {name} needs an adapter to read requests.")
         self._encoder = Encoder(name, "tagging")
         self.heads = adapter.heads(adapter_file)
+        # Takes a message and what its writer asked before it. The planner and the search both read each one.
+        self.read = lru_cache(REMEMBERED)(self._read)
 
-    def read(self, text: str, before: str = "") -> Tagged:
-        """`before` is what the writer asked before it."""
+    def _read(self, text: str, before: str) -> Tagged:
         tokens, ids, types = framed(self._encoder.tokenizer, text, before)
         return Tagged(tokens, self._encoder.run(ids, types), self.heads)
