@@ -67,7 +67,7 @@ MODEL_MAX_REPLY_TOKENS = env.whole_number(
 )
 AZURE_OPENAI_ENTRA_ID = env.flag("HRASSIST_AZURE_OPENAI_ENTRA_ID")
 EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
-RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2+reranker.safetensors"
 READER_MODEL = "deepset/tinyroberta-squad2"
 ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -92,7 +92,6 @@ MAX_UNFINISHED_RUNS = env.whole_number("HRASSIST_MAX_UNFINISHED_RUNS", 500, mini
 WARM_UP = [
     "policies.passages.embeddings.announce",
     "policies.search.warm_up",
-    "policies.answers.warm_up",
     "agents.reasoners.planning.planner.warm_up",
     "agents.oversight.sensitive.recognition.warm_up",
 ]

@@ -161,7 +161,7 @@ class AddressedQuerySet(models.QuerySet[M]):
         for column, part in enumerate(PARTS):
             condition = _admits(viewer, part)
             for value in {value for row in listed for value in row[column].splitlines()}:
-                if _names(question, value):
+                if names(question, value):
                     condition |= _lists(part, value)
             visible = visible.filter(condition)
         return visible
@@ -176,11 +176,11 @@ def _lists(part: str, value: str) -> Q:
     return Q(**{f"{part}__iregex": f"(^|\n){re.escape(value)}($|\n)"})
 
 
-def _names(question: str, value: str) -> bool:
+def names(question: str, value: str) -> bool:
     """A part of the value will do, as "Lyon" for "Lyon, France". A code such as IT or US counts only in capitals."""
-    names = filter(None, (name.strip() for name in value.split(",")))
+    parts = filter(None, (name.strip() for name in value.split(",")))
     return any(
         re.search(rf"(?<!\w){re.escape(name)}s?(?!\w)", question, re.IGNORECASE if len(name) > 3 else 0)
-        for name in names
+        for name in parts
         if name.lower() in question.lower()
     )

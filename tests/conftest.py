@@ -12,6 +12,7 @@ from hrassist.employees.models import Column, Employee, LeaveBalance
 from hrassist.schedule.leave import kinds
 from hrassist.system import generations
 from tests import migrated
+from tests.labelled import labelled  # noqa: F401
 from tests.mail_server import smtp  # noqa: F401
 from tests.processes import DATABASE_URL, site  # noqa: F401
 from tests.remembered_encoders import remembered_encoders  # noqa: F401

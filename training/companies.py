@@ -45,7 +45,9 @@ class Company:
             for passage in chunking.split(reading):
                 number = found[-1].passage + 1 if found else 0
                 texts = (passage.text[start:end] for start, end in windows.split(passage.text))
-                found += [Window(number, chunking.embedded_text(reading.title, passage.headings, text)) for text in texts]
+                found += [
+                    Window(number, chunking.embedded_text(reading.title, passage.headings, text)) for text in texts
+                ]
         return found
 
     @cached_property

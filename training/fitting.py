@@ -29,7 +29,9 @@ class Learner(nn.Module):
         raise NotImplementedError
 
 
-def batches(rows: list[Row], tokens: Callable[[Row], int], rng: random.Random, size: int = BATCH_TOKENS) -> list[list[Row]]:
+def batches(
+    rows: list[Row], tokens: Callable[[Row], int], rng: random.Random, size: int = BATCH_TOKENS
+) -> list[list[Row]]:
     """Rows of about the same length go together, so that little is padding."""
     rng.shuffle(rows)
     groups: list[list[Row]] = [[]]

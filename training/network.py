@@ -73,7 +73,9 @@ class Network(nn.Module):
         )
         self.norm = _norm(checkpoint, "embeddings")
         names = [f"encoder.layer.{number}" for number in range(checkpoint.config["num_hidden_layers"])]
-        self.layers = nn.ModuleList(Layer(checkpoint, name, rank * (at >= fixed_layers)) for at, name in enumerate(names))
+        self.layers = nn.ModuleList(
+            Layer(checkpoint, name, rank * (at >= fixed_layers)) for at, name in enumerate(names)
+        )
 
     def forward(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Each token's state, and which of them are not padding."""

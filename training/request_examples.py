@@ -51,7 +51,9 @@ def of_message(message: Message) -> Iterator[Example]:
     if len(message.parts) > 1:
         yield _joined(message.source, [part.text for part in message.parts], before)
     for part in message.parts:
-        yield Example(message.source, part.text, before, True if part.options.get("who") == "earlier" else follows, part)
+        yield Example(
+            message.source, part.text, before, True if part.options.get("who") == "earlier" else follows, part
+        )
         before, follows = part.text, None
 
 

@@ -216,7 +216,9 @@ class Reader(fitting.Learner):
         )
         for head, wanted, weight in (("role", roles, ROLES), ("field", fields, ROLES / 2)):
             logits = self.of_token[head](states).flatten(0, 1)
-            total = total + weight * functional.cross_entropy(logits, torch.from_numpy(wanted).flatten(), reduction="sum")
+            total = total + weight * functional.cross_entropy(
+                logits, torch.from_numpy(wanted).flatten(), reduction="sum"
+            )
         return total
 
     def save(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Trains the reranker to put the answering window above its look-alikes, and above zero; and to put none there if none answers."""
+"""Trains the reranker to score a window above zero, and above its look-alikes, only if it answers."""
 
 import random
 from collections.abc import Sequence
@@ -79,7 +79,9 @@ def train(recipe: Recipe, messages: Sequence[Message], companies: dict[str, Comp
     base, _ = adapter.split(recipe.model)
     rng, tokenizer = random.Random(0), TextTokenizer(prepare(base) / TOKENIZER)
     embedder, steps = encoders.embedder(settings.ROUTER_MODEL), []
-    examples = [item for message in messages if message.source in companies for item in request_examples.of_message(message)]
+    examples = [
+        item for message in messages if message.source in companies for item in request_examples.of_message(message)
+    ]
     for _ in range(recipe.epochs):
         rows = []
         for example in examples:
@@ -89,9 +91,11 @@ def train(recipe: Recipe, messages: Sequence[Message], companies: dict[str, Comp
             right = company.answering(part)
             if not right and not (part.label == "none" and recipe.with_unanswered):
                 continue
-            # As `policies.search.queries.with_thread` joins them.
+            # As `Query.with_thread` joins them.
             question = f"{example.text} (after: {example.before})" if example.follows else example.text
-            nearest = [int(at) for at in np.argsort(-company.vectors @ embedder.queries([question])[0]) if at not in right]
+            nearest = [
+                int(at) for at in np.argsort(-company.vectors @ embedder.queries([question])[0]) if at not in right
+            ]
             places = sorted(range(NEAREST), key=lambda place: (place + 1) * rng.random())[:WRONG_WINDOWS]
             chosen = [*rng.sample(right, min(len(right), 1)), *(nearest[place] for place in places)]
             encoded = (tokenizer.encode(question, company.windows[at].text, max_tokens=PAIR_TOKENS) for at in chosen)
@@ -101,4 +105,6 @@ def train(recipe: Recipe, messages: Sequence[Message], companies: dict[str, Comp
         size = round(BATCH_TOKENS * len(rows) / sum(len(ids) for row in rows for ids, _ in row.pairs))
         steps += [rows[start : start + size] for start in range(0, len(rows), size)]
     torch.manual_seed(0)
-    return fitting.fit(Reranker(Checkpoint(base, original_files(base)), recipe.rank), steps, LEARNING_RATE, recipe, work)
+    return fitting.fit(
+        Reranker(Checkpoint(base, original_files(base)), recipe.rank), steps, LEARNING_RATE, recipe, work
+    )

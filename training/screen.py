@@ -35,7 +35,13 @@ def calibrate(reader: MessageReader | None, words: adapter.Head, held_out: Seque
     scorer = scoring.Scorer(reader, words, scoring.Thresholds(0, 0))
     risks: dict[str, list[float]] = {"disclosures": [], "look-alikes": [], "requests": []}
     for message in held_out:
-        kind = "disclosures" if message.matter else "look-alikes" if screen_examples.is_for_the_screen(message) else "requests"
+        kind = (
+            "disclosures"
+            if message.matter
+            else "look-alikes"
+            if screen_examples.is_for_the_screen(message)
+            else "requests"
+        )
         risks[kind].append(max(piece.risk for piece in recognition.scored_pieces(message.text, lambda _: scorer)))
 
     def threshold(look_alikes: float, requests: float) -> float:

@@ -1,4 +1,4 @@
-"""Trains a reader for the sensitive screen: an encoder's adapters, with one head for the sensitive matter and one for the label."""
+"""Trains a reader for the sensitive screen: one head for the sensitive matter, and one for the label."""
 
 import random
 from collections.abc import Sequence
@@ -15,9 +15,9 @@ from hrassist.ml.encoders.download import original_files
 from hrassist.ml.encoders.tasks import MESSAGE_TOKENS
 from hrassist.ml.encoders.tokens import TextTokenizer
 from training import fitting, screen_examples
-from training.screen_examples import Example
 from training.messages import Message
 from training.network import Network, Tokens
+from training.screen_examples import Example
 
 LEARNING_RATE = 2e-3
 # The heads read a unit vector, whose values are too small to learn from quickly.

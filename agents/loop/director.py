@@ -26,14 +26,12 @@ MAX_REJECTED_ANSWERS = 2
 @generations.read_once()
 def next_move(pad: Scratchpad) -> Move | ConfirmedAction:
     """Work out the run's next step: get a decision, then call its tool or check its draft. The runner stores it."""
-    is_screened = [step.action for step in pad.steps] == [OwnStep.SCREEN] and pad.results[
-        0
-    ].outcome != Outcome.ESCALATED
-    if is_screened and (confirmed := settling.reply_to_proposal(pad)):
+    is_screened = [step.action for step in pad.steps] == [OwnStep.SCREEN]
+    if is_screened and pad.results[0].outcome != Outcome.ESCALATED and (confirmed := settling.reply_to_proposal(pad)):
         return confirmed
     decision = _decide(pad)
     move = _carry_out(decision, pad)
-    if move.ending and pad.run.is_private:
+    if move.ending and pad.results[0].footnote:
         move.ending.answer += f"\n\n{pad.results[0].footnote}"
     for exchange in decision.usage.exchanges:
         texts = {"sent": json.dumps(exchange.sent, ensure_ascii=False), "received": exchange.received}

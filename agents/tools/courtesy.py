@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext_lazy as _
 
+from agents.core.candidates import Candidate
 from agents.models import Outcome
-from agents.tools.base import Agent, Intent, Privacy, Request, Result, examples
+from agents.tools.base import Agent, Intent, Privacy, Request, Result
 from agents.tools.markup import join
 from hrassist.system import switches
 from hrassist.system.switches import Feature
@@ -25,7 +26,10 @@ def _fixed(name: str, description: str, outcome: Outcome, reply: str) -> Intent:
         thought = f"This is {description}, so there is nothing to look up."
         return thought, Result.say(outcome, reply.format(scope=scope()))
 
-    return Intent(name, description, examples(name), say)
+    def candidates(request: Request) -> list[Candidate]:
+        return [Candidate(label=description.capitalize(), preview="", is_harmless=True)]
+
+    return Intent(name, description, (), say, candidates)
 
 
 AGENT = Agent(

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Annotated
 
 from django.utils.translation import gettext_lazy as _
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from agents.models import Outcome
 from agents.tools.base import (
@@ -21,7 +21,7 @@ from agents.tools.base import (
 from agents.tools.markup import cited, escape, link, quoted_rows
 from hrassist.text import numbers, sentences
 from policies import answers, scope
-from policies.answers import Earlier, Extract, Finding
+from policies.answers import Extract, Finding
 from policies.models import Chunk
 from policies.search import Hit
 
@@ -31,10 +31,16 @@ MAX_LINKS = 2
 PASSAGES_FOR_MODEL = 6
 
 Question = Annotated[str, StringConstraints(max_length=4000)]
+ChunkIds = Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(max_length=10)]
 
 
-def search_policies(context: ToolContext, question: Question) -> Result:
+def search_policies(
+    context: ToolContext, question: Question, before: Question = "", passages: ChunkIds | None = None
+) -> Result:
     """Search the company's policy documents. Returns the best passages, numbered for citing."""
+    # The ranker has searched already, and names the passages to quote.
+    if passages:
+        return result_of(answers.quote(context.viewer, question, before, passages), question, context)
     if not context.is_for_model:
         return result_of(answers.answer(context.viewer, question), question, context)
     # A second search is for what the first one missed, so its places go to passages not yet seen.
@@ -43,14 +49,6 @@ def search_policies(context: ToolContext, question: Question) -> Result:
     result = result_of(replace(finding, hits=new), question, context)
     if finding.hits and not result.citations:
         result.observation = "There are no passages besides those already shown."
-    return result
-
-
-def follow_up(context: ToolContext, question: Question, earlier: Earlier) -> Result:
-    """Search the policy documents for a question that leans on the one before."""
-    finding = answers.answer(context.viewer, question, earlier=earlier)
-    result = result_of(finding, f"{earlier.question[-500:]} {question}" if earlier.is_repeated else question, context)
-    result.memory["topic"] = result.memory["topic"] or earlier.topic
     return result
 
 
@@ -97,7 +95,7 @@ def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
     unquoted = [Extract.whole(hit) for hit in finding.hits if hit.chunk_id not in quoted_chunks]
     citations = [cite(extract) for extract in (*finding.extracts, *unquoted)]
     observation = list_sources(citations, context) or "No document matches."
-    memory: dict[str, object] = {"question": question, "topic": "", "chunk": None}
+    memory: dict[str, object] = {"question": question, "chunk": None}
     if not finding.extracts:
         reply = NOT_FOUND
         if finding.hits and finding.confidence >= answers.NEAR_CONFIDENCE:
@@ -112,8 +110,6 @@ def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
         labels = [escape(hit.document)] if finding.is_disputed else [f"Also, under “{_name(hit)}”"] if place else []
         labels += [f"**From {numbers.day(hit.starts)}**"] if hit.starts else []
         opening = ", ".join(labels) + ":" if labels else ""
-        if finding.verdict is not None:
-            opening = f"{opening} {'Yes' if finding.verdict else 'No'}.".strip()
         gap = "\n\n" if text.startswith(("- ", "| ")) else " "
         paragraphs.append(cited(f"{opening}{gap}{text}", context.first_source + place).strip())
     best = finding.extracts[0]
@@ -123,7 +119,7 @@ def result_of(finding: Finding, question: str, context: ToolContext) -> Result:
         reply="\n\n".join([*paragraphs, *(link(text, url) for text, url in links)]),
         citations=citations,
         links=[url for _, url in links],
-        memory=memory | {"topic": " ".join((best.hit.document, *best.hit.headings)[-1:]), "chunk": best.hit.chunk_id},
+        memory=memory | {"chunk": best.hit.chunk_id},
     )
 
 
@@ -153,7 +149,7 @@ AGENT = Agent(
             skill_step=SkillStep(_("Search the policies"), "policy"),
             answers_from_policies=True,
             is_search=True,
+            hidden=("before", "passages"),
         ),
-        Tool(follow_up, label=_("Looked again at the last passage"), privacy=Privacy.OPEN, is_for_model=False),
     ],
 )

@@ -19,8 +19,8 @@ from policies.search.ranking import Match
 MAX_CHARACTERS = 720
 MAX_CONTINUATIONS = 4
 # How far behind the best another window may score and still be quoted: in the same passage, and elsewhere.
-SAME_PASSAGE_MARGIN = 3.5
-ELSEWHERE_MARGIN = 2.0
+SAME_PASSAGE_MARGIN = 3.0
+ELSEWHERE_MARGIN = 1.5
 LINE_MARGIN_LOGITS = 3.0
 PARAGRAPH_MARGIN_LOGITS = 7.0
 
@@ -75,7 +75,7 @@ class Extract:
 
 def extracts(found: Found) -> list[Extract]:
     best = found.matches[0]
-    others = [match for match in found.matches[1:] if match.logit is not None]
+    others = [match for match in found.matches[1:] if match.signs]
     beside = [match for match in others if match.row == best.row and best.score - match.score < SAME_PASSAGE_MARGIN]
     elsewhere = next((match for match in others if _is_worth_adding(found, match)), None)
     if elsewhere and not (beside and beside[0].score > elsewhere.score):
@@ -187,7 +187,7 @@ def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence
     ]
     if judge := optional.reranker():
         texts = [embedded_text(hit.document, hit.headings, text) for text in texts]
-        logits = judge.scores(found.query.expanded, texts, ranking.RERANKER_TOKENS)
+        logits = judge.scores(found.query.with_thread, texts, ranking.RERANKER_TOKENS)
         scores = [score + float(logit) for score, logit in zip(scores, logits, strict=True)]
     kept = [line for line, score in zip(lines.values(), scores, strict=True) if max(scores) - score < margin]
     return [sentence for line in kept for sentence in line]

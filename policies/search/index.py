@@ -15,7 +15,6 @@ from hrassist.system import generations
 from policies.models import Chunk, Version
 from policies.passages import windows
 from policies.passages.chunking import embedded_text
-from policies.search import thesaurus
 from policies.search.abbreviations import Glossary
 from policies.search.dictionary import english
 from policies.search.keywords import Keywords
@@ -71,6 +70,7 @@ class Index:
         for entry in self.entries:
             self.glossaries[entry.version_id].learn([entry.title, *entry.headings], entry.text)
         self._version_ids = np.array([entry.version_id for entry in self.entries], dtype=np.int64)
+        self._windows: dict[int, list[tuple[int, int]]] = {}
         self._loose_lines = _loose_lines(self.entries)
 
     def rows_of(self, version_ids: Sequence[int]) -> NDArray[np.bool_]:
@@ -85,13 +85,15 @@ class Index:
         return [self.glossaries[int(pk)] for pk in np.unique(self._version_ids[allowed])]
 
     def windows(self, row: int) -> list[tuple[int, int]]:
-        return windows.split(self.entries[row].text)
+        if row not in self._windows:
+            self._windows[row] = windows.split(self.entries[row].text)
+        return self._windows[row]
 
     @cached_property
     def spellings(self) -> list[str]:
         """What a typo may be mended to, the commonest first."""
-        known = self.keywords.vocabulary | (thesaurus.vocabulary() & english().keys())
-        return sorted((word for word in known if word.isalpha()), key=lambda word: (-english().get(word, 0), word))
+        known = filter(str.isalpha, self.keywords.vocabulary)
+        return sorted(known, key=lambda word: (-english().get(word, 0), word))
 
     @cached_property
     def rows_by_chunk(self) -> dict[int, int]:

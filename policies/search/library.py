@@ -1,14 +1,16 @@
 """One viewer's part of the index, and what a search of it finds."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+
+import numpy as np
 
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 from policies import scope as scopes
 from policies.readers.blocks import one_line
-from policies.search import multilingual, queries, ranking, references
+from policies.search import multilingual, places, queries, ranking, references
 from policies.search.index import Index, current_index
 from policies.search.queries import Query
 from policies.search.ranking import Match
@@ -49,7 +51,7 @@ class Found:
     scope: scopes.Scope
     query: Query
     matches: list[Match]
-    # The multilingual models ranked it, and each score is the odds that the window answers.
+    # The multilingual models ranked it.
     is_foreign: bool = False
     # The clauses that the question names by number. They also lead `matches`.
     named: tuple[Piece, ...] = ()
@@ -72,11 +74,7 @@ class Found:
         )
 
     def hits(self, limit: int) -> list[Hit]:
-        """Passages, each ranked by its best window."""
-        best: dict[int, Match] = {}
-        for match in self.matches:
-            best.setdefault(match.row, match)
-        return [self.hit(match) for match in list(best.values())[:limit]]
+        return [self.hit(match) for match in ranking.best_of_each_passage(self.matches)[:limit]]
 
 
 class Library:
@@ -85,19 +83,27 @@ class Library:
     def __init__(self, viewer: Viewer, question: str, scope: scopes.Scope | None = None) -> None:
         if len(question) > MAX_QUERY_CHARACTERS:
             raise Refusal(f"A search can be at most {MAX_QUERY_CHARACTERS:,} characters long.")
-        self.index = current_index()
+        self.index, self.viewer = current_index(), viewer
         self.scope = scope or scopes.for_question(viewer, question)
         self.allowed = self.index.rows_of(self.scope.version_ids)
 
-    def find(self, question: str, favoured: Mapping[int, float] | None = None) -> Found:
+    def find(self, question: str, before: str = "", near: int | None = None, among: Sequence[int] = ()) -> Found:
+        """A follow-up gives the question `before` it, and the passage `near` that answered that.
+
+        `among` keeps the search to some passages. Passages are given by their chunks' ids.
+        """
         index, allowed, question = self.index, self.allowed, one_line(question)
-        query = queries.prepare(question, index, allowed)
+        query = queries.prepare(question, index, allowed, one_line(before))
+        is_foreign = allowed.any() and multilingual.applies(index, question, allowed)
+        if among:
+            allowed = allowed & np.isin(np.arange(len(allowed)), [index.rows_by_chunk.get(pk, -1) for pk in among])
         if not allowed.any() or not any(map(str.isalnum, question)):
             return Found(index, self.scope, query, [])
-        if not multilingual.applies(index, question, allowed):
-            return Found(index, self.scope, query, ranking.rank(index, query, allowed, favoured))
-        if ranked := multilingual.rank(index, question, allowed, ranking.RERANKED):
-            matches = [Match(row, *index.windows(row)[number], odds) for row, number, odds in ranked]
+        if not is_foreign:
+            matches = ranking.rank(index, query, allowed, self.row_of(near), places.judge(self.viewer, index, question))
+            return Found(index, self.scope, query, matches)
+        if ranked := multilingual.rank(index, f"{before} {question}".strip(), allowed, ranking.RERANKED):
+            matches = [Match(row, *index.windows(row)[number], odds, odds) for row, number, odds in ranked]
             return Found(index, self.scope, query, matches, is_foreign=True)
         return Found(index, self.scope, query, ranking.by_keywords(index, query, allowed))
 
@@ -109,12 +115,14 @@ class Library:
 
         named: list[Piece] = []
         for reference in references.find(one_line(question), is_question=True):
-            places = references.places(self.index, self.allowed.nonzero()[0].tolist(), reference)
-            pieces = [max(place, key=fit) for place in places]
+            found_at = references.places(self.index, self.allowed.nonzero()[0].tolist(), reference)
+            pieces = [max(place, key=fit) for place in found_at]
             best = max(map(fit, pieces), default=0)
             named += [piece for piece in pieces if fit(piece) == best]
         top = found.matches[0].score + 1 if found.matches else 1
-        return replace(found, named=tuple(named), matches=[*(Match(*piece, top) for piece in named), *found.matches])
+        return replace(
+            found, named=tuple(named), matches=[*(Match(*piece, top, 1.0) for piece in named), *found.matches]
+        )
 
     def row_of(self, chunk_id: int | None) -> int | None:
         row = self.index.rows_by_chunk.get(chunk_id or 0)

@@ -1,10 +1,11 @@
-"""A question made ready for search: abbreviations spelled out, typos mended, the handbook's own terms added.
+"""A question made ready for search: abbreviations spelled out and typos mended.
 
 All of it is learned from the passages that the asker may read, so that no restricted text can colour a result.
 """
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,68 +13,51 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hrassist.text import words
-from policies.search import abbreviations, thesaurus
+from policies.search import abbreviations
 from policies.search.dictionary import english
 from policies.search.index import Index
-from policies.search.thesaurus import Concept, Stems
 
-KEYWORD_TERMS = 3
-ROWS_CHECKED = 12
 MAX_RESPELLED = 20
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
-    # With the handbook's name for each everyday phrase, for the encoders; and with several, for keyword search.
-    expanded: str
-    keywords: str
-    # How rare each concept is among the passages.
-    weights: dict[Concept, float]
-    # Concepts that no passage has in any form.
-    absent: frozenset[Concept]
+    # What was asked before, if the question leans on it.
+    before: str
+    # The stems of its words, each with how rare it is among the passages.
+    weights: dict[str, float]
+
+    @property
+    def with_thread(self) -> str:
+        """As the reranker was taught to read a follow-up."""
+        return f"{self.text} (after: {self.before})" if self.before else self.text
+
+    @property
+    def keywords(self) -> str:
+        keys = words.keys(f"{self.text} {self.before}")
+        return " ".join(key for key in keys if key not in words.FUNCTION_WORDS) or self.text
 
     def coverage(self, text: str) -> float:
-        """The weighted share of the question's concepts that the text has."""
-        stemmed = thesaurus.stemmed(text)
-        found = sum(weight for concept, weight in self.weights.items() if concept.is_in(stemmed))
-        return found / (sum(self.weights.values()) or 1)
+        """The weighted share of the question's words that the text has."""
+        found = _stems(text)
+        return sum(weight for stem, weight in self.weights.items() if stem in found) / (sum(self.weights.values()) or 1)
 
 
-def prepare(text: str, index: Index, allowed: NDArray[np.bool_]) -> Query:
+def prepare(text: str, index: Index, allowed: NDArray[np.bool_], before: str = "") -> Query:
     text = _respelled(abbreviations.expand(text, index.glossaries_of(allowed), keep_defined=True), index, allowed)
-    said = thesaurus.stemmed(text)
-    first_terms, more_terms, weights, absent = [], [], {}, set()
-    for concept in thesaurus.concepts(text):
-        counts = {form: _count(form, index, allowed) for form in concept.forms}
-        weights[concept] = math.log(1 + allowed.sum() / (1 + max(counts.values())))
-        if not any(counts.values()):
-            absent.add(concept)
-        terms = [term for term in (*concept.terms, *concept.phrases) if counts[thesaurus.stems(term)]]
-        if concept.is_topic and concept in absent:  # The documents may have yet another name, which encoders can see.
-            terms = list(concept.terms[:1])
-        if not any(thesaurus.stemmed(term) in said for term in terms):
-            more_terms += terms[:KEYWORD_TERMS]
-            first_terms += terms[:1]
-    expanded = f"{text} ({', '.join(dict.fromkeys(first_terms))})" if first_terms else text
-    keywords = [key for key in words.keys(" ".join([text, *more_terms])) if key not in words.FUNCTION_WORDS]
-    return Query(text, expanded, " ".join(keywords) or text, weights, frozenset(absent))
+    counts = {stem: len(index.keywords.rows_with((stem,), allowed)) for stem in words.content(text)}
+    return Query(text, before, {stem: math.log(1 + allowed.sum() / (1 + count)) for stem, count in counts.items()})
 
 
-def _count(phrase: Stems, index: Index, allowed: NDArray[np.bool_]) -> int:
-    """About how many passages have the phrase; exactly zero only if none of the likeliest does."""
-    rows = index.keywords.rows_with(phrase, allowed)
-    if len(phrase) == 1 or not len(rows):
-        return len(rows)
-    checked, wanted = rows[:ROWS_CHECKED], f" {' '.join(phrase)} "
-    return math.ceil(
-        len(rows) * sum(wanted in thesaurus.stemmed(index.entries[row].full_text) for row in checked) / len(checked)
-    )
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(words.stem, words.keys(text)))
 
 
 def _respelled(text: str, index: Index, allowed: NDArray[np.bool_]) -> str:
     def is_known(key: str) -> bool:
-        return key in thesaurus.vocabulary() or bool(len(index.keywords.rows_with((words.stem(key),), allowed)))
+        return bool(len(index.keywords.rows_with((words.stem(key),), allowed)))
 
     suspects = [word for word in words.split(text) if len(word.text) > 4 and word.text.isalpha()]
     suspects = [word for word in suspects if word.key not in words.FUNCTION_WORDS and word.key not in english()]

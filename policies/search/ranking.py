@@ -1,13 +1,18 @@
-"""Ranks windows of text: vectors and keywords make a shortlist, and a cross-encoder reorders it.
+"""Ranks windows of text: vectors and keywords make a shortlist, and the reranker reads it.
 
-The weights were fitted on the tuning handbooks that `docs/figures.md` names. Each signal alone ranks clearly worse.
+`python -m training` fits the weights in `weights.json`, on companies that the encoders were not trained on.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 from numpy.typing import NDArray
+from scipy.special import expit, log_softmax
 
 from hrassist.ml.encoders import optional
 from policies.passages import embeddings
@@ -16,19 +21,21 @@ from policies.search import queries, shapes, vectors
 from policies.search.index import Index
 from policies.search.queries import Query
 
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CANDIDATES = 100
-RERANKED = 16
+RERANKED = 12
 # This many of the best keyword matches are reranked, however distant their vectors.
 KEYWORD_PLACES = 2
 RERANKER_TOKENS = 192
-
 SHORTLIST_KEYWORDS = 0.007
-SIMILARITY = 16.0
-LOGIT = 0.56
-COVERAGE = 1.4
-OPENING = 0.35
-RIGHT_KIND_OF_FIGURE = 1.2
-NAMED_ROW = 3.0
+# Added to the score of a window that answers and is meant for the asker's location.
+OWN_LOCATION = 3.0
+# Taken off the log odds when another embedding model made the shortlist, since nothing was measured with it.
+CAUTION = 0.5
+# With keywords alone, a passage has to have nearly all of the question's words.
+KEYWORD_COVERAGE = (0.4, 0.9)
+
+Signs = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -39,59 +46,100 @@ class Match:
     start: int
     end: int
     score: float
-    similarity: float = 0.0
-    # The cross-encoder's; None when it did not read this window.
-    logit: float | None = None
+    # That its passage answers the question.
+    odds: float = 0.0
+    # What the score was made of. Empty if the reranker did not read this window.
+    signs: Signs = field(default_factory=dict, compare=False)
 
 
 def rank(
-    index: Index, query: Query, allowed: NDArray[np.bool_], favoured: Mapping[int, float] | None = None
+    index: Index,
+    query: Query,
+    allowed: NDArray[np.bool_],
+    earlier_row: int | None = None,
+    location: Callable[[int], int] = lambda row: 0,
 ) -> list[Match]:
-    """Best first, the reranked ones ahead of the rest. `favoured` adds to the score of some rows' windows."""
-    favoured = favoured or {}
+    """Best first, the reranked ones ahead of the rest. `earlier_row` answered the question that this one follows."""
     if (reranker := optional.reranker()) is None:
-        matches = by_keywords(index, query, allowed)
-        return _best_first(replace(match, score=match.score + favoured.get(match.row, 0)) for match in matches)
-
+        return by_keywords(index, query, allowed)
     by_keyword = index.keywords.best(query.keywords, allowed, CANDIDATES)
-    similarities = _similarities(index, query, allowed)
-    floor = min(similarities.values(), default=0.0)
+    is_usual, similarities = _similarities(index, query, allowed)
+    floor, weights = min(similarities.values(), default=0.0), _weights()["usual" if is_usual else "other"]
 
-    def candidate(row: int, number: int) -> Match:
-        similarity = similarities.get((row, number), floor)
-        score = similarity + SHORTLIST_KEYWORDS * min(by_keyword.get(row, 0), 20) + favoured.get(row, 0) / SIMILARITY
-        return Match(row, *index.windows(row)[number], score, similarity)
+    def read(places: list[vectors.Place]) -> list[Match]:
+        matches = [Match(row, *index.windows(row)[number], 0) for row, number in places]
+        logits = reranker.scores(query.with_thread, [text_of(index, match) for match in matches], RERANKER_TOKENS)
+        for at, (match, logit) in enumerate(zip(matches, logits.tolist(), strict=True)):
+            entry = index.entries[match.row]
+            lines = entry.text[match.start : match.end].split("\n")
+            signs = {
+                "reranker": logit,
+                "similarity": similarities.get(places[at], floor),
+                "words_in_passage": query.coverage(entry.full_text),
+                "words_in_window": query.coverage(text_of(index, match)),
+                "names_row": any(shapes.names_row(query.text, line) for line in lines),
+                "answered_before": match.row == earlier_row,
+            }
+            score = weighted(weights["score"], signs) + OWN_LOCATION * location(match.row) * (logit > 0)
+            matches[at] = replace(match, score=score, signs=signs)
+        return matches
 
-    def reranked(matches: list[Match]) -> list[Match]:
-        texts = [text_of(index, match) for match in matches]
-        scored = []
-        for match, logit in zip(matches, reranker.scores(query.expanded, texts, RERANKER_TOKENS), strict=True):
-            score = SIMILARITY * match.similarity + LOGIT * float(logit) + OPENING * (match.start <= 2)
-            score += COVERAGE * query.coverage(index.entries[match.row].full_text) + favoured.get(match.row, 0)
-            score += _shape_bonus(query, index.entries[match.row].text[match.start : match.end])
-            scored.append(replace(match, score=score, logit=float(logit)))
-        return scored
+    def windows_of(row: int) -> list[vectors.Place]:
+        return [(row, number) for number in range(len(index.windows(row)))]
+
+    def promise(place: vectors.Place) -> float:
+        return similarities.get(place, floor) + SHORTLIST_KEYWORDS * min(by_keyword.get(place[0], 0), 20)
 
     keyword_rows = list(by_keyword)[: KEYWORD_PLACES if similarities else RERANKED]
-    keyword_places = [(row, _window_by_words(index, query, row)) for row in keyword_rows]
-    candidates = {place: candidate(*place) for place in (*similarities, *keyword_places)}
-    places = sorted(candidates, key=lambda place: -candidates[place].score)
-    shortlist = list(dict.fromkeys([*keyword_places, *places]))[:RERANKED]
-    ranked = _best_first(reranked([candidates[place] for place in shortlist]))
-    if ranked:  # The figure or the exception may be in a window of the best passage that was not shortlisted.
-        row = ranked[0].row
-        rest = [(row, number) for number in range(len(index.windows(row))) if (row, number) not in shortlist]
-        ranked = _best_first([*ranked, *reranked([candidate(*place) for place in rest])])
-        shortlist += rest
-    lowest = ranked[-1].score if ranked else 0.0
-    unread = (candidates[place] for place in places if place not in shortlist)
-    return ranked + [replace(match, score=lowest - 1 + min(match.score, 1)) for match in unread]
+    nearest = sorted(similarities, key=lambda place: -promise(place))
+    shortlist = list(dict.fromkeys([*((row, _window_by_words(index, query, row)) for row in keyword_rows), *nearest]))
+    shortlist = shortlist[:RERANKED]
+    if earlier_row is not None and allowed[earlier_row]:
+        shortlist += [place for place in windows_of(earlier_row) if place not in shortlist]
+    if not (ranked := _best_first(read(shortlist))):
+        return []
+    # The figure or the exception may be in a window of the best passage that was not shortlisted.
+    rest = [place for place in windows_of(ranked[0].row) if place not in shortlist]
+    ranked = _best_first([*ranked, *read(rest)])
+    best = best_of_each_passage(ranked)
+    odds = {
+        match.row: float(expit(weighted(weights["odds"], signs) - CAUTION * (not is_usual)))
+        for match, signs in zip(best, with_standing(best), strict=True)
+    }
+    unread = (place for place in nearest if place not in (*shortlist, *rest))
+    return [
+        *(replace(match, odds=odds[match.row]) for match in ranked),
+        *(Match(row, *index.windows(row)[at], ranked[-1].score - 2 + min(promise((row, at)), 1)) for row, at in unread),
+    ]
+
+
+def with_standing(passages: list[Match]) -> list[Signs]:
+    """Each passage's signs, with how it stands among its rivals."""
+    shares = log_softmax([match.score for match in passages])
+    return [match.signs | {"share": max(share, -6), "one": 1} for match, share in zip(passages, shares, strict=True)]
+
+
+def weighted(weights: Signs, signs: Signs) -> float:
+    return sum(weight * signs[name] for name, weight in weights.items())
+
+
+def best_of_each_passage(matches: Iterable[Match]) -> list[Match]:
+    best: dict[int, Match] = {}
+    for match in matches:
+        best.setdefault(match.row, match)
+    return list(best.values())
 
 
 def by_keywords(index: Index, query: Query, allowed: NDArray[np.bool_]) -> list[Match]:
     """The ranking without any model."""
     scores = index.keywords.best(query.keywords, allowed, CANDIDATES // 2)
-    return [Match(row, *index.windows(row)[_window_by_words(index, query, row)], scores[row]) for row in scores]
+    matches = [Match(row, *index.windows(row)[_window_by_words(index, query, row)], scores[row]) for row in scores]
+    coverages = (query.coverage(text_of(index, match)) for match in matches)
+    odds = np.interp(list(coverages), KEYWORD_COVERAGE, (0, 1)).tolist()
+    return [
+        replace(match, odds=own if at == 0 else own / 2)
+        for at, (match, own) in enumerate(zip(matches, odds, strict=True))
+    ]
 
 
 def warm_up(index: Index) -> None:
@@ -104,23 +152,25 @@ def text_of(index: Index, match: Match) -> str:
     return embedded_text(entry.title, entry.headings, entry.text[match.start : match.end])
 
 
-def _shape_bonus(query: Query, window: str) -> float:
-    """A score for what encoders overlook: "how long" wants a duration, and "grade B" is not "grade C"."""
-    names_row = any(shapes.names_row(query.text, line) for line in window.split("\n"))
-    return RIGHT_KIND_OF_FIGURE * bool(shapes.has_wanted_figure(query.text, window)) + NAMED_ROW * names_row
+@cache
+def _weights() -> dict[str, dict[str, Signs]]:
+    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
 
 
 def _best_first(matches: Iterable[Match]) -> list[Match]:
     return sorted(matches, key=lambda match: -match.score)
 
 
-def _similarities(index: Index, query: Query, allowed: NDArray[np.bool_]) -> dict[tuple[int, int], float]:
-    if (model := embeddings.active()) is None:
-        return {}
-    texts = list(dict.fromkeys((query.text, query.expanded)))
+def _similarities(index: Index, query: Query, allowed: NDArray[np.bool_]) -> tuple[bool, dict[vectors.Place, float]]:
+    """Whether the usual models made them, and the nearest windows."""
     # A remote embedder can fail at any call.
-    found = optional.attempt(lambda: model.embedder.queries(texts))
-    return {} if found is None else vectors.nearest(index, model.name, found.mean(axis=0), allowed, CANDIDATES)
+    model = embeddings.active()
+    if model is None or (found := optional.attempt(lambda: model.embedder.queries([query.with_thread]))) is None:
+        return False, {}
+    # The request reader has learned where answers lie in the usual model's space, so no passage is embedded anew.
+    reader = optional.request_reader() if model.name == settings.ROUTER_MODEL else None
+    vector = (found[0] + reader.read(query.text, query.before).vector) / 2 if reader else found[0]
+    return bool(reader), vectors.nearest(index, model.name, vector, allowed, CANDIDATES)
 
 
 def _window_by_words(index: Index, query: Query, row: int) -> int:

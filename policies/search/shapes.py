@@ -1,38 +1,8 @@
-"""What the form of a question says about the form of its answer."""
+"""What encoders overlook in a table: that "grade B" is not "grade C"."""
 
 import re
 
-from hrassist.text import numbers, sentences
-
-_TIME = r"(?:minute|hour|day|week|month|quarter|year)s?\b"
-# What is asked, and what must follow a number (or stand without one) to answer it.
-WANTED = [
-    (re.compile(asks, re.IGNORECASE), re.compile(gives, re.IGNORECASE))
-    for asks, gives in (
-        (
-            r"\bhow often\b|\bhow many times\b",
-            rf"#\W+times\b|\b(?:once|twice|(?:every|each|per) (?:\S+ )?{_TIME}"
-            r"|(?:dai|week|month|quarter|year|annual)ly)",
-        ),
-        (
-            rf"\bhow (?:long|soon|early|fast|quickly|far (?:ahead|in))\b|\bhow many (?:\w+ )?{_TIME}",
-            rf"(?:#|\ban?\b)\W+(?:\S+ ){{0,2}}{_TIME}|\bunlimited\b",
-        ),
-        (r"\bwhat (?:percent|share|portion)", r"#\s?(?:%|per ?cent)"),
-        (r"\bhow (?:many|much|big)\b|\b(?:cap|limit|maximum|minimum)\b", r"#|\bunlimited\b"),
-    )
-]
-
-
-def has_wanted_figure(question: str, text: str) -> bool | None:
-    """Whether the text has the kind of figure that the question asks for; None if it asks for none."""
-    gives = next((gives for asks, gives in WANTED if asks.search(question)), None)
-    if gives is None:
-        return None
-    text = text.replace("#", " ")
-    for figure in reversed(numbers.find(text)):
-        text = f"{text[: figure.start]}#{text[figure.end :]}"
-    return bool(gives.search(text))
+from hrassist.text import sentences
 
 
 def names_row(question: str, line: str) -> bool:

@@ -21,7 +21,6 @@ from agents.tools.base import (
     Result,
     Tool,
     ToolContext,
-    examples,
 )
 from agents.tools.markup import escape, link
 from hrassist.text import numbers, words
@@ -136,8 +135,8 @@ AGENT = Agent(
         Tool(case_status, label=_("Read the employee’s cases"), privacy=Privacy.OPEN),
     ],
     intents=[
-        Intent("person", "a request for a person", examples("person"), _hand_over, evidence=_wants_a_person),
-        Intent("case_status", "a question about their case", examples("case_status"), _look_up, evidence=_evidence),
+        Intent("person", "a request for a person", (), _hand_over, evidence=_wants_a_person),
+        Intent("case_status", "a question about their case", (), _look_up, evidence=_evidence),
     ],
     actions=[open_case, mark_confidential],
 )

@@ -3,11 +3,12 @@
 With the right observation already in hand, most questions need one model call.
 """
 
-from agents.core.plan import PlannedPart
+from agents.core.plan import PlannedPart, Tier
 from agents.core.scratchpad import Scratchpad
-from agents.reasoners.planning.planner import LAST_RESORT, MAX_PARTS, SURE
+from agents.reasoners.planning.planner import MAX_PARTS, request_for
+from agents.reasoners.planning.ranker import POLICY
 from agents.tools import registry
-from agents.tools.base import Call, Request
+from agents.tools.base import Call
 
 SEARCH = "search_policies"
 
@@ -16,11 +17,11 @@ def likely(pad: Scratchpad, parts: list[PlannedPart]) -> list[tuple[str, Call]]:
     """The calls that the plan makes likely, each with its thought."""
     calls = []
     for index, part in enumerate(parts[:MAX_PARTS]):
-        intent, is_sure = part.intents[0], (part.odds or 0) >= SURE
+        intent, is_sure = (part.intents or [POLICY])[0], part.tier == Tier.SURE
         # What a follow-up leans on is for the model to work out, and a doubtful guess would read records for nothing.
-        first = _first_call(pad, part, intent) if intent != LAST_RESORT and is_sure and not part.leans else None
+        first = _first_call(pad, part, intent) if intent != POLICY and is_sure and not part.leans else None
         calls += [first] if first else []
-        if intent in (LAST_RESORT, "eligibility") or not is_sure:
+        if intent in (POLICY, "eligible") or not is_sure:
             before = [other.text for other in parts[:index]] or [
                 run.text for run in pad.earlier_runs[-1:] if not run.is_private
             ]
@@ -46,7 +47,9 @@ def _first_call(pad: Scratchpad, part: PlannedPart, intent: str) -> tuple[str, C
     # What is put to the employee for a yes is never made on a guess.
     if any(agent.actions for agent in registry.AGENTS if agent.name == registry.agent_of(intent)):
         return None
-    move = registry.intents()[intent].next_action(Request(pad.viewer, part.text, part.question), [])
+    move = registry.intents()[intent].next_action(
+        request_for(pad.viewer, part, {}, [item.intent for item in part.candidates].index(intent)), []
+    )
     if move is None or not isinstance(move[1], Call):
         return None
     return (move[0], move[1]) if registry.tools()[move[1].tool].is_for_model else None

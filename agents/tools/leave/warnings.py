@@ -38,7 +38,7 @@ def notice_rule(context: ToolContext, kind: LeaveKind) -> Result | None:
     extracts = finding.extracts if finding.is_disputed else finding.extracts[:1]
     if not extracts or not all(_is_notice_for(extract, kind) for extract in extracts):
         return None
-    return policy.result_of(replace(finding, hits=[], extracts=extracts, verdict=None), question, context)
+    return policy.result_of(replace(finding, hits=[], extracts=extracts), question, context)
 
 
 def _is_notice_for(extract: Extract, kind: LeaveKind) -> bool:

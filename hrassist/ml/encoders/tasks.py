@@ -16,6 +16,7 @@ from hrassist.ml.encoders.tokens import Token
 
 REMEMBERED_QUERIES = 1024
 REMEMBERED_QUERY_CHARACTERS = 300
+REMEMBERED_PAIRS = 256
 MIN_PAIR_TOKENS = 8
 MAX_CONTEXT_CHARACTERS = 100_000
 MAX_ANSWER_TOKENS = 30
@@ -82,16 +83,17 @@ class Reranker:
     def __init__(self, name: str) -> None:
         self.name = name
         self._encoder = Encoder(name, "reranking")
+        # The passage that is chosen is scored again when it is quoted.
+        self._remembered = lru_cache(REMEMBERED_PAIRS)(self._score)
 
     def scores(self, query: str, passages: Sequence[str], max_tokens: int = 256) -> NDArray[np.float32]:
         """One logit per passage, higher for a better match. The limit covers query and passage."""
         limit = min(max(max_tokens, MIN_PAIR_TOKENS), self._encoder.card.max_tokens)
+        return np.array(spread(lambda passage: self._remembered(query, passage, limit), passages), dtype=np.float32)
 
-        def score(passage: str) -> float:
-            encoding = self._encoder.tokenizer.encode(query, passage, max_tokens=limit)
-            return float(self._encoder.run(encoding.ids, encoding.type_ids).item())
-
-        return np.array(spread(score, passages), dtype=np.float32)
+    def _score(self, query: str, passage: str, limit: int) -> float:
+        encoding = self._encoder.tokenizer.encode(query, passage, max_tokens=limit)
+        return float(self._encoder.run(encoding.ids, encoding.type_ids).item())
 
 
 class Span(NamedTuple):

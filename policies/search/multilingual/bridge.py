@@ -4,7 +4,6 @@ It is a ridge regression between the two models' vectors for the same English ph
 """
 
 import threading
-import tomllib
 from dataclasses import dataclass
 from importlib import resources
 from itertools import cycle
@@ -60,12 +59,12 @@ def between(source: Embedder, target: Embedder) -> Bridge:
 
 
 def _between(source: Embedder, target: Embedder) -> Bridge:
-    thesaurus = resources.files("policies.search").joinpath("thesaurus.toml").read_text("utf-8")
-    topics = tomllib.loads(thesaurus)["topics"].values()
-    terms = list(dict.fromkeys(term for topic in topics for term in topic["terms"] if not term.isupper()))
-    # A topic's first cues are its everyday English ones.
-    phrases = [*terms, *(cue for topic in topics for cue in topic["cues"][:2])]
-    phrases += [frame.format(topic["terms"][0]) for topic, frame in zip(topics, cycle(FRAMES))]
+    # Each line has a handbook's names for a workplace subject, and then some everyday ones.
+    lines = resources.files(__package__).joinpath("subjects.txt").read_text("utf-8").splitlines()
+    subjects = [[half.split(", ") for half in line.split(" | ")] for line in lines]
+    terms = list(dict.fromkeys(term for names, _ in subjects for term in names))
+    phrases = [*terms, *(phrase for _, everyday in subjects for phrase in everyday)]
+    phrases += [frame.format(names[0]) for (names, _), frame in zip(subjects, cycle(FRAMES))]
     path = user_cache_path("hrassist") / arrays.file_name("bridge", source.name, target.name, RIDGE, phrases)
     stored = arrays.read(path)
     if not stored or stored["weights"].shape != (source.dimensions, target.dimensions):

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agents.core.cards import Values
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result, examples, open_card
+from agents.tools.base import Call, Intent, Request, Result, open_card
 from agents.tools.leave.away import GROUP_FIELDS, who_is_away
 from agents.tools.phrases import mentions
 from hrassist.employees.access import Viewer
@@ -130,7 +130,7 @@ def _is_dated(text: str) -> bool:
 INTENT = Intent(
     "absences",
     "a question about who is away",
-    examples("absences"),
+    (),
     next_action,
     fallbacks=("people", "policy"),
     evidence=evidence,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agents.models import Outcome
 from agents.reasoners.builtin.prefill import policy
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result, examples
+from agents.tools.base import Call, Intent, Request, Result
 from agents.tools.phrases import Phrases, mentions
 from agents.tools.records.subjects import SubjectReader, chosen_namesake
 from hrassist.employees.query import ME, Subject
@@ -76,5 +76,5 @@ def evidence(text: str) -> float:
 
 registry.extend(
     "eligibility",
-    intents=[Intent("eligibility", "a question of who qualifies", examples("eligibility"), check, evidence=evidence)],
+    intents=[Intent("eligibility", "a question of who qualifies", (), check, evidence=evidence)],
 )

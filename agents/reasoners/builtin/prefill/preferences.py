@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.models import Outcome
 from agents.reasoners.builtin.prefill import statements
 from agents.tools import profile, registry
-from agents.tools.base import Call, Intent, Request, Result, examples
+from agents.tools.base import Call, Intent, Request, Result
 from hrassist.schedule.worktime import preferences
 from hrassist.schedule.worktime.models import Preference
 
@@ -60,7 +60,7 @@ def set_apart(message: str) -> tuple[str, str]:
 INTENT = Intent(
     "preference",
     "about a personal preference",
-    examples("preference"),
+    (),
     next_action,
     evidence=evidence,
     set_apart=set_apart,

@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.models import Outcome
 from agents.reasoners.builtin.prefill.leave import calls, reading
-from agents.tools.base import Call, Intent, Request, Result, examples, open_card
+from agents.tools.base import Call, Intent, Request, Result, open_card
 from agents.tools.phrases import mentions
 from hrassist.text import words
 from hrassist.text.when import tokens
@@ -182,7 +182,7 @@ INTENTS = [
     Intent(
         "take_leave",
         "a request for time off",
-        examples("take_leave"),
+        (),
         act,
         fallbacks=("policy",),
         evidence=evidence_of_request,
@@ -191,7 +191,7 @@ INTENTS = [
     Intent(
         "requested_leave",
         "about leave that has been requested",
-        examples("requested_leave"),
+        (),
         act,
         fallbacks=("policy",),
         evidence=evidence_of_upkeep,
@@ -200,7 +200,7 @@ INTENTS = [
     Intent(
         "leave_forecast",
         "a question about a future leave balance",
-        examples("leave_forecast"),
+        (),
         forecast,
         fallbacks=("policy",),
         evidence=evidence_of_forecast,

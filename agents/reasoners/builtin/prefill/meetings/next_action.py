@@ -14,7 +14,7 @@ from agents.reasoners.builtin.prefill.meetings import people, tagging, times
 from agents.reasoners.builtin.prefill.meetings.draft import Draft
 from agents.reasoners.builtin.prefill.meetings.spans import Label
 from agents.reasoners.builtin.prefill.meetings.tagging import ParsedMeeting
-from agents.tools.base import Call, Intent, Request, Result, examples, open_card
+from agents.tools.base import Call, Intent, Request, Result, open_card
 from agents.tools.markup import escape
 from agents.tools.meetings import booked
 from agents.tools.meetings.thread import Thread
@@ -279,7 +279,7 @@ def _move(meeting: int, draft: Draft, doubt: str) -> Call:
 INTENT = Intent(
     "meeting",
     "a request about a meeting",
-    examples("meeting"),
+    (),
     arrange,
     fallbacks=("policy", "own_record", "people"),
     evidence=evidence,

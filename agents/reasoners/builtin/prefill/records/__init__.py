@@ -140,7 +140,7 @@ registry.extend(
         Intent(
             "own_record",
             "a question about the asker's own record",
-            examples("own_record"),
+            (),
             partial(look_up, about_self=True),
             evidence=own_evidence,
             fallbacks=("spending", "calculation", "policy"),
@@ -148,11 +148,11 @@ registry.extend(
         Intent(
             "people",
             "a question about colleagues or a team",
-            examples("people"),
+            (),
             partial(look_up, about_self=False),
             evidence=people_evidence,
             fallbacks=("spending", "calculation", "policy"),
         ),
-        Intent("change", "an order to change a record", examples("change"), refuse_change),
+        Intent("change", "an order to change a record", (), refuse_change),
     ],
 )

@@ -92,7 +92,7 @@ registry.extend(
         Intent(
             "spending",
             "a question about money spent",
-            examples("spending"),
+            (),
             add_up,
             fallbacks=("policy",),
             evidence=evidence,

@@ -26,7 +26,7 @@ registry.extend(
         Intent(
             "calculation",
             "a sum to work out",
-            examples("calculation"),
+            (),
             work_out,
             fallbacks=("own_record", "policy"),
             evidence=evidence,

@@ -1,16 +1,12 @@
-"""What can be said about the quoted clauses in code: a plain yes or no, and that two documents disagree."""
+"""Notices that two documents disagree."""
 
 import re
 from fractions import Fraction
 
 from hrassist.text import negation, numbers, sentences, words
-from policies.answers.quoting import QUALIFIES, Extract
-from policies.search import Found, thesaurus
+from policies.search import Found
 from policies.search.ranking import Match
 
-ASKS_PERMISSION = re.compile(
-    r"\W*(?:can|may|could)\b|\W*(?:am|is|are)\b.*\b(?:allowed|permitted|eligible|entitled)\b", re.I
-)
 FORBIDS = re.compile(
     r"\b(?:cannot|can.t|may not|must not|not (?:be )?(?:allowed|permitted|eligible|entitled)|prohibited|forbidden)\b",
     re.I,
@@ -19,8 +15,6 @@ ALLOWS = re.compile(r"\b(?:can|may|(?:is|are) (?:allowed|permitted|eligible|enti
 CONDITION = re.compile(
     r"\b(?:if|unless|except|only|provided|when|while|during|some|after|before|until|however|but|or)\b", re.I
 )
-COMPANY_ACTS = re.compile(r"\W*(?:(?:can|may|could|is) )?(?:the |my |our )?company\b", re.I)
-NAMES_EVERYONE = re.compile(r"(?:all )?(?:employees|staff|workers)\b", re.I)
 # Words that neither narrow a clause nor a question.
 GENERAL = frozenset(
     words.content(
@@ -36,47 +30,8 @@ RIVAL_MARGIN = 5.0
 RIVAL_OVERLAP = 0.5
 
 
-def yes_or_no(question: str, extracts: list[Extract]) -> bool | None:
-    """A plain yes or no, if one sentence says just what was asked, with no condition or narrower subject."""
-    if len(extracts) != 1 or not ASKS_PERMISSION.match(question) or _negations(question) or numbers.find(question):
-        return None
-    quoted = [sentence.text for piece in extracts[0].pieces for sentence in sentences.split(piece)]
-    if any(CONDITION.search(text) for text in (question, *quoted)):
-        return None
-    hit = extracts[0].hit
-    if any(QUALIFIES.match(sentence.text) for sentence in sentences.split(hit.passage)):
-        return None
-    verdicts = set()
-    for text in quoted:
-        label, clause = text.split(": ", 1) if re.match(r"[^:.]{1,40}: ", text) else ("", text)
-        # "You may ..." under the heading "Directors" speaks to them alone.
-        heading = "" if NAMES_EVERYONE.match(clause) else " ".join(hit.headings[-1:])
-        if not _says_the_same(f"{label} {heading}", question) or not _has_the_same_roles(question, clause):
-            continue
-        if _says_the_same(question, clause) and _says_the_same(clause, question) and not numbers.find(clause):
-            if _negations(clause) <= 1 and FORBIDS.search(clause):
-                verdicts.add(False)
-            elif ALLOWS.search(clause) and not _negations(" ".join(quoted)):
-                verdicts.add(True)
-    return verdicts.pop() if len(verdicts) == 1 else None
-
-
 def _negations(text: str) -> int:
     return negation.count(text) + words.keys(text).count("without")
-
-
-def _says_the_same(text: str, other: str) -> bool:
-    stemmed = thesaurus.stemmed(other)
-    return all(concept.is_in(stemmed) or set(concept.said) <= GENERAL for concept in thesaurus.concepts(text))
-
-
-def _has_the_same_roles(question: str, clause: str) -> bool:
-    """Whether both say who does what to whom alike, judged by the order of their words."""
-    asked, stated = (
-        [stem for stem in dict.fromkeys(words.content(text)) if stem not in GENERAL] for text in (question, clause)
-    )
-    is_in_order = [stem for stem in asked if stem in stated] == [stem for stem in stated if stem in asked]
-    return is_in_order and bool(COMPANY_ACTS.match(question)) == bool(COMPANY_ACTS.match(clause))
 
 
 def _is_one_rule(subject: set[str], other: set[str]) -> bool:
