@@ -1,6 +1,7 @@
 """A fictional company's handbook and columns, as the product would hold them."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -54,20 +55,25 @@ class Company:
     def vectors(self) -> NDArray[np.float32]:
         return encoders.embedder(settings.ROUTER_MODEL).passages([window.text for window in self.windows])
 
-    @cached_property
-    def _keys(self) -> list[str]:
-        return [f" {' '.join(words.keys(window.text))} " for window in self.windows]
-
     def answering(self, part: Part) -> list[int]:
-        """The windows that hold one of the part's phrases."""
-        if part.label not in ("policy", "sum", "eligible") or part.phrases == ("none",):
-            return []
-        found = []
-        for phrase in map(words.keys, part.phrases):
-            exact = [at for at, keys in enumerate(self._keys) if f" {' '.join(phrase)} " in keys]
-            shares = [sum(f" {key} " in keys for key in phrase) / len(phrase) for keys in self._keys]
-            found += exact or [int(np.argmax(shares))] * (max(shares) >= SHARE_OF_PHRASE)
-        return sorted(set(found))
+        return answering(part, [window.text for window in self.windows])
+
+
+def answering(part: Part, texts: Sequence[str]) -> list[int]:
+    """The places of the texts that hold one of the part's phrases."""
+    if part.label not in ("policy", "sum", "eligible") or part.phrases == ("none",):
+        return []
+    found, folded = [], list(map(_folded, texts))
+    for phrase in map(words.keys, part.phrases):
+        exact = [at for at, text in enumerate(folded) if f" {' '.join(phrase)} " in text]
+        shares = [sum(f" {key} " in text for key in phrase) / len(phrase) for text in folded]
+        found += exact or [int(np.argmax(shares))] * (max(shares) >= SHARE_OF_PHRASE)
+    return sorted(set(found))
+
+
+@cache
+def _folded(text: str) -> str:
+    return f" {' '.join(words.keys(text))} "
 
 
 @cache

@@ -56,14 +56,3 @@ def calibrate(reader: MessageReader | None, words: adapter.Head, held_out: Seque
         lined, escalated = (100 * np.mean(np.array(values) >= limit) for limit in thresholds)
         logger.info("  %d %s: %.1f%% escalated, %.1f%% get at least the line", len(values), kind, escalated, lined)
     return thresholds
-
-
-def log_label_accuracy(reader: MessageReader, held_out: Sequence[Message]) -> None:
-    right: dict[str, list[bool]] = {}
-    for message in held_out:
-        if (example := screen_examples.Example.of(message)).labels:
-            logits = reader.read(example.text, example.before)["label"]
-            kind = "next turns" if example.before else "first turns"
-            right.setdefault(kind, []).append(max(logits, key=logits.__getitem__) in example.labels)
-    for kind, values in right.items():
-        logger.info("  %d %s: %.1f%% labelled right", len(values), kind, 100 * np.mean(values))

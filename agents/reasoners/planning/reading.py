@@ -15,15 +15,18 @@ EVEN = 0.5
 
 
 def split(message: str, before: str) -> list[str]:
-    if (reader := optional.request_reader()) is None:
-        return [message]
-    tagged = reader.read(message, before)
+    reader = optional.request_reader()
+    return parts_of(message, reader.read(message, before)) if reader else [message]
+
+
+def parts_of(message: str, tagged: Tagged) -> list[str]:
     classes, odds = tagged.of_tokens("begins")
     starts = [0]
     for token, row in zip(tagged.tokens, odds, strict=True):
         is_word_start = not message[token.start - 1 : token.start].isalnum()
-        # The reader may mark two neighbouring words, as in "and also".
-        if row[classes.index("part")] > EVEN and is_word_start and len(message[starts[-1] : token.start].split()) > 1:
+        # The reader may mark two neighbouring words, as in "and also". Only the first part can be a single word.
+        is_apart = len(message[starts[-1] : token.start].split()) >= min(len(starts), 2)
+        if row[classes.index("part")] > EVEN and is_word_start and is_apart:
             starts.append(token.start)
     return [message[start:end].strip() for start, end in pairwise([*starts, len(message)])]
 
@@ -40,7 +43,7 @@ def understand(text: str, before: str) -> Understanding:
     tagged = reader.read(text, before)
     labels = _kept(_with_second_opinion(tagged.odds("label"), text, before))
     options = {head: _kept(tagged.odds(head)) for head in reader.heads if head.partition(".")[0] in labels}
-    understood = Understanding(labels=labels, options=options, spans=_spans(text, tagged))
+    understood = Understanding(labels=labels, options=options, spans=spans_of(text, tagged))
     own = [field for field in fields().values() if field.kind == Kind.LEAVE or field.is_company_column]
     if "record" in labels:
         understood.show = _kept(tagged.odds("show"))
@@ -61,7 +64,7 @@ def _with_second_opinion(labels: dict[str, float], text: str, before: str) -> di
     return {label: (odds + weights.get(label, 0) / sum(weights.values())) / 2 for label, odds in labels.items()}
 
 
-def _spans(text: str, tagged: Tagged) -> list[Span]:
+def spans_of(text: str, tagged: Tagged) -> list[Span]:
     (roles, of_role), (names, of_field), (_, begins) = map(tagged.of_tokens, ("role", "field", "begins"))
     # For each token: its role, and the number of its span. The pieces of one word stay together.
     places: list[tuple[int, int]] = []
