@@ -24,6 +24,7 @@ from hrassist.employees.reports import MixedPay
 from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted
 from hrassist.errors import Refusal
 from hrassist.files.tables.writing import Value
+from hrassist.ml.llm import servers
 from hrassist.system.audit import services as audit
 
 BUSY_RETRY_SECONDS = 15
@@ -187,7 +188,8 @@ def _accept(conversation: Conversation, text: str, idempotency_key: str) -> Run:
     conversation.updated_at = timezone.now()
     conversation.save(update_fields=["title", "updated_at"])
     # What follows a disclosure is mostly about it. The flag is read afresh, since a worker or a reviewer sets it.
-    may_use_model = settings.MODEL and Conversation.objects.filter(pk=conversation.pk, is_confidential=False).exists()
+    ordinary = Conversation.objects.filter(pk=conversation.pk, is_confidential=False)
+    may_use_model = servers.is_connected() and ordinary.exists()
     return Run.objects.create(
         conversation=conversation,
         text=text,

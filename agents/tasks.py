@@ -1,15 +1,13 @@
 """The Celery tasks that take steps. The loop queues them by name."""
 
 from celery import shared_task
-from django.conf import settings
 
 from agents.loop import runner
 
 
 @shared_task
 def take_step(run_id: str, number: int) -> None:
-    # With no model, this process has no threads for one.
-    runner.take_queued_step(run_id, number, may_wait=not settings.MODEL)
+    runner.take_queued_step(run_id, number, may_wait=False)
 
 
 @shared_task

@@ -49,6 +49,8 @@ CSRF_FAILURE_VIEW = "hrassist.system.running.views.csrf_failure"
 # The assistant
 
 MODEL = env.text("HRASSIST_MODEL")
+MODEL_HOSTS = env.host_names("HRASSIST_MODEL_HOSTS")
+MODEL_DRAFTS = env.flag("HRASSIST_MODEL_DRAFTS", True)
 MODEL_TIMEOUT_SECONDS = env.number("HRASSIST_MODEL_TIMEOUT_SECONDS", 30, minimum=0.1)
 DAILY_TOKENS_PER_EMPLOYEE = env.whole_number("HRASSIST_DAILY_TOKENS_PER_EMPLOYEE", 500_000)
 DAILY_TOKENS_PER_COMPANY = env.whole_number("HRASSIST_DAILY_TOKENS_PER_COMPANY", 20_000_000)
@@ -95,6 +97,7 @@ WARM_UP = [
     "agents.reasoners.planning.planner.warm_up",
     "agents.oversight.sensitive.recognition.warm_up",
 ]
+MODEL_IN_USE = "hrassist.language_model.in_use.server"
 NAME_MENTIONS = [
     "policies.mentions.mentions",
     "hrassist.access.logins.roles.mentions",
@@ -102,6 +105,7 @@ NAME_MENTIONS = [
     "hrassist.schedule.worktime.mentions.mentions",
 ]
 REPEATED_AFTER_RESTORE = [
+    "hrassist.language_model.restoring.REPETITION",
     "policies.restoring.REPETITION",
     "agents.oversight.approved.restoring.REPETITION",
     "agents.oversight.cases.restoring.REPETITION",
@@ -134,6 +138,7 @@ PERSONAL_DATA = [
     "hrassist.system.mail",
     "hrassist.intake.imports",
     "hrassist.intake.sync",
+    "hrassist.language_model",
     "hrassist.access.company",
     "hrassist.access.privacy",
     "hrassist.employees",
@@ -143,6 +148,7 @@ PERIODIC_JOBS = [
     Job("hrassist.access.privacy.retention.purge", 60, Queue.TIMER),
     Job("hrassist.intake.previews.services.delete_expired", 600, Queue.TIMER),
     Job("hrassist.intake.employees.undo.forget_expired", 3600, Queue.TIMER),
+    Job("hrassist.language_model.tasks.find_dialect", 300, Queue.INDEXING),
     Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
     Job("policies.rereading.reread_next", 30, Queue.INDEXING),
     Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
@@ -282,6 +288,7 @@ INSTALLED_APPS = [
     "hrassist.accounts",
     "hrassist.system.audit",
     "hrassist.backup",
+    "hrassist.language_model",
     "hrassist.employees",
     "hrassist.expenses",
     "hrassist.schedule.leave",

@@ -15,6 +15,7 @@ from tests import migrated
 from tests.labelled import labelled  # noqa: F401
 from tests.mail_server import smtp  # noqa: F401
 from tests.processes import DATABASE_URL, site  # noqa: F401
+from tests.provider_stand_ins import stand_in  # noqa: F401
 from tests.remembered_encoders import remembered_encoders  # noqa: F401
 from tests.scripted_model import allowed_model_servers, each_provider, model  # noqa: F401
 from tests.selection import pytest_addoption, pytest_collection_modifyitems  # noqa: F401

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from collections import deque
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -131,27 +132,27 @@ def serving():
 def allowed_model_servers(monkeypatch):
     """Stops any test, before it sends anything, whose client points anywhere but at its own scripted server.
 
-    It also clears what earlier tests taught the client about outages and servers.
+    A stand-in is allowed by its transport. Outages of earlier tests are forgotten.
     """
-    from hrassist.ml.llm import breaker, dialects, providers
+    from hrassist.ml.llm import breaker, providers
 
     allowed, connect = [], providers.connect
 
-    def guarded():
-        client = connect()
-        if not any(f"{client.base_url}/".startswith(f"{url}/") for url in allowed):
+    def guarded(server):
+        client = connect(server)
+        is_scripted = any(f"{client.base_url}/".startswith(f"{url}/") for url in allowed)
+        if not is_scripted and client._client._transport not in allowed:
             pytest.fail("Tests may reach only a scripted model: use the `model` fixture.")
         return client
 
     monkeypatch.setattr(providers, "connect", guarded)
     monkeypatch.setattr(providers, "entra_tokens", lambda: pytest.fail("Tests may use only a stand-in for Entra ID."))
-    breaker.reset()
-    dialects.forget()
+    monkeypatch.setattr(breaker, "PREFIX", uuid.uuid4().hex)
     return allowed
 
 
 @pytest.fixture
-def model(settings, monkeypatch, allowed_model_servers):
+def model(db, settings, monkeypatch, allowed_model_servers):
     with serving() as server:
         allowed_model_servers.append(server.url)
         settings.MODEL = "scripted"
@@ -161,14 +162,13 @@ def model(settings, monkeypatch, allowed_model_servers):
         yield server
 
 
-@pytest.fixture(params=["openai", "azure", "azure-v1"])
+@pytest.fixture(params=["openai", "azure"])
 def each_provider(request, model, monkeypatch):
-    """The `model` fixture, once for each URL shape. Requests must arrive at that shape's path."""
+    """The `model` fixture, once for each URL shape of Chat Completions. Requests must arrive at that shape's path."""
     model.provider, path = request.param, "/v1/chat/completions"
     if request.param != "openai":
-        is_v1 = request.param == "azure-v1"
-        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", f"{model.url}/openai/v1/" if is_v1 else model.url)
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model.url)
         monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
-        path = "/openai/v1/chat/completions" if is_v1 else "/openai/deployments/scripted/chat/completions"
+        path = "/openai/deployments/scripted/chat/completions"
     yield model
     assert {sent.path.partition("?")[0] for sent in model.requests} <= {path}

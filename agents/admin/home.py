@@ -21,7 +21,9 @@ from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
 from hrassist.intake.sync import attention
 from hrassist.intake.sync.admin import overview
-from hrassist.ml.llm import breaker
+from hrassist.language_model import services as connections
+from hrassist.language_model.models import Connection
+from hrassist.ml.llm import breaker, servers
 from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location
 from hrassist.system.admin.base import actor, viewer
@@ -42,12 +44,30 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
         context |= panels.context(user, request.GET.get("days", ""))
         latest = confidential.listed_runs(user).order_by("-created_at")[:RECENT_ROWS]
         context["questions"] = [{"run": run, "text": preview(run), "outcome": outcome_badge(run)} for run in latest]
+    if connections.may_manage(user):
+        context["tasks"] += _model_tasks(user)
+        context["invites_a_model"] = not (settings.MODEL or Connection.objects.exists())
     if user.is_reviewer:
         context["tasks"] += _review_tasks(user)
     if user.is_hr:
         context["tasks"] += [*attention.tasks(), *_tasks(viewer(request))]
         context["syncs"] = overview()
     return context
+
+
+def _model_tasks(user: User) -> list[dict[str, str]]:
+    found = []
+    if (server := servers.current()) and (outage := breaker.outage(server)):
+        # The provider's words may quote a question, and an administrator alone reads none.
+        cause = outage.explained if user.is_hr else outage.cause
+        text = _("%(cause)s The built-in reasoner answers meanwhile.") % {"cause": cause}
+        found.append((_("The language model is not answering"), text))
+    waiting = Connection.objects.filter(status=Connection.Status.WAITING).first()
+    if waiting and not settings.MODEL and (user.is_hr or not connections.is_new_address(waiting)):
+        text = _("%s passed its test. It answers nobody until you switch to it.") % waiting
+        found.append((_("A language model waits for you"), text))
+    url = reverse("admin:language_model_connection_changelist")
+    return [{"title": title, "text": text, "button": _("See the model"), "url": url} for title, text in found]
 
 
 def _review_tasks(user: User) -> list[dict[str, str]]:
@@ -76,13 +96,6 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
     def add(title: str, text: str, button: str, route: str, query: str = "") -> None:
         tasks.append({"title": title, "text": text, "button": button, "url": reverse(f"admin:{route}") + query})
 
-    if settings.MODEL and (cause := breaker.cause()):
-        add(
-            _("The language model is not answering"),
-            _("%(cause)s The built-in reasoner answers meanwhile.") % {"cause": cause},
-            _("See the questions"),
-            "agents_run_changelist",
-        )
     if flagged := ApprovedAnswer.objects.flagged().count():
         add(
             ngettext("%d approved answer to check", "%d approved answers to check", flagged) % flagged,

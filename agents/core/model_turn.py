@@ -1,5 +1,7 @@
 """The state of the steps that a language model's reasoner decided."""
 
+from typing import Any
+
 from pydantic import Field
 
 from agents.core.steps import StepState
@@ -15,3 +17,5 @@ class ModelTurn(StepState):
     is_retry: bool = False
     # The reply's other calls, each of which gets a step of its own.
     waiting: list[ToolCall] = []
+    # On the first step of a reply: its `Reply.carried`, which the provider wants back with the calls.
+    carried: dict[str, Any] = {}

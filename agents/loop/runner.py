@@ -4,7 +4,6 @@ import logging
 import time
 import uuid
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -83,7 +82,7 @@ def requeue_stalled() -> int:
 def _in_line() -> set[uuid.UUID]:
     """The runs that only wait their turn. Queues are first in, first out, so N waiting tasks are the newest N."""
     latest = Run.objects.filter(status__in=Run.UNFINISHED, lease_token=None).order_by("-lease_until")
-    later_queues = [celery.CHAT_QUEUE, celery.MODEL_QUEUE] if settings.MODEL else [celery.CHAT_QUEUE]
+    later_queues = [celery.CHAT_QUEUE, celery.MODEL_QUEUE]
     new = latest.filter(steps_done=0).values_list("pk", flat=True)[: celery.waiting_in(celery.NEW_QUEUE)]
     begun = latest.exclude(steps_done=0).values_list("pk", flat=True)[: celery.waiting_in(*later_queues)]
     return {*new, *begun}

@@ -62,6 +62,7 @@ SECTIONS = [
         [
             (_("Accounts"), "key", "accounts.user"),
             (_("Company and roll-out"), "rocket_launch", "company.profile"),
+            (_("Language model"), "neurology", "language_model.connection"),
             (_("Invitations"), "person_add", "invitations.invitee"),
             (_("Personal data"), "privacy_tip", "privacy.datasubject"),
             (_("Retention"), "auto_delete", "privacy.period"),

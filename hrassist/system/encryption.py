@@ -1,6 +1,7 @@
 """Secrets that the database holds encrypted, under a key derived from the installation's secret key."""
 
 import base64
+from datetime import timedelta
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -27,6 +28,19 @@ class EncryptedTextField(models.TextField):
 
     def from_db_value(self, value: str | None, *context: object) -> str | None:
         return value and _opened(value, known_keys())
+
+
+def seal(text: str, purpose: str) -> str:
+    """For a secret that a browser holds between two requests, and must neither read nor change."""
+    return _cipher(f"{purpose} {settings.SECRET_KEY}").encrypt(text.encode()).decode()
+
+
+def unseal(sealed: str, purpose: str, lifetime: timedelta) -> str | None:
+    try:
+        cipher = _cipher(f"{purpose} {settings.SECRET_KEY}")
+        return cipher.decrypt(sealed.encode(errors="replace"), int(lifetime.total_seconds())).decode()
+    except InvalidToken:
+        return None
 
 
 def known_keys() -> list[str]:

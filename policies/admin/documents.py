@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.errors import Refusal
+from hrassist.ml.llm import servers
 from hrassist.system.admin.base import HrAdmin, View, actor, badge, viewer
 from hrassist.system.admin.filters import choice_filter
 from hrassist.system.admin.uploads import MEGABYTE
@@ -87,7 +88,7 @@ def _checkup(request: HttpRequest, version: Version | None) -> dict[str, Any]:
 
 
 def _drafting(document: Document) -> dict[str, Any]:
-    if not settings.MODEL or (version := proposals.newest_version(document)) is None:
+    if not servers.is_connected() or (version := proposals.newest_version(document)) is None:
         return {}
     drafting = RuleDrafting.objects.filter(version=version).first()
     label = badge(drafting.get_status_display(), TONES.get(drafting.status, "info")) if drafting else ""

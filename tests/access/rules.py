@@ -153,6 +153,7 @@ RULES = {
     **admin("expenses_expense", HR, *IMPORT, changelist=ANY_HR, change=NOBODY),
     **admin("imports_rememberedmapping"),
     **admin("invitations_invitee", HR, "send"),
+    **admin("language_model_connection", changelist=HR_OR_ADMINISTRATOR, change=NOBODY, new=ADMINISTRATOR),
     **admin("leave_leavekind", HR, "new"),
     **admin("leave_leaverequest", changelist=ANY_HR, export=ANY_HR),
     **admin("mail_message", HR_OR_ADMINISTRATOR),

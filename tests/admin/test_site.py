@@ -20,6 +20,7 @@ from hrassist.employees.models import Column, Employee, StatusWord
 from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.imports.models import RememberedMapping
 from hrassist.intake.sync.models import Source
+from hrassist.language_model.models import Connection
 from hrassist.schedule.calendars.models import Calendar
 from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location, Pattern
@@ -65,6 +66,7 @@ def add_rows(make_run):
         kind = LeaveKind.objects.create(key=number, label=user.name)
         more = (
             kind,
+            Connection.objects.get_or_create(provider="own", address="http://models.test/v1", model="<script>n0")[0],
             Skill.objects.create(name=user.name, examples=user.name, status="approved"),
             Comparison.objects.create(replay=Replay.objects.create(status="done"), run=run, finding=5).replay,
             Review.objects.create(

@@ -162,6 +162,8 @@ def rigged(with_servers, **environment):
                 DATABASE_URL=postgresql.url if postgresql else "",
                 REDIS_URL=redis.url if redis else "",
                 HRASSIST_MODEL="scripted",
+                HRASSIST_MODEL_TOOLS="native",
+                HRASSIST_MODEL_DRAFTS="false",
                 HRASSIST_MODEL_TIMEOUT_SECONDS="300",
                 OPENAI_BASE_URL=f"{model.url}/v1",
                 OPENAI_API_KEY=KEY,

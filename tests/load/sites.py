@@ -97,6 +97,8 @@ def slow_model():
         try:
             yield {
                 "HRASSIST_MODEL": "scripted",
+                "HRASSIST_MODEL_TOOLS": "native",
+                "HRASSIST_MODEL_DRAFTS": "false",
                 "OPENAI_BASE_URL": f"{server.url}/v1",
                 "OPENAI_API_KEY": scripted_model.KEY,
                 "no_proxy": "127.0.0.1",

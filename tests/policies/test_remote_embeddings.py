@@ -41,13 +41,13 @@ def test_azure_is_asked_by_deployment(model, chosen, monkeypatch):
     assert model.requests[0].path.startswith("/openai/deployments/scripted-vectors/embeddings?")
 
 
-@pytest.mark.parametrize("texts", [[""] * 2049, ["語" * 9000] * 40], ids=["many", "long"])
+@pytest.mark.parametrize("texts", [[""] * 101, ["語" * 9000] * 40], ids=["many", "long"])
 def test_requests_keep_within_the_providers_limits(model, chosen, texts):
     model.script(vectors, vectors)
     assert len(chosen.passages(texts)) == len(texts)
     for request in model.requests:
         sizes = [len(text.encode()) for text in request.body["input"]]
-        assert len(sizes) <= 2048 and 0 < min(sizes) <= max(sizes) <= 8192 and sum(sizes) <= 300_000
+        assert len(sizes) <= 100 and 0 < min(sizes) <= max(sizes) <= 8192 and sum(sizes) <= 300_000
 
 
 @pytest.mark.parametrize(

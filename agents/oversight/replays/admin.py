@@ -13,6 +13,7 @@ from agents.oversight.replays import comparing, services
 from agents.oversight.replays.models import Comparison, Replay
 from agents.oversight.review.masking import Mask, steps_read
 from hrassist.errors import Refusal
+from hrassist.language_model.models import Connection
 from hrassist.system.admin.base import HrAdmin, View, actor, badge
 from hrassist.system.audit import services as audit
 
@@ -44,14 +45,18 @@ class ReplayAdmin(HrAdmin):
         return badge(replay.get_status_display(), {"done": "good", "paused": "warn"}.get(replay.status, "info"))
 
     def new(self, request: HttpRequest) -> HttpResponse:
+        wanted = request.GET.get("connection")
+        on = next((each for each in Connection.objects.all() if str(each.pk) == wanted), None)
+        if wanted and on is None:
+            raise Http404
         if request.method == "POST":
             try:
-                return redirect(self.url("change", services.start(actor=actor(request)).pk))
+                return redirect(self.url("change", services.start(actor=actor(request), on=on).pk))
             except Refusal as refusal:
                 messages.error(request, str(refusal))
         count = services.regression_set().filter(pk__in=confidential.readable_runs(actor(request)).values("pk")).count()
         limits = {"most": services.MAX_ANSWERS, "kept": services.KEPT_REPLAYS}
-        return self.page(request, "replay_new", _("Replay reviewed answers"), count=count, **limits)
+        return self.page(request, "replay_new", _("Replay reviewed answers"), count=count, on=on, **limits)
 
     def detail(self, request: HttpRequest, replay: Replay) -> HttpResponse:
         if request.method == "POST":

@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Run
+from hrassist.language_model.models import Connection
 
 
 class Expectation(models.Model):
@@ -29,6 +30,9 @@ class Replay(models.Model):
     note = models.TextField(blank=True)
     tokens = models.PositiveBigIntegerField(_("model tokens"), default=0)
     created_at = models.DateTimeField(_("started"), default=timezone.now)
+    # A model that is not in use yet, to replay on. Its name stays when it is removed.
+    connection = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="+")
+    model_tried = models.TextField(blank=True, default="", db_default="")
     # Until then a worker is on it, or is about to be.
     lease_until = models.DateTimeField(default=timezone.now)
 

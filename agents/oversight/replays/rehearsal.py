@@ -7,14 +7,13 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf import settings
-
 from agents.core import metering
 from agents.core.plan import plan_in
 from agents.core.scratchpad import REMEMBERED_TURNS, Scratchpad
 from agents.core.steps import EditState, ProposalState, memory_of
 from agents.loop import director
 from agents.models import Run, Step
+from hrassist.ml.llm import servers
 
 
 class Confirmation(Exception):
@@ -60,7 +59,7 @@ class Rehearsal:
         return turns[-1]
 
     def _again(self, stored: Run, earlier: list[Turn]) -> Turn:
-        reasoner = Run.Reasoner.MODEL if settings.MODEL else Run.Reasoner.BUILTIN
+        reasoner = Run.Reasoner.MODEL if servers.is_connected() else Run.Reasoner.BUILTIN
         run = Run(conversation=stored.conversation, text=stored.text, created_at=stored.created_at, reasoner=reasoner)
         turn = Turn(run, [])
         while True:

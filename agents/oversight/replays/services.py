@@ -5,7 +5,6 @@ import time
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -20,6 +19,9 @@ from agents.oversight.replays.rehearsal import Confirmation, Rehearsal
 from hrassist.accounts.models import User
 from hrassist.celery import queue_after_commit
 from hrassist.errors import Refusal
+from hrassist.language_model import in_use
+from hrassist.language_model.models import Connection
+from hrassist.ml.llm import servers
 from hrassist.system.audit import services as audit
 
 logger = logging.getLogger(__name__)
@@ -43,18 +45,19 @@ def readable_comparisons(user: User) -> QuerySet[Comparison]:
     return Comparison.objects.filter(run__in=runs.values("pk"))
 
 
-def start(*, actor: User | None, in_background: bool = True) -> Replay:
-    """An `actor` of None is the command line."""
+def start(*, actor: User | None, in_background: bool = True, on: Connection | None = None) -> Replay:
+    """An `actor` of None is the command line. `on` answers in place of the model in use."""
     _require_hr(actor)
     latest = list(regression_set().order_by("-review__reviewed_at").values_list("pk", flat=True)[:MAX_ANSWERS])
     if not latest:
         raise Refusal(_("There is nothing to replay yet. Mark some answers right or wrong first."))
     try:
         with transaction.atomic():
-            replay = Replay.objects.create(lease_until=_lease_end())
+            replay = Replay.objects.create(lease_until=_lease_end(), connection=on, model_tried=str(on or ""))
             Comparison.objects.bulk_create([Comparison(replay=replay, run_id=pk) for pk in latest], batch_size=500)
             Replay.objects.filter(pk__in=list(Replay.objects.values_list("pk", flat=True)[KEPT_REPLAYS:])).delete()
-            audit.record("regression.replayed", actor=actor, subject=replay, answers=len(latest))
+            tried = {"model": replay.model_tried} if on else {}
+            audit.record("regression.replayed", actor=actor, subject=replay, answers=len(latest), **tried)
             if in_background:
                 _enqueue(replay.pk)
     except IntegrityError:
@@ -103,13 +106,22 @@ def compare_next(replay_id: int) -> bool:
     if (comparison := waiting.first()) is None:
         running.update(status=Replay.Status.DONE)
         return False
-    if settings.MODEL and (cause := metering.limit_reached(None)):
-        running.update(status=Replay.Status.PAUSED, note=cause)
+    if (replay := running.select_related("connection").first()) is None:
         return False
-    this = waiting.filter(pk=comparison.pk)
-    if this.filter(attempts=comparison.attempts).update(attempts=F("attempts") + 1):
-        this.update(**_compare(comparison))
+    with servers.trying(in_use.server_of(replay.connection) if replay.connection else None):
+        if cause := _reason_to_pause(replay):
+            running.update(status=Replay.Status.PAUSED, note=cause)
+            return False
+        this = waiting.filter(pk=comparison.pk)
+        if this.filter(attempts=comparison.attempts).update(attempts=F("attempts") + 1):
+            this.update(**_compare(comparison))
     return True
+
+
+def _reason_to_pause(replay: Replay) -> str:
+    if replay.model_tried and replay.connection is None:
+        return _("The model that this replay tries has been removed.")
+    return metering.limit_reached(None) if servers.is_connected() else ""
 
 
 def _compare(comparison: Comparison) -> dict[str, Any]:

@@ -97,7 +97,8 @@ def _history(pad: Scratchpad) -> Iterator[Message]:
 def _work(pad: Scratchpad) -> Iterator[Message]:
     for _, turn in groupby(own_steps(pad), key=turn_of):
         steps = list(turn)
-        yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in steps]}
+        carried = state.carried if (state := ModelTurn.of(steps[0])) else {}
+        yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in steps], "carried": carried}
         for step in steps:
             yield {"role": "tool", "tool_call_id": _call_id(step), "content": _observation(step)}
 

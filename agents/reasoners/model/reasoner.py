@@ -38,7 +38,7 @@ def decide(pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
     if not steps and (likely := prefetch.likely(pad, parts)):
         return _first_of([_as_tool_call(*move) for move in likely], ModelTurn(turn=number, is_prefetched=True), pad)
     if steps and (state := ModelTurn.of(steps[-1])) and state.waiting:
-        return _first_of(state.waiting, state, pad)
+        return _first_of(state.waiting, state.model_copy(update={"carried": {}}), pad)
     last = result_of(steps[-1]) if steps else None
     if len(parts) == 1 and last and (last.offer or last.effects):
         remembered = StepState(memory=_memory(pad, parts))
@@ -56,7 +56,7 @@ def decide(pad: Scratchpad, parts: list[PlannedPart]) -> Decision:
     if reply.calls:
         # An answer that comes with other calls was written before their results, so it can only be a guess.
         chosen = [call for call in dict.fromkeys(reply.calls) if call.name != FINAL_ANSWER] or reply.calls[:1]
-        decision = _first_of(chosen[: settings.MAX_STEPS], ModelTurn(turn=number), pad)
+        decision = _first_of(chosen[: settings.MAX_STEPS], ModelTurn(turn=number, carried=reply.carried), pad)
     else:
         text = _single_citations(reply.text)
         draft = Answer(text, _outcome_of_prose(text, [step for step in steps if step.action != prefetch.SEARCH]))

@@ -26,6 +26,7 @@ from hrassist.access.logins.forms import (
 from hrassist.accounts.models import User
 from hrassist.employees.lookup import find_employee
 from hrassist.errors import Refusal
+from hrassist.ml.llm import servers
 from hrassist.system.admin.resending import shown_once
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
@@ -39,6 +40,7 @@ class SignInView(LoginView):
         is_demo = demo.is_serving()
         return super().get_context_data(
             demo_people=demo.people() if is_demo else [],
+            demo_lacks_a_model=is_demo and not servers.is_connected(),
             needs_first_administrator=not is_demo and services.needs_first_administrator(),
             has_sso=bool(settings.OIDC_ISSUER),
             has_passwords=settings.PASSWORDS,

@@ -11,58 +11,64 @@ from django.core.cache.backends.locmem import LocMemCache
 
 from hrassist.ml.llm.faults import Fault, Reach
 from hrassist.ml.llm.replies import ModelFailure
+from hrassist.ml.llm.servers import Server
 
 logger = logging.getLogger(__name__)
 
-STATE, PROBE = "model-breaker", "model-breaker-probe"
+PREFIX = "model-breaker"
 REST_SECONDS, MAX_REST_SECONDS = 30, 300
 UNCLEAR_FAILURES_IN_A_ROW = 3
 KEPT_SECONDS = 24 * 3600
 _stand_in = LocMemCache("model-breaker", {})
 
 
-def cause() -> str:
-    """Why the model is not being asked, or nothing if it is."""
-    return str(_state().get("cause", ""))
+class NotAsked(ModelFailure):
+    is_outage = True
+
+
+def outage(server: Server) -> Fault | None:
+    """Why the model is not being asked, if it is not."""
+    state = _state(server)
+    return Fault(state["cause"], Reach.SERVER, reason=state["reason"]) if "cause" in state else None
 
 
 @contextmanager
-def admission(seconds: float) -> Iterator[None]:
+def admission(server: Server, seconds: float) -> Iterator[None]:
     """Refuses during an outage. After each rest one caller gets through, and has `seconds` to report back."""
-    if "cause" not in (state := _state()):
+    if "cause" not in (state := _state(server)):
         yield
         return
-    if time.time() < state["until"] or not _cache("add", PROBE, True, seconds):
-        raise ModelFailure(f"The model was not asked, because it failed a moment ago. {state['cause']}")
+    probe = f"{_key(server)}-probe"
+    if time.time() < state["until"] or not _cache("add", probe, True, seconds):
+        raise NotAsked(f"The model was not asked, because it failed a moment ago. {state['cause']}")
     try:
         yield
     finally:
-        _cache("delete", PROBE)
+        _cache("delete", probe)
 
 
-def record(fault: Fault | None) -> None:
+def record(server: Server, fault: Fault | None) -> None:
     """How a call ended. A fault of that one request shows that the server is up."""
-    state = _state()
+    state, key = _state(server), _key(server)
     if fault is None or fault.reach is Reach.REQUEST:
         if state:
-            _cache("delete", STATE)
+            _cache("delete", key)
         return
     failures = state.get("failures", 0) + 1
     if fault.reach is Reach.UNCLEAR and failures < UNCLEAR_FAILURES_IN_A_ROW and "cause" not in state:
-        _cache("set", STATE, {"failures": failures}, KEPT_SECONDS)
+        _cache("set", key, {"failures": failures}, KEPT_SECONDS)
         return
     rest = min(max(fault.retry_after or 0, REST_SECONDS), MAX_REST_SECONDS)
     logger.warning("The model will not be asked for %d seconds. %s", rest, fault.cause)
-    _cache("set", STATE, {"cause": fault.cause, "until": time.time() + rest}, KEPT_SECONDS)
+    _cache("set", key, {"cause": fault.cause, "reason": fault.reason, "until": time.time() + rest}, KEPT_SECONDS)
 
 
-def reset() -> None:
-    _cache("delete_many", [STATE, PROBE])
-    _stand_in.clear()
+def _key(server: Server) -> str:
+    return f"{PREFIX}-{server.identity}"
 
 
-def _state() -> dict[str, Any]:
-    return _cache("get", STATE) or {}
+def _state(server: Server) -> dict[str, Any]:
+    return _cache("get", _key(server)) or {}
 
 
 def _cache(method: str, *arguments: Any) -> Any:

@@ -1,7 +1,7 @@
-"""One chat completion with tools: a usable reply, or a `ModelFailure` that says why not."""
+"""One call to a model, with tools: a usable reply, or a `ModelFailure` that says why not."""
 
+import json
 import random
-import re
 import time
 from dataclasses import replace
 from typing import Any
@@ -11,43 +11,61 @@ import openai
 from django.conf import settings
 from django.db import connections
 
-from hrassist.ml.llm import breaker, dialects, faults, json_mode, providers, replies
+from hrassist.ml.llm import breaker, faults, json_mode, providers, replies, responses, servers
 from hrassist.ml.llm.faults import Fault, Reach
 from hrassist.ml.llm.replies import CutOff, Exchange, ModelFailure, Reply, Spend, UnusableReply
+from hrassist.ml.llm.servers import Provider, Server
 
 CONNECT_SECONDS = 5
 # A call, with all its retries and waits, gets this many times the timeout.
 TIMEOUTS_PER_CALL = 2
 PAUSE_SECONDS, MAX_PAUSE_SECONDS = 0.5, 20
-# A shorter key is a placeholder, and hiding it would blank ordinary words.
-MIN_KEY_CHARACTERS = 8
-# OpenAI quotes the two ends of a wrong key.
-MASKED_KEY = re.compile(r"[\w-]{1,20}\*{4,300}[\w-]{0,20}")
+# Fewer than usual, so that a prompt's size is overestimated.
+BYTES_PER_TOKEN = 3
+
+
+class CallFailure(ModelFailure):
+    def __init__(self, fault: Fault, spend: Spend | None = None, exchanges: tuple[Exchange, ...] = ()) -> None:
+        super().__init__(fault.cause, spend, exchanges)
+        self.fault, self.is_outage = fault, fault.reach is Reach.SERVER
 
 
 def complete(messages: list[Any], tools: list[Any]) -> Reply:
-    """Ask the model, unless it is known to be down. Call it outside any transaction."""
-    with breaker.admission(TIMEOUTS_PER_CALL * settings.MODEL_TIMEOUT_SECONDS + CONNECT_SECONDS):
-        return complete_regardless(messages, tools)
+    """Ask the model in use, unless it is known to be down. Call it outside any transaction.
+
+    To continue after tool calls, give the assistant message that holds them the reply's `carried`, under that key.
+    """
+    if (server := servers.current()) is None:
+        raise ModelFailure("No language model is connected.")
+    with breaker.admission(server, TIMEOUTS_PER_CALL * settings.MODEL_TIMEOUT_SECONDS + CONNECT_SECONDS):
+        try:
+            reply = ask(server, messages, tools)
+        except CallFailure as failure:
+            breaker.record(server, failure.fault)
+            raise
+        breaker.record(server, None)
+        return reply
 
 
-def complete_regardless(messages: list[Any], tools: list[Any]) -> Reply:
-    """Ask even during an outage. The result still opens or closes the breaker."""
-    if not settings.MODEL:
-        raise ModelFailure("HRASSIST_MODEL is not set.")
+def ask(server: Server, messages: list[Any], tools: list[Any]) -> Reply:
+    """Ask this server, whatever the breaker says. Raises `CallFailure`."""
     _release_database()
     try:
-        call = _Call(messages, tools)
+        call = _Call(server, [_for_server(message, server) for message in messages], tools)
     except ModelFailure as failure:
-        breaker.record(Fault(str(failure), Reach.SERVER))
-        raise
+        raise CallFailure(Fault(str(failure), Reach.SERVER)) from None
     result = call.run()
     spend, exchanges = replace(call.spend, model_calls=max(call.spend.model_calls, 1)), tuple(call.exchanges)
     if isinstance(result, Fault):
-        breaker.record(result)
-        raise ModelFailure(result.cause, spend, exchanges)
-    breaker.record(None)
-    return replace(result, spend=spend, exchanges=exchanges)
+        raise CallFailure(result, spend, exchanges)
+    carried = {**result.carried, "from": server.identity} if result.carried else {}
+    return replace(result, spend=spend, exchanges=exchanges, carried=carried)
+
+
+def _for_server(message: dict[str, Any], server: Server) -> dict[str, Any]:
+    """The model can change in the middle of a run, and no server accepts another's signature."""
+    is_own = (message.get("carried") or {}).get("from") == server.identity
+    return {key: value for key, value in message.items() if key != "carried" or is_own}
 
 
 class _Call:
@@ -56,9 +74,10 @@ class _Call:
     The SDK's own retries are off: it repeats an exhausted quota, waits for minutes, and hides each attempt.
     """
 
-    def __init__(self, messages: list[Any], tools: list[Any]) -> None:
-        self.messages, self.tools = messages, tools
-        self.server, self.secret, self.dialect = providers.connect(), providers.secret(), dialects.current()
+    def __init__(self, server: Server, messages: list[Any], tools: list[Any]) -> None:
+        self.server, self.messages, self.tools = server, messages, tools
+        self.sdk, self.secret = providers.connect(server), providers.secret(server)
+        self.dialect = server.dialect or server.usual_dialect
         self.deadline = time.monotonic() + TIMEOUTS_PER_CALL * settings.MODEL_TIMEOUT_SECONDS
         self.spend = Spend()
         self.exchanges: list[Exchange] = []
@@ -66,7 +85,7 @@ class _Call:
     def run(self) -> Reply | Fault:
         reply_tokens, has_waited, has_asked_again = settings.MODEL_MAX_REPLY_TOKENS, False, False
         while True:
-            body = self.dialect.body(self.messages, self.tools, reply_tokens)
+            body = self.dialect.body(self.server.model, self.messages, self.tools, self._that_fit(reply_tokens))
             try:
                 return self._attempt(body)
             except ModelFailure as failure:
@@ -77,15 +96,20 @@ class _Call:
                 # Reasoning counts towards the limit, so the same one would cut the reply off again.
                 reply_tokens *= 2 if isinstance(failure, CutOff) else 1
             except (openai.OpenAIError, httpx2.HTTPError) as error:
-                fault = faults.of(error)
-                if plainer := self.dialect.without_rejected(body, error):
-                    self.dialect = plainer
-                elif has_waited or not self._wait(fault):
+                fault = faults.of(error, self.secret)
+                if has_waited or not self._wait(fault):
                     return fault
-                else:
-                    has_waited = True
+                has_waited = True
             if self._seconds_left() <= 0:
                 return fault
+
+    def _that_fit(self, reply_tokens: int) -> int:
+        """vLLM refuses a request whose prompt and reply limit together pass its window. Prompts leave it an eighth."""
+        if self.server.provider != Provider.OWN:
+            return reply_tokens
+        window: int = settings.MODEL_CONTEXT_TOKENS
+        size = len(json.dumps([self.messages, self.tools], ensure_ascii=False).encode(errors="replace"))
+        return min(reply_tokens, max(window - size // BYTES_PER_TOKEN, window // 8))
 
     def _wait(self, fault: Fault) -> bool:
         left = self._seconds_left()
@@ -100,8 +124,9 @@ class _Call:
         started, received, cause = time.monotonic(), bytearray(), ""
         try:
             self._post(body, received)
-            dialects.remember(self.dialect)
-            reply = replies.read(bytes(received))
+            if len(received) > replies.MAX_REPLY_BYTES:
+                raise ModelFailure("The model's reply was too large.", Spend(1))
+            reply = (responses.read if self.dialect.uses_responses else replies.read)(bytes(received))
             if self.tools and not self.dialect.has_tools:
                 reply = json_mode.read(reply, self.tools)
             self.spend += reply.spend
@@ -111,20 +136,22 @@ class _Call:
             self.spend += failure.spend
             raise
         except (openai.OpenAIError, httpx2.HTTPError) as error:
-            cause = faults.of(error).cause
+            cause = faults.of(error, self.secret).cause
             if isinstance(error, openai.APIStatusError):
                 received += _body_of(error)
             raise
         finally:
-            text = self._without_key(received[: replies.MAX_REPLY_BYTES].decode(errors="replace"), bool(cause))
+            text = received[: replies.MAX_REPLY_BYTES].decode(errors="replace")
+            text = faults.without_key(text, self.secret, is_error=bool(cause))
             self.exchanges.append(Exchange(body, text, round((time.monotonic() - started) * 1000), cause))
 
     def _post(self, body: dict[str, Any], received: bytearray) -> None:
         seconds = max(min(settings.MODEL_TIMEOUT_SECONDS, self._seconds_left()), 0.01)
         timeout = openai.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS))
-        completions = self.server.with_options(timeout=timeout, max_retries=0).chat.completions
+        sdk = self.sdk.with_options(timeout=timeout, max_retries=0)
+        api: Any = sdk.responses if self.dialect.uses_responses else sdk.chat.completions
         # Read in pieces, because the SDK's timeout starts afresh with every byte and it has no limit on size.
-        with completions.with_streaming_response.create(**body) as response:
+        with api.with_streaming_response.create(**body) as response:
             for piece in response.iter_bytes():
                 received += piece
                 if len(received) > replies.MAX_REPLY_BYTES:
@@ -134,11 +161,6 @@ class _Call:
 
     def _seconds_left(self) -> float:
         return float(self.deadline - time.monotonic())
-
-    def _without_key(self, text: str, is_error: bool) -> str:
-        if len(self.secret) >= MIN_KEY_CHARACTERS:
-            text = text.replace(self.secret, "[key]")
-        return MASKED_KEY.sub("[key]", text) if is_error and "****" in text else text
 
 
 def _body_of(error: openai.APIStatusError) -> bytes:

@@ -1,73 +1,85 @@
-"""The body of a request, in the form that this server takes. What it does not take is learnt from its errors."""
+"""The body of a request, in the form that one server takes.
 
-import re
-from dataclasses import dataclass, replace
+Callers write messages and tools as for Chat Completions. An assistant message with tool calls may also hold `carried`:
+the `Reply.carried` of the reply that made those calls.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
-import openai
-from django.conf import settings
+from hrassist.ml.llm import json_mode, responses
 
-from hrassist.ml.llm import faults, json_mode, providers
-
-LIMITS = ("max_completion_tokens", "max_tokens")
-NO_ROOM_FOR_REPLY = re.compile(r"tokens'? is too large|in the completion|max_new_tokens")
-FORMAT = re.compile(r"response_format|json_schema|json_object|grammar")
+Message = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """Temperature, stop and tool_choice are never sent: reasoning models and some servers reject them."""
+    """Temperature, stop and tool_choice are never sent: reasoning models and some servers reject them.
 
-    has_tools: bool
-    # The first of each is used, and dropped if the server rejects it.
-    limits: tuple[str, ...]
-    formats: tuple[str, ...] = ("json_schema", "json_object")
-    # False where one long prompt forced the change.
-    is_lasting: bool = True
+    It is stored as JSON, so a new field needs a default.
+    """
 
-    def body(self, messages: list[Any], tools: list[Any], reply_tokens: int) -> dict[str, Any]:
-        turns = list(messages) if self.has_tools else json_mode.turns(messages, tools)
-        body: dict[str, Any] = {"model": settings.MODEL, "messages": turns}
-        if tools and self.has_tools:
-            body["tools"] = tools
-        elif tools and self.formats:
-            is_schema = self.formats[0] == "json_schema"
-            body["response_format"] = json_mode.response_format(tools) if is_schema else {"type": "json_object"}
-        return body | dict.fromkeys(self.limits[:1], reply_tokens)
+    uses_responses: bool = False
+    has_tools: bool = True
+    # The parameter of Chat Completions that limits the reply, if the server takes one.
+    limit: str = ""
+    # How a server without tools is held to JSON, if it can be: "json_schema" or "json_object".
+    format: str = ""
+    # It rejects tool calls that come back without the reasoning or the signature that it sent with them.
+    signs_calls: bool = False
 
-    def without_rejected(self, body: dict[str, Any], error: Exception) -> "Dialect | None":
-        """A plainer dialect, if the error is about a part of `body` that can be left out."""
-        if not isinstance(error, openai.APIStatusError) or error.status_code not in (400, 422, 500, 501):
-            return None
-        said = faults.words(error)
-        if self.limits and NO_ROOM_FOR_REPLY.search(said):
-            return replace(self, limits=(), is_lasting=False)
-        if self.limits and self.limits[0] in said:
-            return replace(self, limits=self.limits[1:])
-        if "tools" in body and settings.MODEL_TOOLS == "auto" and faults.NO_TOOLS.search(said):
-            return replace(self, has_tools=False)
-        if "response_format" in body and FORMAT.search(said):
-            return replace(self, formats=self.formats[1:])
-        return None
+    def body(self, model: str, messages: list[Message], tools: list[Any], reply_tokens: int) -> dict[str, Any]:
+        tools = [_without_empty_choices(tool) for tool in tools]
+        if self.uses_responses:
+            return responses.body(model, messages, tools, reply_tokens)
+        body: dict[str, Any] = {"model": model}
+        if self.has_tools:
+            turns = _unsigned_as_data(messages) if self.signs_calls else messages
+            body["messages"] = [_with_carried_fields(turn) for turn in turns]
+            body |= {"tools": tools} if tools else {}
+        else:
+            body["messages"] = json_mode.turns(messages, tools)
+            if tools and self.format:
+                is_schema = self.format == "json_schema"
+                body["response_format"] = json_mode.response_format(tools) if is_schema else {"type": self.format}
+        return body | ({self.limit: reply_tokens} if self.limit else {})
 
 
-_learnt: dict[tuple[str, ...], Dialect] = {}
+def _with_carried_fields(message: Message) -> Message:
+    turn = dict(message)
+    carried = turn.pop("carried", None) or {}
+    if "reasoning_content" in carried:
+        turn["reasoning_content"] = carried["reasoning_content"]
+    if "extra_content" in carried and turn.get("tool_calls"):
+        first, *others = turn["tool_calls"]
+        turn["tool_calls"] = [{**first, "extra_content": carried["extra_content"]}, *others]
+    return turn
 
 
-def current() -> Dialect:
-    # Ollama ignores max_completion_tokens without a word, and reasoning models reject max_tokens.
-    limits = LIMITS[::-1] if providers.is_compatible_server() else LIMITS
-    return _learnt.get(_server()) or Dialect(settings.MODEL_TOOLS != "json", limits)
+def _unsigned_as_data(messages: list[Message]) -> list[Message]:
+    """Calls that this server did not make become text in the user's turn, with their results."""
+    turns: list[Message] = []
+    unsigned: dict[str, dict[str, str]] = {}
+    for message in messages:
+        if message.get("tool_calls") and not message.get("carried"):
+            unsigned |= {call["id"]: call["function"] for call in message["tool_calls"]}
+        elif function := unsigned.get(message.get("tool_call_id", "")):
+            text = f"Result of {function['name']} {function['arguments']}:\n{message['content']}"
+            if turns and turns[-1]["role"] == "user":
+                text = f"{turns.pop()['content']}\n\n{text}"
+            turns.append({"role": "user", "content": text})
+        else:
+            turns.append(message)
+    return turns
 
 
-def remember(dialect: Dialect) -> None:
-    if dialect.is_lasting:
-        _learnt[_server()] = dialect
-
-
-def forget() -> None:
-    _learnt.clear()
-
-
-def _server() -> tuple[str, ...]:
-    return providers.address(), settings.MODEL, settings.MODEL_TOOLS
+def _without_empty_choices(schema: Any) -> Any:
+    """Gemini rejects an enum that holds "". The model says the same by leaving the argument out."""
+    if isinstance(schema, list):
+        return [_without_empty_choices(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if isinstance(choices := schema.get("enum"), list) and "" in choices:
+        kept = {key: value for key, value in schema.items() if (key, value) != ("default", "")}
+        return kept | {"enum": [choice for choice in choices if choice != ""]}
+    return {key: _without_empty_choices(value) for key, value in schema.items()}

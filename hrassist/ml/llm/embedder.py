@@ -13,12 +13,15 @@ import openai
 from numpy.typing import NDArray
 
 from hrassist.ml.encoders import ModelUnavailable
-from hrassist.ml.llm import client, faults, providers
+from hrassist.ml.llm import client, faults, providers, servers
 from hrassist.ml.llm.replies import ModelFailure
+from hrassist.ml.llm.servers import Provider
 
 logger = logging.getLogger(__name__)
 
-MAX_INPUTS = 2048
+# In one request. The lower limit is Gemini's, which may also stand behind a server that we do not know.
+MAX_INPUTS: dict[str, int] = {Provider.OPENAI: 2048, Provider.AZURE: 2048}
+USUAL_MAX_INPUTS = 100
 # The provider counts tokens. A token is at least one byte, so these hold for any language and tokenizer.
 MAX_INPUT_BYTES = 8000
 MAX_REQUEST_BYTES = 280_000
@@ -67,11 +70,12 @@ class Embedder:
 
     def _request(self, texts: list[str], seconds: float, retries: int) -> NDArray[np.float32]:
         timeout = openai.Timeout(seconds, connect=client.CONNECT_SECONDS)
-        server = providers.connect().with_options(timeout=timeout, max_retries=retries)
+        server = servers.from_environment()
+        sdk = providers.connect(server).with_options(timeout=timeout, max_retries=retries)
         try:
-            response = server.embeddings.with_raw_response.create(model=self._model, input=texts)
+            response = sdk.embeddings.with_raw_response.create(model=self._model, input=texts)
         except openai.OpenAIError as error:
-            raise ModelFailure(faults.of(error).without_advice) from None
+            raise ModelFailure(faults.of(error, providers.secret(server)).without_advice) from None
         try:
             return _read(response.content, len(texts))
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError):
@@ -88,11 +92,11 @@ def named(name: str) -> Embedder:
 
 def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
     batch: list[str] = []
-    size = 0
+    size, most = 0, MAX_INPUTS.get(servers.from_environment().provider, USUAL_MAX_INPUTS)
     for text in texts:
         # Empty inputs are rejected.
         data = text.strip().encode(errors="replace")[:MAX_INPUT_BYTES] or b"."
-        if len(batch) == MAX_INPUTS or size + len(data) > MAX_REQUEST_BYTES:
+        if len(batch) == most or size + len(data) > MAX_REQUEST_BYTES:
             yield batch
             batch, size = [], 0
         batch.append(data.decode(errors="ignore"))

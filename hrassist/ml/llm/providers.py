@@ -1,4 +1,4 @@
-"""Choosing OpenAI, Azure OpenAI or a compatible server from the environment."""
+"""The SDK's client for a server, with its key."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -9,40 +9,36 @@ from django.conf import settings
 
 from hrassist.config import env
 from hrassist.ml.llm.replies import ModelFailure
+from hrassist.ml.llm.servers import AZURE_V1, Provider, Server
 
-OPENAI_URL = "https://api.openai.com/v1"
 AZURE_API_VERSION = "2024-10-21"
 ENTRA_SCOPE = "https://cognitiveservices.azure.com/.default"
 # The SDK insists on a key, and most local servers have none.
 NO_KEY = "none"
 
 
-def address() -> str:
-    return env.text("AZURE_OPENAI_ENDPOINT") or env.text("OPENAI_BASE_URL", OPENAI_URL)
-
-
-def is_compatible_server() -> bool:
-    return not _is_azure() and address().rstrip("/") != OPENAI_URL
-
-
-def connect() -> openai.OpenAI:
-    """A client for the configured provider. Making one sends nothing to it."""
-    url, key = address(), secret()
+def connect(server: Server) -> openai.OpenAI:
+    """Making a client sends nothing."""
+    if server.problem:
+        raise ModelFailure(server.problem)
+    url, key = server.address, secret(server)
     if not url.lower().startswith(("http://", "https://")):
         raise ModelFailure("The model server's address must start with https:// or http://.")
     try:
         # Azure's v1 shape takes a key or a token the way OpenAI takes a key, and has no api-version.
-        if not _is_azure() or url.rstrip("/").endswith("/openai/v1"):
-            return _openai(url, key)
-        endpoint = url.rstrip("/").removesuffix("/openai")
-        return _azure(endpoint, env.text("OPENAI_API_VERSION", AZURE_API_VERSION), key, _has_token())
+        if server.provider != Provider.AZURE or url.endswith(AZURE_V1):
+            # A redirect would take a question from an address that HR confirmed to one that nobody has.
+            return _openai(url, key, follows_redirects=server.key is None)
+        return _azure(url.removesuffix("/openai"), env.text("OPENAI_API_VERSION", AZURE_API_VERSION), key, _has_token())
     except (openai.OpenAIError, httpx2.InvalidURL, ValueError):
         raise ModelFailure("The model server's address or settings are not valid.") from None
 
 
-def secret() -> str:
-    if not _is_azure():
-        return _key("OPENAI_API_KEY", NO_KEY if is_compatible_server() else "")
+def secret(server: Server) -> str:
+    if server.key is not None:
+        return server.key or NO_KEY
+    if server.provider != Provider.AZURE:
+        return _key("OPENAI_API_KEY", NO_KEY if server.provider == Provider.OWN else "")
     if not settings.AZURE_OPENAI_ENTRA_ID:
         return _key("AZURE_OPENAI_AD_TOKEN" if _has_token() else "AZURE_OPENAI_API_KEY")
     try:
@@ -61,10 +57,6 @@ def entra_tokens() -> Callable[[], str]:
     return get_bearer_token_provider(DefaultAzureCredential(), ENTRA_SCOPE)
 
 
-def _is_azure() -> bool:
-    return bool(env.text("AZURE_OPENAI_ENDPOINT"))
-
-
 def _has_token() -> bool:
     return bool(settings.AZURE_OPENAI_ENTRA_ID or env.text("AZURE_OPENAI_AD_TOKEN"))
 
@@ -77,10 +69,11 @@ def _key(name: str, default: str = "") -> str:
     return key
 
 
-# Clients are kept for their open connections.
-@lru_cache(maxsize=1)
-def _openai(url: str, key: str) -> openai.OpenAI:
-    return openai.OpenAI(base_url=url, api_key=key)
+# Clients are kept for their open connections: the model in use, one on trial, and the embeddings.
+@lru_cache(maxsize=3)
+def _openai(url: str, key: str, follows_redirects: bool) -> openai.OpenAI:
+    http_client = openai.DefaultHttpxClient(follow_redirects=follows_redirects)
+    return openai.OpenAI(base_url=url, api_key=key, http_client=http_client)
 
 
 @lru_cache(maxsize=1)

@@ -39,6 +39,9 @@ class Exchange:
 class ModelFailure(Exception):
     """The message is in our own words, safe to store and show. A provider's own words may repeat the key."""
 
+    # The same request may succeed later.
+    is_outage = False
+
     def __init__(self, cause: str, spend: Spend | None = None, exchanges: tuple[Exchange, ...] = ()) -> None:
         super().__init__(cause)
         self.spend = spend or Spend()
@@ -65,6 +68,8 @@ class Reply:
     calls: list[ToolCall]
     spend: Spend
     exchanges: tuple[Exchange, ...] = field(default=(), compare=False)
+    # The provider's reasoning or signature, which must go back with these calls. It is JSON, and opaque to callers.
+    carried: dict[str, Any] = field(default_factory=dict, compare=False)
 
 
 class _Function(BaseModel):
@@ -74,6 +79,8 @@ class _Function(BaseModel):
 
 class _Call(BaseModel):
     function: _Function
+    # Gemini's thought signature.
+    extra_content: dict[str, Any] | None = None
 
 
 class _Part(BaseModel):
@@ -84,6 +91,7 @@ class _Part(BaseModel):
 class _Message(BaseModel):
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning_content: str | None = None
     tool_calls: list[_Call] | None = None
 
 
@@ -93,12 +101,12 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _PromptDetails(BaseModel):
+class InputDetails(BaseModel):
     cached_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
 
 
 class _Usage(BaseModel):
-    prompt_tokens_details: _PromptDetails | None = None
+    prompt_tokens_details: InputDetails | None = None
     prompt_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
     completion_tokens: int | None = Field(None, ge=0, le=MAX_TOKENS)
 
@@ -109,26 +117,38 @@ class _Completion(BaseModel):
 
 
 def read(body: bytes) -> Reply:
-    if len(body) > MAX_REPLY_BYTES:
-        raise ModelFailure("The model's reply was too large.", Spend(1))
     try:
         completion = _Completion.model_validate_json(body)
     except ValidationError:
         raise UnusableReply("The model server's reply was not a chat completion.", Spend(1)) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    sent, cached = usage.prompt_tokens or 0, (usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0
-    spend = Spend(1, sent, usage.completion_tokens or 0, min(cached, sent))
-    if choice.finish_reason == "content_filter" or choice.message.refusal:
-        raise ModelFailure("The model or its content filter refused to answer.", spend)
-    if choice.finish_reason == "length":
-        raise CutOff(
-            "The model's reply was cut off. If this happens often, raise HRASSIST_MODEL_MAX_REPLY_TOKENS.", spend
-        )
-    calls = [_tool_call(call.function) for call in choice.message.tool_calls or []]
-    text = _without_thinking(choice.message.content or "")
-    if not (text or calls):
-        raise UnusableReply("The model's reply was empty.", spend)
-    return Reply(text, calls, spend)
+    message, calls = choice.message, choice.message.tool_calls or []
+    signature = next((call.extra_content for call in calls if call.extra_content), None)
+    carried = {"reasoning_content": message.reasoning_content, "extra_content": signature}
+    reply = Reply(
+        _without_thinking(message.content or ""),
+        [_tool_call(call.function) for call in calls],
+        spend_of(usage.prompt_tokens, usage.completion_tokens, usage.prompt_tokens_details),
+        carried={name: value for name, value in carried.items() if value is not None},
+    )
+    is_refused = choice.finish_reason == "content_filter" or bool(message.refusal)
+    return usable(reply, is_refused=is_refused, is_cut_off=choice.finish_reason == "length")
+
+
+def spend_of(input_tokens: int | None, output_tokens: int | None, details: InputDetails | None) -> Spend:
+    cached = (details and details.cached_tokens) or 0
+    return Spend(1, input_tokens or 0, output_tokens or 0, min(cached, input_tokens or 0))
+
+
+def usable(reply: Reply, *, is_refused: bool, is_cut_off: bool) -> Reply:
+    if is_refused:
+        raise ModelFailure("The model or its content filter refused to answer.", reply.spend)
+    if is_cut_off:
+        cause = "The model's reply was cut off. If this happens often, raise HRASSIST_MODEL_MAX_REPLY_TOKENS."
+        raise CutOff(cause, reply.spend)
+    if not (reply.text or reply.calls):
+        raise UnusableReply("The model's reply was empty.", reply.spend)
+    return reply
 
 
 def _tool_call(function: _Function) -> ToolCall:

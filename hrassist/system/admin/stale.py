@@ -22,7 +22,7 @@ from hrassist.system.running import leases
 FIELD = "version_shown"
 TOKEN_INPUT = b'<input type="hidden" name="csrfmiddlewaretoken"'
 LONGEST_SAVE = timedelta(seconds=50)
-NOT_TYPED = ("csrfmiddlewaretoken", "do", "action")
+NOT_TYPED = ("csrfmiddlewaretoken", "do", "action", "api_key", "sealed")
 
 
 class StaleForm(Exception):

@@ -49,9 +49,9 @@ def working() -> Iterator[Callable[[], bool]]:
     consumers = [
         _Worker(celery.app, celery.CHAT_QUEUE, settings.WORKER_THREADS, then=[celery.NEW_QUEUE]),
         _Worker(celery.create_app(), celery.INDEXING_QUEUE, 1),
+        # A model can be connected at any time. Its threads are made only when they are needed.
+        _Worker(celery.create_app(), celery.MODEL_QUEUE, settings.MODEL_THREADS),
     ]
-    if settings.MODEL:
-        consumers.append(_Worker(celery.create_app(), celery.MODEL_QUEUE, settings.MODEL_THREADS))
     stop = threading.Event()
     timers: list[threading.Thread] = []
     with ExitStack() as stack:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from hrassist.accounts.models import User
 from hrassist.celery import queue_after_commit
 from hrassist.errors import Refusal
+from hrassist.ml.llm import servers
 from hrassist.ml.llm.replies import ModelFailure, Spend
 from hrassist.system import generations
 from hrassist.system.audit.services import record
@@ -42,8 +43,8 @@ def request(document: Document, *, actor: User | None) -> RuleDrafting:
     """Store the request for drafts. `run` does the work."""
     if actor and not actor.is_hr:
         raise Refusal(_("Only HR can change rules."))
-    if not settings.MODEL:
-        raise Refusal(_("No language model is connected; set HRASSIST_MODEL."))
+    if not servers.is_connected():
+        raise Refusal(_("No language model is connected. Connect one in the admin, or set HRASSIST_MODEL."))
     Document.objects.select_for_update().filter(pk=document.pk).first()
     if (version := newest_version(document)) is None:
         raise Refusal(_("This document has not been indexed yet."))

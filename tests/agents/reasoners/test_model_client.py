@@ -36,7 +36,7 @@ def test_azure_is_addressed_by_deployment_with_its_own_key(model, monkeypatch):
     assert KEY not in str(request.headers)
 
 
-@pytest.mark.parametrize("each_provider", ["azure", "azure-v1"], indirect=True)
+@pytest.mark.parametrize("each_provider", ["azure"], indirect=True)
 def test_entra_id_tokens_are_used_and_renewed(each_provider, settings, monkeypatch):
     each_provider.script(*[completion("Hi.")] * 3)
     monkeypatch.setenv("AZURE_OPENAI_AD_TOKEN", "fixed")
@@ -77,7 +77,7 @@ def test_a_local_server_needs_no_key(model, monkeypatch):
 
 def test_nothing_is_sent_without_a_model_name_whatever_keys_are_set(model, settings):
     settings.MODEL = ""
-    with pytest.raises(ModelFailure, match="HRASSIST_MODEL"):
+    with pytest.raises(ModelFailure, match="No language model"):
         complete()
     assert not model.requests
 
@@ -132,7 +132,7 @@ def test_no_pooled_database_connection_is_held_during_the_call(model, transactio
     assert released.is_set() == (database.vendor != "sqlite")
 
 
-def test_the_suite_stops_a_call_to_a_server_that_the_fixture_did_not_start(settings, monkeypatch):
+def test_the_suite_stops_a_call_to_a_server_that_the_fixture_did_not_start(db, settings, monkeypatch):
     with serving() as other:
         settings.MODEL = "scripted"
         monkeypatch.setenv("OPENAI_BASE_URL", other.url)

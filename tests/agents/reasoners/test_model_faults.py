@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from agents.services import ask
-from hrassist.ml.llm import breaker, client, replies
+from hrassist.ml.llm import breaker, client, replies, servers
 from hrassist.ml.llm.replies import ModelFailure
 from tests.scripted_model import HANG_UP, KEY, SILENCE, Response, completion, error
 
@@ -25,7 +25,7 @@ FAULTS = {
     "unknown model": (error(404), 1, "no such model", True),
     "server error": (error(500), 2, "HTTP 500", False),
     "gateway": (Response("<h1>Bad gateway</h1>", 502), 2, "HTTP 502", True),
-    "bad request": (error(400), 1, "check_model", False),
+    "bad request": (error(400), 1, "rejected the request", False),
     "filtered prompt": (error(400, code="content_filter"), 1, "content filter", False),
     "filtered reply": (Response({"choices": [{"finish_reason": "content_filter"}]}), 1, "content filter", False),
     "refusal": (completion(refusal="No."), 1, "refused", False),
@@ -50,6 +50,10 @@ def fail(match=None):
     return failure.value
 
 
+def outage():
+    return breaker.outage(servers.current())
+
+
 def let_the_rest_pass(monkeypatch):
     later = breaker.time.time() + breaker.REST_SECONDS + 1
     monkeypatch.setattr(breaker, "time", SimpleNamespace(time=lambda: later))
@@ -71,7 +75,7 @@ def test_each_fault_ends_in_a_labelled_answer_with_its_cause(
     run = ask(cast.employee.user, "How many days of annual leave do I have left?")
     assert run.reasoner == "fallback" and "12 days" in run.answer
     assert cause in run.steps.get(action="fallback").observation
-    assert bool(breaker.cause()) == is_outage
+    assert bool(outage()) == is_outage
 
 
 def test_each_attempt_is_kept_as_sent_and_received(each_provider):
@@ -101,32 +105,17 @@ def test_a_cut_off_reply_gets_more_room(model):
     assert [exchange.sent["max_tokens"] for exchange in complete().exchanges] == [4096, 8192]
 
 
-def test_a_rejected_parameter_is_replaced_then_dropped_and_that_is_remembered(each_provider):
-    def reject(request):
-        [name] = set(request.body) - {"model", "messages"}
-        return error(400, f"Unsupported parameter: '{name}' is not supported with this model.")
-
-    each_provider.script(reject, reject, HI, HI)
-    complete(), complete()
-    first, second, *rest = [set(request.body) - {"model", "messages"} for request in each_provider.requests]
-    assert (first | second, rest) == ({"max_tokens", "max_completion_tokens"}, [set(), set()])
-
-
-def test_a_limit_that_one_long_prompt_has_no_room_for_is_dropped_only_once(model):
-    model.script(error(400, "'max_tokens' is too large: the maximum context length is 8192 tokens"), HI, HI)
-    complete(), complete()
-    assert ["max_tokens" in request.body for request in model.requests] == [True, False, True]
-
-
 @pytest.mark.parametrize("is_cache_down", [False, True])
 def test_an_outage_fails_later_calls_at_once_until_one_probe_succeeds(model, monkeypatch, is_cache_down):
     def down(*arguments):
         raise ConnectionError
 
     def while_probing(request):
-        fail("was not asked")
+        with servers.trying(server):
+            fail("was not asked")
         return HI
 
+    server = servers.current()
     if is_cache_down:
         monkeypatch.setattr(breaker, "cache", SimpleNamespace(get=down, set=down, add=down, delete=down))
     model.script(*[error(503)] * 4, while_probing, HI)
@@ -135,15 +124,15 @@ def test_an_outage_fails_later_calls_at_once_until_one_probe_succeeds(model, mon
         assert fail("was not asked.*HTTP 503").spend.model_calls == 0
         let_the_rest_pass(monkeypatch)
     assert complete().text == complete().text == "Hi."
-    assert not breaker.cause()
+    assert not outage()
 
 
 def test_only_three_server_errors_in_a_row_are_an_outage(model):
     model.script(*[error(500)] * 4, HI, *[error(500)] * 6)
     fail(), fail(), complete(), fail(), fail()
-    assert not breaker.cause()
+    assert not outage()
     fail()
-    assert "HTTP 500" in breaker.cause()
+    assert "HTTP 500" in outage().cause
 
 
 def test_the_admin_home_names_the_cause_of_an_outage(cast, model, client):

@@ -10,7 +10,7 @@ from agents.services import ask
 from agents.tools import registry
 from hrassist.ml.llm import client, json_mode
 from hrassist.ml.llm.replies import ModelFailure, Reply, Spend, ToolCall
-from tests.scripted_model import completion, error
+from tests.scripted_model import completion
 
 PARAMETERS = {"type": "object", "properties": {"note": {"type": "string"}, "values": {"type": "object"}}}
 TOOLS = [{"type": "function", "function": {"name": "add", "parameters": PARAMETERS}}]
@@ -24,26 +24,11 @@ def complete():
     return client.complete([{"role": "user", "content": "Hello"}], TOOLS)
 
 
-@pytest.mark.parametrize(
-    "rejection",
-    [
-        error(400, "library/small does not support tools"),
-        error(400, '"auto" tool choice requires --enable-auto-tool-choice'),
-        error(500, "tools param requires --jinja flag"),
-        error(500, "Unsupported param: tools"),
-    ],
-)
-def test_a_server_without_tool_calls_is_recognised_once(each_provider, rejection):
-    each_provider.script(rejection, *[written("add", note=None, values='{"a": 1}')] * 2)
-    assert complete().calls == complete().calls == [ToolCall("add", '{"values":{"a":1}}')]
-    assert ["tools" in request.body for request in each_provider.requests] == [True, False, False]
-
-
-def test_a_server_without_schemas_is_asked_for_plain_json(model, settings):
+def test_calls_are_read_back_from_json(each_provider, settings):
     settings.MODEL_TOOLS = "json"
-    model.script(*[error(400, "This response_format is unavailable")] * 2, written("add"))
-    formats = [exchange.sent.get("response_format", {}).get("type") for exchange in complete().exchanges]
-    assert formats == ["json_schema", "json_object", None]
+    each_provider.script(written("add", note=None, values='{"a": 1}'))
+    assert complete().calls == [ToolCall("add", '{"values":{"a":1}}')]
+    assert "tools" not in each_provider.requests[0].body
 
 
 def test_broken_json_is_never_an_answer(model, settings):

@@ -179,6 +179,13 @@ EVENTS = {
         _("Sensitive columns imported"),
         _("%(actor)s chose to import sensitive columns from %(file)s: %(columns)s."),
     ),
+    "model.saved": (_("Language model saved"), _("%(actor)s tested and saved %(subject)s.")),
+    "model.address_confirmed": (
+        _("Language model’s address confirmed"),
+        _("%(actor)s confirmed that employees’ data may go to %(address)s."),
+    ),
+    "model.switched": (_("Language model switched on"), _("%(actor)s switched to %(subject)s.")),
+    "model.removed": (_("Language model removed"), _("%(actor)s removed %(subject)s.")),
     "switch.off": (_("Switched off"), _("%(actor)s switched “%(subject)s” off.")),
     "switch.on": (_("Switched on"), _("%(actor)s switched “%(subject)s” on.")),
     "switch.reworded": (_("Switch reworded"), _("%(actor)s changed the message or link for “%(subject)s”.")),

@@ -1,0 +1,3 @@
+from hrassist.language_model.models import Connection, EnvironmentServer
+
+IMPERSONAL = [Connection, EnvironmentServer]
