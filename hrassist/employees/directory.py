@@ -8,9 +8,12 @@ from rapidfuzz.distance import OSA
 
 from hrassist.employees.models import Employee
 from hrassist.system import generations
-from hrassist.text import words
+from hrassist.text import calendar_names, words
 
 LONGEST_NAME_WORDS = 6
+HONORIFICS = frozenset(
+    words.keys("mr mrs ms miss mx dr prof sir madam maam herr frau mme sr sra señor señora don doña san sama ji")
+)
 
 
 class Directory:
@@ -48,9 +51,34 @@ class Directory:
 
     def find(self, reference: str) -> list[int]:
         """Those whom an employee id, or all or part of a name, may mean."""
-        if reference in self.by_id:
-            return [self.by_id[reference]]
-        return self.named([self.respell(key) or key for key in words.keys(reference)])
+        bare = words.POSSESSIVE.sub("", reference.strip())
+        for employee_id in (reference, bare, bare.upper()):
+            if employee_id in self.by_id:
+                return [self.by_id[employee_id]]
+        keys = words.keys(reference)
+        proper = [key for key in keys if key not in HONORIFICS and len(key) > 1]
+        return self.named(keys) or self.named([self.respell(key) or key for key in proper])
+
+    def names_in(self, text: str) -> Iterator[words.Word]:
+        """The ids, full names, and single names that are written like one: "Mark's", but not "mark it"."""
+        tokens, at = words.split(text), 0
+        while at < len(tokens):
+            first, length = tokens[at], 0
+            for last in tokens[at : at + LONGEST_NAME_WORDS]:
+                if not self.named([token.key for token in tokens[at : at + length + 1]]):
+                    break
+                length += 1
+                if last.is_possessive:
+                    break
+            is_inside = text[: first.start].rstrip()[-1:].isalnum()
+            is_like_name = first.is_possessive or (first.text.istitle() and is_inside)
+            is_word = first.key in words.FUNCTION_WORDS or calendar_names.month_number(first.key) or len(first.key) < 2
+            # A short number is far more often a quantity than somebody's id.
+            is_id = first.key.upper() in self.by_id and len(first.key) > (4 if first.key.isdigit() else 1)
+            if length > 1 or is_id or (length and is_like_name and not is_word):
+                end = tokens[at + max(length, 1) - 1].end
+                yield words.Word(text[first.start : end], first.start, end, words.fold(text[first.start : end]))
+            at += max(length, 1)
 
     def full_names_in(self, text: str) -> Iterator[str]:
         keys = words.keys(text)
