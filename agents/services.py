@@ -84,20 +84,30 @@ def edit_card(run: Run, values: Mapping[str, Any]) -> Run:
     arguments, labels = editing.amended(card, Viewer.of(run.conversation.user), values)
     # Reviewers read a turn's text, so it names the fields and leaves their values to the masked steps.
     text = _("Changed: %s") % ", ".join(labels) if labels else card.title
-    return _send_card(run.conversation, text, editing.tool_with_card(card.tool), arguments, "card.edited")
+    tool = editing.tool_with_card(card.tool)
+    return _send_card(run.conversation, text, tool, arguments, "card.edited", is_private=run.is_private)
 
 
 @transaction.atomic
 def choose(run: Run, number: int) -> Run:
     """Queue a turn that answers one of the run's choices, counted from 1. The tools check permissions again."""
+    chosen = _accept_choice(run, number)
+    runner.enqueue(chosen.pk, chosen.steps_done + 1)
+    return chosen
+
+
+def choose_now(run: Run, number: int) -> Run:
+    """Answer a choice in this process, with no worker."""
+    with transaction.atomic():
+        chosen = _accept_choice(run, number)
+    return runner.run_inline(chosen)
+
+
+def _accept_choice(run: Run, number: int) -> Run:
     choices = choices_of(run)
     if not 1 <= number <= len(choices):
         raise Refusal(_("This answer has no such choice."))
-    chosen = _accept(run.conversation, choices[number - 1].label, "")
-    chosen.reasoner, chosen.is_private = Run.Reasoner.BUILTIN, run.is_private
-    choosing.begin(chosen, choices[number - 1])
-    runner.enqueue(chosen.pk, chosen.steps_done + 1)
-    return chosen
+    return _accept(run.conversation, choices[number - 1].label, "", choosing.Taken(run, choices[number - 1]))
 
 
 @transaction.atomic
@@ -132,9 +142,17 @@ def download_card(run: Run) -> list[list[Value]]:
 
 
 @transaction.atomic
-def _send_card(conversation: Conversation, text: str, tool: Tool, arguments: dict[str, Any], event: str) -> Run:
+def _send_card(
+    conversation: Conversation,
+    text: str,
+    tool: Tool,
+    arguments: dict[str, Any],
+    event: str,
+    *,
+    is_private: bool = False,
+) -> Run:
     run = _accept(conversation, text, "")
-    run.reasoner = Run.Reasoner.BUILTIN
+    run.reasoner, run.is_private = Run.Reasoner.BUILTIN, is_private
     editing.begin(run, tool, arguments, event)
     runner.enqueue(run.pk, run.steps_done + 1)
     return run
@@ -170,7 +188,7 @@ def clean_message(text: str) -> str:
     return text
 
 
-def _accept(conversation: Conversation, text: str, idempotency_key: str) -> Run:
+def _accept(conversation: Conversation, text: str, idempotency_key: str, taken: choosing.Taken | None = None) -> Run:
     text = clean_message(text)
     if len(idempotency_key) > 200 or not idempotency_key.isprintable():
         raise Refusal(_("The idempotency key must be at most 200 printable characters."))
@@ -190,13 +208,17 @@ def _accept(conversation: Conversation, text: str, idempotency_key: str) -> Run:
     # What follows a disclosure is mostly about it. The flag is read afresh, since a worker or a reviewer sets it.
     ordinary = Conversation.objects.filter(pk=conversation.pk, is_confidential=False)
     may_use_model = servers.is_connected() and ordinary.exists()
-    return Run.objects.create(
+    taken = taken or choosing.named_in(text, conversation)
+    run = Run.objects.create(
         conversation=conversation,
         text=text,
         idempotency_key=idempotency_key,
         reasoner=Run.Reasoner.MODEL if may_use_model else Run.Reasoner.BUILTIN,
         lease_until=leases.lease_end(),
     )
+    if taken:
+        choosing.begin(run, taken)
+    return run
 
 
 def _check_rate(user_id: int) -> None:

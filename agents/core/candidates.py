@@ -16,7 +16,8 @@ class Candidate(BaseModel):
     fit: float = 1.0
     # What the intent's `next_action` gets as `Request.chosen`.
     values: dict[str, Any] = {}
-    # What it would do, as a choice says it. Leave it empty if it only reads: it is then tried, and shows its result.
+    # What it would do, as a choice says it, and likewise with no value from a record.
+    # Leave it empty if it only reads: it is then tried, and shows its result.
     preview: str = ""
     # A mistake costs little, since it only refuses, greets or opens a card. It needs lower odds.
     is_harmless: bool = False

@@ -43,6 +43,8 @@ class Plan(StepState):
     parts: list[PlannedPart]
     # The memory that the turn before left.
     earlier: dict[str, Any] = {}
+    # If the turn takes a choice: the id of the run that offered it.
+    chosen_from: str = ""
 
 
 class PartState(StepState):
@@ -52,7 +54,14 @@ class PartState(StepState):
     part: int
     candidate: int | None = None
     intent: str | None = None
+    # The candidate is only tried, for a choice's preview.
+    is_trial: bool = False
 
 
 def plan_in(steps: Iterable[Step]) -> Plan | None:
     return next((Plan.of(step) for step in steps if step.action == OwnStep.PLAN), None)
+
+
+def is_chosen(steps: Iterable[Step]) -> bool:
+    """Whether the turn takes a choice. Its text is then no question."""
+    return bool((plan := plan_in(steps)) and plan.chosen_from)

@@ -105,7 +105,8 @@ def card_of(run: Run) -> Card | None:
 def choices_of(run: Run) -> list[Choice]:
     """Read through `steps.all()`, as the card is."""
     steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
-    shown = (result_of(steps[number]) for number in (steps[max(steps)].data.get("choice_steps", ()) if steps else ()))
+    numbers = steps[max(steps)].data.get("choice_steps", ()) if steps else ()
+    shown = (result_of(step) for number, step in steps.items() if number in numbers)
     return [choice for result in shown if result for choice in result.choices][:MAX_CHOICES]
 
 

@@ -32,9 +32,13 @@ ESCAPED = re.compile(r"\\([\\`*_\[\]()<>|~&#])")
 
 
 def render_answer(run: Run) -> SafeString:
-    """Safe HTML with no inline style. `[1]` becomes a link to the first of the run's citations."""
+    return mark_safe(render_text(run.answer, run) + render_charts(run))
+
+
+def render_text(text: str, run: Run) -> SafeString:
+    """Some of the run's answer, as safe HTML with no inline style. `[1]` becomes a link to its first citation."""
     env = {"citations": run.citations, "links": _vouched_links(run)}
-    tokens = with_whole_tables(_markdown.parse(run.answer, env), run.citations)
+    tokens = with_whole_tables(_markdown.parse(text, env), run.citations)
     for token in tokens:
         # Column alignment arrives as a style attribute, which a content security policy refuses.
         if style := token.attrs.pop("style", None):
@@ -42,7 +46,7 @@ def render_answer(run: Run) -> SafeString:
         for child in token.children or ():
             if child.type == "link_open" and not str(child.attrs["href"]).startswith("/"):
                 child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
-    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env) + render_charts(run))
+    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env))
 
 
 def plain_observation(step: Step) -> str:

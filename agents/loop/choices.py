@@ -26,6 +26,7 @@ FILLER = POLITE | _words(
 REFUSAL_FILLER = _words("of these those them now mind need not right")
 # The words that pick an option. "One" is mostly a pronoun: "that one".
 ORDINALS = {word: place for word, place in numbers.PLACES.items() if 1 <= place <= 5 and word != "one"}
+LAST, ONLY = -1, 0
 # This may be a yes, or mean that they will see to it themselves.
 ON_THEIR_OWN = re.compile(r"(?:\w+ )?(?:let me|i will|ill|i can) (?:just )?(?:do|book|send|submit) (?:it|that|this)")
 PUTS_IT_OFF = re.compile(
@@ -86,6 +87,17 @@ def read(text: str, proposals: Sequence[Proposal]) -> Choice | None:
     is_weak = not (left or times or is_named or is_yes)
     # "OK, thanks" may only close the conversation.
     return Choice([] if is_weak and THANKS.intersection(said) else fits, is_weak=is_weak)
+
+
+def place_in(text: str) -> int | None:
+    """Which of some listed things the whole text names: its number, `LAST`, or `ONLY` for a plain yes."""
+    left = [word for word in words.keys(text) if word not in FILLER | {"show", "give", "now"}]
+    places = [word for word in left if word not in YES | WEAK_YES]
+    if _without_times(text.casefold())[1]:
+        return None
+    if not places:
+        return ONLY if YES.intersection(left) and "?" not in text else None
+    return {**ORDINALS, "last": LAST}.get(places[0]) if len(places) == 1 else None
 
 
 def _without_times(text: str) -> tuple[str, list[set[tuple[int, int]]]]:

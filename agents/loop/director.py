@@ -9,6 +9,7 @@ from agents.core import answer, hooks, validator
 from agents.core.cards import Card
 from agents.core.decision import Answer, Decision, Note
 from agents.core.model_turn import ModelTurn
+from agents.core.plan import PartState
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import EditState, OwnStep, RejectedDraft, result_of
 from agents.loop import editing, settling
@@ -57,7 +58,8 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
         case Note(agent=agent, action=name, arguments=arguments, result=result):
             step.agent = agent
     step.action, step.action_input = storable(name)[:60], storable(arguments)
-    return Move.observing(step, result)
+    is_trial = isinstance(decision.state, PartState) and decision.state.is_trial
+    return Move.trying(step, result) if is_trial else Move.observing(step, result)
 
 
 def _decide(pad: Scratchpad) -> Decision:

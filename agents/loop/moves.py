@@ -40,6 +40,15 @@ class Move:
             events.append((REFUSED, {"tool": step.action}))
         return cls(step, events, result.effects)
 
+    @classmethod
+    def trying(cls, step: Step, result: Result) -> "Move":
+        """For a choice's preview. Nobody has asked for it yet, so it does, proposes and is refused nothing."""
+        move = cls.observing(
+            step, result.model_copy(update={"effects": [], "offer": None, "card": None, "chart": None})
+        )
+        move.events = [(event, details) for event, details in move.events if not event.endswith(".refused")]
+        return move
+
     @property
     def changes(self) -> dict[str, object]:
         """The fields of the run that this step changes."""

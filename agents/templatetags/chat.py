@@ -12,7 +12,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agents.channels.chat.cards import kind_of, render_card
+from agents.core.plan import is_chosen
 from agents.core.steps import came_from_card
+from agents.display.choices import answer_pieces, sources
 from agents.display.rendering import citation_url, plain_observation, render_answer, unrepeated_quote
 from agents.models import Conversation, Proposal, Run, Step
 from agents.tools import registry
@@ -32,7 +34,8 @@ OWN_AGENTS = {
 register = template.Library()
 register.filter(render_answer)
 register.filter(citation_url)
-register.filter(came_from_card)
+register.filter(answer_pieces)
+register.filter(sources)
 register.filter(unrepeated_quote)
 register.filter(plain_observation)
 
@@ -50,6 +53,11 @@ def card(context: template.Context, run: Run, *, above: bool = False) -> str:
         return ""
     refused = context.get("refused_cards", {}).get(run.pk)
     return refused or render_card(context["request"], run, is_latest=bool(context.get("latest"))) or ""
+
+
+@register.filter
+def is_question(run: Run) -> bool:
+    return not (came_from_card(run) or is_chosen(run.steps.all()))
 
 
 @register.filter

@@ -15,7 +15,6 @@ PART = {"text": "Payslip?", "question": "Payslip?", "leans": False, "is_elliptic
 SERVICE = {"request": "Payslip?", "is_clear": True, "is_aside": False}
 SKILL = {"id": 3, "name": "Sell leave", "recipe": {"steps": []}, "values": {"figure": ["5", "five"]}}
 STORED = [
-    (Plan, {"parts": [PART | {"odds": None}], "earlier": {"intent": "people"}, "errands": [SERVICE]}),
     (PartState, {"part": 0, "intent": "policy"}),
     (ApprovedState, {"part": 1, "answer": 7, "on": "2026-03-02"}),
     (ModelTurn, {"turn": 3, "is_opening": True, "waiting": [{"name": "calculate", "arguments": "{}"}]}),
@@ -53,3 +52,10 @@ def test_a_results_flags_are_read_as_its_standing(flag, standing):
 def test_the_meetings_last_spoken_of_are_still_known():
     memory = {"meeting": {"stage": "move", "meetings": [4, 9], "to": "Friday", "wish": {"minutes": 45}}}
     assert Thread.of(memory) == Thread(stage="move", meetings=[4, 9], to="Friday")
+
+
+def test_a_plan_without_candidates_still_opens():
+    memo = {"parts": [PART | {"odds": None}], "earlier": {"intent": "people"}, "errands": [SERVICE]}
+    plan = Plan.of(Step(data={"memo": memo}))
+    assert [(part.text, part.leans, part.candidates) for part in plan.parts] == [("Payslip?", False, [])]
+    assert (plan.earlier, plan.chosen_from) == ({"intent": "people"}, "")

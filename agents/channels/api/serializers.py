@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from agents.core.cards import FieldType
-from agents.core.steps import card_of
+from agents.core.steps import card_of, choices_of
 from agents.models import Conversation, Outcome, Proposal, Run, Step
 from agents.oversight.approved.models import Correction
 from agents.oversight.review import approved_steps as approved
@@ -83,6 +83,20 @@ class CardSerializer(serializers.Serializer[Any]):
         }
 
 
+class OfferedChoiceSerializer(serializers.Serializer[Any]):
+    """One thing that the message may have meant."""
+
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            "label": serializers.CharField(help_text="Plain text."),
+            "preview": serializers.CharField(help_text="The sentence or value that it would give, as plain text."),
+        }
+
+
+class ChooseSerializer(serializers.Serializer[Any]):
+    choice = serializers.IntegerField(min_value=1, help_text="Counted from 1.")
+
+
 class EditSerializer(serializers.Serializer[Any]):
     values = serializers.DictField(help_text="The card's values that change.")
 
@@ -113,6 +127,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     citations = CitationSerializer(many=True)
     steps = StepSerializer(many=True)
     usage = serializers.SerializerMethodField()
+    choices = serializers.SerializerMethodField(help_text="At most three, and usually none.")
     card = serializers.SerializerMethodField()
     proposal = ProposalSerializer(allow_null=True, help_text="The last of `proposals`.")
     proposals = ProposalSerializer(many=True, help_text="Several when one message asked for several things.")
@@ -132,6 +147,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             "citations",
             "steps",
             "usage",
+            "choices",
             "card",
             "proposal",
             "proposals",
@@ -145,6 +161,10 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     @extend_schema_field(ApprovedSerializer(many=True))
     def get_approved(self, run: Run) -> list[dict[str, Any]]:
         return [dict(ApprovedSerializer(badge).data) for badge in approved.badges(run)]
+
+    @extend_schema_field(OfferedChoiceSerializer(many=True))
+    def get_choices(self, run: Run) -> list[dict[str, Any]]:
+        return [choice.model_dump(include={"label", "preview"}) for choice in choices_of(run)]
 
     @extend_schema_field(CardSerializer(allow_null=True))
     def get_card(self, run: Run) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ urlpatterns = [
     path("conversations/<uuid:id>/", views.ConversationView.as_view(), name="conversation"),
     path("conversations/<uuid:id>/messages/", may_wait(views.MessagesView.as_view()), name="messages"),
     path("runs/<uuid:id>/", may_wait(views.RunView.as_view()), name="run"),
+    path("runs/<uuid:id>/choose/", may_wait(views.ChooseView.as_view()), name="choose"),
     path("runs/<uuid:id>/edit/", may_wait(views.EditView.as_view()), name="edit"),
     path("runs/<uuid:id>/events/", views.EventsView.as_view(), name="events"),
     path("runs/<uuid:id>/feedback/", views.FeedbackView.as_view(), name="feedback"),

@@ -135,6 +135,21 @@ class RunView(OwnDataView):
         return waiting.RunResponse(self.run(id), _checked(serializers.WaitSerializer, request.query_params)["wait"])
 
 
+class ChooseView(OwnDataView):
+    @extend_schema(
+        operation_id="take_choice",
+        summary="Take one of a run's choices, which makes a new run",
+        parameters=[serializers.WaitSerializer],
+        request=serializers.ChooseSerializer,
+        responses={200: serializers.RunSerializer, **_errors(403, 404, 415, 429, 503)},
+    )
+    def post(self, request: Request, id: UUID) -> Response:
+        run = self.run(id)
+        wait_seconds = _checked(serializers.WaitSerializer, request.query_params)["wait"]
+        chosen = services.choose(run, _checked(serializers.ChooseSerializer, request.data)["choice"])
+        return waiting.RunResponse(self.run(chosen.pk), wait_seconds)
+
+
 class EditView(OwnDataView):
     @extend_schema(
         operation_id="edit_card",

@@ -52,6 +52,17 @@ def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 
 @login_required
 @require_POST
+def choose(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    number = request.POST.get("choice", "")
+    try:
+        return _new_turn(request, services.choose(run, int(number) if number in map(str, range(100)) else 0))
+    except Refusal as refusal:
+        return _refused(request, run.conversation, refusal)
+
+
+@login_required
+@require_POST
 def edit_card(request: HttpRequest, pk: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
     card = card_of(run)

@@ -18,6 +18,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("question")
         parser.add_argument("--as", dest="employee_id", metavar="ID", required=True, help="who is asking")
+        parser.add_argument("--choose", type=int, metavar="N", help="take this one of the choices that are offered")
         parser.add_argument("--json", dest="as_json", action="store_true", help="print the run as the API returns it")
 
     def handle(self, *args: Any, question: str, employee_id: str, as_json: bool, **options: Any) -> None:
@@ -27,6 +28,8 @@ class Command(BaseCommand):
         if not user.is_active:
             raise Refusal(f"The account of {employee} is switched off.")
         run = services.ask(user, question)
+        if options["choose"] is not None:
+            run = services.choose_now(run, options["choose"])
         if as_json:
             self.stdout.write(json.dumps(RunSerializer(run).data, cls=JSONEncoder, indent=2))
         if run.status != Run.Status.DONE:

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet, Window
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from agents.core.steps import OwnStep
-from agents.models import Outcome, Run
+from agents.models import Outcome, Run, Step
 from agents.oversight.approved import matching
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.cases import confidential
@@ -99,11 +99,13 @@ def _has_answer(message: str, wordings: list[str]) -> bool:
 
 def _unanswered(runs: QuerySet[Run]) -> QuerySet[Run]:
     since = timezone.now() - timedelta(days=WINDOW_DAYS)
-    runs = runs.filter(
-        outcome=Outcome.NOT_FOUND, created_at__gte=since, is_private=False, conversation__is_confidential=False
-    )
-    # The edit of a card is no question that a policy could answer.
-    return runs.exclude(steps__action=OwnStep.EDIT)
+    steps = Step.objects.filter(run=OuterRef("pk"))
+    # Choices that got a thumbs-down did not answer either.
+    refused = Q(Exists(steps.filter(action=OwnStep.OFFER)), outcome=Outcome.CLARIFY, feedback=Run.Feedback.DOWN)
+    runs = runs.filter(Q(outcome=Outcome.NOT_FOUND) | refused, created_at__gte=since, is_private=False)
+    # A turn that begins with a card's values or a choice's plan is no question that a policy could answer.
+    is_given = Exists(steps.filter(number=1, action__in=(OwnStep.EDIT, OwnStep.PLAN)))
+    return runs.filter(~is_given, conversation__is_confidential=False)
 
 
 def _nearest_group(sums: dict[int, NDArray[np.float32]], vector: NDArray[np.float32]) -> int | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agents.core import metering
-from agents.core.plan import plan_in
+from agents.core.plan import is_chosen, plan_in
 from agents.core.scratchpad import REMEMBERED_TURNS, Scratchpad
 from agents.core.steps import EditState, ProposalState, memory_of
 from agents.loop import director
@@ -17,7 +17,7 @@ from hrassist.ml.llm import servers
 
 
 class Confirmation(Exception):
-    """The message says yes or no to a proposal, or came from a card, so there is no question to ask again."""
+    """The message says yes or no to a proposal, or came from a card or a choice, so there is no question to ask again."""
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Rehearsal:
 
 
 def _is_confirmation(turn: Turn) -> bool:
-    return any(ProposalState.of(step) or EditState.of(step) for step in turn.steps)
+    return is_chosen(turn.steps) or any(ProposalState.of(step) or EditState.of(step) for step in turn.steps)
 
 
 def _leans(turn: Turn) -> bool:

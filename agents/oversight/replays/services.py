@@ -140,7 +140,7 @@ def _compare(comparison: Comparison) -> dict[str, Any]:
     try:
         again = rehearsal.answer()
     except Confirmation:
-        return {"finding": Finding.SKIPPED, "note": _("A yes or no to a proposal is never replayed.")}
+        return {"finding": Finding.SKIPPED, "note": _("A yes or no, a choice or an edited card is never replayed.")}
     except (OperationalError, InterfaceError):
         raise  # The database is away: the lease runs out and the question is taken again.
     except Exception:

@@ -51,6 +51,8 @@ def _step(step: Step, mask: Mask) -> dict[str, Any]:
     if card := result.get("card"):
         # Its fields may list what the asker could have chosen, which no mask knows of.
         result["card"] = {key: card[key] for key in ("kind", "values", "details")}
+    if choices := result.get("choices"):
+        result["choices"] = [{key: choice[key] for key in ("label", "preview")} for choice in choices]
     raw = {"input": step.action_input, "result": result, **{key: step.data.get(key) for key in ("draft", "problems")}}
     raw = {key: mask.data(value) for key, value in raw.items() if value}
     return {

@@ -47,7 +47,7 @@ def draft(run: Run) -> tuple[Recipe, str]:
     if any(result.offer or result.effects for step, result in taken):
         raise Refusal(_("This answer offered or did something, and a skill may only read."))
     parts = plan.parts if (plan := plan_in(steps)) else []
-    if parts and parts[0].leans:
+    if plan and (plan.chosen_from or parts[0].leans):
         raise Refusal(_("This question leans on an earlier one, so its steps would not suit anyone else."))
     is_by_model = any(step.action == OwnStep.ANSWER and ModelTurn.of(step) for step in steps)
     chosen = _of_model(run, taken, len(parts)) if is_by_model else _of_builtin(taken)

@@ -69,7 +69,7 @@ def _settle(pad: Scratchpad, index: int, part: PlannedPart, earlier: dict[str, A
 def _advance(pad: Scratchpad, index: int, number: int, part: PlannedPart, earlier: dict[str, Any]) -> Decision | Result:
     """A candidate's next step or, when it needs none, its result."""
     name = part.candidates[number].intent
-    state = PartState(part=index, candidate=number, intent=name)
+    state = PartState(part=index, candidate=number, intent=name, is_trial=part.tier != Tier.SURE or number > 0)
     steps = [step for step in pad.steps if (own := PartState.of(step)) and (own.part, own.candidate) == (index, number)]
     results = [result for step in steps if (result := result_of(step))]
     last = results[-1] if results else None
