@@ -146,6 +146,6 @@ def _choose_card(draft: Answer, pad: Scratchpad, last: Step) -> Card | None:
 
 
 def _offers_of_help(ending: answer.Ending, pad: Scratchpad) -> list[Offer]:
-    if ending.outcome not in (Outcome.NOT_FOUND, Outcome.ESCALATED):
+    if ending.outcome not in (Outcome.NOT_FOUND, Outcome.ESCALATED) and not any(item.needs_hr for item in pad.results):
         return []
     return [offer(pad.run) for offer in hooks.offers_of_help]

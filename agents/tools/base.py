@@ -120,6 +120,8 @@ class Result(BaseModel):
     # From a screen: Markdown that follows the answer, whatever that turns out to be.
     footnote: str = ""
     standing: Standing = Standing.ORDINARY
+    # A refusal of something that HR can do, so a case is offered with it.
+    needs_hr: bool = False
 
     @classmethod
     def say(cls, outcome: Outcome, reply: str, **more: Any) -> "Result":

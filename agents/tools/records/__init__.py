@@ -17,11 +17,11 @@ AGENT = Agent(
             query_records,
             label=_("Read employee records"),
             privacy=Privacy.BY_FIELD,
-            skill_step=SkillStep(_("Read the records"), "people"),
+            skill_step=SkillStep(_("Read the records"), "record"),
             card=CardKind(
                 "report",
                 _("Report"),
-                "people",
+                "record",
                 "chat/report_card.html",
                 amend=card.amend,
                 is_above=True,

@@ -67,7 +67,7 @@ def describe(subject: Subject, selection: Selection, viewer: Viewer) -> str:
     names = [_name(employee, viewer) for employee in selection.anchors]
     text = join(names) or ("employees" if subject.where or selection.limit else "all employees")
     for relation in subject.relations:
-        text = f"{_possessive(text)} {RELATIONS[relation]}"
+        text = f"{possessive(text)} {RELATIONS[relation]}"
     if subject.include_self and subject.relations:
         text += f" (including {join(names)})"
     places = [item for item in subject.where if item.field in ("unit", "location") and item.op == "is"]
@@ -110,7 +110,7 @@ def _name(employee: Employee, viewer: Viewer) -> str:
     return "you" if employee == viewer.employee else escape(employee.name)
 
 
-def _possessive(text: str) -> str:
+def possessive(text: str) -> str:
     return "your" if text == "you" else f"{text}'s"
 
 
@@ -144,7 +144,7 @@ def _sentences(row: Row, report: Report, viewer: Viewer) -> str:
         opening = f"{_upper_first(describe(report.query, report.selection, viewer))} is **{name}**. "
     if not report.fields:
         return opening.strip() or f"{introduce(row.employee)}."
-    owners = [_possessive(name), *["your" if name == "you" else "their"] * (len(report.fields) - 1)]
+    owners = [possessive(name), *["your" if name == "you" else "their"] * (len(report.fields) - 1)]
     facts = [
         f"{owner} {escape(field.label)} is " + (cell if value is None else f"**{escape(cell)}**")
         for owner, field, value, cell in zip(owners, report.fields, row.values, _cells(row, report), strict=True)

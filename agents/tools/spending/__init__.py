@@ -18,11 +18,11 @@ AGENT = Agent(
             query_spending,
             label=_("Read expenses"),
             privacy=Privacy.OPEN,
-            skill_step=SkillStep(_("Add up expenses"), "spending"),
+            skill_step=SkillStep(_("Add up expenses"), "spend"),
             card=CardKind(
                 "report",
                 _("Report"),
-                "spending",
+                "spend",
                 "chat/report_card.html",
                 amend=card.amend,
                 is_above=True,

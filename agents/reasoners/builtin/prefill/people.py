@@ -63,6 +63,13 @@ def earlier_subject(request: Request) -> Subject | None:
     return None if query is None else Subject(**{key: query[key] for key in Subject.model_fields if key in query})
 
 
+def keep_to_own_team(request: Request, everyone: Subject) -> None:
+    """A manager who asks about "anyone", of data that they see only for their team, means that. The reply says so."""
+    viewer = request.viewer
+    if not viewer.is_reviewer and viewer.employee and viewer.employee.has_reports:
+        everyone.people, everyone.relations = [ME], ["all_reports"]
+
+
 def conditions(request: Request) -> tuple[list[Condition], float]:
     """What the `is` and `not` spans pick people by, and the odds of that."""
     merged: dict[tuple[str, str], Condition] = {}

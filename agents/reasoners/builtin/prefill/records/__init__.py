@@ -1,158 +1,163 @@
-"""Reads a question into a query of the employee records."""
+"""Builds queries of the employee records from what the reader understood, and refuses orders to change a record."""
 
-import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import product
 
+from agents.core.candidates import Candidate
 from agents.models import Outcome
-from agents.reasoners.builtin.prefill.records import parser
+from agents.reasoners.builtin.prefill import people, queries
+from agents.reasoners.builtin.prefill.records import comparisons, shown
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result, Standing, examples
-from agents.tools.markup import escape, join
-from agents.tools.phrases import mentions
-from agents.tools.records.tool import guarded
+from agents.tools.base import Call, Intent, Request, Result
+from agents.tools.markup import join
 from agents.tools.records.wording import is_about_individuals
 from hrassist.employees import reports
+from hrassist.employees.access import Level
+from hrassist.employees.directory import directory
 from hrassist.employees.fields import Kind, fields
-from hrassist.employees.linking import Mention
+from hrassist.employees.linking import leave_fields_in
 from hrassist.employees.query import ME, RecordQuery
-from hrassist.text import words
 
-OWN_WORDS = ("leave", "record", "manager", "reports_to", "manages", "where")
-PEOPLE_WORDS = (
-    "who",
-    "people",
-    "them",
-    "team",
-    "manager",
-    "direct",
-    "peers",
-    "chain",
-    "skip",
-    "headcount",
-    "company",
-    "under",
-    "manages",
-    "reports_to",
-    "average",
-    "by",
-    "highest",
-    "lowest",
-    "newest",
-    "longest",
-    "sum",
+ROLES = ("person", "is", "not", "limit", *comparisons.ROLES)
+NO_CHANGES = (
+    "I can't change pay, balances or any other part of a record, for anyone."
+    " If something is wrong, I can open a case so that HR corrects it."
 )
-OPERATIONS = ("above", "below", "at_least", "under", "highest", "lowest", "newest", "longest", "sum", "average")
-MODALS = frozenset(("can", "could", "may", "must", "should", "would", "will", "if", "get", "gets", "need", "take"))
-# Courtesy, though its modal makes it look like a question about what is allowed.
-ASKS_TO_SEE = re.compile(
-    r"\b(?:can|could|may|would|will) (?:i (?:please |just )?(?:see|check|view|know|look at)"
-    r"|you (?:please |just )?(?:show|tell|give|check|look up|find|pull up)(?: me)?) (?=my\b)",
-    re.IGNORECASE,
-)
-TAKEN = frozenset(("taken", "took", "used"))
-NO_CHANGES = "I can't change pay, balances or any other part of a record, for anyone. Please ask HR for a correction."
 
 
-def look_up(request: Request, results: Sequence[Result], *, about_self: bool) -> tuple[str, Call | Result] | None:
-    if results:
-        return None
-    parsed = parser.read(request, about_self=about_self)
-    query = parsed.query
-    if parsed.unclear:
-        # There is no point in asking what a word meant if the query is refused either way.
-        check = guarded(lambda: _permitted(request, query), {})
-        if check.outcome == Outcome.DENIED:
-            thought = "As I read it, this asks for data that the asker may not see."
-            return thought, check.tentative_if(not query.people)
-        unclear = join([f"“{escape(word)}”" for word in dict.fromkeys(parsed.unclear)][:4], "or")
-        thought = f"Nothing in the records matches {unclear}, and leaving it out would answer another question."
-        if query.fields and not TAKEN.isdisjoint(word.lower() for word in parsed.unclear):
-            reply = "The records hold only what is left, not what was taken. Ask me for the balance, or ask HR."
-            return thought, Result.say(Outcome.NOT_FOUND, reply, standing=Standing.CONCLUSIVE)
-        if is_about_individuals(query) or not (query.fields or query.where or query.relations or query.order_by):
-            return thought, Result.say(Outcome.NOT_FOUND, f"I found nothing for {unclear} in the records. HR can help.")
-        question = f"I am not sure what you mean by {unclear}. Could you put it another way, or ask without it?"
-        return thought, Result.say(Outcome.CLARIFY, question).tentative_if(
-            not query.people and not request.viewer.is_reviewer
-        )
-    whose = "the asker's own record" if query.people == [ME] and not query.relations else "the employee records"
-    call = Call("query_records", {"query": query.model_dump(exclude_defaults=True)})
-    return f"The answer is in {whose}; the tool checks what the asker may see.", call
-
-
-def own_evidence(text: str) -> float:
-    """A column of the company's own is strong evidence, and naming no field at all is evidence against."""
-    said = mentions(text)
-    if any(mention.kind == "person" for mention in said):
-        return 0.3
-    if _asks_to_see_a_field(text):
-        return 100
-    if any(mention.kind == "field" and fields()[mention.name].is_company_column for mention in said):
-        return 4
-    # Leave and pay have policies and formulas too; a start date or a title has only the record.
-    kinds = {fields()[mention.name].kind for mention in said if mention.kind == "field"}
-    if _is_wholly_understood(said) and any(item.means("reports_to") for item in said) and "i" in words.keys(text):
-        return 20  # Whom one reports to, and not how to report something.
-    if _is_wholly_understood(said) and kinds and kinds.isdisjoint((Kind.LEAVE, Kind.MONEY)):
-        return 8 if any(mention.means("me") for mention in said) else 1
-    return 1 if any(item.kind in ("field", "value") or item.means(*OWN_WORDS) for item in said) else 0.3
-
-
-def _asks_to_see_a_field(text: str) -> bool:
-    said = mentions(text[frame.end() :]) if (frame := ASKS_TO_SEE.search(text)) else []
-    names_a_field = len(said) > 1 and said[1].kind == "field"
-    return names_a_field and _is_wholly_understood(said) and not any(item.means(*PEOPLE_WORDS) for item in said)
-
-
-def people_evidence(text: str) -> float:
-    said = mentions(text)
-    if any(mention.kind == "person" for mention in said):
-        return 2
-    has_field, has_value = (any(mention.kind == kind for mention in said) for kind in ("field", "value"))
-    is_query = any(item.means("who", "people", "team") for item in said) and any(
-        item.means(*OPERATIONS) for item in said
+def candidates(request: Request) -> list[Candidate]:
+    readings = _readings(request) if request.understood.labels else _unread(request)
+    return queries.candidates(
+        request, readings, reports.permitted, _title, lambda query: _level(query) == Level.PRIVATE
     )
-    is_query |= has_value and any(item.means("who", "people", *OPERATIONS) for item in said)
-    if _is_wholly_understood(said) and is_query and (has_field or has_value):
-        return 20
-    return 1 if any(item.kind == "value" or item.means(*PEOPLE_WORDS) for item in said) else 0.25
 
 
-def _is_wholly_understood(said: list[Mention]) -> bool:
-    """Every word has a place in a query, and none asks what is allowed or due, as questions about policy do."""
-    return not any(item.kind == "unknown" or item.text.lower() in MODALS for item in said)
+def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+    thought = "The answer is in the employee records; the tool checks what the asker may see."
+    return None if results else (thought, Call("query_records", request.chosen))
 
 
-def _permitted(request: Request, query: RecordQuery) -> Result:
-    reports.permitted(request.viewer, query)
-    return Result(observation="Permitted.")
+def _unread(request: Request) -> list[tuple[RecordQuery, float]]:
+    names = [name.text for name in directory().names_in(request.text)][:5]
+    named = shown.named_in(request.text)
+    keys = [item.key for item in named] or [item.key for item in leave_fields_in(request.text)]
+    return [(RecordQuery(people=names or [ME], fields=[key]), 1) for key in keys]
+
+
+def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
+    compared, fit = comparisons.conditions(request)
+    names = " ".join(item.header for item in shown.named_in(request.text))
+    groupings = [
+        (keys[0], odds * share)
+        for name, odds in queries.options(request, "record.by")
+        for keys, share in (shown.of_class(request, name) if name else [([""], 1.0)])
+    ]
+    for whom in people.subjects(request, "record")[:6]:
+        base = RecordQuery(**whom.subject.model_dump())
+        base.where = [*(item for item in base.where if all(item.field != new.field for new in compared)), *compared][
+            :10
+        ]
+        is_one = len(base.people) == 1 and set(base.relations) <= {"manager"}
+        odds = whom.odds * fit * queries.coverage(request, ROLES, names, is_timeless=True)
+        filtered = {item.field for item in base.where}
+        wanted = shown.wanted(request, filtered, needs_one=base.people == [ME] and not base.relations and not filtered)
+        for (keys, of_keys), (measure, of_measure), (by, of_by) in product(
+            wanted, queries.options(request, "record.measure"), groupings
+        ):
+            if (share := odds * of_keys * of_measure * of_by) < 0.002:
+                continue
+            query = base.model_copy(deep=True, update={"fields": list(keys)})
+            share *= _of_one(query) if is_one else _of_group(request, query, measure, by)
+            yield query, share * (queries.UNUSED_FIGURE if _repeats(request, query) else 1)
+
+
+def _of_one(query: RecordQuery) -> float:
+    """Completes a query about one person, and gives its fit. "Am I on probation?" is answered by the status."""
+    query.fields, query.where = query.fields or list(dict.fromkeys(item.field for item in query.where)), []
+    if query.relations == ["manager"] and set(query.fields) <= {"name"}:
+        query.relations, query.fields = [], ["manager"]
+    if not query.fields and query.people == [ME] and not query.relations:
+        query.fields = list(shown.PROFILE)
+        return queries.UNUSED_FIGURE
+    return 1
+
+
+def _of_group(request: Request, query: RecordQuery, measure: str, by: str) -> float:
+    """Completes a query about several people, and gives its fit."""
+    known, earlier = fields(), request.earlier.get("query", {})
+    if not is_about_individuals(query):
+        query.fields = [key for key in query.fields if key != "name"]
+    balances = [key for key in query.fields if known[key].kind == Kind.LEAVE]
+    for item in query.where:  # After "who has over 10 days of holiday?", "and sick leave?" keeps the 10.
+        is_carried = item.model_dump(exclude_defaults=True) in earlier.get("where", ())
+        if is_carried and len(balances) == 1 and known[item.field].kind == Kind.LEAVE and not query.people[1:]:
+            is_swap = not any(span.field == shown.BALANCE for span in request.understood.spans)
+            item.field = (
+                balances[0] if is_swap and request.understood.option("record.who")[0] != "earlier" else item.field
+            )
+    numeric = [key for key in query.fields if known[key].is_numeric]
+    limit, fit = queries.limit(request), 1.0
+    if measure in ("sum", "average"):
+        query.measure, query.fields, query.group_by = measure, numeric, by or None  # type: ignore[assignment]
+        fit = bool(numeric)
+    elif measure in ("highest", "lowest"):
+        query.descending, query.limit = measure == "highest", limit or earlier.get("limit") or 1
+        ranked = [key for key in query.fields if key in numeric or known[key].kind == Kind.DATE]
+        if by:
+            # The unit with the most holiday may be so in total or on average.
+            query.measure, query.fields, query.group_by = "average" if numeric else "count", numeric, by
+            fit = 0.5 if numeric else 1
+        else:
+            query.order_by, fit = next(iter(ranked), None), 1 / len(ranked) if ranked else 0
+    elif measure == "count" or (by and not numeric):
+        unused = set(query.fields) - {by, *(item.field for item in query.where)}
+        query.measure, query.fields, query.group_by, fit = "count", [], by or None, 0.5 if unused else 1
+    else:
+        query.fields, query.limit = list(dict.fromkeys([*filter(None, [by]), *query.fields]))[:20], limit
+        if query == RecordQuery():
+            fit = 0.5  # Few people want the whole directory, so a condition was probably missed.
+    if limit and not query.limit:
+        fit *= queries.UNUSED_FIGURE
+    is_open = not query.people and all(known[item.field].level > Level.DIRECTORY for item in query.where)
+    if is_open and query.measure == "list" and _level(query) == Level.TEAM:
+        people.keep_to_own_team(request, query)
+    return fit
+
+
+def _repeats(request: Request, query: RecordQuery) -> bool:
+    """A follow-up that changes nothing has probably not been understood."""
+    return query.model_dump(exclude_defaults=True) == request.earlier.get("query")
+
+
+def _level(query: RecordQuery) -> Level:
+    keys = [*query.fields, query.order_by, query.group_by, *(item.field for item in query.where)]
+    return max((fields()[key].level for key in keys if key), default=Level.DIRECTORY)
+
+
+def _title(query: RecordQuery) -> str:
+    known = fields()
+    text = "record" if query.fields == shown.PROFILE else join([known[key].label for key in query.fields])
+    text = {"count": "headcount", "sum": f"total {text}", "average": f"average {text}"}.get(
+        query.measure, text or "who"
+    )
+    if query.limit and (query.order_by or query.group_by):
+        text = f"{'highest' if query.descending else 'lowest'} {text}"
+    return text + (f" by {known[query.group_by].label}" if query.group_by else "")
+
+
+def _refusal(request: Request) -> list[Candidate]:
+    return [Candidate(label="Change a record", preview="I can't, but I can pass it to HR.", is_harmless=True)]
 
 
 def refuse_change(request: Request, results: Sequence[Result]) -> tuple[str, Result]:
-    refusal = Result.say(Outcome.DENIED, NO_CHANGES, events=[("change.refused", {})])
+    refusal = Result.say(Outcome.DENIED, NO_CHANGES, events=[("change.refused", {})], needs_hr=True)
     return "This asks me to change stored data. I have no tool that can.", refusal
 
 
 registry.extend(
     "records",
     intents=[
-        Intent(
-            "own_record",
-            "a question about the asker's own record",
-            (),
-            partial(look_up, about_self=True),
-            evidence=own_evidence,
-            fallbacks=("spending", "calculation", "policy"),
-        ),
-        Intent(
-            "people",
-            "a question about colleagues or a team",
-            (),
-            partial(look_up, about_self=False),
-            evidence=people_evidence,
-            fallbacks=("spending", "calculation", "policy"),
-        ),
-        Intent("change", "an order to change a record", (), refuse_change),
+        Intent("record", "a question about employee records", (), look_up, candidates, works_unread=True),
+        Intent("forbidden", "an order to change a record", (), refuse_change, _refusal),
     ],
 )

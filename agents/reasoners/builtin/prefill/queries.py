@@ -1,0 +1,130 @@
+"""What the readers of record and spending questions share: from likely queries to candidates."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from django.utils import timezone
+from django.utils.text import Truncator, capfirst
+
+from agents.core.candidates import MAX_CHOICES, Candidate
+from agents.tools.base import Request
+from agents.tools.markup import join
+from agents.tools.records import wording
+from hrassist.employees.directory import directory
+from hrassist.employees.models import Employee
+from hrassist.employees.query import MAX_ROWS, ME, Subject
+from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted, Selection, field_named
+from hrassist.errors import Refusal
+from hrassist.system.switches import SwitchedOff
+from hrassist.text import numbers, periods, sentences
+
+Query = TypeVar("Query", bound=Subject)
+
+NEGLIGIBLE = 0.03
+LABEL_CHARACTERS = 120
+# What is left of the odds when a figure or a date goes unused: in a bare question, and where it may be background.
+UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.5, 0.85
+# The same for a condition that could not be made.
+UNPLACED = 0.1
+
+
+def options(request: Request, name: str) -> list[tuple[str, float]]:
+    return list(request.understood.options.get(name, {"": 1.0}).items())
+
+
+def limit(request: Request) -> int | None:
+    """The 3 of "top 3"."""
+    figures = [figure.value for span in request.understood.marked("limit") for figure in numbers.find(span.words)]
+    return min(int(figures[0]), MAX_ROWS) if figures and figures[0] >= 1 else None
+
+
+def coverage(request: Request, roles: Sequence[str], names: str = "", *, is_timeless: bool = False) -> float:
+    """Lowers the odds for whatever the message says that a query from spans of these roles leaves out.
+
+    `names` are those of fields that the query uses, which may hold figures. A timeless query is about the present.
+    """
+    text, today = request.text, timezone.localdate()
+    fit = 1.0
+    for span in request.understood.marked("unsupported"):
+        fit *= 1 - span.odds
+    used = [(item.start, item.end) for item in (*request.understood.marked(*roles), *directory().names_in(text))]
+    dates = periods.find(text, today, prefer="past")
+    used += [(item.start, item.end) for item in dates if is_timeless and item.first <= today <= item.last]
+    figures = [item for item in numbers.find(text) if item.value != 1 and text[item.start : item.end] not in names]
+    said = [(item.start, item.end) for item in dates] + [(item.start, item.end) for item in figures]
+    if any(not any(start < to and at < end for at, to in used) for start, end in said):
+        fit *= UNUSED_FIGURE_IN_STORY if len(sentences.split(text)) > 1 else UNUSED_FIGURE
+    return fit
+
+
+def candidates(
+    request: Request,
+    readings: Iterable[tuple[Query, float]],
+    permitted: Callable[[Any, Query], Selection],
+    title: Callable[[Query], str],
+    is_private: Callable[[Query], bool] = lambda query: False,
+) -> list[Candidate]:
+    """The likeliest queries. One that would be refused is not tried unless it is sure, so no guess is audited."""
+    merged: dict[str, tuple[Query, float]] = {}
+    for query, odds in readings:
+        key = query.model_dump_json()
+        merged[key] = query, odds + merged.get(key, (query, 0))[1]
+    found = []
+    for query, odds in sorted(merged.values(), key=lambda item: -item[1])[: MAX_CHOICES + 1]:
+        if odds < NEGLIGIBLE:
+            break
+        candidate = Candidate(
+            label=Truncator(f"{capfirst(title(query))}: {_whom(query)}").chars(LABEL_CHARACTERS),
+            fit=min(odds, 1),
+            values={"query": query.model_dump(mode="json", exclude_defaults=True)},
+        )
+        try:
+            anchors = permitted(request.viewer, query).anchors
+        except NotPermitted:
+            candidate.is_harmless, candidate.key, candidate.preview = True, "refused", "I can't share this with you."
+        except (Ambiguous, NotOnRecord, SwitchedOff):
+            pass  # The tool says so.
+        except Refusal:
+            continue
+        else:
+            if namesakes := [one for one in anchors if _is_picked_namesake(request, query, one)]:
+                candidate.preview = "; ".join(map(_details, namesakes))
+            elif is_private(query) and (query.people != [ME] or query.relations):
+                candidate.preview = "I can look this up."
+        found.append(candidate)
+    return found
+
+
+def _is_picked_namesake(request: Request, query: Subject, employee: Employee) -> bool:
+    said = (span.words for span in request.understood.marked("person"))
+    return employee.employee_id in query.people and any(len(directory().find(name)) > 1 for name in said)
+
+
+def _details(employee: Employee) -> str:
+    return ", ".join(filter(None, (employee.position, employee.unit, employee.location))) or employee.employee_id
+
+
+def _whom(subject: Subject) -> str:
+    """From the message's own words and the directory alone."""
+    known = dict(Employee.objects.filter(employee_id__in=_ids(subject)).values_list("employee_id", "name"))
+    text = join(["you" if name == ME else known.get(name, name) for name in subject.people]) or "everyone"
+    for relation in subject.relations:
+        text = f"{wording.possessive(text)} {wording.RELATIONS[relation]}"
+    if subject.heads_only:
+        text = "the most senior" if text == "everyone" else text
+    places = [
+        value
+        for item in subject.where
+        if item.field in ("unit", "location") and item.op == "is"
+        for value in item.values
+    ]
+    others = [field_named(item.field).label for item in subject.where if not set(item.values) & set(places)]
+    return (
+        text
+        + f" in {join(places, 'or')}" * bool(places)
+        + f", filtered by {join(list(dict.fromkeys(others)))}" * bool(others)
+    )
+
+
+def _ids(subject: Subject) -> list[str]:
+    return [name for name in subject.people if name in directory().by_id]
