@@ -14,7 +14,7 @@ from hrassist.employees.directory import directory
 from hrassist.employees.fields import fields
 from hrassist.employees.models import Employee
 from hrassist.employees.query import MAX_ROWS, ME, Condition, Relation, Subject
-from hrassist.text import words
+from hrassist.text import numbers, words
 
 RELATIONS: dict[str, list[Relation]] = {
     "manager": ["manager"],
@@ -123,12 +123,26 @@ def _readings(request: Request, label: str, earlier: Subject | None) -> list[Who
         read = _followed(request, _narrowed(start, where), via)
         if read is None:
             continue
-        if earlier and who != "earlier":
-            _carry(read, earlier)
-        same = next((whom for whom in found if whom.subject == read), None)
-        found = [whom for whom in found if whom is not same]
-        found.append(Whom(read, min(odds * via_odds * fit + (same.odds if same else 0), 1)))
+        for variant, share in _with_missed_place(request, read):
+            if earlier and who != "earlier":
+                _carry(variant, earlier)
+            same = next((whom for whom in found if whom.subject == variant), None)
+            found = [whom for whom in found if whom is not same]
+            found.append(Whom(variant, min(odds * via_odds * fit * share + (same.odds if same else 0), 1)))
     return sorted(found, key=lambda whom: -whom.odds)
+
+
+def _with_missed_place(request: Request, read: Subject) -> list[Whom]:
+    """A unit or a location that stands in the text unmarked may be a condition that the reader missed."""
+    missed = None if is_about_individuals(read) else values.unmarked_place(request)
+    if missed is None or any(item.field == missed[0].field for item in read.where):
+        return [Whom(read, 1)]
+    condition, is_like_name = missed
+    share = 0.7 if is_like_name and not read.people and len(request.text.split()) < 20 else 0.2 if is_like_name else 0.1
+    return [
+        Whom(read, 1 - share),
+        Whom(read.model_copy(deep=True, update={"where": [condition, *read.where][:10]}), share),
+    ]
 
 
 def _start(request: Request, who: str, via: str, names: list[str], earlier: Subject | None) -> Subject | None:
@@ -137,6 +151,11 @@ def _start(request: Request, who: str, via: str, names: list[str], earlier: Subj
         return Subject()
     if who not in ("named", "earlier"):
         return Subject(people=[ME])
+    if picked := _picked(request):
+        unsettled = request.earlier["unsettled"]
+        return Subject(
+            people=[picked if name == unsettled else name for name in (earlier.people if earlier else [unsettled])]
+        )
     if who == "named" and names:
         return Subject(people=list(dict.fromkeys(names))[:MAX_ROWS])
     if who == "named" and earlier and earlier.people and earlier.people != [ME]:
@@ -150,6 +169,13 @@ def _start(request: Request, who: str, via: str, names: list[str], earlier: Subj
     if not spoken_of and earlier and earlier.people and not via:
         return earlier.model_copy(deep=True)
     return Subject(people=spoken_of) if spoken_of else None
+
+
+def _picked(request: Request) -> str | None:
+    """After "which one do you mean?", the id of the person whom "the second" is."""
+    said = words.keys(request.text)
+    listed = zip(request.earlier.get("namesakes", ()), numbers.ORDINALS, strict=False)
+    return next((employee_id for employee_id, ordinal in listed if ordinal in said), None)
 
 
 def _narrowed(start: Subject, where: list[Condition]) -> Subject:

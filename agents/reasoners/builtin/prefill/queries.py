@@ -53,7 +53,7 @@ def coverage(request: Request, roles: Sequence[str], names: str = "", *, is_time
     figures = [item for item in numbers.find(text) if item.value != 1 and text[item.start : item.end] not in names]
     said = [(item.start, item.end) for item in dates] + [(item.start, item.end) for item in figures]
     if any(not any(start < to and at < end for at, to in used) for start, end in said):
-        fit *= UNUSED_FIGURE_IN_STORY if len(sentences.split(text)) > 1 else UNUSED_FIGURE
+        fit *= UNUSED_FIGURE_IN_STORY if len(sentences.split_message(text)) > 1 else UNUSED_FIGURE
     return fit
 
 

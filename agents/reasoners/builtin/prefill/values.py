@@ -62,6 +62,21 @@ def condition(request: Request, span: Span) -> tuple[Condition, float] | None:
     return None
 
 
+def unmarked_place(request: Request) -> tuple[Condition, bool] | None:
+    """A unit or a location outside every span, and whether it is surely a name: "People" may be just a word."""
+    spans, known = request.understood.spans, lexicon()
+    free = [
+        word for word in words.split(request.text) if not any(s.start < word.end and word.start < s.end for s in spans)
+    ]
+    said = set(runs(phrase(" ".join(word.text for word in free))))
+    capitalised = {key for word in free if word.start and word.text[0].isupper() for key in phrase(word.text)}
+    for key in ("location", "unit"):
+        for value in known.values[key]:
+            if (name := phrase(value)) in said and not set(name) <= words.FUNCTION_WORDS:
+                return Condition(field=key, values=[value]), key == "location" or name[0] in capitalised
+    return None
+
+
 def _stored(request: Request, item: Field) -> list[str]:
     """The values in a company's own column are data, so only those that the asker may see count."""
     if not item.is_company_column:

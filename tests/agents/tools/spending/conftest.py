@@ -47,12 +47,13 @@ def spending(cast, monkeypatch):
 
 
 @pytest.fixture
-def ask(cast):
-    """`ask("manager", "first | second")` gives the last message's run."""
+def ask(cast, labelled):
+    """`ask("manager", lines)` gives the last message's run. Each line is a message, labelled or plain."""
 
-    def ask(who, messages):
+    def ask(who, lines):
         user = getattr(cast, who).user
         conversation = services.start_conversation(user)
-        return [services.ask(user, message, conversation) for message in messages.split(" | ")][-1]
+        messages = [labelled(line) if " | " in line else line for line in lines.splitlines()]
+        return [services.ask(user, message, conversation) for message in messages][-1]
 
     return ask
