@@ -47,7 +47,7 @@ ME, NAMED, ALL = "record who=me", "record who=named", "record who=everyone"
         ("colleague", f"{ALL} measure=count | how many work in York", "1 person"),
         ("manager", f"{NAMED} show=sick_leave | sick leave of [Tariq](person)", "6 days"),
         ("manager", f"{ME} via=reports measure=count | how many reports do I have", "1 person"),
-        ("manager", f"{ALL} | has anyone [under 15](below annual_leave) days of holiday", "your team at all levels"),
+        ("manager", f"{ALL} | has anyone [under 15](below annual_leave) days of holiday", "Your team at all levels"),
         ("hr", f"{NAMED} show=pay | [Corwin's](person) salary", "3,870 GBP"),
         ("hr", f"{ALL} show=pay measure=average | average salary in [Desing](is unit)", "5,250 GBP"),
         ("hr", f"{ALL} measure=count | how many in [the Leeds office](is location)", "3 people"),
@@ -108,7 +108,10 @@ def test_an_order_to_change_pay_is_refused_with_the_offer_of_a_case(chat, cast):
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
-        ([f"{ME} show=manager | my boss?", "> record who=earlier show=email | her email"], "odile@example.com"),
+        (
+            [f"{NAMED} show=manager | [Tariq](person) boss?", "> record who=earlier show=email | her email"],
+            "odile@example.com",
+        ),
         (
             [f"{NAMED} show=sick_leave | [Tariq](person) sick", f"> {NAMED} show=sick_leave | [Odile](person)?"],
             "7 days",

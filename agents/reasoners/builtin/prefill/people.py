@@ -166,7 +166,7 @@ def _start(request: Request, who: str, via: str, names: list[str], earlier: Subj
     if earlier and not (via or is_ranking or earlier.heads_only or is_about_individuals(earlier)):
         # The whole group, of which the last answer may have shown only some.
         return earlier.model_copy(deep=True)
-    if not spoken_of and earlier and earlier.people and not via:
+    if not spoken_of and earlier and earlier.people not in ([], [ME]) and not via:
         return earlier.model_copy(deep=True)
     return Subject(people=spoken_of) if spoken_of else None
 

@@ -23,7 +23,7 @@ Query = TypeVar("Query", bound=Subject)
 NEGLIGIBLE = 0.03
 LABEL_CHARACTERS = 120
 # What is left of the odds when a figure or a date goes unused: in a bare question, and where it may be background.
-UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.5, 0.85
+UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.45, 0.85
 # The same for a condition that could not be made.
 UNPLACED = 0.1
 

@@ -49,16 +49,14 @@ def of_class(request: Request, name: str, kinds: tuple[Kind, ...] = tuple(Kind))
     odds, literal = request.understood.columns, named_in(request.text)
     sorts = set(groups_in(request.text, "leave")) if name == BALANCE else set()
     spelled = [item for item in own if item in literal or sorts & set(groups_in(item.header, "leave")[:1])]
-    if spelled := spelled or [item for item in other if item in literal]:
-        return [
-            (
-                [item.key for item in spelled if odds.get(item.key, 0) > LIKELY / 2 or item in literal]
-                or [item.key for item in spelled],
-                1,
-            )
-        ]
     if name == UNKNOWN:
-        return [([item.key], odds[item.key] * LIKELY) for item in own if odds.get(item.key, 0) > LIKELY]
+        # "Holiday taken" is not the holiday balance, which is only the nearest thing.
+        nearest = [([item.key], 0.1) for item in other if item in literal]
+        guessed = [([item.key], odds[item.key] * LIKELY) for item in own if odds.get(item.key, 0) > LIKELY]
+        return [([item.key for item in spelled], LITERAL)] if spelled else guessed or nearest
+    if spelled := spelled or [item for item in other if item in literal]:
+        backed = [item for item in spelled if odds.get(item.key, 0) > LIKELY / 2 or item in literal]
+        return [([item.key for item in backed or spelled], 1)]
     earlier = request.earlier.get("query", {})
     before = [
         *earlier.get("fields", ()),
@@ -111,7 +109,9 @@ def _with_literal(request: Request, found: Choices, filtered: set[str], needs_on
             continue
         is_guess = (keys or needs_one) and not any(item.key in keys for item in literal)
         # A header such as "Team" is also an everyday word, which the reader can tell.
-        is_meant = any(len(phrase(fields()[key].header)) > 1 or key in request.understood.columns for key in columns)
+        headers = [fields()[key].header for key in columns]
+        is_meant = any(len(phrase(header)) > 1 or header in request.text[1:] for header in headers)
+        is_meant |= not request.understood.columns.keys().isdisjoint(columns)
         share = LITERAL if is_guess and is_meant else 1 - LITERAL
         checked += [(columns if is_guess else [*keys, *columns][:20], odds * share), (keys, odds * (1 - share))]
     return checked
