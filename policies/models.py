@@ -269,6 +269,13 @@ class Rule(models.Model):
     def is_approved(self) -> bool:
         return self.status == self.Status.APPROVED
 
+    @property
+    def sources(self) -> list[str]:
+        """The other sentences and table rows that it took figures or conditions from."""
+        parts = [*self.variables.values(), *self.conditions]
+        quotes = [part.get("quote") or part.get("clause") for part in parts]
+        return [*filter(None, quotes), *(row[2] for part in parts for row in part.get("rows", []))]
+
 
 class RuleDrafting(models.Model):
     """How far the language model has read a version for rules, and how the last request ended."""

@@ -22,7 +22,6 @@ from policies import indexing, readers, rules, services
 from policies.models import Chunk, Document, Rule, RuleDrafting, Version, VersionQuerySet
 from policies.passages import embeddings
 from policies.readers.numbering import label_and_text
-from policies.rules.carrying import sources_of
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +110,7 @@ def _restore_rules(kept: list[Rule], chunks: list[Chunk]) -> None:
         homes = [chunk for chunk in chunks if clause in chunk.text]
         for is_alike in (lambda a, b: a.headings[-1:] == b.headings[-1:], lambda a, b: a.pk == b.pk):
             homes = [chunk for chunk in homes if is_alike(chunk, rule.chunk)] or homes
-        if len(homes) == 1 and all(any(text in chunk.text for chunk in chunks) for text in sources_of(rule)):
+        if len(homes) == 1 and all(any(text in chunk.text for chunk in chunks) for text in rule.sources):
             rule.chunk, rule.clause = homes[0], clause
             rule.chunk.rules.filter(clause=clause, kind=rule.kind).delete()
             restored.append(rule)

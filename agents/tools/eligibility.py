@@ -1,6 +1,6 @@
-"""The eligibility agent: applies a clause's conditions to a record, and names the fact that decides."""
+"""The eligibility agent: shows a clause beside the facts that it turns on, and decides only by an approved rule."""
 
-import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from django.utils.translation import gettext_lazy as _
@@ -18,77 +18,117 @@ from hrassist.errors import Refusal
 from hrassist.text import numbers, sentences
 from policies import answers
 from policies.answers import Extract
-from policies.models import Rule
-from policies.rules import eligibility
+from policies.models import Chunk, Document, Rule, RuleQuerySet, Version
+from policies.rules import eligibility, matching
 from policies.rules.conditions import describe
-from policies.rules.eligibility import Judgement, choosing
-from policies.rules.eligibility.sections import subject_of
+from policies.rules.eligibility import Judgement
 from policies.search import Hit
 
-UNAPPROVED = "HR has not yet approved this reading of the clause."
-MAX_CHARACTERS = 740
+NO_VERDICT = "HR can confirm whether that qualifies."
+MAX_CHARACTERS = 840
 MAX_OPEN_CHARACTERS = 140
-ENTITLEMENT = re.compile(
-    rf"(?:\d[\d.,]*|\b{numbers.IN_WORDS})[ -]?(?:\w+ )?"
-    r"(?:days?|weeks?|months?|hours?|%|percent)|[$€£₱₹]\s?\d",
-    re.I,
-)
-RuleIds = Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1, max_length=100)]
+# A rule with this much of the best one's weight may be meant as well.
+CLOSE = 0.15
+Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 def find_conditions(
     context: ToolContext,
     question: policy.Question,
     person: Text = ME,
-    passage: Annotated[int | None, Field(ge=0, lt=2**63)] = None,
+    passage: Id | None = None,
+    chosen: Id | None = None,
+    before: policy.Question = "",
 ) -> Result:
-    """Search the policies for the rules that say who qualifies for the benefit in `question`."""
-    viewer = context.viewer
-    if passage is not None:
-        chosen = choosing.read(viewer, question, [passage])
-        if chosen is None:
-            return policy.search_policies(context, question)
-    else:
-        finding = answers.answer(viewer, question)
-        quoted = [extract.hit.chunk_id for extract in finding.extracts]
-        chosen = choosing.read(viewer, question, [hit.chunk_id for hit in finding.hits])
-        if chosen and not chosen.is_in_section:
-            chosen = choosing.read(viewer, question, quoted[:1])
-        if chosen is None or finding.is_disputed or (person == ME and viewer.employee is None):
-            return policy.result_of(finding, question, context)
-    rules = [*chosen.ways, *chosen.bars]
-    lines = [f"Rule {rule.pk}, {rule.title}: {rule.clause}" for rule in rules]
-    memory = {"lasting": {"question": question}, "person": person, "rules": [rule.pk for rule in rules]}
-    return Result(observation="\n".join(lines), memory=memory)
+    """Search the policies for the passage and the rules that say who qualifies for the benefit in `question`."""
+    # The passage may be known: from a skill's earlier step, or `chosen` by the ranker.
+    viewer, known = context.viewer, chosen or passage
+    finding = answers.quote(viewer, question, before, [known]) if known else answers.answer(viewer, question)
+    quoted = policy.result_of(finding, question, context)
+    if not finding.extracts or finding.is_disputed or (person == ME and viewer.employee is None):
+        return quoted
+    best = finding.extracts[0]
+    rules = list(_usable(context).filter(chunk=best.hit.chunk_id).order_by("pk"))
+    if rules:
+        weights, _neither = matching.weigh(f"{before} {question}".strip(), rules)
+        rules = [rule for weight, rule in zip(weights, rules, strict=True) if weight >= CLOSE or _is_row(rule)]
+    if best.hit.starts or not (rules or eligibility.fields_named(best.quote)):
+        return quoted
+    lines = [f"Rule {rule.pk}, {rule.title}: {rule.clause}" for rule in rules] or [f"Passage {best.hit.chunk_id}."]
+    memory = {"person": person, "rules": [rule.pk for rule in rules], "chunk": best.hit.chunk_id}
+    return Result(observation="\n".join([*lines, quoted.observation]), citations=quoted.citations, memory=memory)
 
 
-def check_eligibility(context: ToolContext, rules: RuleIds, person: Text = ME) -> Result:
-    """Say whether a person qualifies, by their record. `rules` are all that find_conditions listed, in its order."""
+def check_eligibility(
+    context: ToolContext,
+    rules: Annotated[list[Id], Field(max_length=100)] | None = None,
+    person: Text = ME,
+    passage: Id | None = None,
+) -> Result:
+    """Give the facts of a person's record that a clause turns on, and a verdict if HR has approved its rules.
+
+    Give all the `rules` that find_conditions listed or, if it listed none, its `passage`.
+    """
     viewer = context.viewer
-    stored = Rule.objects.visible_to(viewer).filter(kind=Rule.Kind.ELIGIBILITY)
-    found = stored.select_related("chunk__version__document").in_bulk(rules)
-    if found.keys() != set(rules):
-        raise Refusal("There is no such rule; call find_conditions first.")
-    ways, bars = choosing.ways_and_bars([found[pk] for pk in rules])
-    needs = dict.fromkeys(field for rule in (*ways, *bars) for field in eligibility.fields_read(rule))
-    memory = {"topic": ways[0].title, "chunk": ways[0].chunk_id}
+    found = list(_usable(context).filter(pk__in=rules or []).order_by("pk"))
+    versions = Version.objects.in_force().filter(document__in=Document.objects.visible_to(viewer))
+    chunk = found[0].chunk if found else Chunk.objects.filter(pk=passage or 0, version__in=versions).first()
+    if chunk is None or len(found) != len(set(rules or [])) or any(rule.chunk_id != chunk.pk for rule in found):
+        raise Refusal("There is no such rule or passage; call find_conditions first.")
+    is_approved = bool(found) and all(rule.is_approved for rule in found)
+    needs = [field for rule in found for field in eligibility.fields_read(rule)]
+    wanted = [text for rule in found for text in (rule.clause, *rule.sources)]
+    if not is_approved:
+        wanted += [item.text for item in sentences.split(chunk.text) if eligibility.fields_named(item.text)]
+        needs += eligibility.fields_named(" ".join(wanted))
+    needs = list(dict.fromkeys(needs))
+    memory = {"topic": chunk.headings[-1] if chunk.headings else "", "chunk": chunk.pk}
 
     def apply() -> Result:
         selection = select(viewer, Subject(people=[person]), reading=[(field.level, field.label) for field in needs])
         employee = selection.employees.get()
-        rule, judgement = choosing.decide(ways, bars, employee)
-        verdict = _verdict(judgement, None if employee == viewer.employee else employee)
-        closing = "" if rule.is_approved else UNAPPROVED
-        extract = _extract(rule, judgement, MAX_CHARACTERS - len(verdict) - len(closing) - 12)
+        other = None if employee == viewer.employee else employee
+        decided = _decide(found, employee) if is_approved else None
+        if decided:
+            rule, judgement = decided
+            deciding = [check.condition.clause or rule.clause for check in (*judgement.unsettled, *judgement.deciding)]
+            opening, closing, shown = _verdict(judgement, other), "", [*deciding, rule.clause, *rule.sources]
+        else:
+            opening, closing, shown = "", _facts(eligibility.facts_of(employee, needs), other), wanted
+        extract = _extract(chunk, shown, MAX_CHARACTERS - len(opening + closing))
         return Result.say(
             Outcome.ANSWERED,
-            f"{verdict}\n\n{cited(policy.quoted(extract), context.first_source)}\n\n{closing}".strip(),
+            "\n\n".join(filter(None, [opening, cited(policy.quoted(extract), context.first_source), closing])),
             citations=[policy.cite(extract)],
-            memory={**memory, "pending": "", "people": [employee.employee_id] if employee != viewer.employee else []},
+            memory={**memory, "people": [other.employee_id] if other else []},
             events=read_of_others(viewer, [employee], 1, [field.label for field in needs]),
         )
 
     return guarded(apply, memory)
+
+
+def _usable(context: ToolContext) -> RuleQuerySet:
+    rules = Rule.objects.visible_to(context.viewer).filter(kind=Rule.Kind.ELIGIBILITY)
+    return rules.select_related("chunk__version__document")
+
+
+def _is_row(rule: Rule) -> bool:
+    return sentences.is_table_row(rule.clause)
+
+
+def _decide(rules: Sequence[Rule], employee: Employee) -> tuple[Rule, Judgement] | None:
+    """Nothing if the rules disagree, since the question may mean either. Of a table, the person's own row counts."""
+    judged = [(rule, eligibility.judge(rule, employee)) for rule in rules]
+    if any(_is_row(rule) and judgement.verdict for rule, judgement in judged):
+        judged = [(rule, judgement) for rule, judgement in judged if judgement.verdict or not _is_row(rule)]
+    return judged[0] if len({judgement.verdict for _rule, judgement in judged}) == 1 else None
+
+
+def _facts(facts: list[str], other: Employee | None) -> str:
+    if not facts:
+        return ""
+    whose = f"{escape(other.name)}'s" if other else "your"
+    return f"On {whose} record, the {escape('; the '.join(facts))}. {NO_VERDICT}"
 
 
 def _verdict(judgement: Judgement, other: Employee | None) -> str:
@@ -116,27 +156,15 @@ def _open_point(check: eligibility.Check) -> str:
     return describe(condition) + (f"; the {check.fact}" if check.fact else "")
 
 
-def _extract(rule: Rule, judgement: Judgement, room: int) -> Extract:
-    """The deciding clauses and, as far as there is room, the grant and the sentence that says how much."""
-    chunk, version = rule.chunk, rule.chunk.version
-    deciding = [*judgement.unsettled, *judgement.deciding] if judgement.verdict is None else judgement.deciding
-    wanted = [*(check.condition.clause or rule.clause for check in deciding), rule.clause]
-    if judgement.verdict is not False:
-        every = sentences.split(chunk.text)
-        if not ENTITLEMENT.search(re.sub(r"\w+ \w+['’]? (?:of )?(?:\w+ )?service", "", rule.clause)):
-            at = chunk.text.find(rule.clause)
-            near = sorted(every, key=lambda item: (item.start < at, abs(item.start - at)))
-            subject = subject_of(rule.title)
-            amounts = [item.text for item in near if ENTITLEMENT.search(item.text) and item.text != rule.clause]
-            wanted += [text for text in amounts if subject & subject_of(text) and not sentences.is_table_row(text)][:1]
-        wanted += [item.clause for item in eligibility.conditions_of(rule) if item.clause and item.op != "also"]
-    spans: list[tuple[int, int]] = []
-    for text in dict.fromkeys(wanted):
+def _extract(chunk: Chunk, wanted: Sequence[str], room: int) -> Extract:
+    """The whole passage if it fits. Else the first of the sentences wanted, and the others as far as there is room."""
+    version, spans = chunk.version, list[tuple[int, int]]()
+    for text in [chunk.text] if len(chunk.text) <= room and " | " not in chunk.text else wanted:
         start = chunk.text.find(text)
-        if start >= 0 and (not spans or len(text) + 2 <= room):
-            end = start + len(text if len(text) <= room else text[: max(room, 80)].rsplit(" ", 1)[0])
-            spans.append((start, end))
-            room -= end - start + 4
+        is_new = start >= 0 and not any(first < start + len(text) and start < last for first, last in spans)
+        if is_new and (not spans or len(text) + 2 <= room):
+            spans.append((start, start + len(text)))
+            room -= len(text) + 4
     hit = Hit(
         chunk.pk,
         version.document_id,
@@ -153,21 +181,21 @@ def _extract(rule: Rule, judgement: Judgement, room: int) -> Extract:
 AGENT = Agent(
     name="eligibility",
     privacy=Privacy.OPEN,
-    persona="Says whether someone qualifies, from the clause's conditions and their record, and assumes nothing.",
+    persona="Holds a clause's conditions against a record, and says who qualifies only by a rule that HR has approved.",
     tools=[
         Tool(
             find_conditions,
             label=_("Looked for the conditions of a benefit"),
             privacy=Privacy.OPEN,
-            skill_step=SkillStep(_("Find the conditions in the policies"), "eligibility"),
+            skill_step=SkillStep(_("Find the conditions in the policies"), "eligible"),
             answers_from_policies=True,
-            hidden=("passage",),
+            hidden=("passage", "chosen", "before"),
         ),
         Tool(
             check_eligibility,
             label=_("Checked who qualifies"),
             privacy=Privacy.FIGURES,
-            skill_step=SkillStep(_("Check who qualifies"), "eligibility"),
+            skill_step=SkillStep(_("Check who qualifies"), "eligible"),
         ),
     ],
 )

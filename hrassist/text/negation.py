@@ -12,3 +12,8 @@ _NEGATION = re.compile(rf"{NOT}|\b(?:no|nor|neither)\b", re.IGNORECASE)
 def count(text: str) -> int:
     """How many words negate a verb or a noun: "not", "can't", "no"."""
     return len(_NEGATION.findall(text))
+
+
+def find(text: str) -> re.Match[str] | None:
+    """The first word that negates a verb."""
+    return re.search(NOT, text, re.IGNORECASE)

@@ -53,7 +53,7 @@ def _twins(rule: Rule, chunk: Chunk) -> models.QuerySet[Rule]:
 def _carry(rules: list[Rule], home: Chunk, chunks: list[Chunk], actor: models.Model | None) -> bool:
     """Copy one clause's rules over those in `home`, unless a sentence or figure that bears on them has changed."""
     earlier, drafted = rules[0].chunk.version_id, _twins(rules[0], home)
-    sources = [text for rule in rules for text in sources_of(rule)]
+    sources = [text for rule in rules for text in rule.sources]
     if not all(any(text in chunk.text for chunk in chunks) for text in sources) or _reads_new_text(drafted, earlier):
         return False
     drafted.delete()
@@ -88,14 +88,7 @@ def _section(chunk: Chunk) -> list[str]:
     return [re.sub(r"^[\d.)\s]+", "", heading) for heading in chunk.headings]
 
 
-def sources_of(rule: Rule) -> list[str]:
-    """The other sentences and table rows that the rule took figures or conditions from."""
-    parts = [*rule.variables.values(), *rule.conditions]
-    quotes = [part.get("quote") or part.get("clause") for part in parts]
-    return [*filter(None, quotes), *(row[2] for part in parts for row in part.get("rows", []))]
-
-
 def _reads_new_text(drafted: Iterable[Rule], earlier: int) -> bool:
     """Whether a sentence that HR has not seen, such as an added exception, now bears on the clause."""
     passages = Chunk.objects.filter(version=earlier)
-    return any(not passages.filter(text__contains=text).exists() for rule in drafted for text in sources_of(rule))
+    return any(not passages.filter(text__contains=text).exists() for rule in drafted for text in rule.sources)

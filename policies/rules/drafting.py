@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hrassist.text import sentences
 from hrassist.text.arithmetic import MAX_CHARACTERS
 from policies.models import Chunk, Rule, Version
 from policies.rules import eligibility, formulas
@@ -11,6 +12,16 @@ from policies.rules.variables import stored
 
 def draft_rules(version: Version) -> None:
     Rule.objects.bulk_create([*_formulas(version), *eligibility.draft(version)])
+
+
+def is_understood(rule: Rule) -> bool:
+    """Whether some rule accounts for every amount and percentage in the formula's paragraph, examples aside."""
+    read = [text for other in rule.chunk.rules.all() if other.expression for text in (other.clause, *other.sources)]
+    paragraph = next((line for line in rule.chunk.text.split("\n") if rule.clause in line), "")
+    return rule.unit != Rule.Unit.MONEY or all(
+        any(sentence.text in text or text in sentence.text for text in read) or not formulas.has_amount(sentence.text)
+        for sentence in sentences.split(paragraph)
+    )
 
 
 def _formulas(version: Version) -> Iterator[Rule]:

@@ -13,10 +13,10 @@ from hrassist.text import numbers
 from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule
 from policies.rules import lookups, units
-from policies.rules.values import CannotApply, MissingFigure, Options, Value, Values, usable_rules
+from policies.rules.values import RATE_PERIODS, CannotApply, MissingFigure, Options, Value, Values, reader_for, usable_rules
 from policies.rules.variables import Variable, variables_of
 
-__all__ = ["Calculation", "CannotApply", "MissingFigure", "Options", "apply", "needs", "usable_rules", "variables_of"]
+__all__ = ["RATE_PERIODS", "Calculation", "CannotApply", "MissingFigure", "Options", "apply", "needs", "reader_for", "usable_rules", "variables_of"]
 
 MAX_TERM_DEPTH = 4
 
@@ -49,6 +49,12 @@ def needs(rule: Rule, leave: str = "") -> list[Field]:
         elif variable.source in ("field", "service"):
             found.append(known.get(variable.key or "tenure"))
     return list(dict.fromkeys(filter(None, found)))
+
+
+def period_of(rule: Rule) -> str:
+    """What the result is a rate for. A share of annual pay may be paid just once, so a year is not named."""
+    period = RATE_PERIODS.get(rule.defines) or ("paycheck" if rule.defines == "paycheck" else rule.period)
+    return "" if period == "year" else period
 
 
 def figures_taken(rule: Rule) -> dict[str, str]:
@@ -93,8 +99,8 @@ def apply(
         amount, shown, each = amount * factor, shown + units.scaled(factor), options.each
     elif options.each and sum_.values.is_rate:
         each = options.each
-    elif rule.period and rule.period != "year":
-        each = rule.period
+    else:
+        each = period_of(rule)
     if options.adds_balance and (balance := sum_.values.whole_balance(rule)):
         amount, shown = balance.amount + amount, f"{balance.shown} + {shown}"
 
@@ -104,7 +110,7 @@ def apply(
         result = numbers.quantity(numbers.rounded(amount, 2), rule.unit)
     per = f" {'an' if each == 'hour' else 'a'} {each.replace('_', ' ')}" if each else ""
     is_lookup = rule.expression in rule.variables and shown == total.shown
-    working = shown if is_lookup else f"{shown} = {result}"
+    working = shown if is_lookup else f"{shown} = {result}{per}"
     clauses = list(dict.fromkeys(sum_.clauses))
     notes = list(dict.fromkeys(sum_.values.notes))
     return Calculation(result + per, working, notes, clauses, sum_.is_approved, sum_.inputs)

@@ -116,7 +116,3 @@ def _spans(header: str, years: Fraction) -> bool:
 def balance_for(variable: Variable, chosen: str = "") -> Field | None:
     """The balance with the key `chosen`, if the clause covers it; without a choice, the first that it covers."""
     return next((field for field in balances_for(variable) if chosen in ("", field.key)), None)
-
-
-def balances_in_keys(keys: list[str]) -> list[Field]:
-    return [field for field in fields().values() if field.key in keys]

@@ -12,7 +12,7 @@ _CODES = "usd|eur|gbp|cad|aud|nzd|sgd|hkd|inr|php|chf|jpy|zar|aed|myr|sek|nok|dk
 SIGN = rf"(?:(?:\b(?:us|au?|ca?|nz|s|hk))?\$|[€£₱₹¥]|\b(?:{_CODES}|rs\.?)(?![a-z]))"
 CURRENCY_AFTER = rf"(?:(?:{_CODES}|dollars?|bucks|euros?|pounds?|quid|pesos?|rupees?)\b|[€$£])"
 _SPOKEN = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "quid": "£", "peso": "peso", "rupee": "rs", "r": "rs"}
-_SHORT = {"hr": "hour", "wk": "week", "yr": "year", "km": "kilometre", "kilometer": "kilometre"}
+_SHORT = {"h": "hour", "hr": "hour", "wk": "week", "yr": "year", "km": "kilometre", "kilometer": "kilometre"}
 # Only conversions that hold everywhere: hours and working days in a year differ by company.
 TIMES_A_YEAR = {"year": 1, "month": 12, "half_month": 24, "fortnight": 26, "week": 52}
 
@@ -33,13 +33,27 @@ SELLING = re.compile(
     r"|monetiz\w+|commut(?:ed|ation)|(?:in)?to cash|cash (?:conversion|equivalent))\b",
     re.IGNORECASE,
 )
-LEAVING = re.compile(
-    r"\b(?:quit\w*|resign\w*|terminat\w+|separation|leavers?|(?:on|upon|when|after) leaving|employment ends|last day"
-    r"|(?:if|when|once) (?:i|you|they|he|she|an employee) (?:leaves?|left)|leav\w+ the (?:company|firm|business)"
-    r"|final (?:pay\w*|settlement)|way out|laid off|fired|let go|exit\w*|end of employment)\b",
-    re.IGNORECASE,
-)
 PAYING_OUT = re.compile(r"\b(?:pa(?:y|id|ying)[- ]?out|untaken|unused)\b", re.IGNORECASE)
+
+_COUNTED = re.compile(r"\b(?:how many (?:[a-z]+ ){0,3}?|(?<!think )in (?:working )?)(hours|hrs|days|weeks|months)\b")
+_PRICED = re.compile(r"\b(?:how many|in) (?:\w+ )?(?:dollars|euros|pounds|pesos|rupees)\b")
+_EACH = re.compile(r"\b(?:per|an?|each) (hour|hr|day|week|month|year|yr|mile|km|kilomet(?:re|er))\b")
+_EVERY = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annually": "year"}
+
+
+def wanted(question: str) -> str:
+    """The unit that a question names for its result: "money", a plural such as "days", or nothing."""
+    if _PRICED.search(question.lower()):
+        return "money"
+    found = max(_COUNTED.finditer(question.lower()), key=lambda match: match[0].startswith("how"), default=None)
+    return plural(found[1]) if found else ""
+
+
+def each(question: str) -> str:
+    """The stretch in "per day" or "monthly", in the singular."""
+    if found := _EACH.search(question.lower()):
+        return plural(found[1]).removesuffix("s")
+    return next((_EVERY[word] for word in re.findall(r"[a-z]+", question.lower()) if word in _EVERY), "")
 
 
 def plural(unit: str) -> str:

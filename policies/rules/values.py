@@ -50,10 +50,13 @@ class Value:
     quote: str = ""
 
 
+def reader_for(viewer: Viewer, employee: Employee | None) -> Viewer:
+    """Whose documents count. HR reads them all, and gets those that are meant for the employee."""
+    return Viewer(viewer.user, employee) if employee and viewer.is_hr_for(employee) else viewer
+
+
 def usable_rules(viewer: Viewer, employee: Employee | None, question: str = "") -> RuleQuerySet:
-    """The formulas that the viewer may read. HR reads them all, and gets those that are meant for the employee."""
-    reader = Viewer(viewer.user, employee) if employee and viewer.is_hr_for(employee) else viewer
-    documents = Document.objects.applying_to(reader, question)
+    documents = Document.objects.applying_to(reader_for(viewer, employee), question)
     return Rule.objects.visible_to(viewer).formulas().filter(chunk__version__document__in=documents)
 
 
@@ -197,7 +200,7 @@ class Values:
         if (share := figures.get(f"{name}_share")) is not None:
             wanted = Value(balance.amount * share / 100, f"{numbers.plain(share)}% of {balance.shown}")
         if (kept := figures.get(f"{name}_kept")) is not None:
-            wanted = Value(balance.amount - kept, f"({balance.shown} − {numbers.plain(kept)})")
+            wanted = Value(balance.amount - kept, f"({balance.shown} − {numbers.quantity(kept, unit)})")
         if not 0 <= wanted.amount <= max(balance.amount, Fraction(0)) and wanted is not balance:
             raise CannotApply(f"the balance is only {numbers.quantity(held, field.unit)}")
         if variable.kept and balance.amount - wanted.amount < (least := Fraction(variable.kept)):

@@ -54,7 +54,7 @@ def is_general(part: PlannedPart) -> bool:
     """Whether its answer is the same for everyone: no follow-up, record, sum or request."""
     if part.leans or any(mention.kind == "person" for mention in phrases.mentions(part.text)):
         return False
-    is_about_others = (part.intents or [""])[0] == "eligibility" and FIRST_PERSON.isdisjoint(words.keys(part.text))
+    is_about_others = (part.intents or [""])[0] == "eligible" and FIRST_PERSON.isdisjoint(words.keys(part.text))
     return (part.intents or ["policy"])[0] in GENERAL or is_about_others
 
 

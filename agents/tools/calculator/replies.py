@@ -18,8 +18,10 @@ from policies.rules.engine import Calculation
 from policies.rules.variables import Variable
 
 ESTIMATE = "This is an estimate: HR has not yet approved how I read the clause."
+ONLY_THE_CLAUSE = "I have calculated nothing, because I cannot turn this into your sum with confidence:"
+BEFORE_TAX = "That is before tax and deductions."
 # Past this length, further clauses are cited without being quoted.
-ROOM = 750
+ROOM = 850
 
 
 def cite(chunk: Chunk, quote: str) -> Citation:
@@ -36,24 +38,50 @@ def cite(chunk: Chunk, quote: str) -> Citation:
     )
 
 
-def worked_out(rule: Rule, calculation: Calculation, whom: str, context: ToolContext) -> Result:
-    verb = "would be lost" if rule.defines == "leave_lost" else ""
-    result = f"**{calculation.result}** {verb}" if verb else f"that comes to **{calculation.result}**"
-    opening = f"For {escape(whom)}, {result}." if whom else f"{result[0].upper()}{result[1:]}."
-    lines = [" ".join([opening, *map(escape, calculation.notes)]), f"Working: {escape(calculation.working)}"]
+def worked_out(rule: Rule, calculation: Calculation, whom: str, context: ToolContext, facts: Sequence[str]) -> Result:
+    """`facts` are what the record says on the conditions of an unapproved rule, where it may not meet them."""
+    result = f"**{calculation.result}**"
+    result = f"{result} would be lost" if rule.defines == "leave_lost" else f"that comes to {result}"
+    proviso = f"If the passage below applies to {escape(whom)}" if facts else f"For {escape(whom)}"
+    opening = f"{proviso}, {result}." if whom else f"{result[0].upper()}{result[1:]}."
+    notes = [*calculation.notes, *[BEFORE_TAX] * (rule.defines == "paycheck")]
+    notes += [f"On record: {'; '.join(facts)}."] if facts else []
+    lines = [" ".join([opening, *map(escape, notes)]), f"Working: {escape(calculation.working)}"]
     ending = [] if calculation.is_approved else [ESTIMATE]
-    citations = [cite(chunk, quote) for chunk, quote in calculation.clauses]
-    unquoted = []
-    for number, citation in enumerate(citations, context.first_source):
-        quoted = _quoted(citation.quote, number)
-        if len(lines) == 2 or len("\n\n".join([*lines, quoted, *ending])) <= ROOM - 20:
+    clauses = calculation.clauses
+    if not rule.is_approved:
+        shown = beside(rule, ROOM - len("".join([*lines, *ending])))
+        rest = [(chunk, quote) for chunk, quote in clauses if not any(quote in text for text in shown)]
+        clauses = [*((rule.chunk, text) for text in shown), *rest]
+    citations = [cite(chunk, quote) for chunk, quote in clauses]
+    unquoted, always = [], 1 if rule.is_approved else len(shown)
+    for place, citation in enumerate(citations):
+        quoted = _quoted(citation.quote, context.first_source + place)
+        if place < always or len("\n\n".join([*lines, quoted, *ending])) <= ROOM - 20:
             lines.append(quoted)
         else:
-            unquoted.append(f"[{number}]")
+            unquoted.append(f"[{context.first_source + place}]")
     lines += [f"See also {' '.join(unquoted)}."] if unquoted else []
     sources = [f"[{number}] {item.quote}" for number, item in enumerate(citations, context.first_source)]
-    facts = [f"{whom or 'Anyone'}: {calculation.result}", calculation.working, *calculation.notes, *sources, *ending]
-    return Result(observation="\n".join(facts), reply="\n\n".join([*lines, *ending]), citations=citations)
+    seen = [f"{whom or 'Anyone'}: {calculation.result}", calculation.working, *notes, *sources, *ending]
+    return Result(observation="\n".join(seen), reply="\n\n".join([*lines, *ending]), citations=citations)
+
+
+def beside(rule: Rule, room: int) -> list[str]:
+    """The whole passage if it fits. Else the formula's own paragraph, and the sentences that set its conditions."""
+    text = rule.chunk.text
+    if len(text) <= room and " | " not in text:
+        return [text]
+    conditions = [item["clause"] for item in rule.conditions if item.get("clause") and item["clause"] in text]
+    own = [line for line in text.split("\n") if rule.clause in line and not sentences.is_table_row(line)][:1]
+    return list(dict.fromkeys([*own, *(item for item in conditions if not any(item in line for line in own))]))
+
+
+def not_understood(rule: Rule, context: ToolContext) -> Result:
+    """For a draft whose paragraph has an amount that no rule accounts for."""
+    quote = next(iter(beside(rule, ROOM)), rule.clause)
+    reply = f"{ONLY_THE_CLAUSE}\n\n{_quoted(quote, context.first_source)}"
+    return Result.say(Outcome.NOT_FOUND, reply, citations=[cite(rule.chunk, quote)], standing=Standing.CONCLUSIVE)
 
 
 def ruled_out(rule: Rule, obstacle: str, context: ToolContext) -> Result:
@@ -79,7 +107,7 @@ def ask_back(rule: Rule, question: str, context: ToolContext) -> Result:
 
 def cannot(rule: Rule, cause: str, employee: Employee, needs: Sequence[Field], context: ToolContext) -> Result:
     lines = [f"I cannot work this out, because {escape(cause)}.", _quoted(rule.clause, context.first_source)]
-    if held := [f"{field.label} {text}" for field in needs if (text := _on_record(employee, field))]:
+    if held := [f"{field.label} {text}" for field in needs if (text := on_record(employee, field))]:
         lines.append(f"On record: {escape('; '.join(held))}.")
     for field in needs:
         if field.kind == Kind.LEAVE and isinstance(imported := value_of(employee, field), Decimal):
@@ -88,27 +116,15 @@ def cannot(rule: Rule, cause: str, employee: Employee, needs: Sequence[Field], c
     return Result.say(Outcome.NOT_FOUND, "\n\n".join(lines), citations=citations, standing=Standing.CONCLUSIVE)
 
 
-def which(citations: Sequence[Citation], context: ToolContext) -> str:
-    options = [
-        f"- {escape(item.section.rpartition(' › ')[2] or item.document)}: {escape(_opening(item.quote))} [{number}]"
-        for number, item in enumerate(citations, context.first_source)
-    ]
-    return "More than one clause could apply. Which do you mean?\n\n" + "\n".join(options)
-
-
-def _opening(clause: str) -> str:
-    return clause[:200].partition("\n")[0].replace(" | ", ", ")
-
-
 def _quoted(clause: str, number: int) -> str:
-    lines = clause.split("\n")[:4]
+    lines = list(filter(None, clause.split("\n")))
     if all(map(sentences.is_table_row, lines)):
-        return cited(quoted_rows(lines), number)
-    text = "; ".join(lines).replace(" | ", ", ")
+        return cited(quoted_rows(lines[:4]), number)
+    text = " ".join(lines).replace(" | ", ", ")
     return f"> {escape(text)} [{number}]"
 
 
-def _on_record(employee: Employee, field: Field) -> str:
+def on_record(employee: Employee, field: Field) -> str:
     value = value_of(employee, field)
     if not isinstance(value, Decimal):
         return value if isinstance(value, str) else ""

@@ -17,6 +17,7 @@ from hrassist.employees.selection import select
 from hrassist.errors import Refusal
 from policies.models import Rule
 from policies.rules import eligibility, engine
+from policies.rules.drafting import is_understood
 
 RuleId = Annotated[int, Field(ge=0, lt=2**63)]
 Stretch = Literal["", "hour", "day", "night", "shift", "week", "month", "year", "mile", "kilometre"]
@@ -47,7 +48,7 @@ def apply_rule(
     if set(given) - set(taken):
         raise Refusal(f"`figures` may only hold: {', '.join(taken) or 'nothing'}. Pay always comes from the record.")
     options = engine.Options(leave, each, currency, adds_balance)
-    memory: dict[str, Any] = {"rule": found.pk, "topic": found.title, "chunk": found.chunk_id, "pending": ""}
+    memory: dict[str, Any] = {"rule": found.pk, "topic": found.title, "chunk": found.chunk_id}
     known = {name: value for name, value in given.items() if value is not None}
     memory["figures"] = {name: str(value) for name, value in known.items()}
 
@@ -60,14 +61,18 @@ def apply_rule(
         )
         whom = "" if is_anyone else "you" if employee == viewer.employee else employee.name
         try:
-            if not is_anyone and (obstacle := eligibility.obstacle(found, employee)):
+            if found.is_approved and not is_anyone and (obstacle := eligibility.obstacle(found, employee)):
                 result = replies.ruled_out(found, obstacle, context)
+            elif not found.is_approved and not is_understood(found):
+                result = replies.not_understood(found, context)
             elif known != given:
                 result = replies.ask_back(found, "I can work that out once the empty figure is filled in.", context)
                 result.card = card.of(found, given)
             else:
                 calculation = engine.apply(found, employee, known, viewer, options)
-                result = replies.worked_out(found, calculation, whom, context)
+                judgement = eligibility.judge(found, employee)
+                is_in_doubt = judgement.verdict is False and not is_anyone
+                result = replies.worked_out(found, calculation, whom, context, judgement.facts if is_in_doubt else [])
                 result.card = card.of(found, given, calculation)
         except engine.MissingFigure as gap:
             result = replies.ask_for(found, gap.variable, context)

@@ -12,4 +12,5 @@ def calculate(context: ToolContext, expression: str) -> Result:
     value = parsed.evaluate()
     shown = numbers.plain(value, 6)
     sign = "=" if numbers.rounded(value, 6) == value else "≈"
-    return Result.say(Outcome.ANSWERED, f"{parsed.show({})} {sign} **{shown}**")
+    memory = {"value": numbers.plain(value, 6, grouped=False)}
+    return Result.say(Outcome.ANSWERED, f"{parsed.show({})} {sign} **{shown}**", memory=memory)

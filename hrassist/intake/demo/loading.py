@@ -87,6 +87,7 @@ def load() -> None:
         _import("import_policies", DATA / "policies")
         for path in sorted(DATA.glob("restricted/*.md")):
             _import("import_policies", path, RESTRICTED[path.name])
+        apps.get_model("policies.Rule").objects.update(status="approved", reviewed_at=timezone.now())
         for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
             import_string("policies.service_links.services.add_service")(actor=None, **service)
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))

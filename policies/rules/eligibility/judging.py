@@ -57,8 +57,12 @@ def conditions_of(rule: Rule) -> list[Condition]:
 
 def fields_read(rule: Rule) -> list[Field]:
     conditions = conditions_of(rule)
-    keys = [key for item in conditions for key in READS.get(item.field, [item.field])]
-    keys += [key for item in conditions if item.field == "other" for key, _ in _values_named(item)]
+    named = [key for item in conditions if item.field == "other" for key, _ in _values_named(item)]
+    return fields_behind([*(item.field for item in conditions), *named])
+
+
+def fields_behind(subjects: list[str]) -> list[Field]:
+    keys = [key for subject in subjects for key in READS.get(subject, [subject])]
     return [fields()[key] for key in dict.fromkeys(keys)] + (statuses.columns() if "status" in keys else [])
 
 
@@ -134,6 +138,12 @@ def _has_grade(condition: Condition, grade: str) -> bool | None:
     return None if difference is None else (difference > 0) - (difference < 0) in SIGNS[condition.op]
 
 
+def service_fact(hired: date) -> str:
+    served = relativedelta(max(timezone.localdate(), hired), hired)
+    parts = [numbers.quantity(n, unit) for n, unit in ((served.years, "years"), (served.months, "months")) if n]
+    return f"hire date is {numbers.day(hired)} ({' '.join(parts) or numbers.quantity(served.days, 'days')} of service)"
+
+
 def _dated(condition: Condition, hired: date) -> Check:
     today, fact = timezone.localdate(), f"hire date is {numbers.day(hired)}"
 
@@ -144,9 +154,7 @@ def _dated(condition: Condition, hired: date) -> Check:
         day = cut_off(condition.value, today.year)
         return Check(condition, holds(hired, day) if day else None, fact)
     length, measured = span(condition.value)
-    reached, served = hired + length, relativedelta(max(today, hired), hired)
-    parts = [numbers.quantity(n, unit) for n, unit in ((served.years, "years"), (served.months, "months")) if n]
-    fact += f" ({' '.join(parts) or numbers.quantity(served.days, 'days')} of service)"
+    reached, fact = hired + length, service_fact(hired)
     # Service that is counted on another day is settled only if it comes out the same on any likely one.
     days = [today] if not measured else [today if measured.startswith("by") else today - YEAR, today + YEAR]
     verdicts = {holds(day, reached) for day in days}

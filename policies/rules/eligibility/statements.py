@@ -39,7 +39,7 @@ HAS = re.compile(
     rf"|(?:may|can|cannot|can.t|must not)(?! \d)(?: not)?)\b",
     re.I,
 )
-BEGINS = re.compile(r"\b(?:begins?|starts?|commences?|vests?|available|payable|granted|paid|effective|applies)\b", re.I)
+BEGINS = re.compile(r"\b(?:begins?|starts?|commences?|available|payable|granted|paid|effective|applies)\b", re.I)
 NEGATIVE = re.compile(rf"{negation.NOT}|\b(?:ineligible|exclude[ds])\b", re.I)
 EXCEPT = re.compile(
     r"\b(?:except(?: for)?|excluding|other than|with the exception of|but not(?! until| before))\b(?P<who>[^.;)]*)",

@@ -55,6 +55,11 @@ def read_passage(text: str, headings: Sequence[str], own: Sequence[Column], othe
     return _Passage(text, headings, [*own, *others]).drafts(own)
 
 
+def has_amount(sentence: str) -> bool:
+    """Whether it gives money or a share, other than as an example."""
+    return not EXAMPLE.search(sentence) and any(token[0] in "CP" for token in Sheet(sentence).tokens())
+
+
 class _Passage:
     def __init__(self, text: str, headings: Sequence[str], columns: Sequence[Column]) -> None:
         self.text, self.headings = text, headings

@@ -30,11 +30,26 @@ UNUSED_PERSON, UNUSED_NAME = 0.3, 0.7
 # The same when words that pick people match nothing in the records.
 UNMATCHED = 0.1
 MOST_NAMESAKES = 500
+FIRST_PERSON = frozenset({"i", "me", "my", "mine", "myself"})
 
 
 class Whom(NamedTuple):
     subject: Subject
     odds: float
+
+
+class One(NamedTuple):
+    """The person whom a sum or a question of eligibility is for."""
+
+    # As a tool takes it.
+    reference: str
+    # None unless the reference fits exactly one record.
+    employee: Employee | None
+    odds: float
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, [self.employee.name, self.employee.position])) if self.employee else self.reference
 
 
 def named(said: str) -> list[Employee]:
@@ -55,6 +70,18 @@ def subjects(request: Request, label: str, earlier: Subject | None = None) -> li
     """
     found = [each for whom in _readings(request, label, earlier) for each in _namesakes(whom)]
     return sorted(found, key=lambda whom: -whom.odds)
+
+
+def one_at_a_time(request: Request, label: str) -> list[One]:
+    """Each person whom it may be for. A follow-up that names nobody stays with the last, unless it says "I" or "me"."""
+    last, own = request.earlier.get("people", []), request.viewer.employee
+    whoms = [whom for whom in subjects(request, label) if not whom.subject.where]
+    found = [(name, whom.odds / len(whom.subject.people)) for whom in whoms for name in whom.subject.people]
+    is_unsaid = [name for name, _ in found] == [ME] and FIRST_PERSON.isdisjoint(words.keys(request.text))
+    if is_unsaid and len(last) == 1 and request.earlier.get("intent") in ("sum", "eligible"):
+        found = [(ME if own and last[0] == own.employee_id else last[0], 1.0)]
+    records = [[own] if name == ME else named(name) for name, _ in found[:MAX_CHOICES]]
+    return [One(name, fit[0] if len(fit) == 1 else None, odds) for (name, odds), fit in zip(found, records, strict=False)]
 
 
 def earlier_subject(request: Request) -> Subject | None:

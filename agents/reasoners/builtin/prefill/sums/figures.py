@@ -1,0 +1,143 @@
+"""Reads the figures that the reader marked, and gives each its place in a formula by its unit."""
+
+import re
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from agents.core.understanding import Span, Understanding
+from hrassist.text import numbers, words
+from policies.models import Rule
+from policies.rules import lookups, units
+from policies.rules.variables import Variable, variables_of
+
+MAX_FIGURES, MAX_VALUE = 12, 10**9
+# The unit may stand behind a word or two: "3 unused vacation days".
+UNIT_AFTER = re.compile(rf"[ -]?(?:(?!(?:an?|per|each|in|on|for|this|last|and|or) )[a-z]+ ){{0,3}}?({units.UNIT}|h)\b")
+RATE = re.compile(r" ?(?:[a-z]+ )?(?:an?|per|each|every) (way|hour|day|night|week|month)\b")
+OVERTIME_HOURS = re.compile(r" ?(?:[a-z]+ ){0,2}(?:overtime|ot|extra)\b")
+
+
+@dataclass(frozen=True)
+class Given:
+    span: Span
+    # None for "a few".
+    value: Fraction | None
+    # "money", "percent", "share" (of a balance), a plural such as "days", or nothing.
+    unit: str = ""
+    currency: str = ""
+    # What follows the number, in lower case.
+    after: str = ""
+    # For money: the words on both sides, which say what it was for.
+    beside: str = ""
+
+
+@dataclass
+class Placing:
+    # An input that is None is left for the card to ask.
+    figures: dict[str, str | None] = field(default_factory=dict)
+    unplaced: list[Given] = field(default_factory=list)
+    currency: str = ""
+
+
+def given_in(text: str, understood: Understanding) -> list[Given]:
+    return [_read(text, span) for span in understood.marked("quantity", "keep")[:MAX_FIGURES]]
+
+
+def place(rule: Rule, text: str, understood: Understanding) -> Placing:
+    variables, placing, values = variables_of(rule), Placing(), dict[str, Fraction]()
+    every = given_in(text, understood)
+    for given in every:
+        name = _name(rule, variables, given)
+        is_taken = name != "costs" and any(key.partition("_")[0] == name.partition("_")[0] for key in values)
+        if given.value is None or not name or is_taken or given.currency not in ("", placing.currency or given.currency):
+            placing.unplaced.append(given)
+        else:
+            values[name] = values.get(name, 0) + given.value
+            placing.currency = placing.currency or given.currency
+    wants_all = understood.option("sum.all")[0] == "yes"
+    limits = [Fraction(item.value) for item in variables.values() if (item.source, item.unit) == ("constant", "percent")]
+    if wants_all and not every and limits and "percentage" in variables:
+        values["percentage"] = sum(limits, Fraction(0))
+    placing.figures = {name: numbers.plain(value, 6, grouped=False) for name, value in values.items()}
+    # An empty count of leave means the whole balance, which a figure that the reader passed over may contradict.
+    is_doubtful = not every and not wants_all and numbers.find(units.NOT_A_FIGURE.sub(" ", text))
+    if (placing.unplaced or is_doubtful) and (main := main_input(rule)):
+        placing.figures = {key: value for key, value in placing.figures.items() if not key.startswith(main)}
+        placing.figures[main] = None
+    return placing
+
+
+def main_input(rule: Rule) -> str:
+    """The name of what the formula counts, if the employee may supply that."""
+    sources = ("figure",) if rule.defines == "leave_earned" else ("figure", "leave")
+    return next((name for name, item in variables_of(rule).items() if item.source in sources and not item.value), "")
+
+
+def _read(text: str, span: Span) -> Given:
+    said, rest = span.words.lower(), text[span.end : span.end + 40].lower()
+    found, before = numbers.find(said), text[max(span.start - 4, 0) : span.start].lower()
+    if dozens := re.search(r"(half )?(?:a )?dozen", said):
+        value, end = numbers.value_of(said[: dozens.start()]) * (6 if dozens[1] else 12), dozens.end()
+    elif len(found) == 1:
+        value, end, before = found[0].value, found[0].end, before + said[: found[0].start]
+    elif not found and (one := re.match(rf"(half )?an? (?=(?:\w+ )?{units.UNIT}(?<!s)\b)", said)):
+        value, end = Fraction(1, 2 if one[1] else 1), one.end()
+    elif not found and (share := re.match(rf"{numbers.SHARE}\b", said)):
+        return Given(span, numbers.share_of(*share.groups()) * 100, "share")
+    else:
+        return Given(span, None)
+    after = said[end:] + rest
+    if value >= MAX_VALUE or re.search(r"(?:^| )[-−]$", before):
+        return Given(span, None)
+    if sign := re.search(rf"({units.SIGN}) ?$", before) or re.match(rf" ?({units.CURRENCY_AFTER})", after):
+        beside = " ".join([*text[: span.start].split()[-2:], *re.split(r"[,.+]| and ", after)[0].split()[:3]])
+        return Given(span, value, "money", units.currency(sign[1]), after, beside)
+    if re.match(rf" ?{units.PERCENT}", after):
+        return Given(span, value, "percent", "", after)
+    unit = UNIT_AFTER.match(after)
+    return Given(span, value, units.plural(unit[1]) if unit else "", "", after)
+
+
+def _name(rule: Rule, variables: dict[str, Variable], given: Given) -> str:
+    """The input that the figure is for, or nothing."""
+    # "20 miles a day" and "20 miles each way" are no totals, unless the formula itself counts so.
+    rate = RATE.match(given.after) if given.unit != "percent" else None
+    for name, variable in variables.items():
+        if rate and not (variable.beyond or re.search(rf"(?:per|a|each) {rate[1]}", variable.label)):
+            continue
+        if variable.source == "leave" and rule.defines != "leave_earned":
+            if form := _form_of_leave(name, variable, given):
+                return form
+        elif given.span.role == "keep":
+            continue
+        elif variable.source == "figure" and _fits(variable, given):
+            return _hours(name, variable, given) if variable.beyond else name
+        elif variable.source == "service" and given.unit in (variable.unit, "") and not main_input(rule):
+            return name
+    is_count = given.unit == f"{rule.period}s" and given.span.role != "keep" and not rate
+    return "periods" if is_count and rule.period in units.TIMES_A_YEAR else ""
+
+
+def _form_of_leave(name: str, variable: Variable, given: Given) -> str:
+    balance = lookups.balance_for(variable)
+    is_own_unit = given.unit in ("", variable.unit or (balance.unit if balance else "days"))
+    if given.span.role == "keep":
+        return f"{name}_kept" if is_own_unit else ""
+    if given.unit == "share" or (given.unit == "percent" and re.match(r"\W*(?:percent )?of\b", given.after)):
+        return f"{name}_share"
+    return name if is_own_unit else f"{name}_{given.unit}" if given.unit in ("days", "hours") else ""
+
+
+def _fits(variable: Variable, given: Given) -> bool:
+    if variable.value:
+        # A cost that is added on top must be one of those that the clause lists.
+        return given.unit == variable.unit and bool(set(words.content(given.beside)) & set(words.content(variable.label)))
+    return given.unit in ("", variable.unit) or (variable.unit == "shifts" and given.unit in ("nights", "days"))
+
+
+def _hours(name: str, variable: Variable, given: Given) -> str:
+    """Hours beyond a threshold, or all the hours worked? Where it could be either, they have no place."""
+    threshold, value = Fraction(variable.beyond), given.value or 0
+    if OVERTIME_HOURS.match(given.after) or value <= threshold / 2:
+        return name
+    return f"{name}_total" if value > threshold else ""

@@ -1,0 +1,47 @@
+"""Which of a passage's rules a question means. The search has found the passage; the reranker reads its sentences."""
+
+import math
+from collections.abc import Sequence
+
+from hrassist.ml.encoders import optional
+from hrassist.text import negation, sentences, words
+from policies.models import Chunk, Rule
+from policies.passages.chunking import embedded_text
+from policies.search.ranking import RERANKER_TOKENS
+
+# In logits: how far a paragraph without a rule must lead to be as likely as a rule, since it may only introduce one.
+RULE_LEAD = 3.0
+# Without the reranker, each word in common counts for this many.
+LOGITS_A_WORD = 2.0
+
+
+def weigh(question: str, rules: Sequence[Rule]) -> tuple[list[float], float]:
+    """For rules of one passage: a weight for each, and one for none of them. The greatest is 1."""
+    chunk = rules[0].chunk
+    used = [text for rule in rules for text in (rule.clause, *rule.sources)]
+    others = [line for line in chunk.text.split("\n") if line and not any(line in t or t in line for t in used)]
+    # The columns of one table share their clause, and differ in their titles.
+    own = [rule.clause if rule.title in chunk.headings else f"{rule.title}: {rule.clause}" for rule in rules]
+    scores = _scores(question, chunk, list(dict.fromkeys([*own, *others])))
+    logits = [*(scores[text] for text in own), max((scores[text] for text in others), default=-math.inf) - RULE_LEAD]
+    *weights, neither = (math.exp(logit - max(logits)) for logit in logits)
+    return weights, neither
+
+
+def names_an_exclusion(question: str, rule: Rule) -> bool:
+    """Whether the question speaks of what another sentence leaves out: "Your commute does not count"."""
+    asked, own = set(words.content(question)), set(words.content(f"{rule.chunk.section} {rule.clause}"))
+    for sentence in sentences.split(rule.chunk.text):
+        if sentence.text not in rule.clause and (denial := negation.find(sentence.text)):
+            subject = set(words.content(sentence.text[: denial.start()].rpartition(":")[2])) - own
+            if subject and len(subject & asked) >= len(subject) / 2:
+                return True
+    return False
+
+
+def _scores(question: str, chunk: Chunk, texts: list[str]) -> dict[str, float]:
+    if len(texts) == 1 or (reranker := optional.reranker()) is None:
+        asked = set(words.content(question))
+        return {text: LOGITS_A_WORD * len(asked & set(words.content(text))) for text in texts}
+    shown = [embedded_text(chunk.version.shown_title, chunk.headings, text) for text in texts]
+    return dict(zip(texts, reranker.scores(question, shown, RERANKER_TOKENS).tolist(), strict=True))
