@@ -13,10 +13,30 @@ from hrassist.text import numbers
 from hrassist.text.arithmetic import Expression
 from policies.models import Chunk, Rule
 from policies.rules import lookups, units
-from policies.rules.values import RATE_PERIODS, CannotApply, MissingFigure, Options, Value, Values, reader_for, usable_rules
+from policies.rules.values import (
+    RATE_PERIODS,
+    CannotApply,
+    MissingFigure,
+    Options,
+    Value,
+    Values,
+    reader_for,
+    usable_rules,
+)
 from policies.rules.variables import Variable, variables_of
 
-__all__ = ["RATE_PERIODS", "Calculation", "CannotApply", "MissingFigure", "Options", "apply", "needs", "reader_for", "usable_rules", "variables_of"]
+__all__ = [
+    "RATE_PERIODS",
+    "Calculation",
+    "CannotApply",
+    "MissingFigure",
+    "Options",
+    "apply",
+    "needs",
+    "reader_for",
+    "usable_rules",
+    "variables_of",
+]
 
 MAX_TERM_DEPTH = 4
 

@@ -67,6 +67,10 @@ def currency(written: str) -> str:
     return _SPOKEN.get(key.removesuffix("s"), key).upper()
 
 
+def currencies_in(text: str) -> set[str]:
+    return set(map(currency, re.findall(f"{SIGN}|{CURRENCY_AFTER}", text.lower())))
+
+
 def currency_code(written: str, usual: str) -> str:
     """A sign that several currencies share is taken as the usual one, where that uses it."""
     if written == "PESO":

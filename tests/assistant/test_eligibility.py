@@ -1,18 +1,13 @@
-from datetime import date
-
 import pytest
 from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
-from agents.reasoners.builtin.prefill import eligibility
 from agents.tools import registry
-from agents.tools.base import Request, ToolContext
+from agents.tools.base import ToolContext
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.text import numbers
-from policies.models import Rule
-from policies.rules.eligibility import choosing
-from policies.search import thesaurus
+from policies.models import Document, Rule
 
 BENEFITS = """# Benefits
 
@@ -53,6 +48,10 @@ Probationers do not get a phone allowance.
 
 Probationers are not eligible for the profit share.
 
+## Old pension
+
+The cut-off for the old pension is 01.04.2021, by the day that you joined.
+
 ## Eye tests
 
 Eye tests are booked through reception.
@@ -62,6 +61,7 @@ Eye tests are booked through reception.
 @pytest.fixture
 def check(cast, publish):
     publish(BENEFITS, "benefits.md")
+    Rule.objects.update(status="approved")
 
     def check(asker, benefit, person="me"):
         arguments = {"question": f"Am I eligible for {benefit}?", "person": person}
@@ -71,7 +71,8 @@ def check(cast, publish):
         found = registry.call("find_conditions", arguments, context)
         if "rules" not in found.memory:
             return found
-        return registry.call("check_eligibility", {"rules": found.memory["rules"], "person": person}, context)
+        arguments = {"rules": found.memory["rules"], "passage": found.memory["chunk"], "person": person}
+        return registry.call("check_eligibility", arguments, context)
 
     return check
 
@@ -119,12 +120,24 @@ def test_a_benefit_without_a_rule_gets_no_verdict(cast, check):
         assert not check(cast.employee, benefit).reply.startswith(("Yes", "No,"))
 
 
-def test_only_a_draft_says_that_it_is_unapproved_and_a_rejected_rule_is_not_used(cast, check):
-    assert "not yet approved" in check(cast.employee, "a company car").reply
-    Rule.objects.update(status="approved")
-    assert "not yet approved" not in check(cast.employee, "a company car").reply
-    Rule.objects.update(status="rejected")
-    assert "grade is B" not in check(cast.employee, "a company car").reply
+@pytest.mark.parametrize("status", ["draft", "rejected"])
+def test_an_unapproved_rule_gives_the_clause_and_the_facts_but_no_verdict(cast, check, status):
+    Rule.objects.update(status=status)
+    reply = check(cast.employee, "a company car").reply
+    assert reply.startswith("A company car is available to staff in grade C or above.")
+    assert "the grade is B" in reply and "eligible" not in reply
+    assert check(cast.manager, "a company car", "E2").outcome == "denied"
+
+
+def test_a_clause_without_a_rule_is_shown_with_the_fact_that_it_needs(cast, check):
+    assert "hire date is 3 February 2020" in check(cast.employee, "the old pension").reply
+
+
+def test_a_passage_that_the_asker_may_not_read_cannot_be_checked(cast, check):
+    passage = Rule.objects.first().chunk_id
+    Document.objects.update(hr_only=True)
+    result = registry.call("check_eligibility", {"passage": passage}, ToolContext(Viewer.of(cast.employee.user)))
+    assert (result.standing, result.citations) == ("bad_call", [])
 
 
 def test_a_manager_may_check_service_but_not_a_grade(cast, check):
@@ -136,22 +149,8 @@ def test_a_manager_may_check_service_but_not_a_grade(cast, check):
     assert "grade is B" in check(cast.hr, "a company car", "E2").reply
 
 
-def test_chat_applies_the_clause_to_the_asker_or_to_the_person_named(cast, chat, publish):
-    publish(BENEFITS, "benefits.md")
-    Employee.objects.filter(pk=cast.employee.pk).update(hire_date=date(2015, 6, 1))
-    assert chat(cast.colleague, "Can I get a gym pass?").answer.startswith("No")
-    assert "1 June 2015" in chat(cast.manager, "Is Tariq eligible for a career break?").answer
-    assert "your" not in chat(cast.manager, "Are interns eligible for a gym pass?").answer
-
-
-@pytest.mark.parametrize("whom", ["Is my manager", "Are my direct reports"])
-def test_a_relation_is_asked_for_by_name(cast, whom):
-    question = f"{whom} eligible for a company car?"
-
-    _, result = eligibility.check(Request(Viewer(cast.manager.user, cast.manager), question, question, {}, False), [])
-
-    assert "one person at a time" in result.reply
-
-
-def test_a_benefit_is_found_with_a_word_inside_its_name():
-    assert choosing._share(thesaurus.concepts("company car"), "A company electric car is offered.") == 1
+def test_chat_applies_the_clause_to_the_asker_or_to_the_person_named(cast, chat, check, labelled):
+    assert chat(cast.colleague, labelled("eligible none | Can I get a gym pass?")).answer.startswith("No")
+    named = labelled("eligible none | Is [Tariq](person) eligible for a career break?")
+    assert chat(cast.manager, named).answer.startswith("Yes, Tariq")
+    assert chat(cast.manager, named, labelled("> eligible none | and me?")).answer.startswith("Yes, you")

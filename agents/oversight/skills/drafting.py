@@ -12,7 +12,6 @@ from agents.models import Outcome, Run, Step
 from agents.oversight.skills import reading
 from agents.oversight.skills.reading import Slot
 from agents.oversight.skills.recipes import BLANK, Recipe, RecipeStep, places_figures_alike
-from agents.reasoners.builtin.prefill.sums import asked
 from agents.tools import registry
 from agents.tools.base import Result
 from agents.tools.phrases import mentions
@@ -23,6 +22,7 @@ from hrassist.employees.query import ME
 from hrassist.errors import Refusal
 from hrassist.text import numbers, words
 from policies.models import Rule
+from policies.rules import units
 
 MIN_STEPS, MAX_STEPS = 2, 10
 TEXTS = ("question", "expression")
@@ -115,7 +115,9 @@ class _Drafter:
             if step.action not in registry.skill_steps():
                 raise Refusal(_("A skill may only read policies, records and expenses, and work out sums."))
             self.step = step
-            drafted = RecipeStep(tool=step.action, arguments=self._blanked("", step.action_input), is_shown=is_shown)
+            # What the ranker chose holds for this question alone.
+            arguments = {key: value for key, value in step.action_input.items() if key != "chosen"}
+            drafted = RecipeStep(tool=step.action, arguments=self._blanked("", arguments), is_shown=is_shown)
             if step.action == "apply_rule":
                 if (rule := Rule.objects.filter(pk=step.action_input["rule"]).first()) is None:
                     raise Refusal(_("The formula that this answer used is gone. Save a newer answer instead."))
@@ -192,7 +194,7 @@ class _Drafter:
             if key == "limit":
                 return int(value)
         named = {item for mention in mentions(self.question) for item in mention.meaning.values}
-        named |= {given.currency for given in asked.read(self.question).figures}
+        named |= units.currencies_in(self.question)
         is_said = value in named or f" {words.fold(value)} " in f" {words.fold(self.question)} "
         if not is_said or key in SUPPLIED or any(slot.kind == "person" for slot in reading.slots(value)):
             raise self._untraced()

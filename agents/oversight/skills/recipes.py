@@ -12,9 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.oversight.skills.reading import PLACEHOLDER
-from agents.reasoners.builtin.prefill.sums import asked
-from agents.reasoners.builtin.prefill.sums.binding import bind
-from hrassist.text import numbers
+from agents.reasoners.builtin.prefill.sums.figures import place
+from agents.reasoners.planning import reading
 from policies.models import Rule
 
 BLANK = "$"
@@ -70,6 +69,5 @@ class Filling:
 
 
 def places_figures_alike(rule: Rule, question: str, figures: Mapping[str, Any]) -> bool:
-    binding = bind(rule, asked.read(question))
-    placed = {name: numbers.plain(value, 6, grouped=False) for name, value in binding.figures.items()}
-    return not binding.unplaced and placed == {name: str(value) for name, value in figures.items()}
+    placing = place(rule, question, reading.understand(question, ""))
+    return not placing.unplaced and placing.figures == {name: str(value) for name, value in figures.items()}

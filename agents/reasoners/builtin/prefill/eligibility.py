@@ -25,7 +25,9 @@ def candidates(request: Request) -> list[Candidate]:
 
 def check(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
     if not results:
-        arguments = {"question": request.text, **request.chosen} | ({"before": request.before} if request.before else {})
+        arguments = {"question": request.text, **request.chosen} | (
+            {"before": request.before} if request.before else {}
+        )
         return "I look for the clause that says who qualifies.", Call("find_conditions", arguments)
     found = results[0].memory
     if len(results) > 1 or "rules" not in found:

@@ -49,7 +49,9 @@ class One(NamedTuple):
 
     @property
     def name(self) -> str:
-        return ", ".join(filter(None, [self.employee.name, self.employee.position])) if self.employee else self.reference
+        return (
+            ", ".join(filter(None, [self.employee.name, self.employee.position])) if self.employee else self.reference
+        )
 
 
 def named(said: str) -> list[Employee]:
@@ -81,7 +83,9 @@ def one_at_a_time(request: Request, label: str) -> list[One]:
     if is_unsaid and len(last) == 1 and request.earlier.get("intent") in ("sum", "eligible"):
         found = [(ME if own and last[0] == own.employee_id else last[0], 1.0)]
     records = [[own] if name == ME else named(name) for name, _ in found[:MAX_CHOICES]]
-    return [One(name, fit[0] if len(fit) == 1 else None, odds) for (name, odds), fit in zip(found, records, strict=False)]
+    return [
+        One(name, fit[0] if len(fit) == 1 else None, odds) for (name, odds), fit in zip(found, records, strict=False)
+    ]
 
 
 def earlier_subject(request: Request) -> Subject | None:

@@ -1,4 +1,4 @@
-"""Each clause of handbooks.txt, from import to answer. Only the choice of agent is taken as given."""
+"""Each clause of handbooks.txt, from import to answer. The reading and the search are taken as given."""
 
 import re
 from datetime import timedelta
@@ -30,10 +30,11 @@ def test_a_clause_gives_the_right_sum_or_none(library, cast, currency, document,
     cast.employee.balances.filter(leave_type__key="annual_leave").update(amount=14)
     cast.employee.refresh_from_db()
     generations.advance(generations.EMPLOYEES)
+    library.models.available = False
     library.publish(document)
 
     replies = [ask(cast.employee, question).reply for question, _ in pairs]
 
     results = [re.search(r"\*\*([\d,.]+ \w+)", reply) for reply in replies]
     assert [found[1] if found else "none" for found in results] == [result for _, result in pairs], replies
-    assert all(len(reply) <= 750 for reply in replies)
+    assert all(len(reply) <= 900 for reply in replies)

@@ -3,6 +3,9 @@ from decimal import Decimal
 import pytest
 
 from agents.models import Outcome
+from agents.tools import registry
+from agents.tools.base import ToolContext
+from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from policies import rules
@@ -37,8 +40,8 @@ def test_a_cap_that_bites_is_named_and_quoted(library, cast):
     result = ask(holding(cast.employee, "18", 2200), SELL_ALL)
 
     assert "**1,000 GBP**. The cap of 10 days applies." in result.reply
-    assert result.citations[1].quote == "You may sell at most 10 days a year."
-    assert "cap" not in ask(cast.employee, "How much for selling 3 days?").reply
+    assert "You may sell at most 10 days a year." in result.reply
+    assert "The cap" not in ask(cast.employee, "How much for selling [3 days](quantity)?").reply
 
 
 def test_money_is_rounded_once(library, cast):
@@ -69,7 +72,7 @@ def test_only_an_approved_rule_is_no_estimate_and_a_rejected_one_is_not_used(lib
 def test_a_term_is_taken_only_from_documents_that_the_asker_may_read(library, cast):
     library.publish(OVERTIME)
     library.publish(RATE, "terms.md")
-    question = "How much for 2 hours of overtime?"
+    question = "How much for [2 hours](quantity) of overtime?"
     result = ask(cast.employee, question)
     assert "**75 GBP**" in result.reply
     assert [citation.document for citation in result.citations] == ["Guide", "Terms"]
@@ -83,21 +86,38 @@ def test_a_missing_figure_is_asked_for_and_can_be_changed(library, cast):
     library.publish(OVERTIME + RATE.removeprefix("# Terms"))
 
     question = ask(cast.employee, "How much will my overtime pay be?")
-    first = ask(cast.employee, "4", after=question)
+    first = ask(cast.employee, "[4](quantity)", after=question)
 
     assert question.outcome == Outcome.CLARIFY and "how many hours" in question.reply
     assert "**150 GBP**" in first.reply
-    assert "**225 GBP**" in ask(cast.employee, "make it 6", after=first).reply
+    assert "**225 GBP**" in ask(cast.employee, "make it [6](quantity)", after=first).reply
 
 
-@pytest.mark.parametrize("extra", ["for 2 weeks", "at 80%", "if I earned £9,000", "or some of it", "3 days or 5 days"])
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "for [2 weeks](quantity)",
+        "at [80%](quantity)",
+        "or [some](quantity) of it",
+        "[3](quantity) or [5](quantity)",
+        "say 4",
+    ],
+)
 def test_a_figure_without_a_place_is_asked_about(library, cast, extra):
     library.publish(SALE.format(""))
 
-    assert ask(cast.employee, f"How much would I get for selling my annual leave {extra}?").outcome == Outcome.CLARIFY
+    result = ask(cast.employee, f"How much would I get for selling my annual leave {extra}?")
+
+    assert (result.outcome, [field.name for field in result.card.missing]) == (Outcome.CLARIFY, ["leave"])
 
 
-@pytest.mark.parametrize("question", ["What would Tariq get for selling 2 days?", "How much is Tariq's severance pay?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What would [Tariq](person) get for selling [2 days](quantity)?",
+        "How much is [Tariq](person)'s sick leave worth?",
+    ],
+)
 def test_a_sum_from_pay_is_refused_to_a_manager_with_or_without_a_formula(library, cast, question):
     library.publish(SALE.format(""))
 
@@ -105,12 +125,84 @@ def test_a_sum_from_pay_is_refused_to_a_manager_with_or_without_a_formula(librar
     assert ask(cast.hr, question).outcome != Outcome.DENIED
 
 
-def test_nothing_is_calculated_for_someone_whom_the_clause_shuts_out(library, cast):
+@pytest.mark.parametrize(
+    ("words", "days"),
+    [
+        ("[a dozen](quantity) days", 12),
+        ("[half a day](quantity)", 0.5),
+        ("[two and a half](quantity) unused days", 2.5),
+        ("[half](quantity) of it", 9),
+        ("the rest after [5 days](keep) in June", 13),
+    ],
+)
+def test_a_marked_figure_is_read_in_any_form(library, cast, words, days):
+    library.publish(SALE.format(""))
+
+    assert f"**{days * 100:,.0f} GBP**" in ask(holding(cast.employee, "18", 2200), f"What if I sell {words}?").reply
+
+
+def test_all_of_it_replaces_the_earlier_figure(library, cast):
+    library.publish(SALE.format(""))
+    some = ask(holding(cast.employee, "18", 2200), "What if I sell [2](quantity)?")
+
+    assert "**1,800 GBP**" in ask(cast.employee, "and the lot?", some, "all=yes").reply
+
+
+def test_only_an_approved_rule_says_that_a_sum_does_not_apply(library, cast):
     library.publish(SALE.format("Employees on probation cannot sell leave."))
 
-    reply = ask(cast.colleague, SELL_ALL).reply
+    draft = ask(cast.colleague, SELL_ALL).reply
+    Rule.objects.update(status=Rule.Status.APPROVED)
+    approved = ask(cast.colleague, SELL_ALL).reply
 
-    assert "Probation" in reply and "**" not in reply
+    assert draft.startswith("If the passage below applies to you") and "does not apply" not in draft
+    assert "status is Probation" in draft and "on probation cannot sell" in draft
+    assert "does not apply" in approved and "Probation" in approved and "**" not in approved
+
+
+def test_vesting_is_shown_beside_the_sum_and_is_no_condition(library, cast):
+    library.publish(
+        "# Pay\n\n## Pension\n\nWe match contributions up to 5% of salary. It vests after 9 years of service."
+    )
+
+    reply = ask(cast.employee, "What is the match on [4%](quantity)?").reply
+
+    assert "**2,112 GBP**" in reply and "vests after 9 years" in reply
+    assert Rule.objects.formulas().get().conditions == []
+
+
+def test_a_question_about_what_the_passage_leaves_out_gets_the_passage(library, cast):
+    library.publish("# Travel\n\n## Cycling\n\nWe pay 20p per mile cycled. Lunchtime errands are not covered.\n")
+
+    errand = ask(cast.employee, "What do I get for [6 miles](quantity) of errands?")
+
+    assert (errand.outcome, "**" in errand.reply) == (Outcome.NOT_FOUND, False)
+    assert "errands are not covered" in errand.reply
+    assert "**1.20 GBP**" in ask(cast.employee, "What do I get for [6 miles](quantity) to a client?").reply
+
+
+def test_a_draft_is_not_applied_while_an_amount_beside_it_is_unread(library, cast):
+    library.publish(SALE.format("A handling fee of £15 comes off."))
+
+    draft = ask(cast.employee, SELL_ALL)
+    Rule.objects.update(status=Rule.Status.APPROVED)
+
+    assert (draft.outcome, "handling fee" in draft.reply, "**" in draft.reply) == (Outcome.NOT_FOUND, True, False)
+    assert ask(cast.employee, SELL_ALL).outcome == Outcome.ANSWERED
+
+
+def test_a_model_is_given_every_rule_with_its_unit_and_else_the_clauses(library, cast):
+    context = ToolContext(Viewer.of(cast.employee.user), is_for_model=True)
+    library.publish(SALE.format("Your daily rate is your annual salary divided by 250."))
+
+    found = registry.call("find_rule", {"question": "how many weeks is selling sick leave"}, context).observation
+    rate = registry.call("apply_rule", {"rule": Rule.objects.get(defines="daily_rate").pk}, context).observation
+    Rule.objects.all().delete()
+    bare = registry.call("find_rule", {"question": "selling leave"}, context)
+
+    assert found.count("It gives: money") == 2 and "money for one day" in found
+    assert rate.count("211.20 GBP a day") == 2
+    assert "divided by 22" in bare.observation and bare.citations
 
 
 def test_a_clause_that_is_not_understood_is_quoted_beside_the_pay(library, cast):

@@ -1,6 +1,5 @@
 import pytest
 
-from agents.reasoners.builtin.prefill.sums.evidence import evidence
 from agents.tools.calculator.rules import fields_read
 from hrassist.employees.models import Employee
 from policies.models import Rule
@@ -21,15 +20,28 @@ def test_a_sum_needs_access_to_every_field_that_its_conditions_read(library, cas
 def test_a_sum_for_an_unknown_person_is_not_the_askers(library, cast, name):
     library.publish(SALE.format(""))
 
-    assert "nobody of that name" in ask(cast.employee, f"How much would {name} get for selling 3 days?").reply
+    assert (
+        "nobody of that name"
+        in ask(cast.employee, f"How much would [{name}](person) get for selling [3 days](quantity)?").reply
+    )
 
 
 def test_whoever_asked_for_the_work_is_not_the_one_paid(library, cast):
     library.publish(OVERTIME + RATE.removeprefix("# Terms"))
-    own = ask(cast.employee, "How much for 4 hours of overtime?").reply
+    own = ask(cast.employee, "How much for [4 hours](quantity) of overtime?").reply
 
     assert "**" in own
-    assert ask(cast.employee, "My manager asked me to do 4 hours of overtime, how much is that?").reply == own
+    assert (
+        ask(cast.employee, "My manager asked me to do [4 hours](quantity) of overtime, how much is that?").reply == own
+    )
+
+
+def test_a_follow_up_stays_with_the_person_until_the_asker_speaks_of_themselves(library, cast):
+    library.publish(SALE.format(""))
+    first = ask(cast.hr, "What would [Tariq](person) get for [2 days](quantity)?")
+
+    assert ask(cast.hr, "and [3](quantity)?", first).reply.startswith("For Tariq Whitlock, that comes to **600 GBP**")
+    assert "Tariq" not in ask(cast.hr, "and me?", first).reply
 
 
 def test_reports_who_left_make_nobody_a_manager(cast):
@@ -43,13 +55,15 @@ def test_reports_who_left_make_nobody_a_manager(cast):
 
 def test_the_day_named_chooses_the_rate(library, cast):
     library.publish(
-        f"{RATE}\n## Overtime\n\nOvertime on weekdays is paid at 1.25 times your hourly rate. "
+        "# Pay\n\n## Overtime\n\nOvertime on weekdays is paid at 1.25 times your hourly rate. "
         "Overtime on Sundays is paid at 1.75 times your hourly rate.\n"
     )
+    library.publish(RATE, "terms.md")
+    library.models.available = False
 
-    reply = ask(cast.employee, "How much for 2 hours of overtime on Thursday?").reply
+    reply = ask(cast.employee, "How much for [2 hours](quantity) of overtime on a weekday?").reply
 
-    assert "1.25" in reply and "1.75" not in reply
+    assert "**62.50 GBP**" in reply
 
 
 @pytest.mark.parametrize("share", ["the rate listed for your grade", "your level's percentage"])
@@ -58,18 +72,3 @@ def test_a_share_named_by_its_row_comes_from_the_table(library, cast, share):
     library.publish(f"# Pay\n\n## Incentive\n\nThe incentive is your annual salary times {share}.\n\n{table}")
 
     assert "award" in Rule.objects.formulas().get().expression
-
-
-def test_a_distance_points_to_a_sum_only_if_a_rule_takes_it(library, cast):
-    question = "I did 80 miles on Monday, what do I claim?"
-    assert evidence(question) == 1
-
-    library.publish("# Travel\n\n## Mileage\n\nMileage is reimbursed at 45p per mile.\n")
-
-    assert evidence(question) > 1
-
-
-def test_leave_above_what_carries_over_is_a_sum(library, cast):
-    library.publish("# Leave\n\n## Year end\n\nA maximum of 5 days of annual leave carries forward.\n")
-
-    assert evidence("How much of my annual leave is above the carry forward cap?") > 1

@@ -53,5 +53,5 @@ def test_approved_leave_cannot_be_sold_as_well(library, cast):
 
     assert "**1,500 GBP**" in text and "less 5 days approved (8 to 12 March 2027), leaves 15 days" in text
     assert "Pending and not taken off: 1 day" in text
-    refused = ask(cast.employee, "How much for selling 18 days?").reply
+    refused = ask(cast.employee, "How much for selling [18 days](quantity)?").reply
     assert "only 15 days" in refused and "8 to 12 March 2027" in refused

@@ -10,7 +10,6 @@ from agents.loop import proposals, settling
 from agents.reasoners.builtin.prefill import absences
 from agents.reasoners.builtin.prefill.leave import next_action
 from agents.reasoners.planning import planner
-from agents.reasoners.planning.arithmetic import plain_sum
 from agents.tools import registry
 from agents.tools.base import Request, Result, ToolContext
 from agents.tools.leave import warnings
@@ -261,12 +260,6 @@ def test_the_askers_calendar_clashes_too_but_an_invitation_is_not_named_twice(ca
     assert "busy" not in say(cast.employee, "Book Monday morning off").reply
     assert "10 March 2027, all day." in say(cast.employee, "Book 10 March off").reply
     assert "busy" not in say(cast.colleague, "Book Monday off").reply
-
-
-def test_a_date_in_figures_is_a_sum_only_when_one_is_asked_for(db):
-    dated = ["book 03/04 off", "3-5 March", "off on 2027-03-04", "take 3/4/2027 off", "book 3/4 - 5/4 off"]
-    assert [plain_sum(text) for text in dated] == [None] * 5
-    assert [plain_sum(text) for text in ("what's 12/4?", "calculate 30-12", "12/4")] == ["12/4", "30-12", "12/4"]
 
 
 @pytest.mark.parametrize("text", ["I don't want to take 8 March off", "I'm not taking Monday off after all"])

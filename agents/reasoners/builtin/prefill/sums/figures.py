@@ -49,13 +49,20 @@ def place(rule: Rule, text: str, understood: Understanding) -> Placing:
     for given in every:
         name = _name(rule, variables, given)
         is_taken = name != "costs" and any(key.partition("_")[0] == name.partition("_")[0] for key in values)
-        if given.value is None or not name or is_taken or given.currency not in ("", placing.currency or given.currency):
+        if (
+            given.value is None
+            or not name
+            or is_taken
+            or given.currency not in ("", placing.currency or given.currency)
+        ):
             placing.unplaced.append(given)
         else:
             values[name] = values.get(name, 0) + given.value
             placing.currency = placing.currency or given.currency
     wants_all = understood.option("sum.all")[0] == "yes"
-    limits = [Fraction(item.value) for item in variables.values() if (item.source, item.unit) == ("constant", "percent")]
+    limits = [
+        Fraction(item.value) for item in variables.values() if (item.source, item.unit) == ("constant", "percent")
+    ]
     if wants_all and not every and limits and "percentage" in variables:
         values["percentage"] = sum(limits, Fraction(0))
     placing.figures = {name: numbers.plain(value, 6, grouped=False) for name, value in values.items()}
@@ -131,7 +138,9 @@ def _form_of_leave(name: str, variable: Variable, given: Given) -> str:
 def _fits(variable: Variable, given: Given) -> bool:
     if variable.value:
         # A cost that is added on top must be one of those that the clause lists.
-        return given.unit == variable.unit and bool(set(words.content(given.beside)) & set(words.content(variable.label)))
+        return given.unit == variable.unit and bool(
+            set(words.content(given.beside)) & set(words.content(variable.label))
+        )
     return given.unit in ("", variable.unit) or (variable.unit == "shifts" and given.unit in ("nights", "days"))
 
 

@@ -47,14 +47,20 @@ def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list
     for item in formulas[:MAX_CHOICES]:
         rule, clause = item.rule, item.clause
         if figures.main_input(rule) or not figures.place(rule, request.text, request.understood).unplaced:
-            label, key = (clause.name, clause.key) if item.share >= choosing.CLEAR else (f"{rule.title}: {describe(rule)}", "")
-            found.append(candidate(label, item.odds, key, Chosen(passage=rule.chunk_id, rule=rule.pk, leave=item.leave)))
+            label, key = (
+                (clause.name, clause.key) if item.share >= choosing.CLEAR else (f"{rule.title}: {describe(rule)}", "")
+            )
+            found.append(
+                candidate(label, item.odds, key, Chosen(passage=rule.chunk_id, rule=rule.pk, leave=item.leave))
+            )
     left = 1 - sum(item.fit for item in found) / (person.odds or 1)
     if person.reference != ME and left > LEAST_WITHOUT_FORMULA and not _may_see_pay(request, person.reference):
         return [candidate("A sum for someone else", 1.0, "", Chosen(), is_harmless=True)]
     if clauses and (best := clauses[0]).odds * left >= LEAST_WITHOUT_FORMULA:
         preview = best.hit.passage[best.start : best.end]
-        found.append(candidate(best.name, best.odds * left, best.key, Chosen(passage=best.hit.chunk_id), preview=preview))
+        found.append(
+            candidate(best.name, best.odds * left, best.key, Chosen(passage=best.hit.chunk_id), preview=preview)
+        )
     return found
 
 
@@ -62,7 +68,7 @@ def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call] | 
     """The next call, given the results so far: `find_rule`, `query_records`, then `apply_rule`. None when done."""
     person, leave = request.chosen["person"], request.chosen["chosen"]["leave"]
     if not results:
-        arguments = {"question": request.text, "chosen": request.chosen["chosen"]} 
+        arguments = {"question": request.text, "chosen": request.chosen["chosen"]}
         arguments |= {} if person == ME else {"person": person}
         return "The formula must come from the policies, so I look for its clause.", Call("find_rule", arguments)
     rule = Rule.objects.visible_to(request.viewer).filter(pk=results[0].memory.get("rule", 0)).first()
@@ -76,7 +82,9 @@ def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call] | 
     earlier = request.open_card("apply_rule")
     if earlier.get("rule") == rule.pk and not each and request.understood.option("sum.all")[0] != "yes":
         replaced = {name.partition("_")[0] for name in given}
-        given = {key: value for key, value in (earlier["figures"] or {}).items() if key.partition("_")[0] not in replaced} | given
+        given = {
+            key: value for key, value in (earlier["figures"] or {}).items() if key.partition("_")[0] not in replaced
+        } | given
         placing.currency = placing.currency or earlier["currency"]
     more = {"leave": leave, "each": each, "currency": placing.currency}
     arguments = {"rule": rule.pk, "person": person, "figures": given} | {key: more[key] for key in more if more[key]}
