@@ -10,7 +10,7 @@ from policies.passages.chunking import embedded_text
 from policies.search.ranking import RERANKER_TOKENS
 
 # In logits: how far a paragraph without a rule must lead to be as likely as a rule, since it may only introduce one.
-RULE_LEAD = 3.0
+RULE_LEAD = 2.0
 # Without the reranker, each word in common counts for this many.
 LOGITS_A_WORD = 2.0
 
@@ -21,7 +21,7 @@ def weigh(question: str, rules: Sequence[Rule]) -> tuple[list[float], float]:
     used = [text for rule in rules for text in (rule.clause, *rule.sources)]
     others = [line for line in chunk.text.split("\n") if line and not any(line in t or t in line for t in used)]
     # The columns of one table share their clause, and differ in their titles.
-    own = [rule.clause if rule.title in chunk.headings else f"{rule.title}: {rule.clause}" for rule in rules]
+    own = [rule.title if rule.expression and sentences.is_table_row(rule.clause) else rule.clause for rule in rules]
     scores = _scores(question, chunk, list(dict.fromkeys([*own, *others])))
     logits = [*(scores[text] for text in own), max((scores[text] for text in others), default=-math.inf) - RULE_LEAD]
     *weights, neither = (math.exp(logit - max(logits)) for logit in logits)

@@ -55,19 +55,21 @@ def formulas(
         weights, neither = matching.weigh(spelled, own)
         balances = [_balance(rule, spelled, named) for rule in own]
         suits = [fit * _suits(rule, question, wanted) for rule, (_, fit) in zip(own, balances, strict=True)]
-        weights = [
-            weight * fit * _usual(rule, latest or question, wanted) * prefer(rule)
-            for rule, weight, fit in zip(own, weights, suits, strict=True)
+        # Beside a payment, a count of days is seldom meant unless its unit is named.
+        usual = [
+            fit * (1 if rule.unit in (Rule.Unit.MONEY, wanted) else UNUSUAL)
+            for rule, fit in zip(own, suits, strict=True)
         ]
+        weights = [weight * fit * prefer(rule) for rule, weight, fit in zip(own, weights, usual, strict=True)]
         for rule, weight, fit, (leave, _) in zip(own, weights, suits, balances, strict=True):
-            share = fit * weight / (sum(weights) + neither * UNUSUAL) if weight else 0.0
+            share = fit * weight / (sum(weights) + neither * max(usual)) if weight else 0.0
             found.append(Formula(rule, clause, leave, share, share * clause.odds))
     total = 1 + (FORMULA_LIFT - 1) * sum(item.odds for item in found)
     return sorted((replace(item, odds=item.odds * FORMULA_LIFT / total) for item in found), key=lambda item: -item.odds)
 
 
 def _balance(rule: Rule, question: str, named: Sequence[Field]) -> tuple[str, float]:
-    """The balance that the formula would use, and how well that suits the balances `named`, or any other sort of leave."""
+    """The balance that the formula would use, and how well that suits the leave that the question names."""
     variable = next((item for item in variables_of(rule).values() if item.source == "leave"), None)
     if variable is None:
         return "", 1.0
@@ -82,11 +84,6 @@ def _suits(rule: Rule, question: str, wanted: str) -> float:
     is_other_unit = wanted and wanted != rule.unit
     if is_other_unit or rule.defines == "hours_per_day" or matching.names_an_exclusion(question, rule):
         return UNSUITED
-    return 1.0
-
-
-def _usual(rule: Rule, question: str, wanted: str) -> float:
-    """Beside a payment, a count of days or a rate that it builds on is seldom meant unless its unit is named."""
-    if period := engine.RATE_PERIODS.get(rule.defines):
-        return 1 / UNUSUAL if units.each(question) == period else UNUSUAL
-    return 1.0 if rule.unit in (Rule.Unit.MONEY, wanted) else UNUSUAL
+    # A rate that other formulas build on answers only a question that asks for that rate.
+    period = engine.RATE_PERIODS.get(rule.defines)
+    return UNSUITED if period and period != units.each(question) else 1.0

@@ -94,8 +94,8 @@ def _only_the_clause(quoted: Result, employee: Employee | None, context: ToolCon
         return Result.say(Outcome.NOT_FOUND, NO_CLAUSE)
     lines = [replies.ONLY_THE_CLAUSE, quoted.reply]
     is_wanted = BUILDS_ON_PAY.search(quoted.reply) and not switches.off(switches.Feature.PAY)
-    if is_wanted and employee and employee == context.viewer.employee:
-        if pay := replies.on_record(employee, record.fields()["pay"]):
-            lines.append(f"Your pay on record is {escape(pay)}.")
+    own = employee if is_wanted and employee == context.viewer.employee else None
+    if own and (pay := replies.on_record(own, record.fields()["pay"])):
+        lines.append(f"Your pay on record is {escape(pay)}.")
     update = {"outcome": Outcome.NOT_FOUND, "reply": "\n\n".join(lines), "standing": Standing.CONCLUSIVE}
     return quoted.model_copy(update=update | {"observation": "\n\n".join([quoted.observation, *lines[2:]])})
