@@ -64,8 +64,12 @@ def formulas(
         for rule, weight, fit, (leave, _) in zip(own, weights, suits, balances, strict=True):
             share = fit * weight / (sum(weights) + neither * max(usual)) if weight else 0.0
             found.append(Formula(rule, clause, leave, share, share * clause.odds))
-    total = 1 + (FORMULA_LIFT - 1) * sum(item.odds for item in found)
-    return sorted((replace(item, odds=item.odds * FORMULA_LIFT / total) for item in found), key=lambda item: -item.odds)
+    lifts = {clause.key: 1.0 for clause in clauses}
+    for item in found:
+        lifts[item.clause.key] += (FORMULA_LIFT - 1) * item.share
+    total = 1 + sum((lifts[clause.key] - 1) * clause.odds for clause in clauses)
+    found = [replace(item, odds=item.odds * lifts[item.clause.key] / total) for item in found]
+    return sorted(found, key=lambda item: -item.odds)
 
 
 def _balance(rule: Rule, question: str, named: Sequence[Field]) -> tuple[str, float]:
