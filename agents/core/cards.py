@@ -91,7 +91,7 @@ class Download:
 
 @dataclass(frozen=True)
 class CardKind:
-    """Gives a tool a card: `Tool(request_leave, card=CardKind("leave", _("Leave request"), "take_leave"))`."""
+    """Gives a tool a card: `Tool(request_leave, card=CardKind("leave", _("Leave request"), "leave_request"))`."""
 
     # A new card closes the conversation's open proposals of the same kind.
     kind: str

@@ -8,6 +8,7 @@ from agents.tools.leave import away
 from agents.tools.leave.asking import change_leave, request_leave, submit_leave
 from agents.tools.leave.card import LEAVE_CARD
 from agents.tools.leave.forecast import forecast_leave
+from agents.tools.leave.holidays import public_holidays
 from agents.tools.leave.requested import cancel_leave, list_leave, withdraw_leave
 from hrassist.schedule.leave.models import LeaveKind
 from hrassist.system.switches import Feature
@@ -24,12 +25,12 @@ AGENT = Agent(
         Tool(request_leave, label=_("Prepared a leave request"), privacy=Privacy.OPEN, hidden=DOUBT, card=LEAVE_CARD),
         Tool(change_leave, label=_("Prepared to change leave"), privacy=Privacy.OPEN, hidden=DOUBT, card=LEAVE_CARD),
         Tool(cancel_leave, label=_("Prepared to cancel leave"), privacy=Privacy.OPEN, hidden=DOUBT),
-        Tool(list_leave, label=_("Read leave requests"), privacy=Privacy.OPEN),
+        Tool(list_leave, label=_("Read leave requests"), hidden=("days",)),
         Tool(forecast_leave, label=_("Forecast a leave balance"), privacy=Privacy.FIGURES, card=FORECAST_CARD),
         away.TOOL,
+        Tool(public_holidays, label=_("Looked up public holidays"), privacy=Privacy.OPEN),
     ],
     actions=[submit_leave, withdraw_leave],
     feature=Feature.LEAVE,
     is_in_use=LeaveKind.objects.exists,
-    intents=[],
 )

@@ -75,7 +75,7 @@ TOOL = Tool(
     who_is_away,
     label=_("Looked up who is away"),
     privacy=Privacy.OPEN,
-    card=CardKind("absences", _("Who is away"), "absences"),
+    card=CardKind("absences", _("Who is away"), "away"),
 )
 
 

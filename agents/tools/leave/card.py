@@ -69,7 +69,7 @@ def _amend(viewer: Viewer, card: Card, changed: Values) -> Values:
     return {"request": changed["request"]} if "request" in changed else card.arguments | changed
 
 
-LEAVE_CARD = CardKind("leave", gettext_lazy("Leave request"), "take_leave", "leave/card.html", _amend)
+LEAVE_CARD = CardKind("leave", gettext_lazy("Leave request"), "leave_request", "leave/card.html", _amend)
 
 
 def shown_days(first: date, last: date) -> list[date]:

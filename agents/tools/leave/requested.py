@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Annotated, Any
 
+from django.db.models import Q
 from django.utils import timezone
 from pydantic import Field
 
@@ -24,10 +25,11 @@ Status = LeaveRequest.Status
 SHOWN = 12
 MAX_OPTIONS = 4
 RECENT = timedelta(days=60)
+NONE_LATELY = "You have no recent or coming leave that was requested here."
 NEVER_DECIDES = "I never approve or decline leave; the manager does that on the request's page."
 
 
-def list_leave(context: ToolContext, to_decide: bool = False) -> Result:
+def list_leave(context: ToolContext, to_decide: bool = False, days: Days | None = None) -> Result:
     """The asker's leave requests and their status. With `to_decide`, links to those that await their decision."""
     viewer = context.viewer
     if to_decide:
@@ -39,10 +41,13 @@ def list_leave(context: ToolContext, to_decide: bool = False) -> Result:
     else:
         today = timezone.localdate()
         own = LeaveRequest.objects.filter(employee=viewer.employee).exclude(status=Status.REPLACED)
-        own = own.filter(last_day__gte=today - RECENT) | own.filter(status=Status.PENDING)
+        recent = Q(last_day__gte=today - RECENT) | Q(status=Status.PENDING)
+        own = own.filter(Q(first_day__lte=max(days), last_day__gte=min(days)) if days else recent)
         requests = sorted(own.select_related("kind", "approver"), key=lambda request: request.last_day < today)
         lines = [f"{wording.described(request)}: {_status(request)}" for request in requests[:SHOWN]]
-        opening = "Your leave requests:" if requests else "You have no recent or coming leave that was requested here."
+        period = f" for {wording.span(min(days), max(days))}" if days else ""
+        none = f"You have requested no leave here{period}." if days else NONE_LATELY
+        opening = f"Your leave requests{period}:" if requests else none
     pages = [wording.page_of(request) for request in requests[:SHOWN]]
     rows = [f"- {line} ({link('open', page)})" for line, page in zip(lines, pages, strict=True)]
     rows += [f"- and {len(requests) - SHOWN} more"] if len(requests) > SHOWN else []
@@ -58,7 +63,8 @@ def list_leave(context: ToolContext, to_decide: bool = False) -> Result:
 def _status(request: LeaveRequest) -> str:
     if request.status == Status.PENDING:
         return f"**pending** with {wording.name_of(request.approver)}" + ", as a change" * bool(request.replaces_id)
-    return f"**{request.status_label.lower()}**" + (", with a comment" if request.comment else "")
+    comment = " ".join(request.comment.split())
+    return f"**{request.status_label.lower()}**" + f", with the comment “{escape(comment)}”" * bool(comment)
 
 
 def cancel_leave(
@@ -75,7 +81,7 @@ def cancel_leave(
     found = [request for request in ahead if requests is None or request.pk in requests]
     found = [request for request in found if not days or any(day.date in days for day in request.days.all())]
     if not 0 < len(found) <= MAX_OPTIONS:
-        return wording.which_one(ahead, doubt or ("" if found else "I found no such leave."), cancelling=True)
+        return wording.which_one(ahead, doubt or ("" if found else "I found no such leave."))
     return _offer_to_cancel(found, set(days or ()))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 from django.urls import reverse
 
@@ -23,10 +22,10 @@ NONE_AHEAD = "You have no pending or approved leave coming up that was requested
 SHOWN = 8
 
 
-def which_one(requests: Sequence[LeaveRequest], opening: str = "", **memory: Any) -> Result:
+def which_one(requests: Sequence[LeaveRequest], opening: str = "") -> Result:
     lines = "\n".join(f"- {described(request)} ({request.status_label.lower()})" for request in requests[:SHOWN])
     question = f"{escape(opening)} Which do you mean?\n\n{lines}".strip()
-    return Result.say(Outcome.CLARIFY, question, memory={"leave": memory})
+    return Result.say(Outcome.CLARIFY, question, memory={"leave": {}})
 
 
 def amount(value: Fraction, unit: str) -> str:

@@ -20,7 +20,7 @@ AGENT = Agent(
             booked.call_off_meeting,
             label=_("Prepared to cancel a meeting"),
             privacy=Privacy.OPEN,
-            card=CardKind("meeting", _("Cancel a meeting"), "meeting"),
+            card=CardKind("meeting", _("Cancel a meeting"), "meeting_cancel"),
         ),
     ],
     actions=[actions.book_meeting, actions.move_meeting, actions.cancel_meeting],

@@ -96,5 +96,5 @@ def _done(context: ActionContext, meeting: Meeting, headline: str, letter: str) 
         f"{headline} {booked.describe(meeting, context.viewer, zone)} (your time, {escape(times.zone_name(zone))})."
         f"\n\n{mail.strip()}\n\n{link('Download the calendar file (.ics)', meeting.ics_url)}"
     )
-    memory = {**Thread(stage="settled", meetings=[meeting.pk]).memory, "people": [item.employee_id for item in others]}
+    memory = {**Thread(meetings=[meeting.pk]).memory, "people": [item.employee_id for item in others]}
     return Result.say(Outcome.ANSWERED, reply, links=[meeting.ics_url], memory=memory)

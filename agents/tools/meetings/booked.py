@@ -46,7 +46,7 @@ def my_meetings(
         f"Coming up (your time, {escape(times.zone_name(zone))}):\n\n{numbered(shown, viewer, zone)}\n\n"
         f"{more}{ONLY_OURS} Their calendar files are under {link('Meetings', page)}."
     )
-    thread = Thread(stage="settled", meetings=[item.pk for item in shown])
+    thread = Thread(meetings=[item.pk for item in shown])
     observation = f"{reply}\n\nTheir ids, in order: {', '.join(map(str, thread.meetings))}"
     return Result(observation=observation, reply=reply, links=[page], memory=thread.memory)
 
@@ -78,7 +78,7 @@ def call_off_meeting(context: ToolContext, meetings: list[MeetingId]) -> Result:
         Outcome.ANSWERED,
         reply,
         offer=Offer(kind="meeting", action="cancel_meeting", options=choices),
-        memory=Thread(stage="cancel", meetings=[item.pk for item in found]).memory,
+        memory=Thread(meetings=[item.pk for item in found]).memory,
     )
 
 
@@ -103,7 +103,7 @@ def organised(viewer: Viewer, pks: Sequence[int], verb: str) -> list[Meeting] | 
 def _none_fits(viewer: Viewer, outcome: Outcome) -> Result:
     has_any = Meeting.objects.visible_to(viewer).upcoming().exists()
     nothing = "None of your coming meetings fits that." if has_any else "You have no meetings coming up."
-    memory = Thread(stage="settled").memory
+    memory = Thread().memory
     return Result.say(outcome, f"{nothing} {ONLY_OURS}", standing=Standing.CONCLUSIVE, memory=memory)
 
 

@@ -122,14 +122,14 @@ FIND = Tool(
     label=_("Looked for meeting times"),
     privacy=Privacy.OPEN,
     hidden=("doubt", "one_of"),
-    card=CardKind("meeting", _("New meeting"), "meeting", TEMPLATE),
+    card=CardKind("meeting", _("New meeting"), "meeting_request", TEMPLATE),
 )
 MOVE = Tool(
     find_new_time,
     label=_("Looked for a new time for a meeting"),
     privacy=Privacy.OPEN,
     hidden=("doubt",),
-    card=CardKind("meeting", _("Change a meeting"), "meeting", TEMPLATE),
+    card=CardKind("meeting", _("Change a meeting"), "meeting_change", TEMPLATE),
 )
 
 

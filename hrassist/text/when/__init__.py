@@ -7,7 +7,6 @@ The rules, where people differ:
 - "This week" is what is left of it. Once its last working day is over, it is the week that comes.
 - A date without a year is the next one, unless it passed in the last 30 days: then it is that day, to be refused.
 - 03/04 is refused, since it reads two ways; 25/04 and 04/25 are not.
-- "Three days from Monday" counts working days, and "two weeks from 1 June" begins on 1 June.
 - An hour from 1 to 7 is in the afternoon, unless the words say otherwise.
 """
 
@@ -39,16 +38,13 @@ class When:
     minutes: int | None = None
     excluded_weekdays: frozenset[int] = frozenset()
     excluded_days: frozenset[date] = frozenset()
-    # The days are to be chosen from, not all meant: "Monday or Tuesday", "before Friday", "early next week".
+    # The days are to be chosen from, not all meant: "Monday or Tuesday", "before Friday", "in May".
     is_window: bool = False
     # Two dates are joined by no words that make them a range or a list.
     has_loose_dates: bool = False
     spans: tuple[tuple[int, int], ...] = ()
     # Words about time that were not understood. With any of these the rest may be half a reading: ask, do not act.
     unread: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.spans)
 
     def rest(self, text: str) -> str:
         """The text that was read, with spaces in place of what was understood."""

@@ -15,8 +15,9 @@ LUNCH_ENDS = time(13)
 LAST_AFTERNOON_HOUR = 7
 
 _WINDOWS = {"morning": (None, NOON), "afternoon": (NOON, None), "evening": (EVENING, None)}
-_PARTS = {"am": "morning", "pm": "afternoon"}
-_NOT = re.compile(r"\b(?:not?|except|avoid|(?:can['’]?t|cannot) do)\s{1,3}$", re.I)
+_PARTS = dict.fromkeys(("am", "first half", "first thing"), "morning")
+_PARTS |= dict.fromkeys(("pm", "second half", "arvo"), "afternoon")
+_NOT = re.compile(r"\b(?:not|except)\s{1,3}$", re.I)
 _DIGITS = re.compile(r"(\d+)(?:[:.](\d\d))?")
 _MERIDIEM = re.compile(r"(?<=[\d ])([ap])\.?m")
 
@@ -50,7 +51,7 @@ def read(text: str, found: Sequence[Token]) -> Times:
         times.part = "am" if part == "morning" else "pm" if part == "afternoon" else None
     for token in found:
         if token.kind == "minutes" and times.minutes is None:
-            times.minutes = _minutes(token)
+            times.minutes = minutes_of(token)
         elif token.kind == "hours" and not times.has_clock:
             times.earliest, times.latest = _between(token, part)
             times.has_clock = True
@@ -64,7 +65,7 @@ def read(text: str, found: Sequence[Token]) -> Times:
     return times
 
 
-def _minutes(token: Token) -> int:
+def minutes_of(token: Token) -> int:
     if not token["count"]:
         words = token.text.lower()
         return 30 if "half" in words else 45 if "three" in words else 15

@@ -1,9 +1,12 @@
 """The days that one word or phrase stands for."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 
+from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
 from hrassist.errors import Refusal
@@ -11,7 +14,7 @@ from hrassist.text import calendar_names, numbers, written_dates
 from hrassist.text.calendar_names import MONTHS, WEEKDAYS
 from hrassist.text.periods import DAY, Days
 from hrassist.text.when.clock import EVENING
-from hrassist.text.when.tokens import Token
+from hrassist.text.when.tokens import FEASTS, Token
 
 WorksOn = Callable[[date], bool]
 
@@ -66,6 +69,13 @@ def near(token: Token, today: date) -> date:
     if "after" in words:
         return today + 2 * DAY
     return today - DAY if words == "yesterday" else today + DAY if words.startswith(("tom", "tm")) else today
+
+
+def feast(token: Token, today: date) -> date:
+    rule = next(rule for name, rule in FEASTS.items() if re.fullmatch(name, token.text, re.I))
+    years = (today.year + step for step in (-1, 0, 1))
+    days = (easter(year) + rule * DAY if isinstance(rule, int) else date(year, *rule) for year in years)
+    return next(day for day in days if day >= today - RECENT)
 
 
 def exact(year: int, month: int, day: int) -> date:
@@ -149,13 +159,15 @@ def ahead(token: Token, today: date) -> date:
     return today + timedelta(days=int(token.count * (7 if token["unit"] == "week" else 1)))
 
 
-def lasting(first: date, token: Token, works_on: WorksOn) -> date:
-    """The last day of so many weeks, or working days. Half a day at the end counts as one."""
-    if token["unit"] != "day":
-        return first + (max(int(token.count * (14 if token["unit"] == "fortnight" else 7)), 1) - 1) * DAY
-    left = token.count
+def lasting(first: date, count: Fraction, unit: str, works_on: WorksOn) -> date:
+    """The last day of so many months, weeks or working days. Half a day at the end counts as one."""
+    if count > MAX_DAYS:
+        raise too_long()
+    if unit != "day":
+        span = relativedelta(months=int(count)) if unit == "month" else max(int(count * 7), 1) * DAY
+        return first + span - DAY
     for day in between(first, first + (MAX_DAYS - 1) * DAY):
-        left -= works_on(day)
-        if left <= 0:
+        count -= works_on(day)
+        if count <= 0:
             return day
     raise too_long()

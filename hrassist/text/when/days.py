@@ -18,24 +18,18 @@ MAX_TERMS = 60
 LONGEST_OVER_A_MONTH_END = 24 * DAY
 
 _DATED = ("date", "iso", "numeric")
-_TERMS = (*_DATED, "ordinal", "number", "near", "weekday", "weekdays", "period", "month", "ahead", "coming")
+_TERMS = (*_DATED, "ordinal", "number", "near", "weekday", "weekdays", "period", "month", "ahead", "coming", "feast")
 _LINKS = {
     "range": re.compile(r"(?:off |, )?(?:up )?(?:[-–—]|to|until|till?|thr(?:ough|u)(?: to| until)?)"),
     "return": re.compile(r"(?:.{0,20} )?(?:back|return(?:ing)?)(?: (?:at|to) work| in)?(?: on)?"),
     "or": re.compile(r"(?:, )?n?or(?: on)?|/"),
-    "and": re.compile(r"(?:off )?(?:, )?(?:and|&|\+|plus|as well as)(?: also)?(?: on| all(?: of)?)?"),
+    "and": re.compile(r"(?:off )?(?:, )?(?:and|n|&|\+|plus|as well as)(?: also)?(?: on| all(?: of)?)?"),
     "comma": re.compile(r","),
     "beside": re.compile(r"(?:off ?)?(?:of|on|in|\()?"),
 }
-_LEAD = re.compile(r"\b(between|from|starting(?: on)?|after|before|by|until|till|through)$")
-_NOT = re.compile(
-    r"\b(?:not|no|except(?: for)?|excluding|apart from|other than|without|instead of|rather than|avoid(?:ing)?|skip"
-    r"|minus|drop|(?:any ?\w*|every ?day|all week) but|(?:can['’]?t|cannot) (?:do|make))(?: on)?$"
-)
-_NOT_AFTER = re.compile(r"(?:do(?:es)?n['’]?t|won['’]?t|does not) (?:work|suit)|(?:is|are) (?:no good|bad|out)\b")
-_WANTED_AFTER = re.compile(r"(?:instead(?! of)|works|is (?:fine|better|good)|would)\b")
+_LEAD = re.compile(r"\b(between|from|starting(?: on)?|after|before|by|until|till?|through)$")
+_NOT = re.compile(r"\b(?:not|except(?: for)?|instead of)(?: on)?$")
 _OF = re.compile(r"\s{1,3}of\b", re.I)
-_VAGUE = re.compile(r"\b(?:some ?time|any ?time|any day|some day|at some point)\b", re.I)
 
 
 @dataclass
@@ -56,9 +50,8 @@ class _Term:
     token: Token
     start: int
     end: int
-    # The words since the term before, and those up to the next.
+    # The words since the term before.
     before: str = ""
-    after: str = ""
     link: str = ""
     is_excluded: bool = False
     # The weekday said with a date, the week said with a weekday, and the words "the week of".
@@ -115,14 +108,13 @@ def _terms(text: str, found: Sequence[Token]) -> list[_Term]:
 
 def _link(plain: str, terms: Sequence[_Term]) -> None:
     for index, term in enumerate(terms):
-        previous, following = terms[index - 1] if index else None, terms[index + 1 : index + 2]
+        previous = terms[index - 1] if index else None
         term.before = " ".join(plain[previous.end if previous else 0 : term.start].lower().split())[-60:]
-        term.after = " ".join(plain[term.end : following[0].start if following else None].lower().split())[:60]
         term.link = next((name for name, words in _LINKS.items() if previous and words.fullmatch(term.before)), "")
         if previous and term.link == "and" and previous.lead == "between":
             term.link = "range"
-        goes_on = bool(previous and previous.is_excluded and term.link and not _WANTED_AFTER.match(term.after))
-        term.is_excluded = goes_on or bool(_NOT.search(term.before) or _NOT_AFTER.match(term.after))
+        goes_on = bool(previous and previous.is_excluded and term.link)
+        term.is_excluded = goes_on or bool(_NOT.search(term.before))
         if _NOT.search(term.before.removesuffix(" before")) and term.lead == "before":
             term.before, term.is_excluded = "from", False
 
@@ -171,17 +163,16 @@ def _place_weekdays(terms: list[_Term]) -> list[_Term]:
 
 class _Reader:
     def __init__(self, text: str, found: Sequence[Token], now: datetime, works_on: WorksOn) -> None:
-        self.text, self.found, self.now, self.works_on = text, found, now, works_on
+        self.text, self.now, self.works_on = text, now, works_on
         self.today = now.date()
         self.terms = _place_weekdays(_terms(text, found))
-        self.named = Named(is_window=bool(_VAGUE.search(text)))
+        self.named = Named()
         self.parts = {token: self._beside(token) for token in found if token.kind in ("part", "half")}
 
     def read(self) -> Named:
         named = self.named
         for index, term in enumerate(self.terms):
             self._add(index, term)
-        self._apply_length()
         self._apply_halves()
         named.days -= named.excluded_days
         named.days = {day for day in named.days if day.weekday() not in named.excluded_weekdays}
@@ -214,9 +205,8 @@ class _Reader:
         if not term.is_excluded:
             named.has_loose_dates |= bool(named.days and previous and not term.link and not term.within)
             named.days.update(days)
-            named.is_window |= (
-                term.link == "or" or term.token["edge"] not in ("", "rest of") or "few" in term.token.text
-            )
+            is_some = term.token["edge"] not in ("", "rest of") or (term.kind == "month" and not term.token["whole"])
+            named.is_window |= is_some or term.link == "or" or "few" in term.token.text
         elif any(token.kind == "part" and beside is term for token, beside in self.parts.items()):
             return  # "Not Friday afternoon" keeps the morning.
         elif term.is_any_weekday and not term.within:
@@ -232,11 +222,10 @@ class _Reader:
         first, last = term.days[0], term.days[-1]
         opening, closing = self._frame(term.within) if term.within else (self.today, None)
         opening = max(opening, self.today)
-        if term.lead in ("until", "till", "through", "by", "before"):
+        if term.lead in ("until", "till", "til", "through", "by", "before"):
             self.named.is_window |= term.lead in ("by", "before")
             return dates.between(opening, first - DAY if term.lead == "before" else last) or [first - DAY]
-        has_length = any(token.kind == "length" for token in self.found)
-        if term.lead == "after" or (term.lead in ("from", "starting") and not has_length and first == last):
+        if term.lead == "after" or (term.lead in ("from", "starting") and first == last):
             first = last + DAY if term.lead == "after" else first
             self.named.is_window |= closing is None
             return dates.between(first, closing or first + 6 * DAY)
@@ -249,7 +238,7 @@ class _Reader:
         if token.kind == "month":
             return dates.month(token, self.today)
         if token.kind == "coming":
-            return self.today + DAY, dates.lasting(self.today + DAY, token, self.works_on)
+            return self.today + DAY, dates.lasting(self.today + DAY, token.count, token["unit"], self.works_on)
         monday = dates.monday_of(self._alone(token) + DAY)  # The week of a Sunday is the one that follows it.
         return monday, monday + 6 * DAY
 
@@ -279,7 +268,8 @@ class _Reader:
             return dates.written(token, self.today)
         if token.kind in ("ordinal", "number"):
             return dates.ordinal(token, self.today)
-        return {"weekday": dates.weekday, "near": dates.near, "ahead": dates.ahead}[token.kind](token, self.today)
+        readers = {"weekday": dates.weekday, "near": dates.near, "ahead": dates.ahead, "feast": dates.feast}
+        return readers[token.kind](token, self.today)
 
     def _day_of(self, index: int) -> date:
         """The day that a term means. A missing month, year or week is taken from its neighbours."""
@@ -326,26 +316,6 @@ class _Reader:
             return None
         day = dates.in_month(number, later, -(number > later.day))
         return dates.in_month(number, later) if later - day > LONGEST_OVER_A_MONTH_END and number > later.day else day
-
-    def _apply_length(self) -> None:
-        """ "Three days from Monday". A length that does not fit the days named stays unread."""
-        named = self.named
-        lengths = [token for token in self.found if token.kind == "length"]
-        wanted = [term for term in self.terms if term.days and not term.is_excluded]
-        if len(lengths) != 1 or not named.days or not wanted or not lengths[0].count:
-            return
-        length, first = lengths[0], min(named.days)
-        starts = len(wanted) == 1 and (len(named.days) == 1 or wanted[0].lead in ("from", "starting"))
-        last = dates.lasting(first, length, self.works_on)
-        if starts and (length.count != 1 or length["unit"] != "day"):
-            named.days = set(dates.between(first, last))
-            if length["unit"] == "day" and length.count.denominator != 1:
-                if length.count.denominator != 2:
-                    return
-                named.halves[last] = "am"
-        elif not starts and sum(map(self.works_on, dates.between(first, last))) != sum(map(self.works_on, named.days)):
-            return
-        named.spans.append(length.span)
 
     def _beside(self, token: Token) -> _Term | None:
         """The term that "morning" or "half a day" is said of."""

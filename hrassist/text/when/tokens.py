@@ -1,7 +1,7 @@
 """Finds the phrases about days and times in a text. It does not work out which days they mean."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
@@ -15,6 +15,17 @@ Half = Literal["am", "pm"]
 Span = tuple[int, int]
 
 MAX_CHARACTERS = 20_000
+
+# A month and day, or so many days from Easter Sunday.
+FEASTS: dict[str, tuple[int, int] | int] = {
+    "(?:christmas|xmas) eve": (12, 24),
+    "(?:christmas|xmas) day": (12, 25),
+    "boxing day": (12, 26),
+    "new year['’]?s eve": (12, 31),
+    "new year['’]?s day": (1, 1),
+    "good friday": -2,
+    "easter monday": 1,
+}
 
 _S = r"\s{1,3}"
 _FULL_WEEKDAY = calendar_names.FULL_WEEKDAY
@@ -37,7 +48,10 @@ _CLOCK = rf"(?:{_PAST}|{_EXACT}|\d\d?(?:\.\d\d)?|(?:{_HOUR_WORD})(?! (?:of|on|to
 _TO = r"(?: (?:to|until|till?) |\s?[-–—]\s?)"
 
 _RULES = [
-    ("ignored", r"good (?:morning|afternoon|evening|day)|1[:-]1|1[-\s](?:on|to)[-\s]1"),
+    ("ignored", r"good (?:morning|afternoon|evening|day)|1[:-]1|1[-\s]?(?:on|to|2)[-\s]?1"),
+    ("ignored", r"asap|(?:any|some) ?time|(?:the )?same (?:time|hour|days?)"),
+    ("repeats", r"daily|weekly|fortnightly|monthly|recurring|every (?:other|week|month)"),
+    ("feast", "|".join(FEASTS)),
     ("half", r"(?:a )?(?:half(?:[-\s](?:an?|the))?|1/2|½|0[.,]5)[-\s]?days?|half (?:of|on)"),
     ("iso", written_dates.YEAR_FIRST),
     ("numeric", written_dates.YEAR_LAST),
@@ -46,8 +60,8 @@ _RULES = [
     ("date", rf"{written_dates.MONTH_FIRST}{_NOT_A_TIME}(?!\s?{_UNITS}){_YEAR}"),
     ("ordinal", rf"(?:the )?(?P<day>\d\d?){_TH}(?! (?:one|option|slot|floor|week|half|{_FULL_WEEKDAY})\b)"),
     ("ordinal", rf"(?:the )?(?P<day>\d\d?){_TH} (?:of )?(?P<step>this|next) month"),
-    ("near", r"(?:the )?day after tomorrow|today|tomm?orr?ow|tmrw?|yesterday"),
-    ("near", r"this(?= (?:morning|afternoon|evening)\b)|(?:the )?rest of (?:the day|today)"),
+    ("near", r"(?:the )?day after tomorrow|today|tomm?orr?ow|tomoz|tmrw?|yesterday"),
+    ("near", r"this(?= (?:morning|afternoon|arvo|evening)\b)|(?:the )?rest of (?:the day|today)"),
     ("weekday", rf"(?:(?:the )?{_STEP} )?{_WEEKDAY}(?P<after> after next)?"),
     ("weekdays", rf"(?:every|each) (?P<weekday>{_FULL_WEEKDAY})"),
     ("weekdays", rf"(?P<weekday>{_FULL_WEEKDAY})s"),
@@ -57,8 +71,8 @@ _RULES = [
         rf"(?:(?:the )?{_STEP}|(?<=of\s)the) (?P<unit>week|weekend|month)",
     ),
     ("period", r"(?:the )?(?P<unit>week) (?P<step>after next)"),
-    ("month", rf"(?:in|during|all of|the whole of|the month of) {_MONTH}(?!\.? \d\d?{_TH}?\b){_YEAR}"),
-    ("week_of", r"(?:the )?week (?:of|commencing|beginning)|w/c"),
+    ("month", rf"(?:in|during|(?P<whole>all of|the whole of|the month of)) {_MONTH}(?!\.? \d\d?{_TH}?\b){_YEAR}"),
+    ("week_of", r"(?:the )?week (?:of|commencing|beginning|starting)|w/c"),
     ("ahead", rf"in {_COUNT} (?P<unit>day|week)s?(?:['’]s? time)?"),
     ("ahead", rf"(?<!take\s)(?<!for\s){_COUNT} (?P<unit>day|week)s? from (?:now|today)"),
     ("coming", rf"(?:the )?(?:next|coming) (?:{_COUNT}|few) (?:working )?(?P<unit>day|week)s"),
@@ -80,7 +94,7 @@ _RULES = [
         rf" (?P<one>{_CLOCK}|lunch(?:time)?)(?!\w){_NOT_A_DAY}(?!(?:{_TO}| and )\d\d?{_TH}? (?:of )?{_ANY_MONTH})",
     ),
     ("clock", rf"(?P<one>{_PAST}|{_EXACT})"),
-    ("part", r"(?:(?:in )?the )?(?P<part>morning|afternoon|evening)(?P<plural>s)?"),
+    ("part", r"(?:(?:in )?the )?(?P<part>morning|afternoon|arvo|evening|first thing|(?:first|second) half)(?P<plural>s)?"),
     ("part", r"(?:(?<=day\s)|(?<=row\s))(?P<part>am(?! i\b)|pm)"),
     ("number", r"(?:the )?(?P<day>\d\d?)"),
 ]
@@ -89,7 +103,7 @@ _GRAMMAR = [(kind, re.compile(rf"(?<!\w)(?a:{rule.replace(' ', _S)})(?!\w)", re.
 
 _ABOUT_TIME = re.compile(
     r"\b(?:(?:week|weekend|fortnight|month|year)s?|tonight|christmas|xmas|easter|thanksgiving|diwali|eid|ramadan"
-    r"|(?:in|this|next|the) (?:spring|summer|autumn|fall|winter)|every other|alternate|(?:days?) (?:after|before)"
+    r"|(?:in|this|next|the) (?:spring|summer|autumn|fall|winter)|alternate|(?:days?) (?:after|before)"
     r"|(?:few|several|some|following|next|previous) days?|\d{1,4}(?:[/.:]\d{1,4}){1,2}|(?:19|20)\d\d|q[1-4]"
     r"|(?:first|second|third|fourth|last)(?= {3})|utc|gmt|bst|[ecmp][sd]t|cet|cest|ist)\b",
     re.I,
@@ -103,6 +117,16 @@ _NAMES = {
     for name in names(locale).values()
 } - _ALSO_NAMES
 _NEAR_MISSES = {"someday", "sundry", "holiday", "midday", "saturn", "frida", "freda", "monday’s", "morrow"}
+_JOINING = frozenset(
+    """
+    a all also and any as at back between beginning both but by day days during every except for from in including
+    inclusive just n not of off on only or plus returning right starting the through thru til till to too until up well
+    whole
+    """.split()  # noqa: SIM905
+)
+# Stands for a token.
+_MARK = "|"
+_LEADS = re.compile(r"\b(?:after|before)\s*\|", re.I)
 _JOINED = re.compile(r"\s*(?:[-–—,&]|and|or|to|until|till|through)?\s*", re.I)
 
 
@@ -168,6 +192,17 @@ def unread(text: str, found: Sequence[Token], spans: Sequence[Span]) -> tuple[st
     places += [(match.start(), match[0]) for match in _ABOUT_TIME.finditer(rest)]
     places += [(match.start(), match[0]) for match in LETTERS.finditer(rest) if _is_calendar_name(match[0].lower())]
     return tuple(dict.fromkeys(words for _, words in sorted(places)))
+
+
+def strays(text: str) -> list[str]:
+    """Of words that were picked out as a time, those that are no part of one: the "after" of "the Monday after"."""
+    rest = _LEADS.sub(" ", _MARK.join(text[start:end] for start, end in _gaps(text)))
+    return [word for word in LETTERS.findall(rest) if word.lower() not in _JOINING]
+
+
+def _gaps(text: str) -> Iterator[Span]:
+    edges = [0, *(edge for token in scan(text) for edge in token.span), len(text)]
+    return zip(edges[::2], edges[1::2], strict=True)
 
 
 def _is_beside(text: str, token: Token, others: Sequence[Token]) -> bool:

@@ -1,6 +1,154 @@
-"""Prefills the meeting tools: `tagging` says which words mean what, and `people` and `times` turn them into values."""
+"""The meetings agent's intents. `people` and `times` turn the reader's spans into values."""
 
-from agents.reasoners.builtin.prefill.meetings import next_action
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from agents.core.candidates import Candidate
+from agents.models import Outcome
+from agents.reasoners.builtin.prefill import marked
+from agents.reasoners.builtin.prefill.marked import Marked
+from agents.reasoners.builtin.prefill.meetings import people, times
+from agents.reasoners.builtin.prefill.meetings.draft import Draft
 from agents.tools import registry
+from agents.tools.base import Call, Intent, Request, Result
+from agents.tools.markup import escape
+from agents.tools.meetings import booked
+from agents.tools.meetings.thread import Thread
+from agents.tools.meetings.tools import FIND, MOVE
+from hrassist.employees.directory import directory
+from hrassist.errors import Refusal
+from hrassist.schedule.meetings.models import Meeting
+from hrassist.text import words
 
-registry.extend("meetings", intents=[next_action.INTENT])
+FIXED = "I cannot change the people or the topic of a booked meeting. You can cancel it and book a new one."
+# A name on an open card joins the list, unless one of these makes it the list.
+INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just)\b", re.IGNORECASE)
+
+
+def arrange(request: Request, now: datetime) -> Call | Result:
+    said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
+    named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
+    if not card and not named and (request.open_card(MOVE.name) or thread.meetings):
+        return change(request, now)
+    if card and thread.unsettled:
+        chosen = people.namesake(request.text, thread.namesakes)
+        named = [chosen] if chosen else named or ([thread.unsettled] if said.spans else [request.text[:200]])
+        said = replace(said, text="", spans=[]) if chosen and not said.has(*times.TIMES) else said
+    elif named and not dropped and INSTEAD.search(said.rest()):
+        card |= {"people": [], "one_of": [], "with_hr": False} if card else {}
+    draft, doubt = _amended(request, Draft.of(card) if card else Draft.usual(now.date()), said, now)
+    try:
+        who = people.amended(request.viewer, card, named, dropped)
+    except Refusal as refusal:
+        who, doubt = {}, str(refusal)
+    if not doubt and (missed := [name for name in directory().names_in(said.rest()) if name.text.istitle()]):
+        who, doubt = who, f"I am not sure whether to invite {missed[0].text[:80]}."
+        draft.minutes = draft.minutes if not named else None
+    more = {**who, "topic": (" ".join(said.each("topic")) or card.get("topic", ""))[:1000], "doubt": doubt}
+    return Call(FIND.name, {**draft.arguments(), **{name: value for name, value in more.items() if value}})
+
+
+def _amended(request: Request, draft: Draft, said: Marked, now: datetime) -> tuple[Draft, str]:
+    """A follow-up with nothing to change asks for other times, and one with no amount for earlier or later ones."""
+    offered, keys = Thread.of(request.earlier).offered, words.keys(said.text)
+    if draft.minutes is None and said.text.isdecimal():  # In reply to "how long?".
+        return replace(draft, minutes=int(said.text[:4])), ""
+    direction = next((word for word in ("later", "earlier") if word in keys), "")
+    if offered and all(span.words.lower() == direction for span in said.spans) and not said.unused():
+        return times.other_times(draft, offered, direction, now), ""
+    return times.amended(draft, said, now)
+
+
+def change(request: Request, now: datetime) -> Call | Result:
+    said, card = Marked.of(request), request.open_card(MOVE.name)
+    if request.open_card(FIND.name):
+        return arrange(request, now)
+    if card and not said.has("old", "person", "drop"):
+        return _move(card["meeting"], *_amended(request, Draft.of(card), said, now))
+    pks = [meeting.pk for meeting in _meant(request, now)]
+    is_about_people = said.has("drop") or (said.has("person") and not said.has(*times.TIMES) and (card or not pks))
+    if is_about_people and booked.coming(request.viewer):
+        return Result.say(Outcome.DENIED, FIXED)
+    found = booked.organised(request.viewer, pks, "move")
+    if isinstance(found, Result):
+        return found
+    if len(found) > 1:
+        listed = booked.numbered(found, request.viewer, now.tzinfo)  # type: ignore[arg-type]
+        memory = Thread(meetings=[item.pk for item in found]).memory
+        return Result.say(Outcome.CLARIFY, f"Which meeting would you like to change?\n\n{listed}", memory=memory)
+    if not said.has(*times.TIMES) and len(Thread.of(request.earlier).meetings) > 1:
+        # This says which meeting, and the message before may have said what is to change.
+        before = marked.previous(request)
+        is_a_change = before.understood.labels.get("meeting_change", 0) > marked.SURE
+        said = Marked.of(before) if is_a_change else Marked("", [])
+    return _move(found[0].pk, *times.moved(found[0], said, now))
+
+
+def _move(meeting: int, draft: Draft, doubt: str) -> Call:
+    return Call(MOVE.name, {"meeting": meeting, **draft.arguments(), **({"doubt": doubt} if doubt else {})})
+
+
+def cancel(request: Request, now: datetime) -> Call:
+    meetings = _meant(request, now, "when")
+    return Call(booked.call_off_meeting.__name__, {"meetings": [meeting.pk for meeting in meetings]})
+
+
+def listing(request: Request, now: datetime) -> Call:
+    meetings = _meant(replace(request, earlier={}), now, "when")
+    return Call(booked.my_meetings.__name__, {"only": [meeting.pk for meeting in meetings]})
+
+
+def _meant(request: Request, now: datetime, *roles: str) -> list[Meeting]:
+    """The asker's meetings that fit all that the words say of people, time and topic. Raises Refusal."""
+    said, meetings = Marked.of(request), booked.coming(request.viewer)
+    spoken_of = Thread.of(request.earlier).meetings or [*filter(None, [request.open_card(MOVE.name).get("meeting")])]
+    if spoken_of and not said.has("person", "topic", "old", *roles):
+        place = people.position(said.rest(), len(spoken_of))
+        return [item for item in meetings if item.pk in (spoken_of if place is None else [spoken_of[place]])]
+    for reference in people.references(request, said.each("person")):
+        try:
+            pks = {person.pk for person in people.everyone(request.viewer, reference)}
+        except people.Unsettled as doubt:
+            pks = set(doubt.pks)
+        meetings = [item for item in meetings if any(person.pk in pks for person in item.attendees.all())]
+    then = times.read(said.days("old", *roles), now)
+    meetings = [item for item in meetings if times.is_then(item.start.astimezone(now.tzinfo), then)]
+    if hints := set(words.content(" ".join(said.each("topic")))):
+        on_topic = [item for item in meetings if hints.intersection(words.content(item.topic))]
+        meetings = on_topic or [item for item in meetings if not item.topic]
+    return meetings
+
+
+def _intent(name: str, description: str, prefill: Callable[[Request, datetime], Call | Result], *card: str) -> Intent:
+    """`card` is its candidate's label and preview."""
+
+    def candidates(request: Request) -> list[Candidate]:
+        is_open = prefill in (arrange, change) and (request.open_card(FIND.name) or request.open_card(MOVE.name))
+        return [Candidate(label=card[0], preview=card[1], is_harmless=True, key="meeting card" if is_open else "")]
+
+    def next_action(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
+        if results:
+            return None
+        if request.viewer.employee is None:
+            return "Meetings belong to employees.", booked.no_record()
+        try:
+            move = prefill(request, marked.now_for(request))
+        except Refusal as refusal:
+            question = f"{escape(str(refusal))} Which day or meeting do you mean?"
+            return "I cannot tell which meeting is meant.", Result.say(Outcome.CLARIFY, question)
+        return "I fill in what the message says. Nothing is booked, moved or cancelled without a yes.", move
+
+    return Intent(name, description, (), next_action, candidates)
+
+
+registry.extend(
+    "meetings",
+    intents=[
+        _intent("meeting_request", "a request for a meeting", arrange, "Arrange a meeting", "Looks for free times."),
+        _intent("meeting_change", "a change to a meeting", change, "Change a meeting", "Looks for a new time."),
+        _intent("meeting_cancel", "a request to cancel a meeting", cancel, "Cancel a meeting", "Asks you first."),
+        _intent("meeting_list", "a question about booked meetings", listing, "Your meetings", ""),
+    ],
+)

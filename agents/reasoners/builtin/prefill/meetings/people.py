@@ -1,26 +1,30 @@
 """From the spans that name a person or a group to employee ids. It uses directory data alone."""
 
-import re
+from django.db.models import Q
 
 from agents.core.cards import Values
-from agents.reasoners.builtin.prefill.meetings.spans import Tagged
 from agents.tools.base import Request
 from agents.tools.meetings import attendees
-from agents.tools.phrases import Phrases
-from agents.tools.records.subjects import SubjectReader
-from hrassist.employees import selection
 from hrassist.employees.access import Viewer
+from hrassist.employees.directory import directory
 from hrassist.employees.models import Employee
-from hrassist.employees.query import MAX_ROWS, Subject
+from hrassist.employees.query import MAX_ROWS
 from hrassist.errors import Refusal
-from hrassist.text import words
+from hrassist.text import numbers, words
 
+PLACES = ("unit", "position", "location")
 PRONOUNS = frozenset(("him", "her", "them"))
-HR = re.compile(r"\b(?:hr|human resources|people (?:team|ops|operations))\b", re.IGNORECASE)
-ANYONE = re.compile(r"^(?:some(?:one|body)|any(?:one|body)|one of|a|an)\b", re.IGNORECASE)
-EVERYONE = re.compile(r"^(?:every(?:one|body)|all(?: of)?|the (?:whole|entire))\b", re.IGNORECASE)
-QUALIFIER = re.compile(r"\b(?:whole|entire|rest of|(?:my|our) (?:colleague|coworker|friend)(?= \w))\b", re.IGNORECASE)
-AROUND_A_NAME = re.compile(r"^(?:both|also) |(?: (?:in|from|the|this|next))+$|['’]s$")
+ANY_ONE = frozenset(("someone", "somebody", "anyone", "anybody", "one", "a", "an"))
+MANAGER = frozenset(words.content("manager boss supervisor lead"))
+TEAM = frozenset(words.content("team teammates reports staff"))
+HR = frozenset(words.content("hr human resources"))
+# Around a name or a unit, these say nothing about who is meant.
+AROUND = TEAM | frozenset(
+    words.content(
+        "someone somebody everyone everybody one whole entire department dept office line direct colleague person "
+        "mr mrs ms dr"
+    )
+)
 
 
 class Unsettled(Exception):
@@ -31,18 +35,22 @@ class Unsettled(Exception):
 
 
 def references(request: Request, phrases: list[str]) -> list[str]:
-    """Trimmed, and with the ids of those last spoken of in place of "her" and "them"."""
+    """With the ids of those last spoken of in place of "her" and "them"."""
     known = request.earlier.get("people", [])
-    trimmed = [AROUND_A_NAME.sub("", phrase)[:200] for phrase in phrases]
+    trimmed = [words.POSSESSIVE.sub("", phrase)[:200] for phrase in phrases]
     return [one for name in trimmed for one in (known if name.lower() in PRONOUNS else [name])]
 
 
-def amended(request: Request, before: Values, added: list[str], said: Tagged) -> Values:
+def amended(viewer: Viewer, before: Values, added: list[str], dropped: list[str]) -> Values:
     """The arguments for who is to be there. Raises Refusal for a group that cannot be invited."""
-    viewer, people, pool = request.viewer, list(before.get("people") or ()), list(before.get("one_of") or ())
+    people, pool = list(before.get("people") or ()), list(before.get("one_of") or ())
     with_hr = bool(before.get("with_hr"))
     for reference in added:
-        is_any_one = bool(ANYONE.match(reference)) or (is_hr(reference) and not EVERYONE.match(reference))
+        keys = words.keys(reference)
+        is_any_one = bool(ANY_ONE.intersection(keys[:1])) or (_is_hr(reference) and not {"all", "everyone"} & {*keys})
+        if is_any_one and _is_hr(reference):
+            with_hr = True
+            continue
         try:
             found = [person.employee_id for person in everyone(viewer, reference)]
         except Unsettled as doubt:
@@ -50,68 +58,82 @@ def amended(request: Request, before: Values, added: list[str], said: Tagged) ->
             continue
         if is_any_one and pool:
             raise Refusal("I can pick one person from one group. Please name the others.")
-        if is_any_one and is_hr(reference):
-            with_hr = True
-        else:
-            (pool if is_any_one else people).extend(found)
-    for reference in references(request, said.each("drop")):
+        (pool if is_any_one else people).extend(found)
+    for reference in dropped:
         try:
-            dropped = {person.employee_id for person in everyone(viewer, reference)}
+            ids = {person.employee_id for person in everyone(viewer, reference)}
         except Unsettled as doubt:
             fitting = Employee.objects.filter(pk__in=doubt.pks[:MAX_ROWS], employee_id__in=[*people, *pool])
-            if len(dropped := set(fitting.values_list("employee_id", flat=True))) != 1:
+            if len(ids := set(fitting.values_list("employee_id", flat=True))) != 1:
                 raise Refusal(f"I am not sure whom to leave out as “{reference[:80]}”.") from None
-        if with_hr and (in_hr := [person.employee_id for person in everyone(viewer, "HR")]) and dropped & {*in_hr}:
+        if with_hr and (in_hr := [person.employee_id for person in everyone(viewer, "HR")]) and ids & {*in_hr}:
             with_hr, pool = False, in_hr
-        people, pool = ([one for one in group if one not in dropped] for group in (people, pool))
+        people, pool = ([one for one in group if one not in ids] for group in (people, pool))
     return {"people": list(dict.fromkeys(people))[:MAX_ROWS], "one_of": pool[:MAX_ROWS], "with_hr": with_hr}
 
 
-def is_hr(reference: str) -> bool:
-    rest = set(words.content(HR.sub("", ANYONE.sub("", EVERYONE.sub("", reference)))))
-    return bool(HR.search(reference)) and rest <= set(
-        words.content("team department person adviser advisor rep member")
-    )
+def namesake(text: str, ids: list[str]) -> str | None:
+    """The one of these people whom a reply to "which one?" picks, by place in the list or by the directory's data."""
+    said = set(words.keys(text))
+    fits = {
+        one.employee_id: len(said & set(words.keys(f"{one} {one.position} {one.unit} {one.location}")))
+        for one in Employee.objects.filter(employee_id__in=ids)
+    }
+    best = [item for item, count in fits.items() if count == max(fits.values())]
+    return ids[place] if (place := position(text, len(ids))) is not None else best[0] if len(best) == 1 else None
+
+
+def position(text: str, count: int) -> int | None:
+    """Which of `count` listed things "the second one" or "2" picks."""
+    keys = words.keys(text)
+    places = [numbers.ORDINALS.get(key, count if key == "last" else 0) for key in keys]
+    places += [int(keys[-1])] if 0 < len(keys) < 3 and keys[-1] in tuple("123456789") else []
+    return next((place - 1 for place in places if 0 < place <= count), None)
+
+
+def _is_hr(reference: str) -> bool:
+    rest = set(words.content(reference)) - AROUND
+    return bool(rest) and rest <= HR
 
 
 def everyone(viewer: Viewer, reference: str) -> list[Employee]:
     """It loads only enough people for the tool to refuse a group that is too large."""
-    if is_hr(reference):
+    if _is_hr(reference):
         return list(attendees.in_hr(viewer)[:MAX_ROWS])
+    name = " ".join(word.text for word in words.split(reference) if set(words.content(word.text)) - AROUND)
     is_asker = words.fold(reference) in ("me", "myself", "i")
-    if found := attendees.fitting(viewer, "me" if is_asker else reference):
-        if len(found) > 1:
-            raise Unsettled(reference, [person.pk for person in found])
+    if found := attendees.fitting(viewer, "me" if is_asker else reference) or attendees.fitting(viewer, name):
+        if len(found) > 1 and not ANY_ONE.intersection(words.keys(reference)[:1]):
+            raise Unsettled(name or reference, [person.pk for person in found])
         return found
-    group = _described(viewer, reference).employees.values("pk")
-    if not (found := list(attendees.staff(viewer).filter(pk__in=group)[:MAX_ROWS])):
+    if not (found := list(attendees.staff(viewer).filter(_group(viewer, reference))[:MAX_ROWS])):
         raise Refusal("I found nobody else in that group.")
-    title = found[0].position
-    is_one_title = re.match(r"(?:the|our) ", reference, re.IGNORECASE) and {item.position for item in found} == {title}
-    if len(found) > 1 and is_one_title and words.fold(reference).endswith(words.fold(title) or "?"):
-        raise Unsettled(title, [person.pk for person in found])
     return found
 
 
-def _described(viewer: Viewer, reference: str) -> selection.Selection:
-    text = QUALIFIER.sub(" ", ANYONE.sub("", EVERYONE.sub("", reference))).strip()
-    text = re.sub(r"^(?:the |our )?team$", "my team", text, flags=re.IGNORECASE)
-    request, subject = Request(viewer, text, text), Subject()
-    phrases = Phrases(request)
-    SubjectReader(request, phrases, subject).read()
-    # A word that was not understood may be the surname of someone else altogether.
-    is_understood = not phrases.of_kind("unknown") and (subject.people or subject.where)
-    if not is_understood or any(item.field not in ("unit", "location", "position") for item in subject.where):
-        raise Unsettled(reference, [])
-    if subject.people and not subject.relations and subject.people != ["me"]:
-        subject.where = []  # They only said which namesake was meant.
-    try:
-        return selection.select(viewer, subject)
-    except selection.Ambiguous as doubt:
-        if subject.relations:
-            raise Refusal("Several people have that name. Please give the full name.") from None
-        raise Unsettled(doubt.reference, doubt.pks) from None
-    except selection.NotOnRecord as gap:
-        if subject.relations:
-            raise Refusal(str(gap)) from None
-        raise Unsettled(reference, []) from None
+def _group(viewer: Viewer, reference: str) -> Q:
+    """Someone's manager or team, or those with a unit, title or location. A name beside those picks a namesake."""
+    said = words.content(reference)
+    rest, picked = set(said) - AROUND, Q()
+    for field in PLACES:
+        values = attendees.staff(viewer).order_by().values_list(field, flat=True).distinct()
+        named = {value: own for value in values if (own := set(words.content(value)) - AROUND) and own <= rest}
+        if named and "my" not in words.keys(reference):
+            longest = max(named.values(), key=len)
+            picked &= Q(**{f"{field}__in": [value for value, own in named.items() if own == longest]})
+            rest -= longest
+    name = " ".join(word.text for word in words.split(reference) if set(words.content(word.text)) & (rest - MANAGER))
+    if picked and not rest:
+        return picked
+    found = list(attendees.staff(viewer).filter(picked, pk__in=directory().find(name)[:MAX_ROWS])) if name else []
+    anchor = found[0] if len(found) == 1 else None if name or picked else viewer.employee
+    if anchor and (steps := sum(stem in MANAGER for stem in said)):
+        for _step in range(steps):
+            anchor = anchor.manager if anchor else None
+        return Q(pk=anchor.pk if anchor else None)
+    if anchor and TEAM.intersection(said) and not picked:
+        is_own = anchor.has_reports or not anchor.manager_id or words.stem("reports") in said
+        return Q(manager=anchor.pk if is_own else anchor.manager_id)
+    if anchor and name:
+        return Q(pk=anchor.pk)
+    raise Unsettled(reference, [person.pk for person in found])

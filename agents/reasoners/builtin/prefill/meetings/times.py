@@ -5,57 +5,62 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
+from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood, plain
 from agents.reasoners.builtin.prefill.meetings.draft import Draft
-from agents.reasoners.builtin.prefill.meetings.spans import Tagged
 from agents.tools.meetings.tools import MAX_OTHER_TIMES
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings.models import Meeting
 from hrassist.schedule.worktime import zones
 from hrassist.schedule.worktime.schedules import zone_named
 from hrassist.text import when
-from hrassist.text.when import dates, tokens
+from hrassist.text.when import dates, lengths, tokens
 
 NOON = time(12)
 # A range of hours up to this long is the meeting itself ("2-3 pm"), and a longer one where to look for it.
 LONGEST_RANGE = timedelta(hours=2)
-WEEK_AFTER = re.compile(r"\b(?:the )?(?:week after(?! next)|following week)\b", re.IGNORECASE)
-ANY_TIME = re.compile(r"\bany ?time\b", re.IGNORECASE)
+# The roles that say something about the wanted time or length.
+TIMES = (*(role for role in DAYS if role != "old"), *AMOUNTS, "zone")
 HOURS = re.compile(r"\d ?(?:[ap]m)? ?(?:[-–]|to|until|till) ?\d", re.IGNORECASE)
-EARLIER = re.compile(r"\b(?:earlier|forward|sooner)\b", re.IGNORECASE)
+BARE_HOUR = re.compile(r"(?<![\w/.:-])(?:(?:1[0-2]|\d)(?P<range> ?(?:-|to) ?\d\d?)?|\d\d?\.\d\d)(?![\w/.:-])")
+ONE_AT_A_TIME = "I book one meeting at a time, not a series."
 OWN_ZONE = re.compile(r"(?:my|our|local) ", re.IGNORECASE)
-NUMBER = re.compile(r"\b\d+\b")
 
 
-def amended(before: Draft, said: Tagged, now: datetime) -> tuple[Draft, str]:
+def amended(before: Draft, said: Marked, now: datetime) -> tuple[Draft, str]:
     """What is said replaces what stood on that point. With it comes the reason for any value that was left empty."""
     wanted, doubt = deepcopy(before), ""
-    wanted.other_times = 0 if said.says_when else before.other_times
+    wanted.other_times = 0 if said.has(*TIMES) else before.other_times
+    unused = said.unused(*TIMES, "old", "person", "drop", "topic")
+    amounts = [text for text, kind in unused if kind in ("number", "minutes")]
     try:
-        _set_length(wanted, said, now)
-        unused = NUMBER.findall(f"{said.untagged} {_set_times(wanted, said.words('when'), now)}")
-        _set_zone(wanted, said)
-        _shift(wanted, said.words("shift"), now)
+        _set_length(wanted, said)
+        if amounts and not said.has("length", "longer", "shorter"):
+            unused = [item for item in unused if item[0] not in amounts]
+            raise not_understood(amounts)
     except Refusal as refusal:
-        wanted.days, wanted.at = [], None
-        return wanted, str(refusal)
-    if unused:
-        doubt = f"I am not sure what “{unused[0][:20]}” stands for."
-        if said.each("length", "longer", "shorter"):
-            wanted.days = []
-        else:
-            wanted.minutes = None
+        wanted.minutes, doubt = None, str(refusal)
+    try:
+        _set_times(wanted, said.days("when", "half", "new_start", with_lead=not said.has("new_start")), now)
+        _leave_out(wanted, said, now)
+        _set_end(wanted, said, now)
+        _set_zone(wanted, said)
+        _shift(wanted, said, now)
+        if unused:
+            raise Refusal(ONE_AT_A_TIME) if unused[0][1] == "repeats" else not_understood(text for text, _ in unused)
+    except Refusal as refusal:
+        wanted.days, wanted.at, doubt = [], None, str(refusal)
     return wanted, doubt
 
 
-def moved(meeting: Meeting, said: Tagged, now: datetime) -> tuple[Draft, str]:
+def moved(meeting: Meeting, said: Marked, now: datetime) -> tuple[Draft, str]:
     """What the words leave unsaid stays as it is: "to 3 pm" keeps the day, and "45 minutes" keeps the start."""
     start = meeting.start.astimezone(now.tzinfo)
     as_it_is = Draft(days=[start.date()], minutes=meeting.minutes)
-    if not said.each("when"):
+    if not said.has("when", "except") or "same" in said.text.lower():
         as_it_is.at = start.time()
     wanted, doubt = amended(as_it_is, said, now)
     is_ruled_out = wanted.days == as_it_is.days and (wanted.excluded_days or wanted.excluded_weekdays)
-    if not said.says_when or is_ruled_out:
+    if not doubt and (not said.has(*TIMES) or is_ruled_out):
         wanted.days, wanted.at = Draft.usual(now.date()).days, None
     return wanted, doubt
 
@@ -84,25 +89,36 @@ def is_then(start: datetime, said: when.When) -> bool:
     )
 
 
-def _set_length(wanted: Draft, said: Tagged, now: datetime) -> None:
-    amounts = said.words("length"), said.words("longer"), said.words("shorter")
-    length, more, less = (when.read(words, now).minutes for words in amounts)
-    if said.each("length"):
-        wanted.minutes = length
-    if said.each("longer", "shorter"):
-        wanted.minutes = wanted.minutes + (more or 0) - (less or 0) if wanted.minutes and (more or less) else None
-
-
-def _set_times(wanted: Draft, text: str, now: datetime) -> str:
-    """Returns the words that it had no use for."""
-    if wanted.days and WEEK_AFTER.search(text):
-        monday = dates.monday_of(wanted.days[-1]) + dates.WEEK
-        text = WEEK_AFTER.sub(f"{monday} to {monday + timedelta(days=6)}", text, count=1)
+def read(text: str, now: datetime) -> when.When:
+    """A number that is no part of a date is the hour: "Monday 9". Raises Refusal unless all of the text is used."""
     said = when.read(text, now)
-    if said.unread:
-        raise Refusal(f"I am not sure what time is meant by “{said.unread[0][:20]}”.")
-    if said.minutes:
-        raise Refusal("That names two lengths of time, and I am not sure what the second is for.")
+    if not said.has_clock and (bare := BARE_HOUR.search(said.rest(text))):
+        text = f"{text[: bare.start()]}{'from' if bare['range'] else 'at'} {text[bare.start() :]}"
+        said = when.read(text, now)
+    if said.unread or said.minutes or re.search(r"\d", said.rest(text)):
+        raise not_understood(said.unread or [text])
+    return said
+
+
+def _minutes(said: Marked, role: str) -> int:
+    length = lengths.read(" ".join(said.each(role)))
+    if length.unit != "minute" and (length.unit or length.count < 5):
+        raise not_understood(said.each(role))
+    return round(length.count)
+
+
+def _set_length(wanted: Draft, said: Marked) -> None:
+    if said.has("length"):
+        wanted.minutes = _minutes(said, "length")
+    for role, sign in (("longer", 1), ("shorter", -1)):
+        if said.has(role):
+            wanted.minutes = wanted.minutes and wanted.minutes + sign * _minutes(said, role)
+
+
+def _set_times(wanted: Draft, text: str, now: datetime) -> None:
+    if wanted.days and "following" in text:
+        now = datetime.combine(wanted.days[-1], time(), now.tzinfo)
+    said = read(text, now)
     wanted.excluded_days = sorted({*wanted.excluded_days, *said.excluded_days} - {*said.days})
     wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *said.excluded_weekdays})
     if said.days:
@@ -117,7 +133,21 @@ def _set_times(wanted: Draft, text: str, now: datetime) -> str:
         length = datetime.combine(now, said.latest) - datetime.combine(now, said.earliest)
         if length <= LONGEST_RANGE:
             wanted.at, wanted.earliest, wanted.latest, wanted.minutes = said.earliest, None, None, length.seconds // 60
-    return said.rest(text)
+
+
+def _leave_out(wanted: Draft, said: Marked, now: datetime) -> None:
+    if text := said.days("except"):
+        latest, earliest = wanted.latest, wanted.earliest
+        _set_times(wanted, text if text.lower().startswith("not ") else f"not {text}", now)
+        wanted.earliest, wanted.latest = wanted.earliest or earliest, wanted.latest or latest
+
+
+def _set_end(wanted: Draft, said: Marked, now: datetime) -> None:
+    if text := said.days("new_end"):
+        heard = read(text, now)
+        if (end := heard.at or heard.latest) is None or wanted.at is None or end <= wanted.at:
+            raise Refusal("I am not sure when it would then start.")
+        wanted.minutes = (datetime.combine(now, end) - datetime.combine(now, wanted.at)).seconds // 60
 
 
 def _hours(said: when.When, text: str) -> tuple[time | None, time | None, time | None] | None:
@@ -128,27 +158,26 @@ def _hours(said: when.When, text: str) -> tuple[time | None, time | None, time |
         return None, said.earliest, said.latest
     if len(halves := set(said.halves.values())) == 1:
         return (None, None, NOON) if halves == {"am"} else (None, NOON, None)
-    return (None, None, None) if ANY_TIME.search(text) else None
+    return (None, None, None) if re.search("any ?time", text, re.IGNORECASE) else None
 
 
-def _set_zone(wanted: Draft, said: Tagged) -> None:
-    if words := said.words("zone"):
+def _set_zone(wanted: Draft, said: Marked) -> None:
+    if words := " ".join(said.each("zone")):
         wanted.zone = "" if OWN_ZONE.match(words) else zone_named(words)
         if not wanted.zone and not OWN_ZONE.match(words):
             raise Refusal(f"I am not sure which time zone is meant by “{words[:40]}”.")
 
 
-def _shift(wanted: Draft, text: str, now: datetime) -> None:
-    if not text:
+def _shift(wanted: Draft, said: Marked, now: datetime) -> None:
+    if not said.has("shift"):
         return
-    days = [
-        token.count * {"day": 1, "week": 7}.get(token["unit"], 14)
-        for token in tokens.scan(text)
-        if token.kind == "length"
-    ]
-    step = timedelta(days=int(days[0])) if days else timedelta(minutes=when.read(text, now).minutes or 0)
-    step *= -1 if EARLIER.search(text) else 1
-    if not step or not wanted.days or not (days or wanted.at):
+    if {token.kind for token in tokens.scan(plain(" ".join(said.each("shift"))))} - {"length", "minutes", "number"}:
+        _set_times(wanted, said.days("shift"), now)
+        return
+    count, unit = lengths.read(" ".join(said.each("shift")))
+    days = int(count) * {"day": 1, "week": 7}.get(unit, 0)
+    step = (timedelta(days=days) if days else timedelta(minutes=_minutes(said, "shift"))) * said.direction()
+    if not wanted.days or not (days or wanted.at):
         raise Refusal("I am not sure what time to count that from.")
     starts = [datetime.combine(day, wanted.at or NOON) + step for day in wanted.days]
     wanted.days, wanted.at = [start.date() for start in starts], wanted.at and starts[0].time()
@@ -156,7 +185,7 @@ def _shift(wanted: Draft, text: str, now: datetime) -> None:
 
 def _in_the_same_week(before: list[date], days: tuple[date, ...], text: str) -> list[date]:
     """After "next week", a bare "Thursday" is that week's."""
-    named = [token for token in tokens.scan(text) if token.kind not in ("clock", "hours", "part", "ignored")]
+    named = [token for token in tokens.scan(text) if token.kind not in ("clock", "hours", "part", "ignored", "number")]
     weeks = set(map(dates.monday_of, before))
     if len(weeks) != 1 or len(days) > 5 or any(token.kind != "weekday" or token["step"] for token in named):
         return list(days)

@@ -1,0 +1,138 @@
+"""The reader's spans about time, made ready for the grammar of dates, and whatever they leave unused."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import pairwise
+
+from django.utils import timezone
+
+from agents.core.understanding import Span
+from agents.reasoners.planning import reading
+from agents.tools.base import Request
+from agents.tools.markup import join
+from hrassist.errors import Refusal
+from hrassist.schedule.worktime.schedules import zone_of
+from hrassist.text import periods, when
+from hrassist.text.when import tokens
+
+DAYS = ("when", "old", "except", "half", "back", "new_start", "new_end")
+AMOUNTS = ("length", "longer", "shorter", "shift")
+# Below these odds, a span is not relied on.
+SURE = 0.55
+# A word about time that the grammar cannot read is background, unless it is within so many characters of a span.
+BESIDE = 8
+
+# These change what a date means, whether or not the reader took them in.
+_LEAD = re.compile(
+    r"\b(?:not |except |instead of )?(?:(?:between|from|starting|after|before|by|until|till?|through|at) )?$", re.I
+)
+_WEEK_AFTER = re.compile(r"\bweek after(?= *$| *[,.]| at\b)", re.I)
+_SHORT = {r"\bwk\b": "week", r"(?<=\d)ish\b": "", r"(?<=[a-z])['’]s\b(?! (?:eve|day))": ""}
+_EARLIER = re.compile(r"\b(?:earlier|sooner|before|prepone|advance|bring|brought|pull)\b", re.I)
+_LATER = re.compile(r"\b(?:later|after)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Marked:
+    text: str
+    spans: list[Span]
+
+    @classmethod
+    def of(cls, request: Request) -> "Marked":
+        """A span that holds a part of a date is widened to all of it."""
+        text, spans = request.text, [span.model_copy() for span in request.understood.spans]
+        for token in tokens.scan(text):
+            touched = [span for span in spans if span.start < token.end and token.start < span.end]
+            if len({span.role for span in touched}) == 1 and touched[0].role in (*DAYS, *AMOUNTS, "aside"):
+                spans = [span for span in spans if span not in touched[1:]]
+                touched[0].start, touched[0].end = min(touched[0].start, token.start), max(touched[-1].end, token.end)
+        for span in spans:
+            span.words = text[span.start : span.end]
+        return cls(text, spans)
+
+    def has(self, *roles: str) -> bool:
+        return any(span.role in roles for span in self.spans)
+
+    def each(self, *roles: str) -> list[str]:
+        return [span.words for span in self.spans if span.role in roles]
+
+    def rest(self) -> str:
+        return tokens.blanked(self.text, [(span.start, span.end) for span in self.spans])
+
+    def days(self, *roles: str, with_lead: bool = False) -> str:
+        """The spans with these roles and the words that join them. Raises Refusal if one is more than a date."""
+        chosen, rest = [span for span in self.spans if span.role in roles], self.rest()
+        if not chosen:
+            return ""
+        lead = _LEAD.search(rest, max(chosen[0].start - 30, 0), chosen[0].start) if with_lead else None
+        gaps = [lead[0] if lead else "", *(rest[one.end : other.start] for one, other in pairwise(chosen))]
+        pieces = [plain(span.words) for span in chosen]
+        if strays := [word for piece in pieces for word in tokens.strays(piece)]:
+            raise not_understood(strays)
+        return " ".join("".join(gap + piece for gap, piece in zip(gaps, pieces, strict=True)).split())
+
+    def unused(self, *roles: str) -> list[tuple[str, str]]:
+        """Each date or number, with its kind of token, that no sure span with these roles uses or sets aside."""
+        used = [span for span in self.spans if span.role in (*roles, "aside") and span.odds >= SURE]
+        rest = tokens.blanked(self.text, [(span.start, span.end) for span in used])
+        found = tokens.scan(rest)
+        left = [(token.text, token.kind) for token in found if token.kind != "ignored"]
+        rest = tokens.blanked(rest, [token.span for token in found])
+        for word in tokens.unread(rest, [], []):
+            start = rest.index(word)
+            near = (span for span in used if span.start - BESIDE < start + len(word) and start < span.end + BESIDE)
+            if any(span.role == "when" for span in near):
+                left.append((word, "word"))
+        return left
+
+    def direction(self) -> int:
+        """Of the `shift`: 1 for later, and -1 for earlier."""
+        for text in (" ".join(self.each("shift")), self.text):
+            if _LATER.search(text) or _EARLIER.search(text):
+                return 1 if _LATER.search(text) else -1
+        if re.search(r"\b(?:forward|up)\b", self.text, re.I):
+            raise Refusal("I could not tell whether that is earlier or later.")
+        return 1
+
+
+def plain(words: str) -> str:
+    for short, full in _SHORT.items():
+        words = re.sub(short, full, words, flags=re.I)
+    return _WEEK_AFTER.sub("following week", words)
+
+
+def not_understood(unread: Iterable[str]) -> Refusal:
+    return Refusal(f"I could not work out {join([f'“{text[:24]}”' for text in list(dict.fromkeys(unread))[:3]])}.")
+
+
+def previous(request: Request) -> Request:
+    """The message that this one follows up on, read again."""
+    text, *before = request.earlier.get("asked") or [""]
+    return Request(request.viewer, text, reading.understand(text, " ".join(before)))
+
+
+def now_for(request: Request) -> datetime:
+    employee = request.viewer.employee
+    return timezone.localtime(timezone=zone_of(employee) if employee else None)
+
+
+def period(request: Request, role: str = "when") -> tuple[date, date] | None:
+    """The first and last day that a question is about, if it says. Raises Refusal if they cannot be read."""
+    marked, now = Marked.of(request), now_for(request)
+    if not marked.has(role):
+        if dated := [text for text, kind in marked.unused("person", "is", "topic") if kind != "number"]:
+            raise not_understood(dated)
+        return None
+    try:
+        said = when.read(marked.days(role), now)
+        if said.days and not said.unread:
+            return said.days[0], said.days[-1]
+    except Refusal:
+        if any(token.kind in ("date", "numeric", "iso") for token in tokens.scan(" ".join(marked.each(role)))):
+            raise
+    words = plain(" ".join(marked.each(role)))
+    if len(found := periods.find(f"in {words}", now.date(), prefer="future")) != 1:
+        raise not_understood([words])
+    return found[0].first, found[0].last
