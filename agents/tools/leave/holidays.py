@@ -48,7 +48,9 @@ def public_holidays(
         reply = f"**{period}** is a public holiday in {name}: {escape(found[first])}."
     elif found:
         lines = "\n".join(f"- {dates.spelled(day)}: {escape(called)}" for day, called in found.items())
-        reply = f"{f'Public holidays in {name}, {period}' if start else f'The next public holidays in {name}'}:\n\n{lines}"
+        reply = (
+            f"{f'Public holidays in {name}, {period}' if start else f'The next public holidays in {name}'}:\n\n{lines}"
+        )
     else:
         reply = f"{name} has **no public holiday** {'on' if first == last else 'from'} {period}."
         if later := next(iter(coming(place, last).items()), None):

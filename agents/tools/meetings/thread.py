@@ -15,6 +15,8 @@ class Thread(BaseModel):
     # The name that was asked about, and the ids of those whom it fits.
     unsettled: str = ""
     namesakes: list[str] = []
+    # The ids on the card at that time. Once they differ, the question has been answered.
+    beside: list[str] = []
 
     @classmethod
     def of(cls, memory: dict[str, Any]) -> "Thread":

@@ -63,7 +63,7 @@ def find_meeting_times(
     required, pool = ([fits[name][0] for name in names or () if len(fits[name]) == 1] for names in (people, one_of))
     settled: Values = {"people": _ids(required, asker), "one_of": _ids(pool, asker)}
     if unsettled := [name for name, found in fits.items() if len(found) != 1]:
-        return _with_card(_ask_who(unsettled[0], fits), **settled)
+        return _with_card(_ask_who(unsettled[0], fits, settled["people"]), **settled)
     party = attendees.party(viewer, required, pool, with_hr=with_hr)
     if not party.required and not party.pool:
         return _with_card(_ask(doubt, "Who would you like to meet?"), **settled)
@@ -155,9 +155,9 @@ def _ask(doubt: str, question: str) -> Result:
     return Result.say(Outcome.CLARIFY, f"{escape(doubt.strip())} {question}".strip(), memory=Thread().memory)
 
 
-def _ask_who(name: str, fits: dict[str, list[Employee]]) -> Result:
+def _ask_who(name: str, fits: dict[str, list[Employee]], beside: list[str]) -> Result:
     shown = fits[name][:SHOWN_NAMESAKES]
-    thread = Thread(unsettled=name, namesakes=[person.employee_id for person in shown])
+    thread = Thread(unsettled=name, namesakes=[person.employee_id for person in shown], beside=beside)
     if not shown:
         reply = f"I could not find {escape(name[:80])} in the directory, and I can only invite colleagues."
         reply += " Who do you mean?"

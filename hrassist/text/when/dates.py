@@ -14,7 +14,7 @@ from hrassist.text import calendar_names, numbers, written_dates
 from hrassist.text.calendar_names import MONTHS, WEEKDAYS
 from hrassist.text.periods import DAY, Days
 from hrassist.text.when.clock import EVENING
-from hrassist.text.when.tokens import FEASTS, Token
+from hrassist.text.when.tokens import FEASTS, PLACES, Token
 
 WorksOn = Callable[[date], bool]
 
@@ -124,6 +124,19 @@ def month(token: Token, today: date) -> Days:
     return _from_today(first, first + relativedelta(day=31), today)
 
 
+def nth(token: Token, today: date) -> Days:
+    """ "The first Monday in June", or "the last week of June" if no week straddles that end of the month."""
+    number = calendar_names.month_number(token["month"]) or 0
+    first, place = exact(_year(token, today) or today.year + (number < today.month), number, 1), PLACES[token["nth"]]
+    days = between(first, first + relativedelta(day=31))
+    day = [day for day in days if day.weekday() == (weekday_of(token) if token["weekday"] else 0)][place]
+    if token["weekday"]:
+        return day, day
+    if days[-1].weekday() < 4 if place < 0 else 0 < first.weekday() < 5:
+        raise Refusal(f"“{token.text}” could be either of two weeks, so please give the dates.")
+    return day, day + 6 * DAY
+
+
 def period(token: Token, now: datetime, works_on: WorksOn) -> Days:
     """The first and last day of a named week, weekend or month, even if some have passed."""
     today, step = now.date(), _STEPS.get(token["step"], 0)
@@ -145,7 +158,7 @@ def narrowed(token: Token, days: Days, today: date) -> Days:
     edge = token["edge"].removesuffix(" of")
     if edge in _EDGES and token["unit"] == "week":
         first, last = (first + number * DAY for number in _EDGES[edge])
-    elif edge in _EDGES and token["unit"] == "month":
+    elif edge in _EDGES and token["unit"] != "weekend":
         third = min(_EDGES[edge][0], 2)
         first, last = first + 10 * third * DAY, last if third == 2 else first + (10 * third + 9) * DAY
     return _from_today(first, last, today + DAY * (edge == "later" and today < last))

@@ -18,7 +18,20 @@ MAX_TERMS = 60
 LONGEST_OVER_A_MONTH_END = 24 * DAY
 
 _DATED = ("date", "iso", "numeric")
-_TERMS = (*_DATED, "ordinal", "number", "near", "weekday", "weekdays", "period", "month", "ahead", "coming", "feast")
+_TERMS = (
+    *_DATED,
+    "ordinal",
+    "number",
+    "near",
+    "weekday",
+    "weekdays",
+    "period",
+    "month",
+    "ahead",
+    "coming",
+    "feast",
+    "nth",
+)
 _LINKS = {
     "range": re.compile(r"(?:off |, )?(?:up )?(?:[-–—]|to|until|till?|thr(?:ough|u)(?: to| until)?)"),
     "return": re.compile(r"(?:.{0,20} )?(?:back|return(?:ing)?)(?: (?:at|to) work| in)?(?: on)?"),
@@ -253,7 +266,9 @@ class _Reader:
             return days
         if token.kind == "weekdays":
             return []
-        if token.kind == "period":
+        if token.kind == "nth":
+            return dates.between(*dates.nth(token, self.today))
+        if token.kind == "period" or token["edge"]:
             return dates.between(*dates.narrowed(token, self._frame(term), self.today))
         if token.kind in ("month", "coming") or term.week_of:
             return dates.between(*self._frame(term))

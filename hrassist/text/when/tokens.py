@@ -26,6 +26,7 @@ FEASTS: dict[str, tuple[int, int] | int] = {
     "good friday": -2,
     "easter monday": 1,
 }
+PLACES = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3, "last": -1}
 
 _S = r"\s{1,3}"
 _FULL_WEEKDAY = calendar_names.FULL_WEEKDAY
@@ -49,7 +50,7 @@ _TO = r"(?: (?:to|until|till?) |\s?[-–—]\s?)"
 
 _RULES = [
     ("ignored", r"good (?:morning|afternoon|evening|day)|1[:-]1|1[-\s]?(?:on|to|2)[-\s]?1"),
-    ("ignored", r"asap|(?:any|some) ?time|(?:the )?same (?:time|hour|days?)"),
+    ("ignored", r"asap|whenever|(?:any|some)\s?time|(?:the )?same (?:time|hour|days?)"),
     ("repeats", r"daily|weekly|fortnightly|monthly|recurring|every (?:other|week|month)"),
     ("feast", "|".join(FEASTS)),
     ("half", r"(?:a )?(?:half(?:[-\s](?:an?|the))?|1/2|½|0[.,]5)[-\s]?days?|half (?:of|on)"),
@@ -62,7 +63,7 @@ _RULES = [
     ("ordinal", rf"(?:the )?(?P<day>\d\d?){_TH} (?:of )?(?P<step>this|next) month"),
     ("near", r"(?:the )?day after tomorrow|today|tomm?orr?ow|tomoz|tmrw?|yesterday"),
     ("near", r"this(?= (?:morning|afternoon|arvo|evening)\b)|(?:the )?rest of (?:the day|today)"),
-    ("weekday", rf"(?:(?:the )?{_STEP} )?{_WEEKDAY}(?P<after> after next)?"),
+    ("weekday", rf"(?:the )?(?:{_STEP} )?{_WEEKDAY}(?P<after> after next)?"),
     ("weekdays", rf"(?:every|each) (?P<weekday>{_FULL_WEEKDAY})"),
     ("weekdays", rf"(?P<weekday>{_FULL_WEEKDAY})s"),
     (
@@ -72,6 +73,8 @@ _RULES = [
     ),
     ("period", r"(?:the )?(?P<unit>week) (?P<step>after next)"),
     ("month", rf"(?:in|during|(?P<whole>all of|the whole of|the month of)) {_MONTH}(?!\.? \d\d?{_TH}?\b){_YEAR}"),
+    ("nth", rf"(?:the )?(?P<nth>{'|'.join(PLACES)}) (?:week|{_WEEKDAY}) (?:of|in) {_MONTH}{_YEAR}"),
+    ("month", rf"(?:the )?(?P<edge>early|late|mid|(?:start|beginning|middle|end) of)[-\s]{_MONTH}{_YEAR}"),
     ("week_of", r"(?:the )?week (?:of|commencing|beginning|starting)|w/c"),
     ("ahead", rf"in {_COUNT} (?P<unit>day|week)s?(?:['’]s? time)?"),
     ("ahead", rf"(?<!take\s)(?<!for\s){_COUNT} (?P<unit>day|week)s? from (?:now|today)"),
@@ -94,8 +97,13 @@ _RULES = [
         rf" (?P<one>{_CLOCK}|lunch(?:time)?)(?!\w){_NOT_A_DAY}(?!(?:{_TO}| and )\d\d?{_TH}? (?:of )?{_ANY_MONTH})",
     ),
     ("clock", rf"(?P<one>{_PAST}|{_EXACT})"),
-    ("part", r"(?:(?:in )?the )?(?P<part>morning|afternoon|arvo|evening|first thing|(?:first|second) half)(?P<plural>s)?"),
-    ("part", r"(?:(?<=day\s)|(?<=row\s))(?P<part>am(?! i\b)|pm)"),
+    (
+        "part",
+        r"(?:(?:in )?the )?(?P<part>morning|afternoon|arvo|evening|first thing|(?:first|second) half(?! of))"
+        r"(?P<plural>s)?",
+    ),
+    ("part", r"(?:(?<=day\s)|(?<=row\s))(?P<part>am(?! i\b))"),
+    ("part", r"(?P<part>pm)"),
     ("number", r"(?:the )?(?P<day>\d\d?)"),
 ]
 # A space in a rule is any short gap. ASCII case folding, so that a matched word is always a key of the tables.
@@ -119,9 +127,9 @@ _NAMES = {
 _NEAR_MISSES = {"someday", "sundry", "holiday", "midday", "saturn", "frida", "freda", "monday’s", "morrow"}
 _JOINING = frozenset(
     """
-    a all also and any as at back between beginning both but by day days during every except for from in including
-    inclusive just n not of off on only or plus returning right starting the through thru til till to too until up well
-    whole
+    a all also and any as at back between beginning both but by coming day days during every except for from in
+    including inclusive just n not of off on only or plus returning right starting the through thru til till to too
+    until up well whole
     """.split()  # noqa: SIM905
 )
 # Stands for a token.

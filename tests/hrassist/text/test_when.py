@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from hrassist.errors import Refusal
 from hrassist.text import when
+from hrassist.text.when import dates, lengths
 
 ZONE = ZoneInfo("Europe/Berlin")
 MONDAY = datetime(2027, 3, 1, 9, tzinfo=ZONE)
@@ -62,15 +63,14 @@ def run(first, count):
         ("25/03", march(25)),
         ("03/25/2027", march(25)),
         ("04.03.2027", march(4)),
-        ("two weeks from 1 June", run(date(2027, 6, 1), 14)),
-        ("three days starting Thursday", march(4, 5, 6, 7, 8)),
-        ("Wednesday for 2 days", march(3, 4)),
-        ("a day off on Friday", march(5)),
         ("from Wednesday, back on Monday", march(3, 4, 5, 6, 7)),
         ("until Wednesday", march(1, 2, 3)),
         ("in two weeks", march(15)),
         ("every Friday in March", march(5, 12, 19, 26)),
         ("24 February", (date(2027, 2, 24),)),
+        ("Good Friday to Easter Monday", march(26, 27, 28, 29)),
+        ("the first Monday in June", (date(2027, 6, 7),)),
+        ("the second week of March", march(*range(8, 15))),
         ("last Friday", (date(2027, 2, 26),)),
     ],
 )
@@ -90,7 +90,6 @@ def test_days_are_read_whole(text, days):
         ("Tuesday and Wednesday mornings", {2: "am", 3: "am"}),
         ("next week but not Friday afternoon", {12: "am"}),
         ("half a day on Friday, in the morning", {5: "am"}),
-        ("two and a half days from Tuesday", {4: "am"}),
     ],
 )
 def test_half_days_belong_to_the_day_they_are_said_of(text, halves):
@@ -153,8 +152,30 @@ def test_this_week_is_the_coming_one_once_its_work_is_over(day, hour, first):
 
 
 def test_days_are_counted_in_the_askers_own_working_week():
-    reading = when.read("two days from Thursday", MONDAY, works_on=lambda day: day.weekday() not in (4, 5))
-    assert reading.days == march(4, 5, 6, 7)
+    assert dates.lasting(date(2027, 3, 4), 2, "day", lambda day: day.weekday() not in (4, 5)) == date(2027, 3, 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "length"),
+    [
+        ("one more day", (1, "day")),
+        ("an extra half day", (0.5, "day")),
+        ("two and a half days", (2.5, "day")),
+        ("a week and a half", (1.5, "week")),
+        ("a fortnight later", (2, "week")),
+        ("a further thirty minutes", (30, "minute")),
+        ("half hr", (30, "minute")),
+        ("another 15", (15, "")),
+    ],
+)
+def test_an_amount_is_read_among_other_words(text, length):
+    assert lengths.read(text) == length
+
+
+@pytest.mark.parametrize("text", ["a few days", "a week and two days", "2 or 3 days", "a bit", "0 days"])
+def test_a_vague_or_double_amount_is_refused(text):
+    with pytest.raises(Refusal, match="how long"):
+        lengths.read(text)
 
 
 @pytest.mark.parametrize(
@@ -166,6 +187,7 @@ def test_days_are_counted_in_the_askers_own_working_week():
         ("03/04", "3 April or 4 March"),
         ("Friday 11 March", "Thursday 11 March 2027, not a Friday"),
         ("10 May to 3 May", "before it starts"),
+        ("the first week in June", "either of two weeks"),
         ("7-3 May", "before it starts"),
         ("at 25:00", "no such time"),
         ("1 May 2027 to 1 May 2037", "more than 400 days"),
@@ -183,8 +205,6 @@ def test_what_cannot_be_meant_is_refused_with_the_cause(text, cause):
         ("Monday to Thrusday", "Thrusday"),
         ("from Monday until Easter", "Easter"),
         ("three days next week", "three days"),
-        ("the first week in June", "week"),
-        ("the first Monday in June", "first"),
         ("every Friday", "every Friday"),
         ("Friday and the day after", "day after"),
         ("Montag", "Montag"),
@@ -199,7 +219,7 @@ def test_words_about_time_that_were_not_understood_are_reported(text, word):
 @pytest.mark.parametrize("text", ["Good morning, may I see April?", "a 1:1 with 2 people", "I sat in the sun", ""])
 def test_other_words_are_not_dates(text):
     reading = when.read(text, MONDAY)
-    assert not reading and not reading.unread
+    assert not reading.spans and not reading.unread
 
 
 @SEEDED

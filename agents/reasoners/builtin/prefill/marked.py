@@ -1,7 +1,7 @@
 """The reader's spans about time, made ready for the grammar of dates, and whatever they leave unused."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
@@ -14,7 +14,7 @@ from agents.tools.base import Request
 from agents.tools.markup import join
 from hrassist.errors import Refusal
 from hrassist.schedule.worktime.schedules import zone_of
-from hrassist.text import periods, when
+from hrassist.text import calendar_names, periods, when
 from hrassist.text.when import tokens
 
 DAYS = ("when", "old", "except", "half", "back", "new_start", "new_end")
@@ -29,7 +29,13 @@ _LEAD = re.compile(
     r"\b(?:not |except |instead of )?(?:(?:between|from|starting|after|before|by|until|till?|through|at) )?$", re.I
 )
 _WEEK_AFTER = re.compile(r"\bweek after(?= *$| *[,.]| at\b)", re.I)
-_SHORT = {r"\bwk\b": "week", r"(?<=\d)ish\b": "", r"(?<=[a-z])['’]s\b(?! (?:eve|day))": ""}
+_SHORT: dict[str, str | Callable[[re.Match[str]], str]] = {
+    r"\b(\d\d?)\.(\d\d?)\.(?!\d)": lambda day: f"{day[1]} {calendar_names.MONTHS.get(int(day[2]), day[2])} ",
+    r"\b(\d\d?)h(\d\d)?\b": lambda hour: f"{hour[1]}:{hour[2] or '00'}",
+    r"\bwk\b": "week",
+    r"(?<=\d)ish\b": "",
+    r"(?<=[a-z])['’]s\b(?! (?:eve|day))": "",
+}
 _EARLIER = re.compile(r"\b(?:earlier|sooner|before|prepone|advance|bring|brought|pull)\b", re.I)
 _LATER = re.compile(r"\b(?:later|after)\b", re.I)
 

@@ -21,7 +21,10 @@ NOT_CAUGHT = f"I did not catch what to remember. {profile.HINT}"
 NO_ZONE = "I cannot tell which time zone that is. Name a large city in it: “my time zone is Lisbon”."
 ONE_OFF = "I only keep what holds every week. For one day, block the time in your calendar."
 # The reader does not say whether the hours in a habit are kept free or are the only ones wanted.
-KEPT_FREE, WANTED = re.compile(r"\b(?:free|clear|block|avoid|nothing)", re.I), re.compile(r"\b(?:only|prefer|like)\b", re.I)
+KEPT_FREE, WANTED = (
+    re.compile(r"\b(?:free|clear|block|avoid|nothing)", re.I),
+    re.compile(r"\b(?:only|prefer|like)\b", re.I),
+)
 
 
 def candidates(request: Request) -> list[Candidate]:

@@ -7,20 +7,19 @@ import pytest
 
 from agents import services
 from agents.loop import proposals, settling
-from agents.reasoners.builtin.prefill import absences
-from agents.reasoners.builtin.prefill.leave import next_action
-from agents.reasoners.planning import planner
 from agents.tools import registry
-from agents.tools.base import Request, Result, ToolContext
+from agents.tools.base import ToolContext
 from agents.tools.leave import warnings
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.schedule.calendars.busy import uid_digest
 from hrassist.schedule.calendars.models import Calendar
-from hrassist.schedule.leave.models import LeaveRequest
+from hrassist.schedule.leave import services as leave_services
+from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.meetings.models import Meeting
 from policies.answers import Extract
 from tests import scripted_model
+from tests.hrassist.schedule import saying
 from tests.hrassist.schedule.leave.booking import approved, clock_fixture, kind, march, now_is, request  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -32,15 +31,8 @@ def proposals_outlast_the_fixed_clock(monkeypatch):
     monkeypatch.setattr(settling, "LIFETIME", timedelta(days=36500))
 
 
-def say(person, *turns, choose=next_action.act):
-    """The last result of a talk that has already been routed to the leave agent."""
-    viewer, memory = Viewer.of(person.user), {}
-    for text in turns:
-        assert not memory or next_action.continues(text, memory), text
-        _, call = choose(Request(viewer, text, text, memory, bool(memory)), [])
-        result = call if isinstance(call, Result) else registry.call(call.tool, call.arguments, ToolContext(viewer))
-        memory = {"question": text, **result.memory}
-    return result
+def say(person, *turns, label="leave_request"):
+    return saying.say(person, *turns, label=label)
 
 
 def offered(result):
@@ -84,59 +76,88 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
 @pytest.mark.parametrize(
     ("turns", "days"),
     [
-        ("Book Friday afternoon to Tuesday off", "5pm 8 9"),
-        ("Book 11-12 March off | just Friday", "12"),
-        ("Book 11-12 March off | Monday too", "11 12 15"),
-        ("Book 11-12 March off | make Friday a half day | the morning", "11 12am"),
-        ("Book 11-12 March off | make it three days", "11 12 15"),
-        ("Book next week off | not Wednesday", "8 9 11 12"),
-        ("I want to book some leave | tomorrow", "4"),
-        ("Book a half day off | Monday | afternoon", "8pm"),
-        ("Book 31 April off | I meant 31 March", "31"),
-        ("Book Friday off, Corwin will cover", "5"),
-        ("Book Monday off, my driving test is on 11 March", "8"),
-        ("Book Monday off because we move house on 10 March", "8"),
-        ("I need leave because my driving test is on 11 March", "11"),
-        ("I have a test on 11 March, book that day and 12 March off", "11 12"),
-        ("Book Monday and 10 March off", "8 10"),
-        ("I'm off from the afternoon of 12 April until the morning of 15 April", "12pm 13 14 15am"),
-        ("Book 10 May to 12 May off, the last day is only a half day", "10 11 12am"),
-        ("Book 14 to 16 June off, with a half day on the 16th", "14 15 16am"),
-        ("Book 14 to 16 June off | a half day on the 14th", "14pm 15 16"),
-        ("Book 14 to 16 June off | the last day is a half day | make it a full day", "14 15 16"),
-        ("Book 14 to 16 June off | until the 18th", "14 15 16 17 18"),
-        ("Book 14 to 16 June off | back on Friday", "14 15 16 17"),
-        ("Book 14 to 16 June off | start on the 11th", "11 14 15 16"),
-        ("Book 14 to 16 June off | a day shorter", "14 15"),
-        ("Book 14 to 16 June off | make it a week later", "21 22 23"),
-        ("I need two hours off on Monday", "8hours"),
+        ("Book [Friday afternoon to Tuesday](when) off", "5pm 8 9"),
+        ("Book [11-12 March](when) off > just [Friday](when)", "12"),
+        ("Book [11-12 March](when) off > [Monday](when) too", "11 12 15"),
+        ("Book [11-12 March](when) off > make [Friday a half](half)", "11 12am"),
+        ("Book [11-12 March](when) off > make it [three days](length)", "11 12 15"),
+        ("Book [11-12 March](when) off > [the week after](shift)", "18 19"),
+        ("Book [11-12 March](when) off > [an extra half day](longer)", "11 12 15am"),
+        ("Book [next week](when) off > not [Wednesday](except)", "8 9 11 12"),
+        ("I want to book some leave > [tomorrow](when)", "4"),
+        ("I want [three days](length) off > from [Monday](when)", "8 9 10"),
+        ("I am away from [Monday](when) > [Wednesday](when)", "8 9 10"),
+        ("Book [a half day](half) off > [Monday](when) > [afternoon](half)", "8pm"),
+        ("Book [Monday afternoon](when) off > sorry, [Tuesday](when)", "9pm"),
+        ("Book [31 April](when) off > I meant [31 March](when)", "31"),
+        ("Book [Monday](when) off, my driving test is on [11 March](aside)", "8"),
+        ("Book a day off on next [Friday](when)", "12"),
+        ("Book [Monday](when) and [10 March](when) off", "8 10"),
+        ("Off until [Friday](when)", "3 4 5"),
+        ("[Two weeks](length) from [15 March](when)", "15 16 17 18 19 22 23 24 25 26"),
+        ("[1.5 days](length) from [Thursday afternoon](when)", "4pm 5"),
+        ("Off from [Monday](when), back on [Thursday](back)", "8 9 10"),
+        ("Off [from the afternoon of 12 April until the morning of 15 April](when)", "12pm 13 14 15am"),
+        ("Off [from lunchtime on 12 April until the 14th](when)", "12pm 13 14"),
+        ("Off [10 May to 12 May](when), [the last day is only a half day](half)", "10 11 12am"),
+        ("Off [14 to 16 June](when), with [a half day on the 16th](half)", "14 15 16am"),
+        ("Off [14 to 16 June](when) > [the 14th only from midday](half)", "14pm 15 16"),
+        ("Off [14 to 16 June](when) > [last day half](half) > [a full day](half) after all", "14 15 16"),
+        ("Off [14 to 16 June](when) > until [the 18](new_end)", "14 15 16 17 18"),
+        ("Off [14 to 16 June](when) > back on [Friday](back)", "14 15 16 17"),
+        ("Off [14 to 16 June](when) > start on [the 11th](new_start)", "11 14 15 16"),
+        ("Off [14 to 16 June](when) > [one day fewer](shorter)", "14 15"),
+        ("Off [14 to 16 June](when) > make it [a week later](shift)", "21 22 23"),
+        ("Off [14 to 16 June](when) > bring it forward [a week](shift)", "7 8 9"),
+        ("I need [two hours](length) off on [Monday](when)", "8hours"),
+        ("Book [Christmas Eve](when) off", "24"),
     ],
 )
 def test_the_days_follow_the_conversation(cast, turns, days):
-    assert offered(say(cast.employee, *turns.split(" | "))) == days
+    assert offered(say(cast.employee, *turns.split(" > "))) == days
 
 
-def test_the_kind_follows_the_conversation(cast):
-    reply = say(cast.employee, "Book Friday to Monday off").reply
-    assert "**2 days of annual leave**: Friday 5 March 2027 to Monday 8 March 2027." in reply
-    assert "1 day of sick leave" in say(cast.employee, "I am unwell and need today off").reply
-    assert "1 day of sick leave" in say(cast.employee, "Book Friday off", "use sick leave instead").reply
+@pytest.mark.parametrize(
+    ("turns", "key"),
+    [
+        ("leave_request | [Friday](when) off", "annual_leave"),
+        ("leave_request kind=sick | migraine, out [today](when)", "sick_leave"),
+        ("leave_request kind=bereavement | my aunt has died, I need [Friday](when)", "compassionate"),
+        ("leave_request kind=parental | paternity leave on [Friday](when)", "paternity"),
+        ("leave_request kind=parental | the baby comes on [Friday](when)", None),
+        ("leave_request kind=other | a volunteering day on [Friday](when)", "volunteering"),
+        ("leave_request kind=unpaid | [Friday](when) without pay", None),
+        ("[Friday](when) off > leave_request kind=sick | use sick leave instead", "sick_leave"),
+        ("volunteering on [Friday](when) > make it [Monday](when)", "volunteering"),
+    ],
+)
+def test_the_readers_kind_is_one_of_hrs_or_else_asked_for(cast, turns, key):
+    for name in ("compassionate", "maternity", "paternity", "volunteering"):
+        LeaveKind.objects.create(key=name, label=f"{name} leave")
+    result = say(cast.employee, *turns.split(" > "))
+    assert (result.card.values["kind"], bool(result.offer)) == (key, bool(key))
 
 
 @pytest.mark.parametrize(
     ("text", "outcome", "reason"),
     [
-        ("Book 1 March off", "clarify", "in the past"),
-        ("Book 30 February off", "clarify", "no such date"),
-        ("Book 22 March off", "clarify", "overlaps"),
-        ("Book all of June off", "clarify", "11 days of annual leave available"),
-        ("Book Monday or Tuesday off", "clarify", "leaves the days open"),
-        ("Book Monday to Easter off", "clarify", "Easter"),
-        ("Book paternity leave on Monday", "clarify", "no leave called “paternity”"),
-        ("Book Monday off or so, maybe 3", "clarify", "could not work out “3”"),
-        ("Book 8 March off going right up through to about 12 March", "clarify", "belong together"),
-        ("Book Monday off for Corwin", "denied", "only for yourself"),
-        ("Cancel Corwin's leave on Monday", "denied", "only for yourself"),
+        ("Book [1 March](when) off", "clarify", "in the past"),
+        ("Book [30 February](when) off", "clarify", "no such date"),
+        ("Book [22 March](when) off", "clarify", "overlaps"),
+        ("Book [all of June](when) off", "clarify", "11 days of annual leave available"),
+        ("Some leave [in June](when)", "clarify", "leaves the days open"),
+        ("Book [Monday or Tuesday](when) off", "clarify", "leaves the days open"),
+        ("Book [Monday to Easter](when) off", "clarify", "Easter"),
+        ("Book [the Monday after](when) off", "clarify", "“after”"),
+        ("Off from [Monday](when)", "clarify", "last day"),
+        ("[Four days](length) off, [8 to 9 March](when)", "clarify", "does not match"),
+        ("Book [Monday](when) off or so, maybe 3", "clarify", "could not work out “3”"),
+        ("Book [Monday](when) off, oh and 12 March", "clarify", "could not work out “12 March”"),
+        ("Off [8 to 10 March](when), [the 10th is afternoon only](half)", "clarify", "which half"),
+        ("Book [8 March](when) off going right up through to about [12 March](when)", "clarify", "belong together"),
+        ("leave_request kind=parental | Book paternity leave on [Monday](when)", "clarify", "no parental leave"),
+        ("Book [Monday](when) off for [Corwin](person)", "denied", "only for yourself"),
+        ("leave_cancel | Cancel [Corwin](person)'s leave on [Monday](old)", "denied", "only for yourself"),
     ],
 )
 def test_nothing_is_proposed_on_a_doubt(cast, text, outcome, reason):
@@ -148,39 +169,49 @@ def test_nothing_is_proposed_on_a_doubt(cast, text, outcome, reason):
 @pytest.mark.parametrize(
     ("text", "days"),
     [
-        ("Move my leave from 11 to 12 March to 16 to 17 March", "16 17"),
-        ("I'd like to move my leave to 22 March", "22 23"),
-        ("Move my holiday to the week after next", "18 19"),
-        ("Move my leave on 11 March to 15 March", "12 15"),
-        ("Change my March leave to 16 to 18 March", "16 17 18"),
-        ("move my leave to the following week", "18 19"),
-        ("Move my leave by two days earlier", "9 10"),
-        ("Shorten my leave by a day", "11"),
-        ("Extend my leave until Tuesday", "11 12 15 16"),
-        ("Extend my leave by a day", "11 12 15"),
-        ("Shorten my leave to 11 March", "11"),
-        ("Cancel my leave on 12 March", "11"),
+        ("Move my leave from [11 to 12 March](old) to [16 to 17 March](when)", "16 17"),
+        ("I'd like to move my leave to [22 March](when)", "22 23"),
+        ("Move my holiday to [the week after next](when)", "18 19"),
+        ("Move my leave on [11 March](old) to [15 March](when)", "12 15"),
+        ("Change my [March](old) leave to [16 to 18 March](when)", "16 17 18"),
+        ("move my leave to [the following week](shift)", "18 19"),
+        ("Move my leave [two days earlier](shift)", "9 10"),
+        ("Shorten my leave by [a day](shorter)", "11"),
+        ("Extend my leave until [Tuesday](new_end)", "11 12 15 16"),
+        ("Extend [next week's](old) leave by [a day](longer)", "11 12 15"),
+        ("leave_cancel | Cancel my leave on [12 March](old)", "11"),
     ],
 )
 def test_a_change_is_proposed_in_place_of_the_request(cast, text, days):
     leave = approved(cast.employee, march(11, 12))
-    result = say(cast.employee, text)
+    result = say(cast.employee, text, label="leave_change")
     assert offered(result) == days
     assert result.offer.options[0].details["draft"]["replacing"] == leave.pk
 
 
 def test_it_asks_which_request_is_meant(cast):
     request(cast.employee, march(8))
-    request(cast.employee, march(15))
-    assert offered(say(cast.employee, "Move my leave to 23 March", "the one on 15 March")) == "23"
+    leave = request(cast.employee, march(15))
+    result = say(cast.employee, "leave_change | Move my leave to [23 March](when)", "the one on [15 March](old)")
+    assert (offered(result), result.card.values["request"]) == ("23", leave.pk)
 
 
 def test_the_assistant_links_the_page_and_never_decides(cast):
+    def waiting(person):
+        return registry.call("list_leave", {"to_decide": True}, ToolContext(Viewer.of(person.user)))
+
     leave = request(cast.employee, march(8))
-    result = say(cast.manager, "Approve Tariq's leave")
+    result = waiting(cast.manager)
     assert result.offer is None and result.links == [f"/leave/{leave.pk}/"] and now_is(leave) == ["pending"]
-    assert say(cast.colleague, "Approve Tariq's leave").links == []
-    assert "**pending** with Odile Marchetti" in say(cast.employee, "Has my leave been approved?").reply
+    assert waiting(cast.colleague).links == []
+
+
+def test_the_list_gives_the_status_and_the_reason_for_a_refusal(cast):
+    request(cast.employee, [date(2027, 4, 6)])
+    leave_services.decide(request(cast.employee, march(8)), actor=cast.manager.user, approve=False, comment="Stocktake")
+    assert "Stocktake" in services.ask(cast.employee.user, "why did my time off get turned down?").answer
+    april = say(cast.employee, "leave_list | is my [April](when) leave approved?").reply
+    assert "**pending** with Odile Marchetti" in april and "March" not in april
 
 
 def test_peers_learn_that_someone_is_away_and_never_why(cast):
@@ -190,14 +221,15 @@ def test_peers_learn_that_someone_is_away_and_never_why(cast):
     request(cast.employee, march(8), leave="sick_leave")
     request(cast.employee, march(10))
 
-    def told(person, text="Who in my team is away next week?"):
-        return say(person, text, choose=absences.next_action).reply
+    def told(person, text="away who=me via=reports | Who in my team is away [next week](when)?"):
+        return say(person, text).reply
 
     assert "sick leave, Monday 8 March 2027" in told(cast.manager) and "not yet approved" in told(cast.manager)
-    assert "sick leave" in told(cast.hr, "Is Tariq off on Monday?")
+    assert "sick leave" in told(cast.hr, "away who=named | Is [Tariq](person) off on [Monday](when)?")
     assert "**Tariq Whitlock**: away, Monday 8 March 2027\n" in told(cast.colleague)
-    assert "10 March" not in told(cast.colleague) and "sick" not in told(cast.colleague, "Who is off sick on Monday?")
-    clash = say(cast.colleague, "Book Monday off").reply
+    assert "10 March" not in told(cast.colleague)
+    assert "sick" not in told(cast.colleague, "away who=everyone | Who is off sick on [Monday](when)?")
+    clash = say(cast.colleague, "Book [Monday](when) off").reply
     assert "Also away in your team: Tariq Whitlock (Monday 8 March 2027)" in clash and "sick" not in clash
 
 
@@ -205,8 +237,8 @@ def test_a_meeting_clashes_only_with_its_own_half_of_the_day(cast):
     start, end = (datetime(2027, 3, 8, hour, tzinfo=UTC) for hour in (10, 11))
     meeting = Meeting.objects.create(organiser=cast.hr, start=start, end=end, key="k")
     meeting.attendees.set([cast.hr, cast.employee])
-    assert "10:00 with Henrike Abara" in say(cast.employee, "Book Monday morning off").reply
-    assert "meeting" not in say(cast.employee, "Book Monday afternoon off").reply
+    assert "10:00 with Henrike Abara" in say(cast.employee, "Book [Monday morning](when) off").reply
+    assert "meeting" not in say(cast.employee, "Book [Monday afternoon](when) off").reply
 
 
 @pytest.mark.parametrize(
@@ -225,27 +257,6 @@ def test_only_the_notice_rule_of_that_leave_is_quoted(cast, heading, clause, is_
     assert warnings._is_notice_for(Extract.whole(hit), kind()) == is_quoted
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "How early must I ask for a week off?",
-        "Could I have Monday off if my trial period is still running?",
-        "Have I got enough leave for next week?",
-        "Is Friday a day off?",
-        "How do I withdraw a leave request?",
-        "Can I take unpaid leave?",
-        "I need to work from home on Monday",
-        "My leave got declined, what can I do?",
-        "I was off last week. Who is my manager?",
-    ],
-)
-def test_a_question_about_leave_is_no_request(cast, text):
-    viewer = Viewer.of(cast.employee.user)
-    assert next_action.act(Request(viewer, text, text), []) is None
-    assert absences.next_action(Request(viewer, text, text), []) is None
-    assert not next_action.continues(text, {"card": {"request_leave": {"kind": ""}}})
-
-
 def test_the_askers_calendar_clashes_too_but_an_invitation_is_not_named_twice(cast):
     def at(day, hour):
         return datetime(2027, 3, day, hour, tzinfo=UTC)
@@ -256,44 +267,45 @@ def test_the_askers_calendar_clashes_too_but_an_invitation_is_not_named_twice(ca
     busy.create(start=at(8, 9), end=at(8, 10), uid_digest=uid_digest(str(meeting.uid)))
     busy.create(start=at(8, 15), end=at(8, 16))
     busy.create(start=at(9, 0), end=at(12, 0))
-    assert "busy then: Monday 8 March 2027, 15:00–16:00." in say(cast.employee, "Book Monday off").reply
-    assert "busy" not in say(cast.employee, "Book Monday morning off").reply
-    assert "10 March 2027, all day." in say(cast.employee, "Book 10 March off").reply
-    assert "busy" not in say(cast.colleague, "Book Monday off").reply
-
-
-@pytest.mark.parametrize("text", ["I don't want to take 8 March off", "I'm not taking Monday off after all"])
-def test_not_wanting_a_day_off_never_requests_it(cast, text):
-    assert not say(cast.employee, text).offer
-    request(cast.employee, march(8))
-    assert say(cast.employee, text).offer.action == "withdraw_leave"
+    assert "busy then: Monday 8 March 2027, 15:00–16:00." in say(cast.employee, "Book [Monday](when) off").reply
+    assert "busy" not in say(cast.employee, "Book [Monday morning](when) off").reply
+    assert "10 March 2027, all day." in say(cast.employee, "Book [10 March](when) off").reply
+    assert "busy" not in say(cast.colleague, "Book [Monday](when) off").reply
 
 
 @pytest.mark.parametrize(
-    "question", ["I moved house on Monday, can I take a day off?", "my son is ill, who do I speak to"]
+    ("text", "key", "first", "last"),
+    [
+        ("Can you put me down as off next Tuesday, the report is due on Monday", "annual_leave", "03-09", "03-09"),
+        ("Our mother passed away, I will need 8 to 12 March", "bereavement", "03-08", "03-12"),
+    ],
 )
-def test_asking_what_is_allowed_or_whom_to_ask_goes_to_the_handbook(cast, question):
-    assert planner.plan(question, {})[0].intents[0] in ("policy", "eligibility")
+def test_a_reason_is_no_meeting_or_day_off_and_a_death_is_no_holiday(cast, text, key, first, last):
+    LeaveKind.objects.create(key="bereavement", label="bereavement leave")
+    run = services.ask(cast.employee.user, text)
+    (option,) = run.proposal.options
+    assert option["details"]["draft"]["kind"] == key
+    assert (option["shown"]["first_day"], option["shown"]["last_day"]) == (f"2027-{first}", f"2027-{last}")
 
 
 @pytest.mark.parametrize(
     ("turns", "start", "end"),
     [
-        ("Book 7 to 18 June off | actually make it the 8th to the 18th", "2027-06-08", "2027-06-18"),
-        ("Book 28 June to 2 July off | make it the 29th to the 1st", "2027-06-29", "2027-07-01"),
-        ("Book 1 to 2 June off | make it the 28th to the 31st", "2027-05-28", "2027-05-31"),
-        ("Book 6 to 7 June 2028 off | make it 8 to 9 June", "2028-06-08", "2028-06-09"),
-        ("Book 7 to 8 June off | make it 6 to 7 April", "2027-04-06", "2027-04-07"),
-        ("Book 7 to 8 June off | until the 31st", "2027-06-07", None),
+        ("Book [7 to 18 June](when) off > actually make it [the 8th to the 18th](when)", "2027-06-08", "2027-06-18"),
+        ("Book [28 June to 2 July](when) off > make it [the 29th to the 1st](when)", "2027-06-29", "2027-07-01"),
+        ("Book [1 to 2 June](when) off > make it [the 28th to the 31st](when)", "2027-05-28", "2027-05-31"),
+        ("Book [6 to 7 June 2028](when) off > make it [8 to 9 June](when)", "2028-06-08", "2028-06-09"),
+        ("Book [7 to 8 June](when) off > make it [6 to 7 April](when)", "2027-04-06", "2027-04-07"),
+        ("Book [7 to 8 June](when) off > until [the 31st](new_end)", "2027-06-07", None),
     ],
 )
 def test_a_follow_up_reads_its_dates_from_the_card(cast, turns, start, end):
-    values = say(cast.employee, *turns.split(" | ")).card.values
+    values = say(cast.employee, *turns.split(" > ")).card.values
     assert (values["start"], values["end"]) == (start, end)
 
 
 def test_a_change_without_new_days_opens_the_request_for_editing(cast):
     request(cast.employee, march(8))
     leave = request(cast.employee, [date(2027, 4, 6)])
-    result = say(cast.employee, "I need to change my April leave")
+    result = say(cast.employee, "leave_change | I need to change my [April](old) leave")
     assert (result.offer, result.card.values["request"], result.card.values["start"]) == (None, leave.pk, "2027-04-06")

@@ -2,34 +2,30 @@
 
 import pytest
 
-from agents.reasoners.builtin.prefill import absences
 from agents.tools import registry
-from agents.tools.base import Request, ToolContext
+from agents.tools.base import ToolContext
 from hrassist.employees.access import Viewer
 from tests.hrassist.schedule.leave.booking import approved, clock_fixture, march  # noqa: F401
+from tests.hrassist.schedule.saying import say
 
 pytestmark = pytest.mark.usefixtures("clock")
 
 
-def ask(person, *turns):
-    viewer, memory = Viewer.of(person.user), {}
-    for text in turns:
-        assert not memory or absences.continues(text, memory), text
-        _, call = absences.next_action(Request(viewer, text, text, memory, bool(memory)), [])
-        result = registry.call(call.tool, call.arguments, ToolContext(viewer))
-        memory = result.memory
-    return result
-
-
-@pytest.mark.parametrize("first", ["Who in Design is away tomorrow?", "Is Tariq off on 31 April?"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        'away who=everyone | Who in [Design](is "unit=Design") is away [tomorrow](when)?',
+        "away who=named | Is [Tariq](person) off on [31 April](when)?",
+    ],
+)
 def test_a_follow_up_changes_the_days_and_keeps_the_people(cast, first):
     approved(cast.employee, march(8))
-    assert "**Tariq Whitlock**: away, Monday 8 March" in ask(cast.colleague, first, "what about next week?").reply
+    assert "**Tariq Whitlock**: away, Monday 8 March" in say(cast.colleague, first, "and [next week](when)?").reply
 
 
-@pytest.mark.parametrize("days", ["on 31 April", "at Easter", "on 04/05", "on the 12"])
+@pytest.mark.parametrize("days", ["[31 April](when)", "[Easter](when)", "[04/05](when)", "12 March"])
 def test_doubtful_days_are_asked_for(cast, days):
-    result = ask(cast.manager, f"Who is away {days}?")
+    result = say(cast.manager, f"away who=everyone | Who is away on {days}?")
     assert (result.outcome, result.card.values["start"]) == ("clarify", None)
 
 

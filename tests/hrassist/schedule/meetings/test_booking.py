@@ -15,7 +15,7 @@ from hrassist.errors import Refusal
 from hrassist.schedule.meetings import invitations, services
 from hrassist.schedule.meetings.models import Meeting
 from hrassist.system.audit.models import AuditEntry
-from tests.hrassist.schedule.meetings.prefilling import say
+from tests.hrassist.schedule.saying import say
 from tests.mail_server import smtp  # noqa: F401
 
 HALF_HOUR = timedelta(minutes=30)
@@ -27,7 +27,7 @@ def invitation(message):
 
 
 def proposal_for(person, people, when):
-    offer = say(person, f"Book a meeting with {' and '.join(people)} {when}").offer
+    offer = say(person, f"meeting_request | {' '.join(f'[{name}](person)' for name in people)} [{when}](when)").offer
     run = Run.objects.create(conversation=Conversation.objects.create(user=person.user), text="A meeting, please.")
     return proposals.attach(run, offer)
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.reasoners.builtin.prefill.meetings import next_action, tagging
 from agents.tools import registry
 from agents.tools.base import ToolContext
 from hrassist.employees.access import Viewer
@@ -14,9 +13,8 @@ from hrassist.schedule.calendars.models import Calendar
 from hrassist.schedule.leave import services as leave
 from hrassist.schedule.meetings import services
 from hrassist.system import generations
-from tests.hrassist.schedule.meetings.prefilling import labels, say
+from tests.hrassist.schedule import saying
 
-NOW = datetime(2027, 3, 1, 7, tzinfo=UTC)
 BUSY_MORNING = (
     "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:x\r\nBEGIN:VEVENT\r\nUID:{uid}\r\nSUMMARY:Dentist\r\n"
     "DTSTART:20270302T140000Z\r\nDTEND:20270302T170000Z\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
@@ -28,50 +26,24 @@ def context(office):
     return ToolContext(Viewer.of(office.employee.user))
 
 
+def say(person, *turns):
+    return saying.say(person, *turns, label="meeting_request")
+
+
 def find(context, people, when=""):
-    return say(context.viewer.employee, f"Book a meeting with {' and '.join(people)} {when}")
+    names = " and ".join(f"[{name}](person)" for name in people)
+    return say(
+        context.viewer.employee, f"Book a meeting with {names} {f'[{when}](when)' if when[:1].isalnum() else when}"
+    )
+
+
+def labels(result):
+    assert result.offer, result.observation
+    return [option.label for option in result.offer.options]
 
 
 def starts(result):
     return [datetime.fromisoformat(option.shown["start"]) for option in result.offer.options]
-
-
-@pytest.mark.parametrize(
-    ("text", "people", "when", "topic"),
-    [
-        ("book an hour with Odile and Corwin on Friday", ["Odile", "Corwin"], "Friday", ""),
-        ("1:1 with my manager tomorrow to discuss my goals", ["my manager"], "tomorrow", "my goals"),
-        ("call about the 5 May launch with Corwin on Friday", ["Corwin"], "Friday", "the 5 May launch"),
-        ("meet Corwin, Ysolde and me about the rota next week", ["Corwin", "Ysolde"], "next week", "the rota"),
-        ("meet with Corwin real quick on Friday", ["Corwin"], "Friday", ""),
-        ("when is Henrike free on Friday?", ["Henrike"], "Friday", ""),
-        ("I need about 45 minutes with somebody from HR", ["somebody from HR"], "45 minutes", ""),
-    ],
-)
-def test_a_request_is_cut_into_people_time_and_topic(cast, text, people, when, topic):
-    reading = tagging.read(text, NOW)
-    assert (reading.each("person"), reading.words("topic")) == (people, topic)
-    assert when == reading.words("length" if "minutes" in when else "when")
-
-
-@pytest.mark.parametrize(
-    ("text", "is_amendment"),
-    [
-        ("can it be an hour instead?", True),
-        ("add Odile too", True),
-        ("what about Thursday morning?", True),
-        ("any other times?", True),
-        ("who is Odile?", False),
-        ("what is Odile's email?", False),
-        ("can I take Friday off?", False),
-        ("is Monday a public holiday?", False),
-        ("what about my sick leave?", False),
-        ("what about parking?", False),
-        ("thanks", False),
-    ],
-)
-def test_only_an_amendment_continues_the_request(context, text, is_amendment):
-    assert next_action.continues(text, find(context, ["Corwin"]).memory) is is_amendment
 
 
 @pytest.mark.parametrize(
@@ -80,6 +52,7 @@ def test_only_an_amendment_continues_the_request(context, text, is_amendment):
         (["my manager", "Corwin"], {"E1", "E4"}),
         (["someone in HR"], {"E3"}),
         (["the Design team"], {"E1"}),
+        (["a buyer", "Mrs Marchetti"], {"E1", "E4"}),
         (["E4", "Corwin Nakamura", "me"], {"E4"}),
     ],
 )
@@ -99,7 +72,7 @@ def test_people_are_found_by_name_line_and_unit(context, people, ids):
         (["Corwin"], "today at 6am", "already passed"),
         (["Corwin"], "on 31 April", "no such date as 31 April"),
         (["Corwin"], "1 December 2027", "180 days"),
-        (["Corwin"], "for 9 hours", "8 hours"),
+        (["Corwin"], "[9 hours](length)", "8 hours"),
     ],
 )
 def test_a_request_that_cannot_be_met_says_why_and_proposes_nothing(context, people, when, reply):
@@ -109,8 +82,8 @@ def test_a_request_that_cannot_be_met_says_why_and_proposes_nothing(context, peo
 
 
 def test_a_team_meeting_invites_the_askers_team(office):
-    assert say(office.manager, "Set up a team meeting on Friday").card.values["people"] == ["E2"]
-    assert "nobody else" in say(office.employee, "Set up a team meeting on Friday").reply
+    assert say(office.manager, "Set up a [team](person) meeting on [Friday](when)").card.values["people"] == ["E2"]
+    assert "nobody else" in say(office.employee, "Set up a [team](person) meeting on [Friday](when)").reply
 
 
 def test_too_many_people_are_refused(context):
@@ -155,18 +128,20 @@ def test_working_hours_that_never_overlap_are_said_so(office, context):
 @pytest.mark.parametrize(
     ("to", "label"),
     [
-        ("to 3pm", "Tue 2 Mar, 15:00–15:30"),
-        ("to Friday at 11", "Fri 5 Mar, 11:00–11:30"),
-        ("back an hour", "Tue 2 Mar, 11:00–11:30"),
-        ("forward by 15 minutes", "Tue 2 Mar, 09:45–10:15"),
-        ("by two weeks", "Tue 16 Mar, 10:00–10:30"),
-        ("to 45 minutes", "Tue 2 Mar, 10:00–10:45"),
-        ("15 minutes longer", "Tue 2 Mar, 10:00–10:45"),
+        ("to [3pm](when)", "Tue 2 Mar, 15:00–15:30"),
+        ("to [Friday 11](when)", "Fri 5 Mar, 11:00–11:30"),
+        ("back [an hour](shift)", "Tue 2 Mar, 11:00–11:30"),
+        ("[15 minutes sooner](shift)", "Tue 2 Mar, 09:45–10:15"),
+        ("by [two weeks](shift)", "Tue 16 Mar, 10:00–10:30"),
+        ("to [45](length)", "Tue 2 Mar, 10:00–10:45"),
+        ("[15 minutes longer](longer)", "Tue 2 Mar, 10:00–10:45"),
+        ("to end at [10:20](new_end)", "Tue 2 Mar, 10:00–10:20"),
+        ("to [Friday at the same time](when)", "Fri 5 Mar, 10:00–10:30"),
     ],
 )
 def test_a_move_keeps_whatever_is_not_said(office, context, book, to, label):
     book(office.employee, office.colleague)
-    assert labels(say(office.employee, f"Move my meeting with Corwin {to}")) == [label]
+    assert labels(say(office.employee, f"meeting_change | Move my meeting with [Corwin](person) {to}")) == [label]
 
 
 def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_not_organise(office, context, book):
@@ -175,94 +150,105 @@ def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_n
     assert "no meetings" in registry.call("call_off_meeting", {"meetings": [theirs.pk]}, context).reply
     assert "no meetings" in registry.call("find_new_time", {"meeting": theirs.pk}, context).reply
     book(office.manager, office.employee, day=3)
-    result = say(office.employee, "Cancel my meeting")
+    result = say(office.employee, "meeting_cancel | Cancel my meeting")
     assert (result.outcome, result.offer) == ("denied", None)
 
 
 @pytest.mark.parametrize(
     ("first", "then", "values"),
     [
-        ("next week", "Thursday", {"start": "2027-03-11", "end": "2027-03-11"}),
-        ("next week", "this Thursday", {"start": "2027-03-04"}),
+        ("[next week](when)", "[Thursday](when)", {"start": "2027-03-11", "end": "2027-03-11"}),
+        ("[next week](when)", "[this Thursday](when)", {"start": "2027-03-04"}),
         (
-            "next week, not Monday, for an hour",
-            "the week after",
+            "[next week](when), not [Monday](except), for [an hour](length)",
+            "[the week after](shift)",
             {"start": "2027-03-15", "skip_weekdays": ["mon"], "minutes": 60},
         ),
-        ("tomorrow or Wednesday", "not tomorrow", {"start": "2027-03-03", "end": "2027-03-03"}),
-        ("on Friday", "2-3pm", {"start": "2027-03-05", "at": "14:00:00", "minutes": 60}),
-        ("on Friday", "between 2 and 4", {"earliest": "14:00:00", "latest": "16:00:00", "minutes": 30}),
-        ("for an hour", "make it 30 minutes longer", {"minutes": 90}),
-        ("for 45 minutes", "could it be a quarter of an hour shorter?", {"minutes": 30}),
-        ("for 20 minutes", "extend it by half an hour", {"minutes": 50}),
-        ("for 20 minutes", "add another 10 minutes", {"minutes": 30}),
-        ("on Friday at 11", "make it 30 minutes later", {"at": "11:30:00", "minutes": 30}),
-        ("on Tuesday", "move it from Tuesday to Thursday", {"start": "2027-03-04"}),
-        ("on Friday at 4pm London time", "make it 10am", {"at": "10:00:00", "zone": ""}),
-        ("on Friday", "anything later?", {"start": "2027-03-05", "earliest": "14:30:00"}),
-        ("on 31 April for an hour", "Friday", {"start": "2027-03-05", "minutes": 60, "people": ["E4"]}),
-        ("on Friday, for 45", "45", {"minutes": 45}),
-        ("and Odile", "drop Corwin", {"people": ["E1"]}),
-        ("and Ysolde on Friday", "Henrike", {"people": ["E4", "E3"], "start": "2027-03-05"}),
+        ("[tomorrow or Wednesday](when)", "not [tomorrow](except)", {"start": "2027-03-03", "end": "2027-03-03"}),
+        ("[Friday](when)", "[2-3pm](when)", {"start": "2027-03-05", "at": "14:00:00", "minutes": 60}),
+        ("[Friday](when)", "[between 2 and 4](when)", {"earliest": "14:00:00", "latest": "16:00:00", "minutes": 30}),
+        ("[Friday](when)", "not [before 10](except)", {"start": "2027-03-05", "earliest": "10:00:00"}),
+        ("for [an hour](length)", "make it [30 minutes longer](longer)", {"minutes": 90}),
+        ("for [45 minutes](length)", "[a quarter of an hour shorter](shorter)?", {"minutes": 30}),
+        ("for [20 minutes](length)", "give it [another 10](longer)", {"minutes": 30}),
+        ("[Friday at 11](when)", "make it [30 minutes later](shift)", {"at": "11:30:00", "minutes": 30}),
+        ("[Tuesday](when)", "move it from [Tuesday](old) to [Thursday](when)", {"start": "2027-03-04"}),
+        ("[Friday at 4pm](when) [London time](zone)", "make it [10am](when)", {"at": "10:00:00", "zone": ""}),
+        ("[Friday](when)", "anything [later](shift)?", {"start": "2027-03-05", "earliest": "14:30:00"}),
+        ("[31 April](when) for [an hour](length)", "[Friday](when)", {"start": "2027-03-05", "minutes": 60}),
+        ("[Friday](when), for 45", "45", {"minutes": 45}),
+        ("and [Odile](person)", "drop [Corwin](drop)", {"people": ["E1"]}),
+        ("[Friday](when)", "add [Odile](person)", {"people": ["E4", "E1"]}),
+        ("[Friday](when)", "with [Odile](person) instead", {"people": ["E1"]}),
+        ("and [Ysolde](person) [Friday](when)", "[Henrike](person)", {"people": ["E4", "E3"], "start": "2027-03-05"}),
     ],
 )
 def test_a_follow_up_amends_the_open_card(office, first, then, values):
-    result = say(office.employee, f"Book a meeting with Corwin {first}", then)
+    result = say(office.employee, f"Book a meeting with [Corwin](person) {first}", then)
     assert result.offer and {name: result.card.values[name] for name in values} == values
 
 
 def test_a_name_that_was_settled_is_not_asked_about_again(office):
-    result = say(office.employee, "Book a call with Ysolde on 3 March 2021", "Henrike", "Friday")
+    result = say(
+        office.employee, "Call [Ysolde](person) on [3 March 2021](when)", "[Henrike](person)", "[Friday](when)"
+    )
     assert result.offer and result.card.values["people"] == ["E3"]
 
 
 def test_a_booked_hour_made_30_minutes_longer_lasts_90(office, book):
     meeting = book(office.employee, office.colleague)
     services.move(meeting, meeting.start, meeting.start + timedelta(hours=1), actor=office.employee.user)
-    assert labels(say(office.employee, "Show my meetings", "make it 30 minutes longer")) == ["Tue 2 Mar, 10:00–11:30"]
-    assert labels(say(office.employee, "Make my call with Corwin 20 minutes shorter")) == ["Tue 2 Mar, 10:00–10:40"]
+    assert labels(
+        say(office.employee, "meeting_list | My meetings", "meeting_change | make it [30 minutes longer](longer)")
+    ) == ["Tue 2 Mar, 10:00–11:30"]
+    assert labels(say(office.employee, "meeting_change | Make my call [20 minutes shorter](shorter)")) == [
+        "Tue 2 Mar, 10:00–10:40"
+    ]
 
 
 def test_the_new_time_is_kept_while_it_is_asked_which_meeting_moves(office, book):
     book(office.employee, office.colleague)
     book(office.employee, office.colleague, day=3)
-    for answer in ("2", "the second one", "the one on Wednesday"):
-        assert labels(say(office.employee, "Move my call with Corwin to 3pm", answer)) == ["Wed 3 Mar, 15:00–15:30"]
+    for answer in ("2", "the second one", "the one on [Wednesday](old)"):
+        assert labels(say(office.employee, "meeting_change | Move my call to [3pm](when)", answer)) == [
+            "Wed 3 Mar, 15:00–15:30"
+        ]
 
 
 @pytest.mark.parametrize(
     ("when", "label"),
     [
-        ("on Friday at 3pm Berlin time", "Fri 5 Mar, 14:00–14:30"),
-        ("at 3pm CET on Friday", "Fri 5 Mar, 14:00–14:30"),
-        ("on Friday at 3pm if he has time", "Fri 5 Mar, 15:00–15:30"),
-        ("on Friday at 3pm my time", "Fri 5 Mar, 15:00–15:30"),
-        ("on Friday at 10am New York time", "Fri 5 Mar, 15:00–15:30"),
+        ("[on Friday at 3pm](when) [Berlin time](zone)", "Fri 5 Mar, 14:00–14:30"),
+        ("at [3pm](when) [CET](zone) on [Friday](when)", "Fri 5 Mar, 14:00–14:30"),
+        ("[Friday at 3pm](when) [my time](zone)", "Fri 5 Mar, 15:00–15:30"),
+        ("[Friday at 10am](when) [New York time](zone)", "Fri 5 Mar, 15:00–15:30"),
         # New York's clocks have gone forward by then, and Dublin's have not.
-        ("on 19 March at 10am (New York time)", "Fri 19 Mar, 14:00–14:30"),
+        ("[19 March at 10am](when) ([New York time](zone))", "Fri 19 Mar, 14:00–14:30"),
     ],
 )
 def test_a_time_in_a_named_zone_is_offered_on_the_askers_clock(office, when, label):
     Employee.objects.update(time_zone="Europe/Dublin")
     office.employee.user.refresh_from_db()
-    assert labels(say(office.employee, f"Book a call with Corwin {when}")) == [label]
+    assert labels(say(office.employee, f"Book a call with [Corwin](person) {when}")) == [label]
 
 
 @pytest.mark.parametrize(
     ("when", "empty"),
     [
-        ("on Friday at 3pm Ruritania time", "start"),
-        ("on Friday at 3pm his time", "start"),
-        ("on Friday at 3pm IST", "start"),
-        ("on 03/04", "start"),
-        ("after Easter", "start"),
-        ("on Friday, for 45", "minutes"),
-        ("for an hour, at half 3", "start"),
-        ("every Friday", "start"),
+        ("[Friday at 3pm](when) [Ruritania time](zone)", "start"),
+        ("[Friday at 3pm](when) [his time](zone)", "start"),
+        ("[Friday at 3pm](when) IST", "start"),
+        ("[03/04](when)", "start"),
+        ("[after Easter](when)", "start"),
+        ("[Friday](when), for 45", "minutes"),
+        ("[Friday](when), or else 9 March", "start"),
+        ("for [an hour](length), [at half 3](when)", "start"),
+        ("[every Friday](when)", "start"),
+        ("weekly, from [Friday](when)", "start"),
     ],
 )
 def test_a_doubtful_value_stays_empty_and_the_rest_is_kept(office, when, empty):
-    result = say(office.employee, f"Book a call with Corwin {when}")
+    result = say(office.employee, f"Book a call with [Corwin](person) {when}")
     assert (result.outcome, result.offer, result.card.values["people"]) == ("clarify", None, ["E4"])
     assert [field.name for field in result.card.missing] == [empty]
 
@@ -277,19 +263,26 @@ def test_no_time_before_a_newcomers_first_day_is_offered(office, context):
     assert "no common time" in result.reply and min(starts(result)).day == 9
 
 
-def test_any_words_give_a_result_and_no_call_that_the_tool_rejects(office):
+def test_any_words_in_any_role_give_a_result_and_no_call_that_the_tool_rejects(office):
     pieces = (
-        "with Corwin|and HR|not|Monday|at 3|31 April|9999-12-31|0001-01-01|to|the week after|an hour|longer|by|back"
-        '|9999 weeks|Berlin time|about|the rota|45|morning|any time|without Odile|2-3pm|before|"|0 minutes'
-        "|someone in Design"
+        "Corwin|HR|not|Monday|at 3|31 April|9999-12-31|0001-01-01|the week after|an hour|9999 weeks|Berlin time|45"
+        "|morning|any time|2-3pm|before|0 minutes|someone in Design|half|2.5 days|noon|9999 months|next week|from"
     )
+    roles = "when old half back length except shift longer shorter new_start new_end person drop topic zone aside"
+    spans = st.builds("[{}]({})".format, st.sampled_from(pieces.split("|")), st.sampled_from(roles.split()))
+    turns = st.lists(st.lists(spans, min_size=1, max_size=3).map(" ".join), min_size=1, max_size=2)
+    kinds = ["meeting_request", "meeting_change", "meeting_cancel", "leave_request", "leave_change", "leave_cancel"]
 
-    @settings(max_examples=120)
-    @given(st.sampled_from(["Book a call", "Move my call"]), st.lists(st.sampled_from(pieces.split("|")), max_size=6))
-    def check(opening, words):
-        result = say(office.employee, " ".join([opening, *words]))
+    @settings(max_examples=150)
+    @given(st.sampled_from(kinds), st.sampled_from(["", "[Friday](when) "]), turns)
+    def check(label, opening, turns):
+        result = saying.say(office.employee, opening + turns[0], *turns[1:], label=label)
         assert result.reply and result.standing != "bad_call"
 
+    holiday = Column.objects.get(key="annual_leave").leave_kind
+    leave.submit(
+        office.employee, holiday, [date(2027, 3, 8), date(2027, 3, 9)], {}, actor=office.employee.user, key="k"
+    )
     start = datetime(2027, 3, 2, 15, tzinfo=UTC)
     services.book(
         office.employee, [office.colleague], start, start + timedelta(hours=1), actor=office.employee.user, key="k"

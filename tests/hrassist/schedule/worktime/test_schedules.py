@@ -9,8 +9,8 @@ from hrassist.schedule.worktime.schedules import Schedule, schedules_for, zone_o
 MONDAY, FRIDAY = date(2030, 1, 7), date(2030, 1, 11)
 
 
-def schedule(employee, said=""):
-    preferences.remember(employee, statements.read(said).stated)
+def schedule(employee, said="", kind="habit"):
+    preferences.remember(employee, statements.read(kind, said))
     return schedules_for([employee])[employee.pk]
 
 
@@ -28,13 +28,13 @@ def test_the_stated_zone_wins_over_the_record_and_the_record_over_the_location(l
         ("Asia/Tokyo", "I'm in Lisbon now", "Europe/Lisbon"),
     ]:
         person.time_zone = recorded
-        assert schedule(person, said).zone.key == zone_of(person).key == expected
+        assert schedule(person, said, "zone").zone.key == zone_of(person).key == expected
 
 
 def test_a_pattern_overrides_the_week_and_stated_hours_never_change_paid_hours(leeds, cast):
     week = {0: weeks.Day(time(9), time(17), 30), 4: weeks.Day(time(9), time(13))}
     services.set_pattern(cast.employee, week, actor=None)
-    found = schedule(cast.employee, "I work 7 to 7pm. On Tuesdays I work 9 to 5")
+    found = schedule(cast.employee, "I work 7 to 7pm. On Tuesdays I work 9 to 5", "hours")
     assert found.week == {0: (time(7), time(19)), 4: (time(9), time(13))}
     assert (found.hours_on(MONDAY), found.hours_on(FRIDAY)) == (Decimal("7.5"), 4)
 

@@ -23,7 +23,7 @@ def admin(name, *args):
 
 def test_the_profile_shows_and_deletes_only_ones_own_preferences(client, leeds, cast):
     for person in (cast.employee, cast.colleague):
-        preferences.remember(person, statements.read("No meetings before 11. Answer me in Polish").stated)
+        preferences.remember(person, [*statements.read("habit", "before 11"), *statements.read("language", "Polish")])
     client.force_login(cast.employee.user)
     page = client.get("/profile/").text
     assert all(text in page for text in ("No meetings before 11:00", "Europe/London", "Good Friday"))
@@ -40,7 +40,7 @@ def test_pages_show_times_in_the_readers_zone(client, cast):
     client.force_login(cast.employee.user)
     url = reverse("service-submission", args=[sent.pk])
     assert "Jan. 7, 2030" in client.get(url).text
-    preferences.remember(cast.employee, statements.read("I'm in Tokyo now").stated)
+    preferences.remember(cast.employee, statements.read("zone", "Tokyo"))
     assert "Jan. 8, 2030" in client.get(url).text
     assert timezone.get_current_timezone_name() == "UTC"
 

@@ -102,7 +102,7 @@ class Draft:
         first = self.days[0]
         if steps:
             return [first]
-        if kinds & {"date", "iso", "numeric", "month", "feast"}:
+        if kinds & {"date", "iso", "numeric", "month", "feast", "nth"}:
             return [None, first]
         if "ordinal" in kinds:
             return [first] if is_inside else [first.replace(day=1), first - NEAR, first]
@@ -241,7 +241,7 @@ class Draft:
         if unit == "minute":
             self._set_hours(int(count))
         elif length == (HALF, "day"):
-            self.on(self.days[:1] if len(self.days) == 1 else [])
+            self.on(self.worked()[:1])
             self.halve("half a day")
         elif count.denominator > (2 if unit == "day" else 1):
             raise Refusal(EXACT_DAYS)

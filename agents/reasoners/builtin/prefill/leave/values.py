@@ -22,7 +22,7 @@ _NOON = re.compile(
 )
 _AM_OR_PM = re.compile(r"(?<!\d )\b(?:(?P<am>am)|pm)\b", re.I)
 _HALF = re.compile(r"(?<!first )(?<!second )\bhalf\b(?:[- ](?:an? )?days?\b)?", re.I)
-_BARE_DAY = re.compile(r"(?:\w+ ){0,2}\d\d?")
+_BARE_DAY = re.compile(r"(?:(?:from|until|till?|the) ){0,2}\d\d?(?: ?(?:-|to|and) ?\d\d?)?", re.I)
 _FROM = re.compile(r"(?:from|starting|beginning)(?: on| from)? ", re.I)
 _UNTIL = re.compile(r"(?:until|till?|through|to) ", re.I)
 # The words that add to a list of dates, and those that narrow it.
@@ -128,7 +128,7 @@ def _with_halves(words: str) -> str:
     words = _HALF.sub("half day", words) if "and a half" not in words else words
     words = _NOON.sub(half, words) if not any(token.kind == "hours" for token in tokens.scan(words)) else words
     words = _AM_OR_PM.sub(lambda match: "morning" if match["am"] else "afternoon", words)
-    return f"{words}th" if _BARE_DAY.fullmatch(words) and tokens.scan(words)[-1].kind in ("number", "clock") else words
+    return f"{words}th" if _BARE_DAY.fullmatch(words) else words
 
 
 def _day(said: Marked, role: str) -> str:

@@ -30,9 +30,13 @@ INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just)\b", re.IGNORECA
 def arrange(request: Request, now: datetime) -> Call | Result:
     said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
     named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
+    unmarked = [name.text for name in directory().names_in(said.rest())]
+    if not (card or named):
+        named, unmarked = unmarked, []
     if not card and not named and (request.open_card(MOVE.name) or thread.meetings):
         return change(request, now)
-    if card and thread.unsettled:
+    is_asked_who = card and thread.unsettled and (card["people"] or []) == thread.beside
+    if is_asked_who:
         chosen = people.namesake(request.text, thread.namesakes)
         named = [chosen] if chosen else named or ([thread.unsettled] if said.spans else [request.text[:200]])
         said = replace(said, text="", spans=[]) if chosen and not said.has(*times.TIMES) else said
@@ -43,9 +47,8 @@ def arrange(request: Request, now: datetime) -> Call | Result:
         who = people.amended(request.viewer, card, named, dropped)
     except Refusal as refusal:
         who, doubt = {}, str(refusal)
-    if not doubt and (missed := [name for name in directory().names_in(said.rest()) if name.text.istitle()]):
-        who, doubt = who, f"I am not sure whether to invite {missed[0].text[:80]}."
-        draft.minutes = draft.minutes if not named else None
+    if unmarked and not is_asked_who:
+        who, doubt = {}, f"I am not sure whether to invite {unmarked[0][:80]}."
     more = {**who, "topic": (" ".join(said.each("topic")) or card.get("topic", ""))[:1000], "doubt": doubt}
     return Call(FIND.name, {**draft.arguments(), **{name: value for name, value in more.items() if value}})
 

@@ -106,7 +106,8 @@ def everyone(viewer: Viewer, reference: str) -> list[Employee]:
         if len(found) > 1 and not ANY_ONE.intersection(words.keys(reference)[:1]):
             raise Unsettled(name or reference, [person.pk for person in found])
         return found
-    if not (found := list(attendees.staff(viewer).filter(_group(viewer, reference))[:MAX_ROWS])):
+    found = list(attendees.staff(viewer).filter(_group(viewer, reference))[:MAX_ROWS])
+    if found in ([], [viewer.employee]):
         raise Refusal("I found nobody else in that group.")
     return found
 

@@ -171,7 +171,12 @@ def _set_zone(wanted: Draft, said: Marked) -> None:
 def _shift(wanted: Draft, said: Marked, now: datetime) -> None:
     if not said.has("shift"):
         return
-    if {token.kind for token in tokens.scan(plain(" ".join(said.each("shift"))))} - {"length", "minutes", "number"}:
+    if {token.kind for token in tokens.scan(plain(" ".join(said.each("shift"))))} - {
+        "length",
+        "minutes",
+        "number",
+        "clock",
+    }:
         _set_times(wanted, said.days("shift"), now)
         return
     count, unit = lengths.read(" ".join(said.each("shift")))
