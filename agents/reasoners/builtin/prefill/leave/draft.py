@@ -247,7 +247,7 @@ class Draft:
             raise Refusal(EXACT_DAYS)
         elif self.days and not (unit == "day" and count == self.count() and not self.is_open):
             first = self.days[0]
-            self.halves = {first: "pm"} if first in self.halves and length != (1, "day") else {}
+            self.halves = {first: "pm"} if self.halves.get(first, "am") != "am" and length != (1, "day") else {}
             count += HALF if self.halves and unit == "day" else 0
             self._end(dates.lasting(first, count, unit, self.schedule.works_on), "am" if count % 1 else "")
 
