@@ -19,8 +19,10 @@ from hrassist.text.when import tokens
 
 DAYS = ("when", "old", "except", "half", "back", "new_start", "new_end")
 AMOUNTS = ("length", "longer", "shorter", "shift")
+# The kinds of token that cannot have two roles, as "2pm to 4" can.
+INDIVISIBLE = ("date", "iso", "numeric", "ordinal", "weekday", "half", "part")
 # Below these odds, a span is not relied on.
-SURE = 0.55
+SURE = 0.5
 # A word about time that the grammar cannot read is background, unless it is within so many characters of a span.
 BESIDE = 8
 
@@ -51,9 +53,11 @@ class Marked:
         text, spans = request.text, [span.model_copy() for span in request.understood.spans]
         for token in tokens.scan(text):
             touched = [span for span in spans if span.start < token.end and token.start < span.end]
-            if len({span.role for span in touched}) == 1 and touched[0].role in (*DAYS, *AMOUNTS, "aside"):
-                spans = [span for span in spans if span not in touched[1:]]
-                touched[0].start, touched[0].end = min(touched[0].start, token.start), max(touched[-1].end, token.end)
+            roles = {span.role for span in touched}
+            if roles and roles <= {*DAYS, *AMOUNTS, "aside"} and (len(roles) == 1 or token.kind in INDIVISIBLE):
+                best = max(touched, key=lambda span: span.odds * (span.end - span.start))
+                best.start, best.end = min(touched[0].start, token.start), max(touched[-1].end, token.end)
+                spans = [span for span in spans if span is best or span not in touched]
         for span in spans:
             span.words = text[span.start : span.end]
         return cls(text, spans)

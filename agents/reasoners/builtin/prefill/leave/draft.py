@@ -26,7 +26,7 @@ NEAR = 10 * DAY
 HALF = Fraction(1, 2)
 EXACT_DAYS = "I need the exact days for that."
 
-_FIRST_OR_LAST = re.compile(r"\b(?:(?P<first>first)|last|final) (?:day|one)\b", re.I)
+FIRST_OR_LAST = re.compile(r"\b(?:first|last|final) (?:day|one)\b", re.I)
 _WHOLE = re.compile(r"\b(?:whole|full|all) days?\b", re.I)
 
 
@@ -170,8 +170,8 @@ class Draft:
                     self.halves[day] = half
 
     def halve(self, text: str) -> None:
-        edge, is_whole = _FIRST_OR_LAST.search(text), _WHOLE.search(text)
-        rest = _WHOLE.sub(" ", _FIRST_OR_LAST.sub(" ", text))
+        edge, is_whole = FIRST_OR_LAST.search(text), _WHOLE.search(text)
+        rest = _WHOLE.sub(" ", FIRST_OR_LAST.sub(" ", text))
         said, worked = self.read(rest, is_inside=True), self.worked() or self.days
         if not self.days:
             self.replace(rest)
@@ -179,7 +179,7 @@ class Draft:
         if said.has_clock or any(self.distance(day) > 3 for day in said.days):
             raise Refusal("I could not tell which half day that is.")
         self.on([*self.days, *said.days])
-        days = [worked[0 if edge["first"] else -1]] if edge else list(said.days)
+        days = [worked[0 if "first" in edge[0].lower() else -1]] if edge else list(said.days)
         is_each = any(token["plural"] for token in tokens.scan(text))
         if not days and not is_whole:
             days = worked if is_each else [day for day, half in self.halves.items() if not half] or list(self.halves)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from agents.core.understanding import Span
-from agents.reasoners.builtin.prefill.leave.draft import Draft
+from agents.reasoners.builtin.prefill.leave.draft import FIRST_OR_LAST, Draft
 from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood, plain
 from hrassist.errors import Refusal
 from hrassist.schedule.leave.periods import Period
@@ -104,10 +104,15 @@ def _prepared(said: Marked) -> Marked:
         words = _with_halves(span.words) if span.role in DAYS else span.words
         span = span.model_copy(update={"words": words})
         last = spans[-1] if spans else None
-        is_led = last and last.role == "half" and said.text[last.end : span.start].strip() in ("of", "on", "")
-        if last and is_led and span.role in ("when", "new_start", "new_end", "back"):
+        gap = said.text[last.end : span.start].strip() if last else ""
+        if (
+            last
+            and last.role == "half"
+            and gap in ("of", "on", "")
+            and span.role in ("when", "new_start", "new_end", "back")
+        ):
             spans.pop()
-            span = span.model_copy(update={"start": last.start, "words": f"{last.words} on {words}"})
+            span = span.model_copy(update={"start": last.start, "words": f"{last.words} {gap} {words}"})
         inner = [token for token in tokens.scan(span.words) if token.kind == "length"] if span.role == "when" else []
         if len(inner) == 1 and not span.words[inner[0].end :].startswith(" on "):
             spans.append(span.model_copy(update={"role": "length", "words": inner[0].text}))
@@ -195,9 +200,11 @@ def _check_length(draft: Draft, length: Length, text: str, *, has_halves_to_come
 
 
 def _halve(draft: Draft, said: Marked) -> None:
-    for words in said.each("half"):
+    for span in (span for span in said.spans if span.role == "half"):
+        # The reader may leave "the last day" out of its span.
+        words = " ".join([span.words, *FIRST_OR_LAST.findall(said.rest())[:1]])
         # "Working the morning" names the half that is not off.
-        is_worked = re.search(r"\b(?:work\w*|in|managed)\b(?! the)|\b(?:work\w*|managed)\b", words, re.I)
+        is_worked = re.search(r"\b(?:work\w*|in(?! the))\b", words, re.I)
         draft.halve(re.sub("morning|afternoon", "half day", words) if is_worked else plain(words))
 
 

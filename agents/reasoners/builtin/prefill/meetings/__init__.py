@@ -23,6 +23,8 @@ from hrassist.schedule.meetings.models import Meeting
 from hrassist.text import words
 
 FIXED = "I cannot change the people or the topic of a booked meeting. You can cancel it and book a new one."
+# Below these odds, one of several names may be only background.
+SURE_OF_GUEST = 0.85
 # A name on an open card joins the list, unless one of these makes it the list.
 INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just)\b", re.IGNORECASE)
 
@@ -33,6 +35,8 @@ def arrange(request: Request, now: datetime) -> Call | Result:
     unmarked = [name.text for name in directory().names_in(said.rest())]
     if not (card or named):
         named, unmarked = unmarked, []
+    if len(named) > 1:
+        unmarked += [span.words for span in said.spans if span.role == "person" and span.odds < SURE_OF_GUEST]
     if not card and not named and (request.open_card(MOVE.name) or thread.meetings):
         return change(request, now)
     is_asked_who = card and thread.unsettled and (card["people"] or []) == thread.beside
