@@ -26,7 +26,7 @@ def p(text, style="BodyText", **options):
     return flow.Paragraph(text, STYLES[style], **options)
 
 
-def furniture(canvas, document):
+def header_and_footer(canvas, document):
     canvas.setFont("Helvetica", 9)
     canvas.drawString(72, 800, "Harbour Freight Staff Guide")
     canvas.drawString(280, 40, f"Page {document.page}")
@@ -36,7 +36,7 @@ def typeset(*story, columns=1, **options):
     output = io.BytesIO()
     width = 460 / columns
     frames = [flow.Frame(66 + index * width, 72, width, 700, rightPadding=14) for index in range(columns)]
-    template = flow.PageTemplate(frames=frames, onPage=furniture)
+    template = flow.PageTemplate(frames=frames, onPage=header_and_footer)
     flow.BaseDocTemplate(output, pageTemplates=[template], **options).build(list(story))
     return output.getvalue()
 
@@ -66,7 +66,7 @@ def texts(data):
     return [block.text for block in read(data).blocks]
 
 
-def test_headings_lists_and_links_are_kept_and_page_furniture_is_dropped():
+def test_headings_lists_and_links_are_kept_and_headers_and_footers_are_dropped():
     inner = ParagraphStyle("inner", STYLES["BodyText"], leftIndent=40, bulletIndent=24)
     reading = read(
         typeset(

@@ -12,13 +12,13 @@ from typing import Any
 from hrassist.errors import Refusal
 from policies.readers.blocks import NoText, Reading
 from policies.readers.pdf.columns import in_reading_order
-from policies.readers.pdf.furniture import (
+from policies.readers.pdf.grids import mark_grids
+from policies.readers.pdf.headers_and_footers import (
     drop_running_lines,
     without_contents,
     without_continued_headings,
     without_cover_boilerplate,
 )
-from policies.readers.pdf.grids import mark_grids
 from policies.readers.pdf.ligatures import mend_ligatures
 from policies.readers.pdf.lines import Page, body_size, page_from
 from policies.readers.pdf.structure import Bookmark, blocks_from_lines
