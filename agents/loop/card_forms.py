@@ -41,7 +41,8 @@ class CardForm(forms.Form):
 def changes(card: Card, viewer: Viewer, values: Mapping[str, Any]) -> Values:
     """Those of `values` that differ from the card's, as JSON. Raises `InvalidEdit`."""
     described, controls = {field.name: field for field in card.fields}, CardForm(card, viewer).fields
-    changed, errors = {}, {}
+    changed: Values = {}
+    errors = {}
     for name, value in values.items():
         if name not in described:
             shown = name[:40].encode(errors="replace").decode()

@@ -48,7 +48,7 @@ def card(context: template.Context, run: Run, *, above: bool = False) -> str:
     """The run's card, if it belongs on this side of the answer."""
     if (kind := kind_of(run)) is None or kind.is_above != above:
         return ""
-    refused = context.get("refused_cards", {}).get(run.pk)
+    refused = (context.get("refused_cards") or {}).get(run.pk)
     return refused or render_card(context["request"], run, is_latest=bool(context.get("latest"))) or ""
 
 

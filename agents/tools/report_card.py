@@ -80,7 +80,7 @@ def other_filters(query: Subject, selection: Selection, shown: Condition | None 
 
 def without_unticked(old: Card, changed: Values) -> Values:
     """The old card's query. A key is the name of one of its parts, or a name and a place in that list."""
-    ticked = old.values.get(OTHERS, [])
+    ticked: list[str] = old.values.get(OTHERS, [])
     gone = set(ticked) - set(changed.get(OTHERS, ticked))
     return {
         name: [item for at, item in enumerate(part) if f"{name}.{at}" not in gone] if isinstance(part, list) else part
@@ -93,7 +93,7 @@ def amend_who(query: Subject, changed: Values) -> None:
     if "people" in changed:
         query.people = changed["people"]
     if "scope" in changed:
-        query.relations = (changed["scope"] or "").split()
+        query.relations = changed["scope"].split() if changed["scope"] else []
     if not query.people:
         query.relations = []
     for key in PLACES:

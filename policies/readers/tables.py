@@ -73,6 +73,7 @@ def table_blocks(grid: list[list[Cell]], budget: Budget) -> list[Block]:
         " ".join(dict.fromkeys(row[at].text for row in rows[:count] if at < len(row))).strip() for at in range(width)
     ]
     band = group = ""
+    new: list[Block]
     for row, following in zip(rows[count:], [*rows[count + 1 :], None], strict=False):
         group = group if not row[0].text else ""
         if count == 1 and following and _is_new_header(row, rows[0], following):

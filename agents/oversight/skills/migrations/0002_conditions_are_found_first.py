@@ -1,9 +1,11 @@
 """check_eligibility searched for its rules itself. Now find_conditions does, in a step before it."""
 
+from typing import Any
+
 from django.db import migrations
 
 
-def renumbered(value, places):
+def renumbered(value: Any, places: list[int]) -> Any:
     if isinstance(value, list):
         return [renumbered(item, places) for item in value]
     if not isinstance(value, dict):
@@ -13,8 +15,9 @@ def renumbered(value, places):
     return {key: renumbered(item, places) for key, item in value.items()}
 
 
-def split(steps):
-    result, places = [], []
+def split(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    result: list[dict[str, Any]] = []
+    places: list[int] = []
     for step in steps:
         arguments = renumbered(step["arguments"], places)
         if step["tool"] == "check_eligibility" and "question" in arguments:
@@ -26,7 +29,7 @@ def split(steps):
     return result
 
 
-def forwards(apps, schema_editor):
+def forwards(apps: Any, schema_editor: Any) -> None:
     for skill in apps.get_model("skills", "Skill").objects.using(schema_editor.connection.alias):
         if steps := skill.recipe.get("steps"):
             skill.recipe["steps"] = split(steps)
