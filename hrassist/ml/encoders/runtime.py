@@ -22,7 +22,7 @@ class Encoder:
     """
 
     def __init__(self, name: str, task: cache.Task) -> None:
-        folder = cache.prepare(name)
+        self.folder = folder = cache.prepare(name)
         try:
             self.card = cache.Card.read(folder)
             if self.card.task != task:
