@@ -227,9 +227,12 @@ DEEDS = {
     "new cases": be_given_a_new_case,
     "set-password link": sign_in_as_the_reporter,
 }
+ERASE_OR_IMPORT = ("erase the accused", "erase the reporter", "hold and erase", "import and undo")
 
 
-@pytest.mark.parametrize("name", DEEDS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.on_both_databases] * (name in ERASE_OR_IMPORT)) for name in DEEDS]
+)
 def test_what_hr_does_comes_out_the_same_and_leaves_the_reports_whole(world, signed_in, monkeypatch, name):
     def play():
         shown = DEEDS[name](world, signed_in(world.staff.hr), monkeypatch)
