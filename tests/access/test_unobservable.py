@@ -32,7 +32,8 @@ from tests.access.world import every_route
 
 # What differs between any two visits, and the numbering of the audit trail.
 CHANCE = re.compile(
-    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|\d\d?(:\d\d)+(\.\d+)?( [ap]\.m\.)?|\d\d? [ap]\.m\.|noon|midnight|\d\.\d+\ s\b
+    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|\d\.\d+\ s\b
+    |\d\d?(:\d\d)+(\.\d+)?(\s[ap]\.m\.)?|\d\d?\s[ap]\.m\.|noon|midnight
     |auditentry/\d+|Entry\ \d+|^\d+(?=,)|Links:\ \d+|chained:\ \d+|(erasure|period):\d+|Erasure\ \d+""",
     re.VERBOSE | re.MULTILINE,
 )
