@@ -35,7 +35,8 @@ from tests.access.world import every_route
 
 # What differs between any two visits, and the numbering of the audit trail.
 CHANCE = re.compile(
-    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|\d\d?(:\d\d)+(\.\d+)?( [ap]\.m\.)?|\d\d? [ap]\.m\.|noon|midnight|\d\.\d+\ s\b
+    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|\d\.\d+\ s\b
+    |\d\d?(:\d\d)+(\.\d+)?(\s[ap]\.m\.)?|\d\d?\s[ap]\.m\.|noon|midnight
     |auditentry/\d+|Entry\ \d+|^\d+(?=,)|Links:\ \d+|chained:\ \d+|(erasure|period):\d+|Erasure\ \d+""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -241,9 +242,12 @@ DEEDS = {
     "new cases": be_given_a_new_case,
     "set-password link": sign_in_as_the_reporter,
 }
+ERASE_OR_IMPORT = ("erase the accused", "erase the reporter", "hold and erase", "import and undo")
 
 
-@pytest.mark.parametrize("name", DEEDS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.on_both_databases] * (name in ERASE_OR_IMPORT)) for name in DEEDS]
+)
 def test_what_hr_does_comes_out_the_same_and_leaves_the_reports_whole(world, signed_in, monkeypatch, name):
     def play():
         shown = DEEDS[name](world, signed_in(world.staff.hr), monkeypatch)
