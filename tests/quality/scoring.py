@@ -12,6 +12,7 @@ from django.core.management import call_command
 from agents import services
 from agents.core.steps import choices_of
 from agents.loop import runner
+from hrassist.access.logins.services import account_for
 from hrassist.employees.models import Employee
 from hrassist.text import words
 
@@ -30,7 +31,7 @@ def verdicts(file):
 
 
 def _verdict(case):
-    user = Employee.objects.get(employee_id=case["as"]).user
+    user = account_for(Employee.objects.get(employee_id=case["as"]))
     conversation = services.start_conversation(user)
     run = [services.ask(user, text, conversation) for text in case["turns"]][-1]
     seen = " ".join([run.answer, *(f"{step.action_input} {step.observation}" for step in run.steps.all())])
