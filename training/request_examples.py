@@ -16,7 +16,7 @@ SHARE_RETYPED = 0.3
 SHARE_OF_POLICY = 0.6
 # A message with a span of a role that has fewer examples than this is shown twice.
 FEW = 150
-JOINS = (" and ", " also ", ", and ", " Also, ", " ", " btw ", " oh and ", " plus ")
+JOINS = (" and ", " also ", ", and ", " Also, ", " btw ", " oh and ", " plus ")
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,15 @@ from policies.readers.lead_ins import is_lead_in
 from policies.search import Found, Hit, ranking, shapes
 from policies.search.ranking import Match
 
-MAX_CHARACTERS = 720
+MAX_CHARACTERS = 780
+# The room that a second passage's heading takes.
+HEADING_CHARACTERS = 60
 MAX_CONTINUATIONS = 4
 # How far behind the best another window may score and still be quoted: in the same passage, and elsewhere.
-SAME_PASSAGE_MARGIN = 3.0
+SAME_PASSAGE_MARGIN = 6.0
 ELSEWHERE_MARGIN = 1.5
-LINE_MARGIN_LOGITS = 3.0
-PARAGRAPH_MARGIN_LOGITS = 7.0
+LINE_MARGIN_LOGITS = 4.0
+PARAGRAPH_MARGIN_LOGITS = 9.0
 
 QUALIFIES = re.compile(
     r"(?:however|but|except|unless|only|otherwise|note|please note|exceptions?|this (?:does not|doesn.t|only|excludes)"
@@ -56,6 +58,35 @@ class Extract:
 
     @property
     def quote(self) -> str:
+        return self.hit.passage[self.start : self.end]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        every = sentences.split(self.hit.passage)
+        return [item for item in every if any(start <= item.start < end for start, end in self.spans)]
+
+    @property
+    def section(self) -> str:
+        """With the numbers of its headings and clauses."""
+        clauses = clause_numbers.within(self.hit.passage, self.hit.line_numbers, self.spans)
+        return clause_numbers.section_name(self.hit.headings, self.hit.heading_numbers, clauses)
+
+    def __len__(self) -> int:
+        return sum(end - start for start, end in self.spans)
+
+
+def extracts(found: Found) -> list[Extract]:
+    """The right passage is found more surely than the right sentence, so its other likely windows are quoted too."""
+    best, *others = found.matches
+    beside = [match for match in others if match.row == best.row and best.score - match.score < SAME_PASSAGE_MARGIN]
+    first = quote(found, [best, *beside])
+    elsewhere = next((match for match in others if _is_worth_adding(found, match)), None)
+    if elsewhere and len(first) + len(second := quote(found, [elsewhere])) <= MAX_CHARACTERS - HEADING_CHARACTERS:
+        return [first, second]
+    return [first]
+
+
+def quote(self) -> str:
         return self.hit.passage[self.start : self.end]
 
     @property
@@ -160,7 +191,7 @@ def continuation(found: Found, extract: Extract) -> Iterator[Extract]:
 def _is_worth_adding(found: Found, match: Match) -> bool:
     """A close second that is as much about the question; a look-alike section on another subject is not."""
     best = found.matches[0]
-    if match.row == best.row or best.score - match.score > ELSEWHERE_MARGIN:
+    if match.row == best.row or not match.signs or best.score - match.score > ELSEWHERE_MARGIN:
         return False
     texts = [found.index.entries[item.row].text[item.start : item.end] for item in (match, best)]
     coverage = [found.query.coverage(found.index.entries[item.row].full_text) for item in (match, best)]
@@ -183,7 +214,7 @@ def _best_lines(found: Found, hit: Hit, window: list[Sentence]) -> list[Sentence
     margin = LINE_MARGIN_LOGITS if is_labelled else PARAGRAPH_MARGIN_LOGITS
     coverage = [found.query.coverage(text) for text in texts]
     scores = [
-        8 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)
+        4 * share + 6 * shapes.names_row(found.query.text, text) for share, text in zip(coverage, texts, strict=True)
     ]
     if judge := optional.reranker():
         texts = [embedded_text(hit.document, hit.headings, text) for text in texts]
