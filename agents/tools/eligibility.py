@@ -24,7 +24,7 @@ from policies.rules.conditions import describe
 from policies.rules.eligibility import Judgement
 from policies.search import Hit
 
-NO_VERDICT = "HR can confirm whether that qualifies."
+NO_VERDICT = "HR can confirm how the clause applies."
 MAX_CHARACTERS = 840
 MAX_OPEN_CHARACTERS = 140
 # A rule with this much of the best one's weight may be meant as well.

@@ -18,12 +18,18 @@ LOGITS_A_WORD = 2.0
 def weigh(question: str, rules: Sequence[Rule]) -> tuple[list[float], float]:
     """For rules of one passage: a weight for each, and one for none of them. The greatest is 1."""
     chunk = rules[0].chunk
+    lines = list(filter(None, chunk.text.split("\n")))
     used = [text for rule in rules for text in (rule.clause, *rule.sources)]
-    others = [line for line in chunk.text.split("\n") if line and not any(line in t or t in line for t in used)]
+    others = [line for line in lines if not any(line in text or text in line for text in used)]
     # The columns of one table share their clause, and differ in their titles.
     own = [rule.title if rule.expression and sentences.is_table_row(rule.clause) else rule.clause for rule in rules]
-    scores = _scores(question, chunk, list(dict.fromkeys([*own, *others])))
-    logits = [*(scores[text] for text in own), max((scores[text] for text in others), default=-math.inf) - RULE_LEAD]
+    homes = [next((line for line in lines if rule.clause in line), text) for rule, text in zip(rules, own, strict=True)]
+    scores = _scores(question, chunk, list(dict.fromkeys([*own, *homes, *others])))
+    # A paragraph says best what its rules are for. Their own sentences only tell them from each other.
+    pairs = list(zip(own, homes, strict=True))
+    best = {home: max(scores[text] for text, same in pairs if same == home) for home in homes}
+    logits = [scores[home] + scores[text] - best[home] for text, home in pairs]
+    logits.append(max((scores[text] for text in others), default=-math.inf) - RULE_LEAD)
     *weights, neither = (math.exp(logit - max(logits)) for logit in logits)
     return weights, neither
 

@@ -36,17 +36,15 @@ SELLING = re.compile(
 PAYING_OUT = re.compile(r"\b(?:pa(?:y|id|ying)[- ]?out|untaken|unused)\b", re.IGNORECASE)
 
 _COUNTED = re.compile(r"\b(?:how many (?:[a-z]+ ){0,3}?|(?<!think )in (?:working )?)(hours|hrs|days|weeks|months)\b")
-_PRICED = re.compile(r"\b(?:how many|in) (?:\w+ )?(?:dollars|euros|pounds|pesos|rupees)\b")
+_PRICED = re.compile(r"(?<!\d )\b(?:dollar|euro|pound|peso|rupee)s?\b")
 _EACH = re.compile(r"\b(?:per|an?|each) (hour|hr|day|week|month|year|yr|mile|km|kilomet(?:re|er))\b")
 _EVERY = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annually": "year"}
 
 
 def wanted(question: str) -> str:
     """The unit that a question names for its result: "money", a plural such as "days", or nothing."""
-    if _PRICED.search(question.lower()):
-        return "money"
     found = max(_COUNTED.finditer(question.lower()), key=lambda match: match[0].startswith("how"), default=None)
-    return plural(found[1]) if found else ""
+    return plural(found[1]) if found else "money" if _PRICED.search(question.lower()) else ""
 
 
 def each(question: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from agents.oversight.skills.reading import PLACEHOLDER
-from agents.reasoners.builtin.prefill.sums.figures import place
+from agents.reasoners.builtin.prefill.sums.figures import place, readings
 from agents.reasoners.planning import reading
 from policies.models import Rule
 
@@ -69,5 +69,6 @@ class Filling:
 
 
 def places_figures_alike(rule: Rule, question: str, figures: Mapping[str, Any]) -> bool:
-    placing = place(rule, question, reading.understand(question, ""))
+    spans, _odds = readings(question, reading.understand(question, ""))[0]
+    placing = place(rule, question, spans)
     return not placing.unplaced and placing.figures == {name: str(value) for name, value in figures.items()}

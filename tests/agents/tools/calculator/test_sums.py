@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from agents.models import Outcome
+from agents.reasoners.builtin.prefill.sums import formulas
 from agents.tools import registry
 from agents.tools.base import ToolContext
 from hrassist.employees.access import Viewer
@@ -10,7 +11,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from policies import rules
 from policies.models import Document, Rule
-from tests.agents.tools.calculator.asking import ask
+from tests.agents.tools.calculator.asking import ask, request_of
 from tests.policies.library import library_fixture  # noqa: F401
 
 SALE = "# Guide\n\n## Selling leave\n\nThe payment is your monthly salary divided by 22, times the days sold. {}\n"
@@ -100,7 +101,7 @@ def test_a_missing_figure_is_asked_for_and_can_be_changed(library, cast):
         "at [80%](quantity)",
         "or [some](quantity) of it",
         "[3](quantity) or [5](quantity)",
-        "say 4",
+        "say 4 or 6",
     ],
 )
 def test_a_figure_without_a_place_is_asked_about(library, cast, extra):
@@ -139,6 +140,15 @@ def test_a_marked_figure_is_read_in_any_form(library, cast, words, days):
     library.publish(SALE.format(""))
 
     assert f"**{days * 100:,.0f} GBP**" in ask(holding(cast.employee, "18", 2200), f"What if I sell {words}?").reply
+
+
+def test_a_figure_that_the_reader_passed_over_is_offered_each_way(library, cast):
+    library.publish(SALE.format(""))
+
+    found = formulas.candidates(request_of(cast.employee, "How much if I sell, say 4?"))
+
+    assert [item.values["figures"] for item in found] == [{"leave": "4"}, {}, {"leave_kept": "4"}]
+    assert all(item.fit <= 0.5 and not item.key for item in found)
 
 
 def test_all_of_it_replaces_the_earlier_figure(library, cast):

@@ -1,6 +1,7 @@
 """Reads the figures that the reader marked, and gives each its place in a formula by its unit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -11,8 +12,10 @@ from policies.rules import lookups, units
 from policies.rules.variables import Variable, variables_of
 
 MAX_FIGURES, MAX_VALUE = 12, 10**9
+SURE_OF_ROLE = 0.75
 # The unit may stand behind a word or two: "3 unused vacation days".
 UNIT_AFTER = re.compile(rf"[ -]?(?:(?!(?:an?|per|each|in|on|for|this|last|and|or) )[a-z]+ ){{0,3}}?({units.UNIT}|h)\b")
+DOZEN = re.compile(r"\b(half )?(?:a )?dozen\b")
 RATE = re.compile(r" ?(?:[a-z]+ )?(?:an?|per|each|every) (way|hour|day|night|week|month)\b")
 OVERTIME_HOURS = re.compile(r" ?(?:[a-z]+ ){0,2}(?:overtime|ot|extra)\b")
 
@@ -39,14 +42,37 @@ class Placing:
     currency: str = ""
 
 
-def given_in(text: str, understood: Understanding) -> list[Given]:
-    return [_read(text, span) for span in understood.marked("quantity", "keep")[:MAX_FIGURES]]
+def readings(text: str, understood: Understanding) -> list[tuple[list[Span], float]]:
+    """The ways to take the figures, each with its odds, best first.
+
+    One figure in doubt may be what is sold or what is kept. One that the reader passed over may be background too.
+    """
+    written = [(figure.start, figure.end) for figure in numbers.find(units.NOT_A_FIGURE.sub(_blanks, text))]
+    written = written or [found.span() for found in DOZEN.finditer(text.lower())]
+    marked: dict[int, Span] = {}
+    for span in understood.marked("quantity", "keep")[:MAX_FIGURES]:
+        # The reader may cut a number at its comma.
+        touched = [(span.start, span.end), *(ends for ends in written if ends[0] < span.end and span.start < ends[1])]
+        start, end = min(start for start, _ in touched), max(end for _, end in touched)
+        marked[start] = span.model_copy(update={"start": start, "end": end, "words": text[start:end]})
+    spans = list(marked.values())
+    if len(spans) == 1 and (span := spans[0]).odds < SURE_OF_ROLE:
+        other = span.model_copy(update={"role": "keep" if span.role == "quantity" else "quantity"})
+        return [(spans, span.odds), ([other], 1 - span.odds)]
+    if spans or not written or (wants_all(understood) and len(written) > 1):
+        return [(spans, 1.0)]
+    start, end = written[0][0], written[-1][1]
+    guesses = [Span(role=role, words=text[start:end], start=start, end=end) for role in ("quantity", "keep")]
+    return [([guesses[0]], 0.5), ([], 0.3), ([guesses[1]], 0.2)] if len(written) == 1 else [(guesses[:1], 1.0)]
 
 
-def place(rule: Rule, text: str, understood: Understanding) -> Placing:
+def wants_all(understood: Understanding) -> bool:
+    return understood.option("sum.all")[0] == "yes"
+
+
+def place(rule: Rule, text: str, spans: Sequence[Span], *, is_all: bool = False) -> Placing:
     variables, placing, values = variables_of(rule), Placing(), dict[str, Fraction]()
-    every = given_in(text, understood)
-    for given in every:
+    for given in (_read(text, span) for span in spans):
         name = _name(rule, variables, given)
         is_taken = name != "costs" and any(key.partition("_")[0] == name.partition("_")[0] for key in values)
         if (
@@ -59,16 +85,13 @@ def place(rule: Rule, text: str, understood: Understanding) -> Placing:
         else:
             values[name] = values.get(name, 0) + given.value
             placing.currency = placing.currency or given.currency
-    wants_all = understood.option("sum.all")[0] == "yes"
     limits = [
         Fraction(item.value) for item in variables.values() if (item.source, item.unit) == ("constant", "percent")
     ]
-    if wants_all and not every and limits and "percentage" in variables:
+    if is_all and not spans and limits and "percentage" in variables:
         values["percentage"] = sum(limits, Fraction(0))
     placing.figures = {name: numbers.plain(value, 6, grouped=False) for name, value in values.items()}
-    # An empty count of leave means the whole balance, which a figure that the reader passed over may contradict.
-    is_doubtful = not every and not wants_all and numbers.find(units.NOT_A_FIGURE.sub(" ", text))
-    if (placing.unplaced or is_doubtful) and (main := main_input(rule)):
+    if placing.unplaced and (main := main_input(rule)):
         placing.figures = {key: value for key, value in placing.figures.items() if not key.startswith(main)}
         placing.figures[main] = None
     return placing
@@ -80,10 +103,14 @@ def main_input(rule: Rule) -> str:
     return next((name for name, item in variables_of(rule).items() if item.source in sources and not item.value), "")
 
 
+def _blanks(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
 def _read(text: str, span: Span) -> Given:
     said, rest = span.words.lower(), text[span.end : span.end + 40].lower()
     found, before = numbers.find(said), text[max(span.start - 4, 0) : span.start].lower()
-    if dozens := re.search(r"(half )?(?:a )?dozen", said):
+    if dozens := DOZEN.search(said):
         value, end = numbers.value_of(said[: dozens.start()]) * (6 if dozens[1] else 12), dozens.end()
     elif len(found) == 1:
         value, end, before = found[0].value, found[0].end, before + said[: found[0].start]
