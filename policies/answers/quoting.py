@@ -86,36 +86,6 @@ def extracts(found: Found) -> list[Extract]:
     return [first]
 
 
-def quote(self) -> str:
-        return self.hit.passage[self.start : self.end]
-
-    @property
-    def sentences(self) -> list[Sentence]:
-        every = sentences.split(self.hit.passage)
-        return [item for item in every if any(start <= item.start < end for start, end in self.spans)]
-
-    @property
-    def section(self) -> str:
-        """With the numbers of its headings and clauses."""
-        clauses = clause_numbers.within(self.hit.passage, self.hit.line_numbers, self.spans)
-        return clause_numbers.section_name(self.hit.headings, self.hit.heading_numbers, clauses)
-
-    def __len__(self) -> int:
-        return sum(end - start for start, end in self.spans)
-
-
-def extracts(found: Found) -> list[Extract]:
-    best = found.matches[0]
-    others = [match for match in found.matches[1:] if match.signs]
-    beside = [match for match in others if match.row == best.row and best.score - match.score < SAME_PASSAGE_MARGIN]
-    elsewhere = next((match for match in others if _is_worth_adding(found, match)), None)
-    if elsewhere and not (beside and beside[0].score > elsewhere.score):
-        first, second = quote(found, [best]), quote(found, [elsewhere])
-        if len(first) + len(second) <= MAX_CHARACTERS:
-            return [first, second]
-    return [quote(found, [best, *beside[:1]])]
-
-
 def quote(found: Found, matches: list[Match]) -> Extract:
     """Matches in one passage, best first. The first is always quoted; the rest as far as there is room."""
     hit = found.hit(matches[0])
