@@ -62,6 +62,7 @@ MODEL_CURRENCY = env.text("HRASSIST_MODEL_CURRENCY", "USD")[:10]
 # docs/reference/dashboard.md gives the source of the default.
 ENERGY_WH_PER_1000_TOKENS = env.number("HRASSIST_ENERGY_WH_PER_1000_TOKENS", 0.4)
 MODEL_TOOLS = env.choice("HRASSIST_MODEL_TOOLS", "auto", "native", "json")
+MODEL_CHECKS_CLAIMS = env.flag("HRASSIST_MODEL_CHECKS_CLAIMS", default=True)
 MODEL_CONTEXT_TOKENS = env.whole_number("HRASSIST_MODEL_CONTEXT_TOKENS", 16_000, minimum=2048)
 # A small window has no room for a long reply beside its prompt, and strict servers check the sum.
 MODEL_MAX_REPLY_TOKENS = env.whole_number(

@@ -39,11 +39,11 @@ def finish(text: str, outcome: Outcome, sources: Sequence[Citation], *, by_model
 
     answer = CITATION_MARK.sub(renumber, text).strip()
     return Ending(
-        answer=answer, outcome=outcome, citations=[_narrowed(item, answer) for item in cited] if by_model else cited
+        answer=answer, outcome=outcome, citations=[narrowed(item, answer) for item in cited] if by_model else cited
     )
 
 
-def _narrowed(citation: Citation, answer: str) -> Citation:
+def narrowed(citation: Citation, answer: str) -> Citation:
     """Narrows a model's citation of a whole passage to the sentence that has most in common with the answer."""
     said = set(words.content(answer))
     if said >= set(words.content(citation.quote)):

@@ -21,13 +21,22 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Problem:
+    kind: str  # Safe to show to the employee.
+    detail: str  # For the reasoner and for HR: it may repeat what was invented.
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
+
+
+@dataclass(frozen=True)
 class Answer:
     """A draft for the validator. `[n]` in its text cites the run's nth source."""
 
     text: str
     outcome: Outcome
-    # What a check outside the validator has already found: a kind, fit to show, and a detail for the reasoner.
-    faults: tuple[tuple[str, str], ...] = ()
+    # What the checks of a model's draft have found.
+    problems: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True)

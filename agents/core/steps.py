@@ -23,6 +23,7 @@ class OwnStep(TextChoices):
     PLAN = "plan", _("Worked out what was asked")
     REPLY = "reply", _("Replied")
     OFFER = "offer_choices", _("Offered choices")
+    OPEN_TOOLS = "open_tools", _("Turned to another agent")
     CONFIRM = "confirm", _("Confirm")
     EDIT = "edit", _("Took the values from the card")
     FALLBACK = "fallback", _("Handed over to the built-in reasoner")

@@ -1,7 +1,6 @@
 """Decides what a run's next step is, and carries it out. Plain code: a reasoner only proposes."""
 
 import json
-from dataclasses import replace
 
 from django.conf import settings
 
@@ -12,6 +11,7 @@ from agents.core.model_turn import ModelTurn
 from agents.core.plan import PartState
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import EditState, OwnStep, RejectedDraft, result_of
+from agents.core.validator import MAX_REJECTED_ANSWERS
 from agents.loop import editing, settling
 from agents.loop.moves import ConfirmedAction, Move, storable
 from agents.models import Exchange, Outcome, Run, Step
@@ -19,8 +19,6 @@ from agents.reasoners import dispatch
 from agents.tools import registry
 from agents.tools.base import Call, Offer, Result
 from hrassist.system import generations, switches
-
-MAX_REJECTED_ANSWERS = 2
 
 
 @switches.read_once()
@@ -71,7 +69,8 @@ def _decide(pad: Scratchpad) -> Decision:
     if len(pad.steps) + 1 >= settings.MAX_STEPS:
         stopped = Result.say(Outcome.NOT_FOUND, "I reached my step limit before finishing. Try one question at a time.")
         return Decision("The step limit is reached: I report what the tools showed.", _from_tools(pad, stopped))
-    if pad.rejected_answers >= MAX_REJECTED_ANSWERS:
+    # A model's reasoner has its own last resort.
+    if pad.rejected_answers >= MAX_REJECTED_ANSWERS and not ModelTurn.of(pad.steps[-1]):
         return Decision("No draft passed the checks: I report what the tools showed.", _from_tools(pad))
     if edit := EditState.of(pad.steps[0]):
         return editing.decide(pad, edit)
@@ -105,17 +104,16 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
     """Validate a draft. It ends the run or, if rejected, is stored as a step so that the reasoner can try again."""
     step.agent, step.action = "validator", OwnStep.ANSWER
     step.action_input = {"outcome": draft.outcome}
-    draft, offers = _with_offers(draft, pad)
     problems = validator.problems(draft, pad)
     if not problems:
-        step.observation = "Checked: every figure, name and quote traces to an observation or to the question."
+        step.observation = "Checked: the answer rests on what the steps above showed, and each source was read."
         ending = answer.finish(storable(draft.text), draft.outcome, pad.sources, by_model=bool(ModelTurn.of(step)))
         card = _choose_card(draft, pad, step)
         offering = ((item.number, result_of(item)) for item in pad.steps)
         if numbers := [at for at, result in offering if result and result.choices and result.reply in draft.text]:
             step.data["choice_steps"] = numbers
-        if card and card.missing and ModelTurn.of(step) and not ending.citations:
-            ending.outcome = Outcome.CLARIFY
+        # Nobody confirms a paraphrase: an offer stands only beside its tool's own words.
+        offers = list({item.reply: item.offer for item in pad.results if item.offer and item.reply in draft.text}.values())
         return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad), card=card)
     # Employees can read observations, so the draft and what was wrong in it are kept in `data` alone.
     step.observation = f"Rejected: {validator.summary(problems)}."
@@ -126,20 +124,10 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
     return Move(step)
 
 
-def _with_offers(draft: Answer, pad: Scratchpad) -> tuple[Answer, list[Offer]]:
-    """Nobody confirms a paraphrase: an offer stands only beside its tool's own words, which are added if missing."""
-    offering = {result.reply: result.offer for result in pad.results if result.offer}
-    if pad.run.reasoner == Run.Reasoner.MODEL:
-        latest = {offer.action: reply for reply, offer in offering.items()}
-        missing = [reply for reply in latest.values() if reply not in draft.text]
-        draft = replace(draft, text="\n\n".join([draft.text, *missing]))
-    return draft, [offer for reply, offer in offering.items() if reply in draft.text]
-
-
 def _choose_card(draft: Answer, pad: Scratchpad, last: Step) -> Card | None:
-    """The latest card whose result is in the answer. A model rewords results, so with one it is just the latest."""
+    """The latest card whose result is in the answer."""
     for step in reversed(pad.steps):
-        if (result := result_of(step)) and result.card and (ModelTurn.of(last) or result.reply in draft.text):
+        if (result := result_of(step)) and result.card and result.reply in draft.text:
             last.data["card_step"] = step.number
             return result.card
     return None

@@ -8,13 +8,15 @@ from agents.core.scratchpad import Scratchpad
 from agents.core.steps import OwnStep
 from agents.models import Run
 from agents.reasoners.builtin import supervisor
-from agents.reasoners.model import calls, messages, reasoner
+from agents.reasoners.model import calls, reasoner
 from agents.reasoners.planning import planner
 from agents.tools import registry
-from agents.tools.base import Call, Result
+from agents.tools.base import Result
 from hrassist.ml.llm.replies import ModelFailure
 
 logger = logging.getLogger(__name__)
+# The agent that gives HR's approved answers.
+APPROVED = "approved"
 
 
 def decide(pad: Scratchpad) -> Decision:
@@ -24,24 +26,19 @@ def decide(pad: Scratchpad) -> Decision:
         return _fall_back(pad.run, "This is confidential, so the built-in reasoner takes over.", reason, Usage())
     if (plan := pad.plan) is None:
         return planner.decide(pad)
-    if not uses_model:
+    if not uses_model or _has_approved_answer(plan):
         return supervisor.decide(pad, plan)
     try:
-        return _fixed_reply(pad, plan) or reasoner.decide(pad, plan.parts)
+        return reasoner.decide(pad, plan)
     except ModelFailure as failure:
         logger.warning("Run %s goes to the built-in reasoner: %s", pad.run.pk, failure)
         thought = "The language model cannot answer now, so the built-in reasoner takes over."
         return _fall_back(pad.run, thought, str(failure), calls.usage_of(failure))
 
 
-def _fixed_reply(pad: Scratchpad, plan: Plan) -> Decision | None:
-    """The built-in reasoner's step, where the reply is one that no model may reword."""
-    is_off = all(part.tier == Tier.SURE and registry.switched_off(part.intents[0]) for part in plan.parts)
-    if not is_off or messages.own_steps(pad):
-        return None
-    # HR's message about what is switched off, unless the request turns out to be another agent's.
-    decision = supervisor.decide(pad, plan)
-    return None if isinstance(decision.action, Call) else decision
+def _has_approved_answer(plan: Plan) -> bool:
+    """No model may reword or pass over what HR approved."""
+    return any(part.tier == Tier.SURE and registry.agent_of(part.intents[0]) == APPROVED for part in plan.parts)
 
 
 def _fall_back(run: Run, thought: str, reason: str, usage: Usage) -> Decision:

@@ -11,7 +11,6 @@ from agents.core import metering
 from agents.core.decision import Usage
 from agents.core.scratchpad import Scratchpad
 from agents.reasoners.model import tokens, window
-from agents.tools import registry
 from hrassist.ml.llm.replies import ModelFailure, Reply, Spend
 
 MILLION = 1_000_000
@@ -29,10 +28,10 @@ def complete(pad: Scratchpad, messages: list[dict[str, Any]], tools: list[dict[s
 
     if cause := metering.limit_reached(pad.payer_id):
         raise ModelFailure(cause)
-    prompt = window.fit(messages, tools, _likely_tools(pad))
+    prompt = window.fit(messages, tools)
     started = time.perf_counter()
     try:
-        reply = client.complete(prompt.messages, prompt.tools)
+        reply = client.complete(prompt.as_sent(), tools)
     except ModelFailure as failure:
         usage = replace(usage_of(failure), model_ms=_ms_since(started), trimmed=prompt.trimmed)
         raise FailedCall(failure, usage) from None
@@ -62,12 +61,6 @@ def _priced(spend: Spend) -> Usage:
         + spend.output_tokens * Decimal(str(settings.MODEL_OUTPUT_PRICE))
     )
     return Usage(spend.model_calls, spend.input_tokens, spend.output_tokens, cached, cost=cost / MILLION)
-
-
-def _likely_tools(pad: Scratchpad) -> set[str]:
-    """The tools of the agents that the message was routed to."""
-    routed = {registry.agent_of(part.intents[0]) for part in (pad.plan.parts if pad.plan else ())}
-    return {tool.name for agent in registry.AGENTS if agent.name in routed for tool in agent.tools}
 
 
 def _ms_since(started: float) -> int:

@@ -1,4 +1,7 @@
-"""The messages for a model call, rebuilt from stored runs and steps."""
+"""The messages for a model call, rebuilt from stored runs and steps.
+
+Two keys are for `window` alone: `is_history` on earlier turns, and `is_search` on a search's passages.
+"""
 
 import json
 import re
@@ -13,24 +16,29 @@ from django.utils import timezone
 
 from agents.core.answer import CITATION_MARK
 from agents.core.model_turn import ModelTurn
+from agents.core.plan import Plan
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import OwnStep, RejectedDraft
 from agents.models import Outcome, Step
-from agents.reasoners.model.schemas import FINAL_ANSWER, THOUGHT
-from agents.tools.base import Agent
+from agents.reasoners.model import prefetch, steps
+from agents.reasoners.model.schemas import THOUGHT
+from agents.tools import registry
+from agents.tools.base import OPEN_CARD, Agent
 from hrassist.employees.access import Viewer
 from hrassist.employees.fields import Field, fields
+from hrassist.schedule.leave import kinds
 from hrassist.schedule.worktime.preferences import language_of
 
 Message = dict[str, Any]
 TAG = re.compile(r"<(?=\s*/?\s*(?:message|data)\b|\|)", re.IGNORECASE)
 
 
-def build(pad: Scratchpad, agents: Sequence[Agent]) -> list[Message]:
+def build(pad: Scratchpad, plan: Plan, agents: Sequence[Agent]) -> list[Message]:
     return [
         {"role": "system", "content": _system(pad.viewer, agents)},
         *_history(pad),
         {"role": "user", "content": fenced("message", pad.run.text)},
+        *_fetched(pad, plan),
         *_work(pad),
     ]
 
@@ -40,15 +48,6 @@ def fenced(tag: str, text: str) -> str:
     return f"<{tag}>{TAG.sub('‹', text)}</{tag}>"
 
 
-def own_steps(pad: Scratchpad) -> list[Step]:
-    """The steps that this reasoner decided. Those that came from one reply share a `turn`."""
-    return [step for step in pad.steps if ModelTurn.of(step)]
-
-
-def turn_of(step: Step) -> int | None:
-    return state.turn if (state := ModelTurn.of(step)) else None
-
-
 @cache
 def prompt(name: str) -> Template:
     return Template(resources.files("agents.reasoners.model").joinpath("prompts", f"{name}.md").read_text("utf-8"))
@@ -56,7 +55,7 @@ def prompt(name: str) -> Template:
 
 def _system(viewer: Viewer, agents: Sequence[Agent]) -> str:
     """The system prompt. What changes least comes first, for providers that cache a prompt's beginning."""
-    personas = "\n".join(f"- {agent.name}: {agent.persona}" for agent in agents if agent.tools)
+    personas = "\n".join(f"- {agent.name} ({', '.join(_tool_names(agent))}): {agent.persona}" for agent in agents)
     context = prompt("context").substitute(
         fields=", ".join(map(_field, fields().values())),
         today=f"{timezone.localdate():%A %Y-%m-%d}",
@@ -66,6 +65,10 @@ def _system(viewer: Viewer, agents: Sequence[Agent]) -> str:
     return f"{prompt('system').substitute(personas=personas)}\n{context}"
 
 
+def _tool_names(agent: Agent) -> list[str]:
+    return [tool.name for tool in agent.tools if tool.is_for_model]
+
+
 def _field(field: Field) -> str:
     says_more = field.header and field.header.lower().replace(" ", "_") != field.key
     notes = [_json(field.header)] * bool(says_more) + [field.unit] * bool(field.unit)
@@ -73,11 +76,11 @@ def _field(field: Field) -> str:
 
 
 def _asker(viewer: Viewer) -> str:
-    role = {"is_hr": viewer.is_reviewer, **({"hr_only_for": str(viewer.limit)} if viewer.limit else {})}
+    role: dict[str, Any] = {"is_hr": viewer.is_reviewer} | ({"hr_only_for": str(viewer.limit)} if viewer.limit else {})
     if (employee := viewer.employee) is None:
         return _json({"has_record": False, **role})
-    is_manager = employee.has_reports
-    return _json({"name": employee.name, "id": employee.employee_id, **role, "is_manager": is_manager})
+    role |= {"is_manager": employee.has_reports, "leave_kinds": [kind.label for kind in kinds.offered_to(employee)]}
+    return _json({"name": employee.name, "id": employee.employee_id, **role})
 
 
 def _language(viewer: Viewer) -> str:
@@ -89,25 +92,43 @@ def _history(pad: Scratchpad) -> Iterator[Message]:
     for run in pad.earlier_runs:
         # What the screen kept from the model must not reach it a turn later.
         if run.outcome != Outcome.ESCALATED and not run.is_private:
-            yield {"role": "user", "content": fenced("message", run.text)}
+            yield {"role": "user", "content": fenced("message", run.text), "is_history": True}
             # Its source numbers would point at this run's sources.
-            yield {"role": "assistant", "content": CITATION_MARK.sub("", run.answer)}
+            yield {"role": "assistant", "content": CITATION_MARK.sub("", run.answer), "is_history": True}
+
+
+def _fetched(pad: Scratchpad, plan: Plan) -> Iterator[Message]:
+    """As data, not as tool calls: some providers refuse a call that their model did not make."""
+    notes = [
+        f"Candidate {name}, {registry.agent_of(item.intent)} agent: {item.label}. {item.preview}".strip()
+        for name, (_, item) in prefetch.candidates(plan).items()
+    ]
+    for tool, values in plan.earlier.get(OPEN_CARD, {}).items():
+        filled = {name: value for name, value in values.items() if value}
+        notes.append(f"The last turn's card, with any edits: {tool} {_json(filled)}")
+    if notes:
+        yield {"role": "user", "content": fenced("data", "\n".join(notes))}
+    for step in steps.fetched(pad):
+        yield {"role": "user", **_observation(step, pad)}
 
 
 def _work(pad: Scratchpad) -> Iterator[Message]:
-    for _, turn in groupby(own_steps(pad), key=turn_of):
-        steps = list(turn)
-        carried = state.carried if (state := ModelTurn.of(steps[0])) else {}
-        yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in steps], "carried": carried}
-        for step in steps:
-            yield {"role": "tool", "tool_call_id": _call_id(step), "content": _observation(step)}
+    for _, group in groupby(steps.chosen(pad), key=steps.turn_of):
+        turn = list(group)
+        if turn[0].action == OwnStep.ANSWER:
+            rejected = RejectedDraft.model_validate(turn[0].data)
+            problems = "\n".join(f"- {problem}" for problem in rejected.problems)
+            yield {"role": "assistant", "content": rejected.draft or "…"}
+            yield {"role": "user", "content": prompt("rejected").substitute(problems=fenced("data", problems))}
+            continue
+        carried = state.carried if (state := ModelTurn.of(turn[0])) else {}
+        yield {"role": "assistant", "content": "", "tool_calls": [_call(step) for step in turn], "carried": carried}
+        for step in turn:
+            yield {"role": "tool", "tool_call_id": _call_id(step), **_observation(step, pad)}
 
 
 def _call(step: Step) -> dict[str, Any]:
-    name, arguments = step.action, step.action_input
-    if step.action == OwnStep.ANSWER:
-        name, arguments = FINAL_ANSWER, {"text": RejectedDraft.model_validate(step.data).draft, **arguments}
-    function = {"name": name, "arguments": _json({THOUGHT: step.thought, **arguments})}
+    function = {"name": step.action, "arguments": _json({THOUGHT: step.thought, **step.action_input})}
     return {"id": _call_id(step), "type": "function", "function": function}
 
 
@@ -116,11 +137,11 @@ def _call_id(step: Step) -> str:
     return f"call{step.number:05}"
 
 
-def _observation(step: Step) -> str:
-    if step.action != OwnStep.ANSWER:
-        return fenced("data", step.observation)
-    problems = RejectedDraft.model_validate(step.data).problems
-    return prompt("rejected").substitute(problems="\n".join(f"- {problem}" for problem in problems))
+def _observation(step: Step, pad: Scratchpad) -> Message:
+    result = steps.worded(pad).get(step.number)
+    # The observation of an offer of choices leaves out their previews.
+    text = f"{{R{step.number}}}: {result.reply if result.choices else step.observation}" if result else step.observation
+    return {"content": fenced("data", text), "is_search": steps.is_search(step)}
 
 
 def _json(value: Any) -> str:

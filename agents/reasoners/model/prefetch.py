@@ -1,55 +1,88 @@
-"""Calls made without asking the model: the likely ones first, and another agent's at a dead end.
+"""What is fetched before the model is asked: the results of the ranker's best candidates, and passages.
 
-With the right observation already in hand, most questions need one model call.
+With those in hand, most questions need one call to the model. They only add to what it can ask for.
 """
 
-from agents.core.plan import PlannedPart, Tier
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.conf import settings
+
+from agents.core.candidates import Candidate
+from agents.core.decision import Decision, Note
+from agents.core.model_turn import ModelTurn
+from agents.core.plan import Plan, PlannedPart, Tier
 from agents.core.scratchpad import Scratchpad
-from agents.reasoners.planning.planner import MAX_PARTS, request_for
-from agents.reasoners.planning.ranker import POLICY
-from agents.tools import registry
-from agents.tools.base import Call
+from agents.core.steps import OwnStep, result_of
+from agents.models import Outcome, Step
+from agents.reasoners.model import steps
+from agents.reasoners.planning import planner
+from agents.reasoners.planning.ranker import POLICY, WORTH_OFFERING
+from agents.tools import registry, switched
+from agents.tools.base import Call, Result
 
 SEARCH = "search_policies"
+Move = tuple[str, Call | Note]
 
 
-def likely(pad: Scratchpad, parts: list[PlannedPart]) -> list[tuple[str, Call]]:
-    """The calls that the plan makes likely, each with its thought."""
-    calls = []
-    for index, part in enumerate(parts[:MAX_PARTS]):
-        intent, is_sure = (part.intents or [POLICY])[0], part.tier == Tier.SURE
-        # What a follow-up leans on is for the model to work out, and a doubtful guess would read records for nothing.
-        first = _first_call(pad, part, intent) if intent != POLICY and is_sure and not part.leans else None
-        calls += [first] if first else []
-        if intent in (POLICY, "eligible") or not is_sure:
-            before = [other.text for other in parts[:index]] or [
-                run.text for run in pad.earlier_runs[-1:] if not run.is_private
-            ]
-            question = " ".join([*before[-1:], part.text]) if part.leans else part.text
-            calls.append(("I fetch the passages most likely to bear on this.", Call(SEARCH, {"question": question})))
-    return calls
+class Listed(NamedTuple):
+    part: PlannedPart
+    candidate: Candidate
 
 
-def another_agent(pad: Scratchpad, parts: list[PlannedPart]) -> tuple[str, Call] | None:
-    """A planned agent that has not been tried, for when the model is about to give up."""
-    tried = {step.agent for step in pad.steps}
-    for part in parts[:MAX_PARTS]:
-        for intent in part.intents:
-            if registry.agent_of(intent) not in tried and not part.leans and (first := _first_call(pad, part, intent)):
-                return (
-                    f"Nothing has answered yet, so I try the {registry.agent_of(intent)} agent.",
-                    first[1],
-                )
+def candidates(plan: Plan) -> dict[str, Listed]:
+    """By the name that the model knows each under. Passages have their own numbers, and small talk needs no help."""
+    found = [
+        Listed(part, candidate)
+        for part in plan.parts
+        for candidate in part.candidates
+        if candidate.odds >= WORTH_OFFERING and candidate.intent not in (POLICY, *planner.CHATTER)
+    ]
+    return {f"C{number}": item for number, item in enumerate(found, 1)}
+
+
+def made_for(name: str, pad: Scratchpad) -> list[Step]:
+    return [step for step in steps.fetched(pad) if (state := ModelTurn.of(step)) and state.fetched_for == name]
+
+
+def decide(pad: Scratchpad, plan: Plan) -> Decision | None:
+    """The next thing to fetch, if any. Half of a run's steps are left to the model."""
+    if steps.chosen(pad) or len(pad.steps) >= settings.MAX_STEPS // 2:
+        return None
+    for name, move in _moves(pad, plan):
+        if move:
+            return Decision(*move, ModelTurn(turn=len(pad.steps) + 1, is_prefetched=True, fetched_for=name))
     return None
 
 
-def _first_call(pad: Scratchpad, part: PlannedPart, intent: str) -> tuple[str, Call] | None:
-    # What is put to the employee for a yes is never made on a guess.
-    if any(agent.actions for agent in registry.AGENTS if agent.name == registry.agent_of(intent)):
+def _moves(pad: Scratchpad, plan: Plan) -> Iterator[tuple[str, Move | None]]:
+    listed = candidates(plan)
+    for number, part in enumerate(plan.parts[: planner.MAX_PARTS], 1):
+        # A candidate with a preview would do more than read, and that is never done on a guess.
+        reading = [name for name, item in listed.items() if item.part is part and not item.candidate.preview]
+        for name in reading:
+            yield name, _next_move(pad, plan, listed[name], made_for(name, pad))
+        outcomes = {result.outcome for name in reading for step in made_for(name, pad) if (result := result_of(step))}
+        is_settled = part.tier == Tier.SURE and Outcome.NOT_FOUND not in outcomes
+        is_likely = any(item.intent == POLICY and item.odds >= WORTH_OFFERING for item in part.candidates)
+        if (is_likely or not is_settled) and not made_for(name := f"part {number}", pad):
+            search = Call(SEARCH, {"question": f"{part.before} {part.text}".strip()})
+            yield name, ("I fetch the passages most likely to bear on this.", search)
+
+
+def _next_move(pad: Scratchpad, plan: Plan, listed: Listed, made: list[Step]) -> Move | None:
+    results = [result for step in made if (result := result_of(step))]
+    if made and (results[-1].outcome != Outcome.ANSWERED or made[-1].action == OwnStep.REPLY):
         return None
-    move = registry.intents()[intent].next_action(
-        request_for(pad.viewer, part, {}, [item.intent for item in part.candidates].index(intent)), []
-    )
-    if move is None or not isinstance(move[1], Call):
+    part, name = listed.part, listed.candidate.intent
+    request = planner.request_for(pad.viewer, part, plan.earlier, part.candidates.index(listed.candidate))
+    if name not in registry.intents() or not (move := registry.intents()[name].next_action(request, results)):
         return None
-    return (move[0], move[1]) if registry.tools()[move[1].tool].is_for_model else None
+    thought, action = move
+    if switch := registry.switched_off(action.tool if isinstance(action, Call) else name):
+        thought, action = switched.THOUGHT, switched.reply(switch)
+    if not isinstance(action, Result):
+        return thought, action
+    # Whether the message asks for something forbidden is for the model to say.
+    is_refusal = action.outcome == Outcome.DENIED
+    return None if is_refusal else (thought, Note(registry.agent_of(name), OwnStep.REPLY, {}, action))

@@ -6,7 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from agents.core.steps import OwnStep
 from agents.models import Outcome
+from agents.reasoners.model.choices import OfferChoices
+from agents.reasoners.model.routing import OpenTools
 from agents.tools.base import Agent
 
 THOUGHT = "thought"
@@ -18,6 +21,8 @@ OMITTED = {"title", "default", "$defs", *LIMITS, *BOUNDS}
 
 
 class FinalAnswer(BaseModel):
+    """Reply to the employee. Call it alone, and last."""
+
     text: str
     outcome: Outcome = Outcome.ANSWERED
 
@@ -25,19 +30,19 @@ class FinalAnswer(BaseModel):
 def tool_schemas(agents: Sequence[Agent]) -> list[dict[str, Any]]:
     tools = [tool for agent in agents for tool in agent.tools if tool.is_for_model]
     schemas = [function(tool.name, tool.description, tool.arguments, tool.hidden) for tool in tools]
-    return [*schemas, function(FINAL_ANSWER, "Reply to the employee. Call it alone, and last.", FinalAnswer)]
+    own = {OwnStep.OPEN_TOOLS.value: OpenTools, OwnStep.OFFER.value: OfferChoices, FINAL_ANSWER: FinalAnswer}
+    return [*schemas, *(function(name, kind.__doc__ or "", kind) for name, kind in own.items())]
 
 
 @cache
 def function(name: str, description: str, arguments: type[BaseModel], hidden: tuple[str, ...] = ()) -> dict[str, Any]:
     schema = arguments.model_json_schema()
     parameters = compact(schema, schema.get("$defs", {}))
-    # First, so that the model gives its reason before it chooses the arguments.
-    parameters["properties"] = {
-        THOUGHT: {"type": "string"},
-        **{key: item for key, item in parameters["properties"].items() if key not in hidden},
-    }
-    parameters["required"] = [THOUGHT, *parameters.get("required", [])]
+    parameters.pop("description", None)
+    # First, so that the model gives its reason before it chooses the arguments. An answer needs none.
+    thought = {} if arguments is FinalAnswer else {THOUGHT: {"type": "string"}}
+    parameters["properties"] = thought | {key: item for key, item in parameters["properties"].items() if key not in hidden}
+    parameters["required"] = [*thought, *parameters.get("required", [])]
     described = {"name": name, "description": " ".join(description.split()), "parameters": parameters}
     return {"type": "function", "function": described}
 

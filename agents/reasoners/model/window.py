@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
 
 from agents.reasoners.model import tokens
-from agents.reasoners.model.prefetch import SEARCH
-from agents.reasoners.model.schemas import FINAL_ANSWER
 from hrassist.ml.llm.replies import ModelFailure
 
 Message = dict[str, Any]
@@ -17,7 +15,6 @@ Schema = dict[str, Any]
 
 OPEN, CLOSE = "<data>", "</data>"
 NEXT_PASSAGE = re.compile(r"\n\n(?=\[\d+\] )")
-FEW_PASSAGES = 3
 SHORTEST_OBSERVATION = 300
 CUT = "\n(Cut short: the rest is not shown, so this is incomplete.)"
 
@@ -26,22 +23,21 @@ class Prompt:
     """Each way of trimming is a generator that makes one cut at a time, and names it."""
 
     def __init__(self, messages: list[Message], tools: list[Schema]) -> None:
-        self.messages, self.tools = [dict(message) for message in messages], list(tools)
+        self.messages = [dict(message) for message in messages]
         self.size = tokens.in_prompt(messages, tools)
         self.trimmed = ""
-        self._called = {call["id"]: _name(call) for message in messages for call in message.get("tool_calls", ())}
 
     def drop_history(self) -> Iterator[str]:
-        while len(asked := [at for at, message in enumerate(self.messages) if message["role"] == "user"]) > 1:
-            self.size -= tokens.in_prompt(self.messages[asked[0] : asked[1]], [])
-            del self.messages[asked[0] : asked[1]]
+        while turn := [at for at, message in enumerate(self.messages) if message.get("is_history")][:2]:
+            self.size -= tokens.in_prompt(self.messages[turn[0] : turn[-1] + 1], [])
+            del self.messages[turn[0] : turn[-1] + 1]
             yield "earlier turns left out"
 
-    def drop_passages(self, keep: int) -> Iterator[str]:
-        searches = [message for message in self._observations() if self._called.get(message["tool_call_id"]) == SEARCH]
+    def drop_passages(self) -> Iterator[str]:
+        searches = [message for message in self._observations() if message.get("is_search")]
         while searches:
             longest = max(searches, key=lambda message: len(_passages(message)))
-            if len(passages := _passages(longest)) <= keep:
+            if len(passages := _passages(longest)) <= 1:
                 return
             self._rewrite(longest, "\n\n".join(passages[:-1]))
             yield "passages left out"
@@ -55,16 +51,19 @@ class Prompt:
             self._rewrite(longest, _start_of(text, len(text) * 3 // 4) + CUT)
             yield "observations shortened" if is_first_cut else ""
 
-    def drop_tools(self, needed: Collection[str]) -> Iterator[str]:
-        kept = {SEARCH, FINAL_ANSWER, *self._called.values(), *needed}
-        for tool in sorted(self.tools, key=tokens.in_tool, reverse=True):
-            if _name(tool) not in kept and len(self.tools) > 1:
-                self.tools.remove(tool)
-                self.size -= tokens.in_tool(tool)
-                yield "tools left out"
+    def as_sent(self) -> list[Message]:
+        """Without the keys that are only for trimming, and never two user turns in a row: some chat templates insist."""
+        sent: list[Message] = []
+        for message in self.messages:
+            if sent and sent[-1]["role"] == message["role"] == "user":
+                sent[-1]["content"] += f"\n{message['content']}"
+            else:
+                sent.append({key: value for key, value in message.items() if key not in ("is_history", "is_search")})
+        return sent
 
     def _observations(self) -> list[Message]:
-        return [item for item in self.messages if item["role"] == "tool" and item["content"].startswith(OPEN)]
+        """Only a tool's results: a check must see its sources whole."""
+        return [message for message in self.messages if "is_search" in message]
 
     def _rewrite(self, message: Message, text: str) -> None:
         self.size -= tokens.in_message(message)
@@ -77,16 +76,12 @@ def room() -> int:
     return int(settings.MODEL_CONTEXT_TOKENS - min(settings.MODEL_CONTEXT_TOKENS // 8, settings.MODEL_MAX_REPLY_TOKENS))
 
 
-def fit(messages: list[Message], tools: list[Schema], likely_tools: Collection[str] = ()) -> Prompt:
-    """The instructions, the question and every call with its result stay. Raises `ModelFailure` if they cannot."""
+def fit(messages: list[Message], tools: list[Schema]) -> Prompt:
+    """The instructions, tools, question and every call with its result stay. Raises `ModelFailure` if they cannot."""
     prompt, limit = Prompt(messages, tools), room()
     if (before := prompt.size) <= limit:
         return prompt
-    stages = [prompt.drop_history()]
-    # In a small window, tools that the question has no use for would crowd out the passages that answer it.
-    if tokens.in_prompt([], tools) > limit // 3:
-        stages += [prompt.drop_passages(keep=FEW_PASSAGES), prompt.drop_tools(likely_tools)]
-    stages += [prompt.drop_passages(keep=1), prompt.shorten_observations(), prompt.drop_tools(())]
+    stages = [prompt.drop_history(), prompt.drop_passages(), prompt.shorten_observations()]
     cuts: Counter[str] = Counter()
     for cut in (cut for stage in stages for cut in stage):
         cuts[cut] += 1
@@ -98,10 +93,6 @@ def fit(messages: list[Message], tools: list[Schema], likely_tools: Collection[s
         f"The question and instructions do not fit the model's window of {settings.MODEL_CONTEXT_TOKENS:,} tokens "
         "(HRASSIST_MODEL_CONTEXT_TOKENS)."
     )
-
-
-def _name(tool: Schema) -> str:
-    return str(tool["function"]["name"])
 
 
 def _inside(message: Message) -> str:
