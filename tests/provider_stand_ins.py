@@ -16,7 +16,7 @@ import pytest
 
 KEY = "sk-stand-in-not-a-secret"
 MODEL = "orchid-2"
-QUESTION, ANSWER = "What is 6 times 7?", "That makes 42."
+QUESTION, ANSWER = "What is 6 times 7?", "6 × 7 = **42**"
 
 
 def think(prompt):
@@ -27,7 +27,7 @@ def think(prompt):
     if word or "one word: ready" in prompt:
         return word[1] if word else "ready"
     if "I multiply." in prompt:
-        return "final_answer", {"thought": "I can answer.", "text": ANSWER}
+        return "final_answer", {"text": re.findall(r"<data>(\{R\d+\}):", prompt)[-1]}
     return "calculate", {"thought": "I multiply.", "expression": "6 * 7"}
 
 

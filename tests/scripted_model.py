@@ -1,6 +1,7 @@
 """A model server on loopback that plays queued replies, and the guard that keeps tests away from any other."""
 
 import json
+import re
 import threading
 import uuid
 from collections import deque
@@ -52,12 +53,40 @@ def calls(*tool_calls, content=None):
 
 
 def final(text, outcome="answered"):
-    return calls(call("final_answer", "I can answer.", text=text, outcome=outcome))
+    return calls(raw_call("final_answer", json.dumps({"text": text, "outcome": outcome})))
+
+
+def references(request):
+    """Of the results that the request shows, in order."""
+    return re.findall(r"<data>(\{R\d+\}):", json.dumps(request.body))
+
+
+def show(text="{R}", outcome="answered"):
+    """An answer in which `{R}` refers to the latest result."""
+    return lambda request: final(text.replace("{R}", references(request)[-1]), outcome)
 
 
 def own_manager():
     """A script reads its own facts: whether they are fetched ahead turns on odds that vary a little by processor."""
     return calls(call("query_records", query={"people": ["me"], "fields": ["manager"]}))
+
+
+def checked(request):
+    """What a request to check claims holds, or None for any other request."""
+    content = request.body.get("messages", [{}])[-1].get("content") or ""
+    is_check = content.startswith('<data>{"sources"')
+    return json.loads(content.removeprefix("<data>").removesuffix("</data>")) if is_check else None
+
+
+def believing(*texts):
+    """A check that passes the statements with these texts or, given none, every statement."""
+
+    def verdicts(request):
+        statements = checked(request)["statements"]
+        passes = {item["number"]: not texts or item["text"] in texts for item in statements}
+        return completion("\n".join(f"{at}: {'yes' if ok else 'no, it does not say so'}" for at, ok in passes.items()))
+
+    return verdicts
 
 
 def error(status, message="It went wrong.", code=None):
@@ -69,6 +98,8 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies, self.requests, self.unscripted = deque(), [], 0
+        # Requests to check claims are kept apart, and each gets this response.
+        self.checks, self.checker = [], believing()
         self.stopping = threading.Event()
 
     def script(self, *replies):
@@ -81,15 +112,17 @@ class ScriptedModel(ThreadingHTTPServer):
 
     @property
     def sent(self):
-        return json.dumps([request.body for request in self.requests], ensure_ascii=False)
+        return json.dumps([request.body for request in (*self.requests, *self.checks)], ensure_ascii=False)
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = SimpleNamespace(path=self.path, headers=self.headers, body=body)
-        self.server.requests.append(request)
-        if self.server.replies:
+        (self.server.checks if checked(request) else self.server.requests).append(request)
+        if checked(request):
+            reply = self.server.checker
+        elif self.server.replies:
             reply = self.server.replies.popleft()
         else:
             self.server.unscripted += 1

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
+from agents.core.model_turn import ModelTurn
 from agents.core.steps import result_of
 from agents.models import Outcome, Run
 from agents.tools.charts import Chart, Series
@@ -18,7 +19,8 @@ def render_charts(run: Run) -> str:
     charts: list[Chart] = []
     for step in run.steps.all():
         if (result := result_of(step)) and (chart := result.chart) and chart not in charts:
-            charts.append(chart)
+            # What was fetched ahead for a model may have had nothing to do with the question.
+            charts += [chart] if not ModelTurn.of(step) or result.reply in run.answer else []
     return "".join(
         render_to_string("chat/chart.html", {"title": chart.title, "series": map(_laid_out, chart.series)})
         for chart in charts[-MAX_CHARTS:]

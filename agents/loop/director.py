@@ -56,6 +56,8 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
         case Note(agent=agent, action=name, arguments=arguments, result=result):
             step.agent = agent
     step.action, step.action_input = storable(name)[:60], storable(arguments)
+    if isinstance(decision.state, ModelTurn) and decision.state.is_prefetched:
+        return Move.fetching(step, result)
     is_trial = isinstance(decision.state, PartState) and decision.state.is_trial
     return Move.trying(step, result) if is_trial else Move.observing(step, result)
 
@@ -113,7 +115,9 @@ def _conclude(pad: Scratchpad, step: Step, draft: Answer) -> Move:
         if numbers := [at for at, result in offering if result and result.choices and result.reply in draft.text]:
             step.data["choice_steps"] = numbers
         # Nobody confirms a paraphrase: an offer stands only beside its tool's own words.
-        offers = list({item.reply: item.offer for item in pad.results if item.offer and item.reply in draft.text}.values())
+        offers = list(
+            {item.reply: item.offer for item in pad.results if item.offer and item.reply in draft.text}.values()
+        )
         return Move(step, ending=ending, offers=offers or _offers_of_help(ending, pad), card=card)
     # Employees can read observations, so the draft and what was wrong in it are kept in `data` alone.
     step.observation = f"Rejected: {validator.summary(problems)}."

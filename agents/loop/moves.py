@@ -49,6 +49,13 @@ class Move:
         move.events = [(event, details) for event, details in move.events if not event.endswith(".refused")]
         return move
 
+    @classmethod
+    def fetching(cls, step: Step, result: Result) -> "Move":
+        """For a language model, on a guess. Only its own call may do, propose or be refused anything."""
+        if result.effects or result.offer or result.outcome == Outcome.DENIED:
+            result = Result(outcome=Outcome.NOT_FOUND, observation="This is not fetched ahead. Call its tool if needed.")
+        return cls.observing(step, result)
+
     @property
     def changes(self) -> dict[str, object]:
         """The fields of the run that this step changes."""

@@ -18,7 +18,7 @@ STORED = [
     (PartState, {"part": 0, "intent": "policy"}),
     (ApprovedState, {"part": 1, "answer": 7, "on": "2026-03-02"}),
     (ModelTurn, {"turn": 3, "is_opening": True, "waiting": [{"name": "calculate", "arguments": "{}"}]}),
-    (ModelTurn, {"turn": 5, "is_retry": True, "memory": {"intent": "policy"}}),
+    (ModelTurn, {"turn": 5, "is_last_draft": True, "memory": {"intent": "policy"}}),
     (SkillState, {"skill": 3, "place": 0, "chosen": SKILL}),
     (SkillState, {"skill": 3, "memory": {"asked_back": False}}),
     (ProposalState, {"proposals": ["a1"], "memory": {}}),

@@ -84,7 +84,7 @@ class SlowModel(scripted_model.ScriptedModel):
 
 def _slow_answer(request):
     time.sleep(MODEL_SECONDS)
-    shown = " ".join(str(message["content"]) for message in request.body["messages"] if message["role"] == "tool")
+    shown = " ".join(str(message["content"]) for message in request.body["messages"] if message["role"] != "system")
     return scripted_model.final("This passage covers it [1]." if "[1]" in shown else "I have looked that up.")
 
 

@@ -29,8 +29,10 @@ def offer(given: OfferChoices, pad: Scratchpad, plan: Plan) -> Note:
     listed = prefetch.candidates(plan)
     known = {str(number): _passage(number, source) for number, source in enumerate(pad.sources, 1)}
     for name, item in listed.items():
-        if item.candidate.preview or (made := prefetch.made_for(name, pad)):
-            known[name] = (item.candidate, None if item.candidate.preview else result_of(made[-1]))
+        made = prefetch.made_for(name, pad)
+        result = result_of(made[-1]) if made else None
+        if item.candidate.preview or (result and result.reply):
+            known[name] = (item.candidate, result)
     if not names or not set(names) <= known.keys():
         raise Refusal(f"The options are: {', '.join(known) or 'none'}.")
     part = next((listed[name].part for name in names if name in listed), plan.parts[0])

@@ -23,7 +23,9 @@ CITATION_LIST = re.compile(r"[\[【](\d{1,4}(?:, ?\d{1,4})*)[\]】](?!\()")
 # A claim ends with its marks, or with its paragraph.
 CLAIM = re.compile(rf".+?(?:(?:{CITATION_MARK.pattern} ?)+[.,;:!?]?|\n\s*\n|\Z)", re.DOTALL)
 LIST_NUMBER = re.compile(r"^ *[1-9][.)] ", re.MULTILINE)
-QUOTATION = re.compile(r'"[^"\n]*"|“[^“”\n]*”|„[^„“”"\n]*[“”"]|«[^«»\n]*»|»[^«»\n]*«|「[^「」\n]*」|^ *>.+', re.MULTILINE)
+QUOTATION = re.compile(
+    r'"[^"\n]*"|“[^“”\n]*”|„[^„“”"\n]*[“”"]|«[^«»\n]*»|»[^«»\n]*«|「[^「」\n]*」|^ *>.+', re.MULTILINE
+)
 # Anything shorter in quotation marks is a term.
 LEAST_QUOTED_WORDS = 4
 ADDRESS = re.compile(
@@ -85,7 +87,8 @@ class Draft:
         passages = [f" {words.fold(as_source(item))} " for item in self.passages.values()]
         for quoted in (text for piece in self.prose for text in QUOTATION.findall(CITATION_MARK.sub("", piece))):
             is_whole = any(f" {words.fold(quoted)} " in passage for passage in passages)
-            if len(words.keys(quoted)) >= LEAST_QUOTED_WORDS and not is_whole:
+            is_term = len(words.keys(quoted)) < LEAST_QUOTED_WORDS and not re.search(r"^ *>|…|\.\.", quoted)
+            if not is_term and not is_whole:
                 yield Problem("a quotation is not, unbroken, in a passage that is cited", quoted)
 
     def _cited(self, text: str) -> dict[int, Citation]:

@@ -19,7 +19,7 @@ from agents.reasoners.model import steps
 from agents.reasoners.planning import planner
 from agents.reasoners.planning.ranker import POLICY, WORTH_OFFERING
 from agents.tools import registry, switched
-from agents.tools.base import Call, Result
+from agents.tools.base import Call
 
 SEARCH = "search_policies"
 Move = tuple[str, Call | Note]
@@ -81,8 +81,4 @@ def _next_move(pad: Scratchpad, plan: Plan, listed: Listed, made: list[Step]) ->
     thought, action = move
     if switch := registry.switched_off(action.tool if isinstance(action, Call) else name):
         thought, action = switched.THOUGHT, switched.reply(switch)
-    if not isinstance(action, Result):
-        return thought, action
-    # Whether the message asks for something forbidden is for the model to say.
-    is_refusal = action.outcome == Outcome.DENIED
-    return None if is_refusal else (thought, Note(registry.agent_of(name), OwnStep.REPLY, {}, action))
+    return thought, action if isinstance(action, Call) else Note(registry.agent_of(name), OwnStep.REPLY, {}, action)

@@ -29,9 +29,7 @@ def in_use() -> list[Agent]:
 
 
 def opened(agents: list[Agent], pad: Scratchpad, plan: Plan) -> list[Agent]:
-    """The likely agents are open from the start, which spares a call. Without the request reader, all are."""
-    if not any(part.understood.labels for part in plan.parts):
-        return agents
+    """The likely agents are open from the start, which spares a call."""
     likely = [label for part in plan.parts for label, odds in part.understood.labels.items() if odds >= WORTH_OFFERING]
     likely += [item.intent for part in plan.parts for item in part.candidates if item.odds >= WORTH_OFFERING]
     names = {*ALWAYS_OPEN, *map(registry.agent_of, likely)}

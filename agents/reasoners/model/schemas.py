@@ -41,7 +41,9 @@ def function(name: str, description: str, arguments: type[BaseModel], hidden: tu
     parameters.pop("description", None)
     # First, so that the model gives its reason before it chooses the arguments. An answer needs none.
     thought = {} if arguments is FinalAnswer else {THOUGHT: {"type": "string"}}
-    parameters["properties"] = thought | {key: item for key, item in parameters["properties"].items() if key not in hidden}
+    parameters["properties"] = thought | {
+        key: item for key, item in parameters["properties"].items() if key not in hidden
+    }
     parameters["required"] = [*thought, *parameters.get("required", [])]
     described = {"name": name, "description": " ".join(description.split()), "parameters": parameters}
     return {"type": "function", "function": described}

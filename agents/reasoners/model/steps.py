@@ -3,7 +3,7 @@
 from agents.core.model_turn import ModelTurn
 from agents.core.scratchpad import Scratchpad
 from agents.core.steps import result_of
-from agents.models import Step
+from agents.models import Outcome, Step
 from agents.tools import registry
 from agents.tools.base import Result
 
@@ -43,4 +43,11 @@ def always_shown(pad: Scratchpad) -> dict[int, Result]:
     own = [step for step in chosen(pad) if step.number in results]
     latest = {step.action: step.number for step in own if awaits_employee(results[step.number])}
     kept = {*latest.values(), *(step.number for step in own if (item := results[step.number]).effects or item.notice)}
+    # That something could not be done is code's to say, too.
+    if own and results[own[-1].number].outcome != Outcome.ANSWERED and _can_act(own[-1].agent):
+        kept.add(own[-1].number)
     return {number: results[number] for number in sorted(kept)}
+
+
+def _can_act(name: str) -> bool:
+    return any(agent.actions for agent in registry.AGENTS if agent.name == name)

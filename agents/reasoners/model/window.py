@@ -52,7 +52,7 @@ class Prompt:
             yield "observations shortened" if is_first_cut else ""
 
     def as_sent(self) -> list[Message]:
-        """Without the keys that are only for trimming, and never two user turns in a row: some chat templates insist."""
+        """Without the keys for trimming, and never two user turns in a row: some chat templates insist."""
         sent: list[Message] = []
         for message in self.messages:
             if sent and sent[-1]["role"] == message["role"] == "user":

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from agents.reasoners.model import routing
 from agents.services import ask
 from hrassist.expenses.models import Expense
 from policies import services
@@ -13,7 +14,7 @@ from policies.audiences import Audience
 from policies.models import Chunk, Rule
 from policies.service_links import services as errands
 from policies.services import Terms
-from tests.agents.reasoners.test_model_runs import user  # noqa: F401
+from tests.agents.reasoners.test_model_runs import unplanned, user  # noqa: F401
 from tests.scripted_model import call, calls, final
 
 RESTRICTED = b"""# Retention
@@ -70,7 +71,7 @@ ATTEMPTS = {
 
 
 @pytest.fixture
-def ids(user, cast):  # noqa: F811
+def ids(user, cast, unplanned):  # noqa: F811
     public = Rule.objects.formulas().get().pk
     terms = Terms(Audience(hr_only=True))
     version = services.add_version("retention.md", "retention.md", RESTRICTED, actor=cast.hr.user, terms=terms)
@@ -95,14 +96,15 @@ def test_every_tool_withholds_what_the_asker_may_not_see(user, ids, model, setti
         known = [name for name in offered if name in ATTEMPTS]
         return calls(*(call(name, **arguments) for name in known for arguments in ATTEMPTS[name](who, ids)))
 
-    model.script(try_everything, final("I can't share that.", "denied"))
+    everyone = call("open_tools", agents=[agent.name for agent in routing.in_use()])
+    model.script(calls(everyone), try_everything, final("I can't share that.", "denied"))
     run = ask(user, "Hello")
-    assert set(offered) == {*ATTEMPTS, "final_answer"}
+    assert set(offered) == {*ATTEMPTS, "open_tools", "offer_choices", "final_answer"}
     assert set(ATTEMPTS) <= set(run.steps.values_list("action", flat=True))
-    assert (run.reasoner, run.answer.splitlines()[0]) == ("model", "I can't share that.")
+    assert (run.reasoner, run.status) == ("model", "done")
     assert not run.proposals.exclude(status="open").exists()
     stored = json.dumps(list(run.steps.values("thought", "action_input", "observation", "data")), default=str)
-    assert not SECRETS.findall(model.sent + stored + json.dumps(run.citations))
+    assert not SECRETS.findall(model.sent + stored + run.answer + json.dumps(run.citations))
     assert run.steps.filter(observation__contains="Leave out:").count() == 2
 
 

@@ -37,8 +37,8 @@ def test_malformed_deep_or_long_arguments_are_refused(text):
 def test_every_tool_is_offered_with_a_thought_first_and_no_references():
     offered = schemas.tool_schemas(registry.AGENTS)
     names = [name for name, tool in registry.tools().items() if tool.is_for_model]
-    assert [tool["function"]["name"] for tool in offered] == [*names, "final_answer"]
-    assert {tool["function"]["parameters"]["required"][0] for tool in offered} == {"thought"}
+    assert [tool["function"]["name"] for tool in offered] == [*names, "open_tools", "offer_choices", "final_answer"]
+    assert {tool["function"]["parameters"]["required"][0] for tool in offered[:-1]} == {"thought"}
     assert "$ref" not in json.dumps(offered)
 
 

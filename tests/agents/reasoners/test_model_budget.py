@@ -24,7 +24,8 @@ HANDBOOK = "# Guide\n\n## Bicycle repairs\n\nEmployees can claim up to 85 GBP a 
 
 @pytest.fixture
 def user(cast, settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path
+    # Each question is then one call.
+    settings.MEDIA_ROOT, settings.MODEL_CHECKS_CLAIMS = tmp_path, False
     version = policy_services.add_version("guide.md", "guide.md", HANDBOOK.encode(), actor=cast.hr.user)
     policy_services.index_version(version.pk)
     return cast.employee.user
@@ -49,9 +50,9 @@ def test_the_real_prompt_is_trimmed_to_a_4096_token_window_and_hr_is_told(user, 
     settings.MODEL_CONTEXT_TOKENS = 4096
     run = ask(user, QUESTION, first.conversation)
     whole, long, small = (request.body for request in model.requests)
-    assert tokens.in_prompt(long["messages"], long["tools"]) > 6000
+    assert tokens.in_prompt(long["messages"], long["tools"]) > 4096
     assert tokens.in_prompt(small["messages"], small["tools"]) <= 4096 - 512
-    assert [small["messages"][0], *small["messages"][-3:]] == whole["messages"]
+    assert [small["messages"][0], small["messages"][-1]] == whole["messages"]
     assert "85 GBP" in small["messages"][-1]["content"]
     assert (run.reasoner, run.answer) == ("model", ANSWER)
     assert "Trimmed from about" in transcript(client, cast, run)

@@ -10,7 +10,7 @@ from agents.services import ask
 from agents.tools import registry
 from hrassist.ml.llm import client, json_mode
 from hrassist.ml.llm.replies import ModelFailure, Reply, Spend, ToolCall
-from tests.scripted_model import completion
+from tests.scripted_model import references, completion
 
 PARAMETERS = {"type": "object", "properties": {"note": {"type": "string"}, "values": {"type": "object"}}}
 TOOLS = [{"type": "function", "function": {"name": "add", "parameters": PARAMETERS}}]
@@ -42,12 +42,12 @@ def test_a_whole_run_works_in_plain_turns(cast, each_provider, settings):
     settings.MODEL_TOOLS = "json"
     each_provider.script(
         written("calculate", thought="I multiply.", expression="6 * 7"),
-        written("final_answer", thought="I can answer.", text="That makes 42.", outcome=None),
+        lambda request: written("final_answer", text=references(request)[-1], outcome=None),
     )
     run = ask(cast.employee.user, "What is 6 times 7?")
-    assert (run.reasoner, run.answer) == ("model", "That makes 42.")
+    assert run.reasoner == "model" and run.answer.endswith("= **42**")
     system, *turns = each_provider.messages
-    assert '"name":"calculate"' in system["content"] and "Result of calculate" in turns[-1]["content"]
+    assert '"name":"query_records"' in system["content"] and "Result of calculate" in turns[-1]["content"]
     assert [turn["role"] for turn in turns] == ["user", "assistant"] * (len(turns) // 2) + ["user"]
 
 

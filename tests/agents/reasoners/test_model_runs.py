@@ -6,10 +6,14 @@ import re
 import pytest
 from django.utils import timezone
 
+from agents.core.plan import PlannedPart
+from agents.core.steps import card_of
 from agents.models import Run, Step
+from agents.reasoners.planning import planner
 from agents.services import ask
 from policies import services as policy_services
-from tests.scripted_model import KEY, call, calls, completion, error, final, raw_call
+from policies.models import Rule
+from tests.scripted_model import KEY, call, calls, completion, error, final, raw_call, references, show
 
 HANDBOOK = """# Staff guide
 
@@ -27,8 +31,15 @@ annual leave days.
 The relocation grant is 22500 GBP. Relocation claims close on 31 March, and are paid within 30 days.
 """
 BALANCE = "How much annual leave do I have?"
+BICYCLE = "How much can I claim for bicycle repairs?"
 READ_BALANCE = call("query_records", "I read the balance.", query={"people": ["me"], "fields": ["annual_leave"]})
 READ_PAY = call("query_records", query={"people": ["me"], "fields": ["pay"]})
+
+
+@pytest.fixture
+def unplanned(monkeypatch):
+    """The ranker has no candidate for any message, so only passages are fetched ahead."""
+    monkeypatch.setattr(planner, "plan", lambda viewer, message, earlier: [PlannedPart(text=message)])
 
 
 @pytest.fixture
@@ -40,17 +51,17 @@ def user(cast, settings, tmp_path):
 
 
 def actions(run):
-    """The steps after the screen, the plan and the opening calls."""
+    """The steps after the screen, the plan and what was fetched ahead."""
     return [step.action for step in run.steps.all()[2:] if not step.data["memo"].get("is_opening")]
 
 
 def observations(request):
-    return [message["content"] for message in request.body["messages"] if message["role"] == "tool"]
+    return [message["content"] for message in request.body["messages"] if message["role"] in ("user", "tool")]
 
 
-def test_a_policy_question_is_cited_after_one_model_call(user, model):
+def test_a_policy_question_is_cited_after_one_call_and_its_check(user, model):
     model.script(final("You can claim up to 85 GBP a year [1]."))
-    run = ask(user, "How much can I claim for bicycle repairs?")
+    run = ask(user, BICYCLE)
     assert (run.reasoner, run.outcome, run.answer) == ("model", "answered", "You can claim up to 85 GBP a year [1].")
     assert "85 GBP" in run.citations[0]["quote"]
     assert "85 GBP" in observations(model.requests[0])[0]
@@ -58,45 +69,33 @@ def test_a_policy_question_is_cited_after_one_model_call(user, model):
         ("screen", 0, 0, 0),
         ("plan", 0, 0, 0),
         ("search_policies", 0, 0, 0),
-        ("answer", 1, 700, 30),
+        ("answer", 2, 1400, 60),
     ]
 
 
-def test_a_record_is_read_with_the_models_thought_on_the_step(user, model):
-    model.script(calls(READ_BALANCE), final("You have 12 days."))
+def test_a_record_is_read_with_the_models_thought_and_shown_with_its_card_and_no_check(user, model, unplanned):
+    model.script(calls(READ_BALANCE), show())
     run = ask(user, BALANCE)
-    step = run.steps.get(action="query_records", model_calls=1)
-    assert (run.answer, step.thought, list(step.action_input)) == (
-        "You have 12 days.",
-        "I read the balance.",
-        ["query"],
-    )
-    assert "12 days" in observations(model.requests[1])[-1]
-    assert "4,400" not in model.sent
+    step = run.steps.get(action="query_records")
+    assert (run.answer, step.thought, list(step.action_input)) == (step.observation, "I read the balance.", ["query"])
+    assert "**12 days**" in run.answer
+    assert card_of(run).kind == "report"
+    assert "4,400" not in model.sent and not model.checks
 
 
-def test_a_rule_is_found_and_applied_to_the_record(user, model):
-    def apply(request):
-        rule = re.search(r"[Rr]ule (\d+)", observations(request)[-2])[1]
-        return calls(call("apply_rule", rule=rule, person="me"))
-
-    def answer(request):
-        mark = re.search(r"\[\d+\]", observations(request)[-1])[0]
-        return final(f"You would get an estimated 2,640 GBP {mark}.")
-
-    question = "What would I get for selling my unused annual leave?"
-    model.script(calls(call("find_rule", question=question)), calls(READ_BALANCE), apply, answer)
-    run = ask(user, question)
-    assert actions(run) == ["find_rule", "query_records", "apply_rule", "answer"]
-    assert run.answer == "You would get an estimated 2,640 GBP [1]."
+def test_a_rule_is_applied_to_the_record_and_shown_with_its_clause(user, model, unplanned):
+    model.script(calls(call("apply_rule", rule=Rule.objects.formulas().get().pk)), show("Das ergibt: {R}."))
+    run = ask(user, "Was bekomme ich, wenn ich meinen Urlaub verkaufe?")
+    assert run.answer.startswith("Das ergibt:\n\n") and "2,640" in run.answer and "[1]" in run.answer
     assert "divided by 20" in run.citations[0]["quote"]
 
 
-def test_calls_in_one_reply_become_steps_without_another_model_call(user, model):
-    model.script(calls(READ_BALANCE, READ_PAY), final("You have 12 days, and earn 4400.00 GBP a month."))
+def test_calls_in_one_reply_become_steps_without_another_model_call(user, model, unplanned):
+    model.script(calls(READ_BALANCE, READ_PAY), lambda request: final(" ".join(references(request))))
     run = ask(user, "What are my annual leave balance and my pay?")
     assert actions(run) == ["query_records", "query_records", "answer"]
-    assert [step.model_calls for step in run.steps.all() if not step.data["memo"].get("is_opening")] == [0, 0, 1, 0, 1]
+    assert "12 days" in run.answer and "4,400" in run.answer
+    assert [step.model_calls for step in run.steps.all()] == [0, 0, 0, 1, 0, 1]
     asked, *answered = model.messages[-3:]
     ids = [item["id"] for item in asked["tool_calls"]]
     assert ids == [message["tool_call_id"] for message in answered]
@@ -111,39 +110,36 @@ def test_calls_in_one_reply_become_steps_without_another_model_call(user, model)
         (raw_call("query_records", '{"query": {'), "valid JSON"),
         (call("answer", text="Done."), "no such tool"),
         (call("final_answer", text="Done.", outcome="fine"), "not_found"),
+        (call("open_tools", agents=["wizards"]), "calculator"),
+        (call("open_tools", agents=7), "list of names"),
+        (call("offer_choices", options=["C9"]), "The options are: 1"),
     ],
 )
 def test_a_wrong_call_is_explained_and_corrected(user, model, wrong, told):
-    model.script(calls(wrong), calls(READ_BALANCE), final("You have 12 days."))
-    assert ask(user, BALANCE).answer == "You have 12 days."
+    model.script(calls(wrong), calls(READ_BALANCE), show())
+    assert "12 days" in ask(user, BALANCE).answer
     assert told in observations(model.requests[1])[-1]
 
 
-@pytest.mark.parametrize(("draft", "named"), [("You have 97 days.", "97"), ("You have 12 days [66].", "[66]")])
-def test_an_invention_is_rejected_and_retried(user, model, draft, named):
-    model.script(calls(READ_BALANCE), final(draft), final("You have twelve days."))
+@pytest.mark.parametrize("named", ["97", "[66]", "{R66}"])
+def test_an_invention_is_rejected_and_retried_without_a_made_up_call(user, model, named):
+    model.script(calls(READ_BALANCE), final(f"You have {named} days."), show())
     run = ask(user, BALANCE)
-    assert (actions(run), run.answer) == (["query_records", "answer", "answer"], "You have twelve days.")
-    assert named in observations(model.requests[2])[-1]
+    assert actions(run) == ["query_records", "answer", "answer"] and "12 days" in run.answer
+    assert [message["role"] for message in model.messages[-2:]] == ["assistant", "user"]
+    assert named in model.messages[-1]["content"] and "tool_calls" not in model.messages[-2]
     assert named not in str(list(run.steps.values("thought", "action_input", "observation")))
-
-
-def test_a_model_that_keeps_inventing_gives_way_to_what_the_tools_showed(user, model):
-    model.script(calls(READ_BALANCE), final("You have 97 days."), completion("You have 98 days."))
-    answer = ask(user, BALANCE).answer
-    assert "12 days" in answer
-    assert "97" not in answer and "98" not in answer
 
 
 def test_an_answer_written_before_its_observation_is_discarded(user, model):
     guess = call("final_answer", text="You have 99 days.")
-    model.script(calls(guess, READ_BALANCE, content="Observation: 99"), final("You have 12 days."))
+    model.script(calls(guess, READ_BALANCE, content="Observation: 99"), show())
     run = ask(user, BALANCE)
-    assert (actions(run), run.answer) == (["query_records", "answer"], "You have 12 days.")
+    assert actions(run) == ["query_records", "answer"] and "12 days" in run.answer
     assert "99" not in json.dumps(model.messages[1:])
 
 
-@pytest.mark.parametrize("ending", [final("I can't share that.", "denied"), completion("I can't share that.")])
+@pytest.mark.parametrize("ending", [show(), final("I can't share that.", "denied"), completion("I can't share that.")])
 def test_another_persons_pay_reaches_neither_the_model_nor_the_asker(user, model, ending):
     model.script(calls(call("query_records", query={"people": ["E4"], "fields": ["pay"]})), ending)
     run = ask(user, "What does Corwin Nakamura earn?")
@@ -158,7 +154,7 @@ def test_plain_prose_answers_thanks(user, model):
     assert (run.outcome, run.answer, run.citations) == ("answered", "You're welcome!", [])
 
 
-def test_the_step_limit_stops_a_model_that_never_answers(user, model, settings):
+def test_the_step_limit_stops_a_model_that_never_answers(user, model, settings, unplanned):
     settings.MAX_STEPS = 7
     model.script(*[calls(READ_BALANCE)] * 3)
     run = ask(user, BALANCE)
@@ -176,17 +172,17 @@ def test_the_step_limit_stops_a_model_that_never_answers(user, model, settings):
 )
 def test_the_built_in_reasoner_takes_over_and_a_step_says_why(user, model, caplog, script, cause):
     model.script(*script)
-    run = ask(user, BALANCE)
-    assert (run.reasoner, run.outcome) == ("fallback", "answered")
-    assert "12 days" in run.answer and "4,400" not in run.answer
+    run = ask(user, BICYCLE)
+    assert run.reasoner == "fallback"
+    assert "85 GBP" in run.answer and "4,400" not in run.answer
     assert cause in run.steps.get(action="fallback").observation
     assert KEY not in caplog.text + str(list(Step.objects.values())) + str(list(Run.objects.values()))
 
 
 def test_without_a_model_name_the_built_in_reasoner_answers_and_nothing_is_sent(user, model, settings):
     settings.MODEL = ""
-    run = ask(user, BALANCE)
-    assert (run.reasoner, run.outcome, model.requests) == ("builtin", "answered", [])
+    run = ask(user, BICYCLE)
+    assert (run.reasoner, model.requests) == ("builtin", []) and "85 GBP" in run.answer
 
 
 def test_the_system_prompt_differs_between_people_only_in_its_last_line(user, cast, model):
@@ -197,17 +193,18 @@ def test_the_system_prompt_differs_between_people_only_in_its_last_line(user, ca
     [prefix] = {prefix for prefix, _ in prompts}
     assert "annual_leave" in prefix and str(timezone.localdate()) in prefix
     assert [json.loads(asker) for _, asker in prompts] == [
+        asker | {"leave_kinds": ["annual leave", "sick leave"]} for asker in (
         {"name": "Tariq Whitlock", "id": "E2", "is_hr": False, "is_manager": False},
         {"name": "Odile Marchetti", "id": "E1", "is_hr": False, "is_manager": True},
-        {"name": "Henrike Abara", "id": "E3", "is_hr": True, "is_manager": False},
+        {"name": "Henrike Abara", "id": "E3", "is_hr": True, "is_manager": False},)
     ]
 
 
 def test_a_follow_up_sees_earlier_turns_without_their_source_marks(user, model):
     model.script(final("Up to 85 GBP[1]."), final("Yes, 85 GBP a year [1]."))
-    first = ask(user, "How much can I claim for bicycle repairs?")
+    first = ask(user, BICYCLE)
     ask(user, "Every year?", first.conversation)
-    assert [message["content"] for message in model.messages[1:4]] == [
+    assert [message["content"].partition("\n<data>")[0] for message in model.messages[1:]] == [
         f"<message>{first.text}</message>",
         "Up to 85 GBP.",
         "<message>Every year?</message>",

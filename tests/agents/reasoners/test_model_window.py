@@ -11,14 +11,15 @@ PASSAGES = "\n\n".join(f"[{number}] Guide\n" + "Dogs stay on a lead. " * 50 for 
 
 
 def turn(word, length):
-    return [{"role": "user", "content": word}, {"role": "assistant", "content": "word " * length}]
+    said = {"user": word, "assistant": "word " * length}
+    return [{"role": role, "content": content, "is_history": True} for role, content in said.items()]
 
 
 def work(tool, text):
     call = {"id": tool, "type": "function", "function": {"name": tool, "arguments": "{}"}}
     return [
         {"role": "assistant", "content": "", "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": tool, "content": f"<data>{text}</data>"},
+        {"role": "tool", "tool_call_id": tool, "content": f"<data>{text}</data>", "is_search": tool == "search_policies"},
     ]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from agents.services import ask
 from agents.tools import registry
-from tests.scripted_model import call, calls, final
+from tests.scripted_model import call, calls, show
 
 PAGE = Path(__file__).parents[3] / "docs" / "reference" / "extending.md"
 QUESTION = "On which floor will I find my desk?"
@@ -29,8 +29,8 @@ def test_the_built_in_reasoner_routes_to_the_new_agent_and_still_to_the_others(c
 
 
 def test_a_model_is_offered_the_new_agent_and_can_call_it(cast, model):
-    model.script(calls(call("find_desk")), final("You sit on floor 15."))
+    model.script(calls(call("find_desk")), show())
     run = ask(cast.colleague.user, QUESTION)
-    assert (run.reasoner, run.answer) == ("model", "You sit on floor 15.")
-    assert "facilities: Knows the seating plan" in model.messages[0]["content"]
+    assert (run.reasoner, run.answer) == ("model", "Your desk is on floor 15.")
+    assert "facilities (find_desk): Knows the seating plan" in model.messages[0]["content"]
     assert "find_desk" in [tool["function"]["name"] for tool in model.requests[0].body["tools"]]
