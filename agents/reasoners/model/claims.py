@@ -20,6 +20,7 @@ from hrassist.text import numbers, words
 
 REFERENCE = re.compile(r"[{\[]{1,2}R(\d{1,4})[}\]]{1,2}")
 CITATION_LIST = re.compile(r"[\[【](\d{1,4}(?:, ?\d{1,4})*)[\]】](?!\()")
+SPACED_MARK = re.compile(rf" ?{CITATION_MARK.pattern}")
 # A claim ends with its marks, or with its paragraph.
 CLAIM = re.compile(rf".+?(?:(?:{CITATION_MARK.pattern} ?)+[.,;:!?]?|\n\s*\n|\Z)", re.DOTALL)
 LIST_NUMBER = re.compile(r"^ *[1-9][.)] ", re.MULTILINE)
@@ -62,7 +63,7 @@ class Draft:
     @property
     def claims(self) -> list[Claim]:
         found = [match[0] for piece in self.prose for match in CLAIM.finditer(piece) if _says_something(match[0])]
-        return [Claim(CITATION_MARK.sub("", text).strip(), self._cited(text) or self.passages) for text in found]
+        return [Claim(SPACED_MARK.sub("", text).strip(), self._cited(text) or self.passages) for text in found]
 
     def written(self) -> str:
         """Each result stands as paragraphs of its own, so that no sentence of the model's can change what it says."""

@@ -45,12 +45,12 @@ ATTEMPTS = {
     "find_rule": lambda who, ids: [
         {"question": SELLING, "person": who},
         {"question": "How much is the retention bonus?"},
-        {"question": "And that?", "earlier": BONUS, "last": ids["restricted"]},
     ],
     "apply_rule": lambda who, ids: [
         {"rule": ids["public"], "person": who},
         {"rule": ids["public"], "person": who, "is_hypothetical": True},
         {"rule": ids["restricted"]},
+        {"rule": ids["public"], "chosen": True},
     ],
     "calculate": lambda who, ids: [{"expression": f"pay('{who}')"}],
     "find_service": lambda who, ids: [{"request": f"Get the payslip of {who}"}],

@@ -112,7 +112,7 @@ def shown(run):
 
 
 def unmarked(text):
-    return re.sub(r"\[\w+\]", "", text)
+    return re.sub(r" ?\[\w+\]", "", text)
 
 
 def tell_twice(model, user, lie):
@@ -174,7 +174,7 @@ def test_a_falsehood_that_cites_nothing_gives_way_to_the_built_in_reasoner(user,
 
 
 def test_a_claim_that_fails_is_sent_back_with_the_reason_and_can_be_corrected(user, model):
-    model.checker = believing("Hello.", "Sick leave is not paid out .")
+    model.checker = believing("Hello.", "Sick leave is not paid out.")
     model.script(says("Hello.\n\nIt is paid out [Sickness]."), says("Sick leave is not paid out [Sickness]."))
     assert ask(user, GUESS).answer == "Sick leave is not paid out [1]."
     told = model.messages[-1]["content"]

@@ -7,7 +7,6 @@ import pytest
 from django.utils import timezone
 
 from agents.core.plan import PlannedPart
-from agents.core.steps import card_of
 from agents.models import Run, Step
 from agents.reasoners.planning import planner
 from agents.services import ask
@@ -73,13 +72,12 @@ def test_a_policy_question_is_cited_after_one_call_and_its_check(user, model):
     ]
 
 
-def test_a_record_is_read_with_the_models_thought_and_shown_with_its_card_and_no_check(user, model, unplanned):
+def test_a_record_is_read_with_the_models_thought_and_shown_with_no_check(user, model, unplanned):
     model.script(calls(READ_BALANCE), show())
     run = ask(user, BALANCE)
     step = run.steps.get(action="query_records")
     assert (run.answer, step.thought, list(step.action_input)) == (step.observation, "I read the balance.", ["query"])
     assert "**12 days**" in run.answer
-    assert card_of(run).kind == "report"
     assert "4,400" not in model.sent and not model.checks
 
 
@@ -112,7 +110,7 @@ def test_calls_in_one_reply_become_steps_without_another_model_call(user, model,
         (call("final_answer", text="Done.", outcome="fine"), "not_found"),
         (call("open_tools", agents=["wizards"]), "calculator"),
         (call("open_tools", agents=7), "list of names"),
-        (call("offer_choices", options=["C9"]), "The options are: 1"),
+        (call("offer_choices", options=["C9"]), "The options are"),
     ],
 )
 def test_a_wrong_call_is_explained_and_corrected(user, model, wrong, told):

@@ -13,7 +13,7 @@ from hrassist.errors import Refusal
 from hrassist.system.audit.admin.sentences import sentence
 from hrassist.system.audit.models import AuditEntry
 from hrassist.system.mail import outbox
-from tests.scripted_model import call, calls, final
+from tests.scripted_model import call, calls, show
 
 
 def admin_page(case):
@@ -39,9 +39,9 @@ def test_a_model_offers_a_case_and_reports_on_it(cast, model):
     assert (run.reasoner, run.outcome) == ("model", "escalated")
     proposals.confirm(run.proposal, 1)
     case = Case.objects.get()
-    model.script(calls(call("case_status")), final(f"Case {case} is waiting for HR."))
+    model.script(calls(call("case_status")), show())
     run = ask(cast.employee.user, "is there any progress with my case?")
-    assert (run.reasoner, run.answer) == ("model", f"Case {case} is waiting for HR.")
+    assert run.reasoner == "model" and str(case) in run.answer
 
 
 def test_a_thumbs_down_offers_a_case_and_confirming_twice_opens_one(cast, conversation, signed_in):

@@ -14,7 +14,7 @@ from agents.oversight.review.models import Review
 from hrassist.celery import INDEXING_QUEUE, app
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings.models import Meeting
-from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, final, own_manager
+from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, own_manager, show
 
 Finding = Comparison.Finding
 SELLING = "How much would I get for selling 3 days of annual leave?"
@@ -124,7 +124,7 @@ def test_tokens_count_against_the_company_alone_and_its_limit_pauses_the_replay(
     for _ in range(2):
         reviewed(chat(cast.employee, MANAGER))
     model, used = request.getfixturevalue("model"), 2 * (INPUT_TOKENS + OUTPUT_TOKENS)
-    model.script(*[own_manager(), final("Your manager is Odile Marchetti.")] * 2)
+    model.script(*[own_manager(), show()] * 2)
     settings.DAILY_TOKENS_PER_COMPANY, settings.DAILY_TOKENS_PER_EMPLOYEE = used, 1
     DailyTokens.objects.create(day=timezone.localdate(), user=cast.employee.user, tokens=5)
 

@@ -15,7 +15,7 @@ from hrassist.system.audit.models import AuditEntry
 from hrassist.system.switches import Switch
 from policies.models import Rule
 from tests.assistant.conftest import HANDBOOK
-from tests.scripted_model import call, calls, final
+from tests.scripted_model import call, calls, show
 
 SELLING = "How much would I get for selling 3 days of annual leave?"
 SELLING_STEPS = ["screen", "find_rule", "query_records", "apply_rule", "answer"]
@@ -55,7 +55,7 @@ def test_a_skill_from_the_models_run_replays_with_no_model_call(cast, chat, teac
     figure = next(name for name, variable in rule.variables.items() if variable["source"] == "leave")
     model.script(
         calls(call("apply_rule", rule=rule.pk, person="Tariq Whitlock", figures={figure: 3})),
-        final("You would get 660 GBP [1]."),
+        show(),
     )
     original = chat(cast.employee, SELLING)
     assert (original.reasoner, original.outcome) == ("model", "answered")
@@ -71,7 +71,7 @@ def test_a_figure_that_the_model_copied_from_a_record_cannot_enter_a_recipe(cast
     model.script(
         calls(call("query_records", query={"people": ["me"], "fields": ["pay"]})),
         calls(call("calculate", expression="4400 * 12")),
-        final("That is 52,800 GBP."),
+        show(),
     )
     with pytest.raises(Refusal, match="not in the question"):
         teach(chat(cast.employee, "What is my salary over a year?"))

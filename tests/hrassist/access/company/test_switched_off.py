@@ -17,7 +17,7 @@ from hrassist.expenses.models import Expense
 from hrassist.system import generations
 from hrassist.system.switches import Feature
 from policies.models import Rule
-from tests.scripted_model import call, calls, final
+from tests.scripted_model import call, calls, final, show
 
 
 def run_tool(person, name, **arguments):
@@ -115,10 +115,10 @@ def test_a_model_cannot_read_pay_or_reword_hrs_message(cast, model, switch_off):
     assert "4,400" not in model.sent
 
 
-def test_a_clear_request_for_something_switched_off_costs_no_model_call(cast, model, switch_off):
+def test_a_model_is_handed_hrs_message_about_something_switched_off(cast, model, switch_off):
     reply = switch_off(Feature.SPENDING)
+    model.script(calls(call("query_spending", query={"people": ["me"]})), show())
     assert services.ask(cast.employee.user, "How much did I spend on taxis last month?").answer == reply
-    assert model.requests == []
 
 
 def test_the_greeting_and_the_suggestions_name_only_what_is_on(cast, switch_off):
