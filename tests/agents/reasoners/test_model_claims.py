@@ -230,7 +230,11 @@ def test_a_sum_may_use_a_number_that_another_language_spelt_out(user, model):
 
 def test_the_model_faults_that_are_common_to_all_providers(user, each_provider):
     text = "It is never paid out [1]."
-    for script in ([completion(text)], [completion(f"<think>Perhaps 99?</think>{text}")], [completion(""), final(text)]):
+    for script in (
+        [completion(text)],
+        [completion(f"<think>Perhaps 99?</think>{text}")],
+        [completion(""), final(text)],
+    ):
         each_provider.script(*script)
         run = ask(user, "Is sick leave paid out?")
         assert (run.reasoner, run.answer) == ("model", text)

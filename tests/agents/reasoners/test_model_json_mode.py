@@ -10,7 +10,7 @@ from agents.services import ask
 from agents.tools import registry
 from hrassist.ml.llm import client, json_mode
 from hrassist.ml.llm.replies import ModelFailure, Reply, Spend, ToolCall
-from tests.scripted_model import references, completion
+from tests.scripted_model import completion, references
 
 PARAMETERS = {"type": "object", "properties": {"note": {"type": "string"}, "values": {"type": "object"}}}
 TOOLS = [{"type": "function", "function": {"name": "add", "parameters": PARAMETERS}}]

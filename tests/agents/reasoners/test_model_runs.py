@@ -191,10 +191,12 @@ def test_the_system_prompt_differs_between_people_only_in_its_last_line(user, ca
     [prefix] = {prefix for prefix, _ in prompts}
     assert "annual_leave" in prefix and str(timezone.localdate()) in prefix
     assert [json.loads(asker) for _, asker in prompts] == [
-        asker | {"leave_kinds": ["annual leave", "sick leave"]} for asker in (
-        {"name": "Tariq Whitlock", "id": "E2", "is_hr": False, "is_manager": False},
-        {"name": "Odile Marchetti", "id": "E1", "is_hr": False, "is_manager": True},
-        {"name": "Henrike Abara", "id": "E3", "is_hr": True, "is_manager": False},)
+        asker | {"leave_kinds": ["annual leave", "sick leave"]}
+        for asker in (
+            {"name": "Tariq Whitlock", "id": "E2", "is_hr": False, "is_manager": False},
+            {"name": "Odile Marchetti", "id": "E1", "is_hr": False, "is_manager": True},
+            {"name": "Henrike Abara", "id": "E3", "is_hr": True, "is_manager": False},
+        )
     ]
 
 

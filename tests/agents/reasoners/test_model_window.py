@@ -19,7 +19,12 @@ def work(tool, text):
     call = {"id": tool, "type": "function", "function": {"name": tool, "arguments": "{}"}}
     return [
         {"role": "assistant", "content": "", "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": tool, "content": f"<data>{text}</data>", "is_search": tool == "search_policies"},
+        {
+            "role": "tool",
+            "tool_call_id": tool,
+            "content": f"<data>{text}</data>",
+            "is_search": tool == "search_policies",
+        },
     ]
 
 
