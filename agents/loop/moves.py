@@ -54,7 +54,7 @@ class Move:
         """For a language model, on a guess. Only its own call may do, propose or be refused anything."""
         if result.effects or result.offer or result.outcome == Outcome.DENIED:
             result = Result(
-                outcome=Outcome.NOT_FOUND, observation="This is not fetched ahead. Call its tool if needed."
+                outcome=Outcome.NOT_FOUND, observation="Not fetched ahead. Call its tool if needed."
             )
         return cls.observing(step, result)
 
