@@ -11,6 +11,8 @@ DATA = Path(__file__).parent / "data"
 GENERAL = "general"
 # One company in this many, and one general conversation, is never trained on.
 HOLD_OUT_EVERY = 6
+# These are held out too. Their handbooks are long and discursive, as real ones are, and make the odds more modest.
+DISCURSIVE = ("lumenfold-labs", "office-of-coastal-records")
 
 _SPAN = re.compile(r"\[([^\[\]]+)\]\((\w+)(?: ((?:\"[^\"]*\"|[^()\"])*))?\)")
 _OPTION = re.compile(r"([a-z]+)=(.*)", re.DOTALL)
@@ -138,5 +140,14 @@ def load(data: Path) -> list[Message]:
 
 def is_held_out(message: Message) -> bool:
     """Decided by a checksum, so that adding examples moves no other message, and a conversation stays together."""
-    key = message.opening.text.casefold() if message.source == GENERAL else message.source
+    if message.source != GENERAL:
+        return is_held_out_source(message.source)
+    return _is_drawn(message.opening.text.casefold())
+
+
+def is_held_out_source(company: str) -> bool:
+    return company in DISCURSIVE or _is_drawn(company)
+
+
+def _is_drawn(key: str) -> bool:
     return zlib.crc32(key.encode()) % HOLD_OUT_EVERY == 0

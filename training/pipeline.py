@@ -25,7 +25,7 @@ SCREEN_READERS = {
     "multilingual": screen_reader.Recipe(settings.MULTILINGUAL_MESSAGE_MODEL, rank=8, epochs=2, share_of_requests=0.1),
     "english": screen_reader.Recipe(settings.MESSAGE_MODEL, rank=16, epochs=3, share_of_requests=0.5),
 }
-REQUEST_READER = request_reader.Recipe(settings.REQUEST_MODEL, rank=32, epochs=5)
+REQUEST_READER = request_reader.Recipe(settings.REQUEST_MODEL, rank=32, epochs=6)
 RERANKER = reranker.Recipe(settings.RERANKER_MODEL, rank=16, epochs=1)
 
 
@@ -37,8 +37,10 @@ def run(data: Path, work: Path, steps: Sequence[str]) -> None:
     if "screen" in steps:
         _screen(seen, held_out, staff_names(data), work)
     if "reader" in steps:
-        _ship(request_reader.train(REQUEST_READER, seen, fictional, work), REQUEST_READER.model)
-        logger.info("Reader: %s", reader_scores.report(encoders.request_reader(REQUEST_READER.model), held_out))
+        unseen = [message for message in held_out if message.source == messages.GENERAL]
+        taught = [*seen, *(message for message in held_out if message.source != messages.GENERAL)]
+        _ship(request_reader.train(REQUEST_READER, taught, fictional, work), REQUEST_READER.model)
+        logger.info("Reader: %s", reader_scores.report(encoders.request_reader(REQUEST_READER.model), unseen))
     if "reranker" in steps:
         _ship(reranker.train(RERANKER, seen, fictional, work), RERANKER.model)
     if "weights" in steps:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from training.messages import Message, Part
+from training.messages import Message, Part, Span
 from training.screen_examples import is_for_the_screen
 
 # First turns that are shown after an unrelated message, and pairs of them that are joined into one message.
@@ -15,7 +15,7 @@ SHARE_RETYPED = 0.3
 # Each epoch shows this share of the English policy questions, which far outnumber the rest.
 SHARE_OF_POLICY = 0.6
 # A message with a span of a role that has fewer examples than this is shown twice.
-FEW = 150
+FEW = 120
 JOINS = (" and ", " also ", ", and ", " Also, ", " btw ", " oh and ", " plus ")
 
 
@@ -59,6 +59,7 @@ def of_message(message: Message) -> Iterator[Example]:
 
 def epoch(messages: Sequence[Message], rng: random.Random) -> list[Example]:
     requests = [message for message in messages if not is_for_the_screen(message)]
+    names = sorted({span.words for item in requests for part in item.parts for span in part.spans if _is_name(span)})
     roles = Counter(span.role for message in requests for part in message.parts for span in part.spans)
     alone = defaultdict(list)
     for message in requests:
@@ -74,6 +75,7 @@ def epoch(messages: Sequence[Message], rng: random.Random) -> list[Example]:
         for example in list(of_message(message)) * (1 + is_rare):
             if not example.before and example.part and rng.random() < SHARE_AFTER_ANOTHER:
                 example = replace(example, before=other.text, follows=False)
+            example = _renamed(example, names, rng)
             shown.append(_retyped(example, rng) if example.part and rng.random() < SHARE_RETYPED else example)
         if not message.before and _can_be_joined(message, other) and rng.random() < 2 * SHARE_JOINED:
             shown.append(_joined(message.source, [message.text, rng.choice(JOINS).lstrip(", ") + other.text]))
@@ -88,6 +90,25 @@ def _can_be_joined(*messages: Message) -> bool:
 def _joined(source: str, texts: Sequence[str], before: str = "") -> Example:
     starts = tuple(len(" ".join(texts[:count])) + 1 for count in range(1, len(texts)))
     return Example(source, " ".join(texts), before, None, None, starts)
+
+
+def _is_name(span: Span) -> bool:
+    return span.role in ("person", "drop") and span.words.istitle() and span.words.replace(" ", "").isalpha()
+
+
+def _renamed(example: Example, names: Sequence[str], rng: random.Random) -> Example:
+    """Half the time with another colleague's name, so that a name is known by its place in the sentence."""
+    part = example.part
+    if not part or not (named := list(filter(_is_name, part.spans))) or rng.random() < 0.5:
+        return example
+    old, name = rng.choice(named), rng.choice(names)
+    moved = len(name) - len(old.words)
+    spans = tuple(
+        replace(span, words=name) if span is old else replace(span, start=span.start + moved * (span.start > old.start))
+        for span in part.spans
+    )
+    text = part.text[: old.start] + name + part.text[old.start + len(old.words) :]
+    return replace(example, text=text, part=replace(part, text=text, spans=spans))
 
 
 def _retyped(example: Example, rng: random.Random) -> Example:

@@ -22,7 +22,7 @@ from hrassist.ml.encoders.tokens import TextTokenizer, Token
 from training import fitting, request_examples
 from training.check import FIELDS
 from training.companies import Company
-from training.messages import Message, Part
+from training.messages import Message, Part, is_held_out_source
 from training.network import Network, Tokens
 from training.request_examples import Example, label_of
 
@@ -117,7 +117,9 @@ class Classes:
             show = [FIELD_CLASSES.index(self.field(source, name)) for name in shown]
             compared = [span.argument.partition("=")[0] for span in part.spans if span.role in ROLES_WITH_A_FIELD]
             columns = self._columns(source, {*shown, *compared, part.options.get("by", "")}, rng)
-        windows = self.companies[source].answering(part) if source in self.companies else []
+        # Where a held-out company's answers lie stays unknown, so that the weights can be fitted on it.
+        is_taught = source in self.companies and not is_held_out_source(source)
+        windows = self.companies[source].answering(part) if is_taught else []
         return Row((ids, types), source, choices, roles, fields, begins, show, columns, windows)
 
     def _tags(self, source: str, part: Part, tokens: Sequence[Token]) -> tuple[list[int], list[int]]:
