@@ -99,6 +99,7 @@ WARM_UP = [
     "agents.oversight.sensitive.recognition.warm_up",
 ]
 MODEL_IN_USE = "hrassist.language_model.in_use.server"
+METERING = "agents.core.metering"
 NAME_MENTIONS = [
     "policies.mentions.mentions",
     "hrassist.access.logins.roles.mentions",
@@ -152,6 +153,7 @@ PERIODIC_JOBS = [
     Job("hrassist.language_model.tasks.find_dialect", 300, Queue.INDEXING),
     Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
     Job("policies.rereading.reread_next", 30, Queue.INDEXING),
+    Job("policies.tasks.draft_for_new_documents", 20, Queue.INDEXING),
     Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
     Job("agents.loop.runner.requeue_stalled", min(5, STEP_LEASE_SECONDS / 4), Queue.URGENT),
     Job("hrassist.system.audit.chain.seal", 5, Queue.TIMER),

@@ -15,6 +15,7 @@ from policies.models import Chunk, Document, Doubt, Version, VersionQuerySet
 from policies.passages import chunking, embeddings
 from policies.readers.scans import IN_FULL, Recognition
 from policies.rules.carrying import carry_over
+from policies.rules.proposals import background
 
 UNFINISHED = (Version.Status.WAITING, Version.Status.INDEXING)
 PASSAGES_PER_REPORT = 64
@@ -114,6 +115,7 @@ def publish(document: Document, version: Version, *, actor: models.Model | None)
         passages=version.chunks.count(),
         effective_from=version.effective_from and version.effective_from.isoformat(),
     )
+    background.note_published(version)
     generations.advance(generations.POLICIES)
 
 

@@ -290,8 +290,31 @@ class RuleDrafting(models.Model):
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.WAITING)
     note = models.TextField(_("note"), blank=True)
     requested_at = models.DateTimeField(default=timezone.now)
-    # Keys of `policies.rules.proposals.clauses.Clause`.
+    # Keys of `policies.rules.proposals.clauses.Clause`, and of the passages read for kinds of leave.
     clauses_read = models.JSONField(default=list)
+    # Publishing started it, not HR. It waits until `requested_at`.
+    is_automatic = models.BooleanField(default=False, db_default=False)
 
     def __str__(self) -> str:
         return f"Rule drafting for version {self.version_id}"
+
+
+class LeaveKindDraftQuerySet(models.QuerySet["LeaveKindDraft"]):
+    def to_check(self) -> "LeaveKindDraftQuerySet":
+        return self.filter(version__in=Version.objects.searchable()).select_related("version__document").order_by("pk")
+
+
+class LeaveKindDraft(models.Model):
+    """The language model's reading of a kind of leave. It only fills in HR's form, and goes when that is saved."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="leave_kind_drafts")
+    label = models.CharField(max_length=200)
+    # By field of `LeaveKind`.
+    values = models.JSONField(default=dict)
+    # Pairs of the exact words and where they stand.
+    quotes = models.JSONField(default=list)
+
+    objects = LeaveKindDraftQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.label

@@ -2,7 +2,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from hrassist.access.privacy.register import Holding, Lifetime
-from policies.models import Chunk, Document, Embedding, Rule, RuleDrafting, Version, WithdrawnFile
+from policies.models import Chunk, Document, Embedding, LeaveKindDraft, Rule, RuleDrafting, Version, WithdrawnFile
 from policies.service_links.models import Service, Submission
 
 FORMS = Holding(
@@ -18,7 +18,7 @@ HOLDINGS = [
     Holding(Version, _("Check-ups of policy documents"), texts=["doubts"], is_left_to_hr=True),
     Holding(Chunk, _("Passages of policy documents"), texts=["text", "headings"], is_left_to_hr=True),
 ]
-IMPERSONAL = [Document, Embedding, Rule, RuleDrafting, WithdrawnFile]
+IMPERSONAL = [Document, Embedding, LeaveKindDraft, Rule, RuleDrafting, WithdrawnFile]
 LIFETIMES = [
     Lifetime(
         "forms",

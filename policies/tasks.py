@@ -2,6 +2,7 @@ from celery import shared_task
 
 from policies import services
 from policies.passages import embeddings
+from policies.rules.proposals import background
 from policies.rules.proposals import services as proposals
 from policies.search import multilingual
 
@@ -17,6 +18,11 @@ def index_version(version_id: int) -> None:
 @shared_task
 def draft_rules_with_model(drafting_id: int) -> None:
     proposals.run(drafting_id)
+
+
+@shared_task
+def draft_for_new_documents() -> None:
+    background.work_for_a_while()
 
 
 @shared_task

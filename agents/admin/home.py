@@ -28,7 +28,7 @@ from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location
 from hrassist.system.admin.base import actor, viewer
 from policies.admin.documents import with_status
-from policies.models import Document, Rule, Version
+from policies.models import Document, LeaveKindDraft, Rule, Version
 from policies.passages import embeddings
 from policies.service_links.models import Submission
 
@@ -155,6 +155,13 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
         add(
             ngettext("%d kind of leave to check", "%d kinds of leave to check", unchecked) % unchecked,
             _("Confirm the leave year, entitlement and carry-over, so that employees get forecasts."),
+            _("See the kinds"),
+            "leave_leavekind_changelist",
+        )
+    if drafted := LeaveKindDraft.objects.to_check().count():
+        add(
+            ngettext("%d drafted kind of leave to check", "%d drafted kinds of leave to check", drafted) % drafted,
+            _("The language model drafted them. Compare each with its clauses, and save or discard it."),
             _("See the kinds"),
             "leave_leavekind_changelist",
         )

@@ -29,6 +29,10 @@ def count(tokens: int, payer_id: int | None) -> None:
             row.update(tokens=F("tokens") + tokens)
 
 
+def used_by_company() -> int:
+    return sum(DailyTokens.objects.filter(day=timezone.localdate(), user=None).values_list("tokens", flat=True))
+
+
 def limit_reached(user_id: int | None) -> str:
     """Why this person's questions may not go to the model for the rest of today, or nothing."""
     own, company = settings.DAILY_TOKENS_PER_EMPLOYEE, settings.DAILY_TOKENS_PER_COMPANY

@@ -87,14 +87,12 @@ class ConnectionAdmin(HrAdmin):
 
     def _choose_server(self, request: HttpRequest) -> HttpResponse:
         latest = Connection.objects.order_by("-pk").values("provider", "address").first()
-        form, user = (
-            forms.ServerForm(request.POST if request.method == "POST" else None, initial=latest),
-            actor(request),
-        )
+        form = forms.ServerForm(request.POST if request.method == "POST" else None, initial=latest)
         if not form.is_valid():
             return self._step(request, form)
         from hrassist.language_model import checking
 
+        user = actor(request)
         try:
             server = services.server_at(*(form.cleaned_data[name] for name in ("provider", "address", "api_key")))
             choice = forms.ModelChoiceForm(forms.seal(server, checking.models_of(server), user), user)

@@ -15,7 +15,9 @@ from hrassist.errors import Refusal
 from hrassist.schedule.leave import kinds
 from hrassist.schedule.leave.models import LeaveKind, NoticeRule
 from hrassist.system.admin.base import HrAdmin, View, actor, badge
+from hrassist.system.audit import services as audit
 from policies import leave_terms
+from policies.models import LeaveKindDraft
 
 NOTICE_ROWS = 4
 NOTICE_UNITS = [("working days", _("working days")), ("days", _("days")), ("weeks", _("weeks"))]
@@ -87,7 +89,14 @@ class LeaveKindAdmin(HrAdmin):
         return [("add/", self.detail, "new")]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        return super().changelist_view(request, {"missing": leave_terms.missing_kinds(leave_terms.passages())})
+        saved = {kind.label.lower(): kind.pk for kind in LeaveKind.objects.all()}
+        drafts = [
+            (draft, self.url("change", saved[name]) if (name := draft.label.lower()) in saved else self.url("new"))
+            for draft in LeaveKindDraft.objects.to_check()
+        ]
+        drafted = {draft.label.lower() for draft, _url in drafts}
+        missing = [name for name in leave_terms.missing_kinds(leave_terms.passages()) if name not in drafted]
+        return super().changelist_view(request, {"missing": missing, "drafts": drafts})
 
     @admin.display(description=_("Name"))
     def name(self, kind: LeaveKind) -> str:
@@ -108,10 +117,23 @@ class LeaveKindAdmin(HrAdmin):
         return capfirst(", ".join(kind.described())) or str(_("Not set"))
 
     def detail(self, request: HttpRequest, kind: LeaveKind | None = None) -> HttpResponse:
-        kind = kind or kinds.named(request.GET.get("name", "")[:200])
+        wanted = request.GET.get("draft")
+        draft = next((each for each in LeaveKindDraft.objects.to_check() if str(each.pk) == wanted), None)
+        if request.POST.get("action") == "discard":
+            if draft:
+                audit.record("leave.draft_discarded", actor=actor(request), subject=draft)
+                draft.delete()
+            return redirect(self.url("changelist"))
+        kind = kind or kinds.named(draft.label if draft else request.GET.get("name", "")[:200])
         title, is_checked = capfirst(kind.label) or _("Add a kind of leave"), kind.is_checked
         found = leave_terms.findings(kind, leave_terms.passages()) if kind.label else []
         proposed = {} if is_checked else leave_terms.proposed(kind, found)
+        clauses = dict.fromkeys((finding.quote, finding.source) for finding in found)
+        if draft:
+            proposed |= draft.values
+            if "notice" in draft.values:
+                proposed["notice"] = [NoticeRule(*row) for row in draft.values["notice"]]
+            clauses = dict.fromkeys(map(tuple, draft.quotes)) | clauses
         form = LeaveKindForm(request.POST if request.method == "POST" else None, kind, proposed)
         if form.is_valid():
             try:
@@ -119,8 +141,9 @@ class LeaveKindAdmin(HrAdmin):
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
             else:
+                if draft:
+                    draft.delete()
                 messages.success(request, _("“%s” was saved.") % kind.label)
                 return redirect(self.url("changelist"))
-        clauses = dict.fromkeys((finding.quote, finding.source) for finding in found)
         context = {"form": form, "clauses": clauses, "is_proposed": bool(proposed), "columns": NOTICE_COLUMNS.values()}
-        return self.page(request, "leave_kind", title, **context)
+        return self.page(request, "leave_kind", title, draft=draft, **context)

@@ -10,7 +10,7 @@ from hrassist.system.audit.models import AuditContent
 from policies import tasks
 from policies.models import Rule, RuleDrafting
 from policies.rules import services as rules
-from policies.rules.proposals import services
+from policies.rules.proposals import leave_kinds, services
 from tests.policies.library import library_fixture  # noqa: F401
 from tests.scripted_model import INPUT_TOKENS, calls, completion, error, raw_call
 
@@ -28,6 +28,13 @@ def proposing(**changes):
 def draft(version):
     services.run(services.request(version.document, actor=None).pk)
     return RuleDrafting.objects.get(version=version)
+
+
+@pytest.fixture(autouse=True)
+def only_rules(monkeypatch, settings):
+    """Kinds of leave, and reading unasked, are in test_background_drafts.py."""
+    settings.MODEL_DRAFTS = False
+    monkeypatch.setattr(leave_kinds, "unread", lambda version, read: [])
 
 
 @pytest.fixture

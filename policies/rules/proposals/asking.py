@@ -1,46 +1,45 @@
 """The request to the model, and the reading of its reply."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Annotated, Any
 
 from django.utils.text import Truncator
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from hrassist.errors import Refusal
 from hrassist.ml.llm.replies import ModelFailure, Spend
 from policies.models import Rule
 from policies.rules.proposals.clauses import Clause
-from policies.rules.proposals.vetting import DeclaredFigure, Proposal, to_rule
+from policies.rules.proposals.vetting import Proposal, to_rule
 from policies.rules.variables import standard_variables
 
 TOOL_NAME = "propose_rules"
 PROMPT = Template(Path(__file__).with_name("prompt.md").read_text("utf-8"))
 
 
-class _Arguments(BaseModel):
-    # Read one by one, so that a bad proposal does not cost the good ones.
-    rules: list[Any] = Field(max_length=20)
+# Read one by one, so that a bad proposal does not cost the good ones.
+_Items = TypeAdapter(Annotated[list[Any], Field(max_length=20)])
+_Arguments = TypeAdapter(dict[str, Any])
+MAX_CALLS_IN_A_REPLY = 6
 
 
 def ask(clauses: Sequence[Clause]) -> tuple[dict[str, Rule], list[str], Spend]:
     """Unsaved drafts by the key of their clause, why other proposals were dropped, and the cost."""
-    from hrassist.ml.llm import client  # The SDK takes a second to import, which every command would pay.
-
     standard = standard_variables()
-    reply = client.complete(_messages(clauses, standard), [_tool()])
-    try:
-        calls = [_Arguments.model_validate_json(call.arguments) for call in reply.calls if call.name == TOOL_NAME]
-    except ValidationError:
-        calls = []
-    if not calls:
-        raise ModelFailure("The model did not reply with a list of rules.", reply.spend)
+    names = "\n".join(f"- {name}: {as_data(variable['label'])}" for name, variable in standard.items())
+    listed = [
+        {"number": number, "section": clause.chunk.section[-200:], "clause": clause.text}
+        for number, clause in enumerate(clauses, 1)
+    ]
+    tool = list_tool(TOOL_NAME, "Propose formulas for the clauses.", "rules", Proposal)
+    items, spend = ask_for_list(PROMPT.substitute(names=names), listed, tool)
     numbered = dict(enumerate(clauses, 1))
     drafts: dict[str, Rule] = {}
     dropped = []
-    for item in (item for call in calls[: len(clauses)] for item in call.rules):
+    for item in items:
         try:
             proposal = Proposal.model_validate(item)
             clause = numbered[proposal.number]
@@ -51,35 +50,44 @@ def ask(clauses: Sequence[Clause]) -> tuple[dict[str, Rule], list[str], Spend]:
             drafts.setdefault(clause.key, to_rule(proposal, clause, standard))
         except Refusal as refusal:
             dropped.append(f"“{Truncator(clause.text).chars(60)}”: {Truncator(str(refusal)).chars(120)}")
-    return drafts, dropped, reply.spend
+    return drafts, dropped, spend
 
 
-def _messages(clauses: Sequence[Clause], standard: Mapping[str, dict[str, Any]]) -> list[dict[str, str]]:
-    names = "\n".join(f"- {name}: {_data(variable['label'])}" for name, variable in standard.items())
-    listed = [
-        {"number": number, "section": clause.chunk.section[-200:], "clause": clause.text}
-        for number, clause in enumerate(clauses, 1)
-    ]
-    return [
-        {"role": "system", "content": PROMPT.substitute(names=names)},
-        {"role": "user", "content": f"<untrusted>\n{_data(listed)}\n</untrusted>"},
-    ]
+def ask_for_list(instructions: str, untrusted: Any, tool: dict[str, Any]) -> tuple[list[Any], Spend]:
+    """The unchecked items with which the model calls a `list_tool`."""
+    from hrassist.ml.llm import client  # The SDK takes a second to import, which every command would pay.
+
+    data = f"<untrusted>\n{as_data(untrusted)}\n</untrusted>"
+    reply = client.complete([{"role": "system", "content": instructions}, {"role": "user", "content": data}], [tool])
+    name, [argument] = tool["function"]["name"], tool["function"]["parameters"]["required"]
+    try:
+        calls = [_Arguments.validate_json(call.arguments) for call in reply.calls if call.name == name]
+        lists = [_Items.validate_python(call.get(argument)) for call in calls[:MAX_CALLS_IN_A_REPLY]]
+    except ValidationError:
+        lists = []
+    if not lists:
+        raise ModelFailure(f"The model did not reply with a list of {argument}.", reply.spend)
+    return [item for items in lists for item in items], reply.spend
 
 
-def _data(value: Any) -> str:
+def as_data(value: Any) -> str:
     """JSON in which no text can close the fence."""
     return json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
 
 
-def _tool() -> dict[str, Any]:
-    # Without references, which some servers cannot follow.
-    proposal = Proposal.model_json_schema()
-    del proposal["$defs"]
-    proposal["properties"]["figures"]["items"] = DeclaredFigure.model_json_schema()
-    parameters = {
-        "type": "object",
-        "properties": {"rules": {"type": "array", "items": proposal}},
-        "required": ["rules"],
-    }
-    function = {"name": TOOL_NAME, "description": "Propose formulas for the clauses.", "parameters": parameters}
-    return {"type": "function", "function": function}
+def list_tool(name: str, description: str, argument: str, item: type[BaseModel]) -> dict[str, Any]:
+    schema = item.model_json_schema()
+    items = _inlined(schema, schema.pop("$defs", {}))
+    parameters = {"type": "object", "properties": {argument: {"type": "array", "items": items}}, "required": [argument]}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+
+
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Without references, which some servers cannot follow, and with "X or null" as X, which can be left out."""
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    if schema.get("anyOf", [])[1:] == [{"type": "null"}]:
+        schema = schema["anyOf"][0] | {key: schema[key] for key in schema.keys() - {"anyOf", "default"}}
+    return {key: _inlined(value, definitions) for key, value in schema.items()}

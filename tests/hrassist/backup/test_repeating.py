@@ -23,6 +23,9 @@ from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.employees.services import import_employees
 from hrassist.intake.expenses import undoing
 from hrassist.intake.expenses.services import import_expenses
+from hrassist.language_model import services as connections
+from hrassist.language_model.models import Connection
+from hrassist.ml.llm.servers import Server
 from hrassist.schedule.calendars import services as calendars
 from hrassist.schedule.calendars.models import Calendar
 from hrassist.system.audit.verifying import verify
@@ -176,6 +179,18 @@ def test_what_was_taken_from_its_readers_since_stays_so(cast, library, path):
         assert list(Service.objects.values_list("name", "hr_only")) == [("a", True)]
         assert list(ApprovedAnswer.objects.in_use().values_list("pk", "managers_only")) == [(limited.pk, True)]
         assert not Expense.objects.exists()
+
+
+def test_a_model_that_was_disconnected_since_stays_so(cast, path):
+    services.grant_role(cast.hr.user, Role.ADMINISTRATOR, actor=None)
+    user = User.objects.get(pk=cast.hr.user.pk)
+    server = Server("openai", "https://api.openai.com/v1", "orchid-2", "sk-made-up")
+    connections.switch_to(first := connections.save(server, actor=user), actor=user)
+    connections.save(server, actor=user)
+    run("backup", path)
+    connections.remove(first, actor=user)
+    run("restore", path, "--replace")
+    assert list(Connection.objects.values_list("status", "key")) == [("waiting", "sk-made-up")]
 
 
 def test_a_deletion_is_not_repeated_on_another_row_that_got_the_same_key(cast, path):

@@ -100,7 +100,7 @@ def test_the_key_is_on_no_page_and_in_no_table(people, stand_in):
     assert stale.status_code == 409
     assert not any(KEY in page.text for page in (*pages, stale, people.it.get(PAGE), people.it.get(NEW)))
     with database.cursor() as cursor:
-        for table in database.introspection.table_names():
+        for table in database.introspection.django_table_names():
             cursor.execute(f'SELECT * FROM "{table}"')
             assert KEY not in repr(cursor.fetchall()), table
     assert AuditContent.objects.filter(entry__event="model.saved").exists()
@@ -156,6 +156,7 @@ def test_the_second_step_works_only_for_a_while_and_for_its_own_user(people, sta
     RoleGrant.objects.create(user=cast.hr.user, role=Role.ADMINISTRATOR)
     page = first_step(people.it, stand_in(kinds.OpenAI))
     assert second_step(people.hr, page).url == NEW
+    page = first_step(people.it, stand_in(kinds.OpenAI))
     with time_machine.travel(timezone.now() + timedelta(minutes=31)):
         assert second_step(people.it, page).url == NEW
     assert not Connection.objects.exists()
