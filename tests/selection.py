@@ -37,6 +37,7 @@ SAME_ON_ANY_DATABASE = (
     "tests/hrassist/accounts/test_links.py",
     "tests/hrassist/accounts/test_passwords.py",
     "tests/hrassist/accounts/test_recovery.py",
+    "tests/hrassist/ml/llm/",
     "tests/hrassist/schedule/leave/test_chat.py",
     "tests/hrassist/schedule/leave/test_leave_pages.py",
     "tests/hrassist/schedule/meetings/test_meeting_card.py",

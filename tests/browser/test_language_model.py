@@ -3,14 +3,21 @@ from playwright.sync_api import expect
 
 from tests import provider_stand_ins
 from tests.browser.pages import ask, shoot
+from tests.faults import servers
 from tests.processes import served
 from tests.provider_stand_ins import ANSWER, KEY, MODEL, QUESTION
 
 
+pytestmark = pytest.mark.skipif(not servers.ARE_INSTALLED, reason=servers.MISSING)
+
+
 @pytest.fixture
 def site():
-    """With DATABASE_URL and REDIS_URL, its worker is a separate process, started before any model is connected."""
-    with served(HRASSIST_MODEL_HOSTS="127.0.0.1", no_proxy="127.0.0.1") as running:
+    """Its worker is a separate process, started before any model is connected."""
+    with (
+        servers.running(servers.Redis) as redis,
+        served(REDIS_URL=redis.url, HRASSIST_MODEL_HOSTS="127.0.0.1", no_proxy="127.0.0.1") as running,
+    ):
         yield running
 
 
@@ -40,4 +47,4 @@ def test_an_administrator_connects_a_server_and_the_next_question_uses_it(site, 
         shoot(page, "model-in-use")
         expect(ask(sign_in("An employee"), QUESTION)).to_contain_text(ANSWER)
         assert server.refusals == ["Invalid API Key"]
-    assert KEY not in site.server.output
+    assert KEY not in site.server.output + site.worker.output

@@ -71,7 +71,7 @@ def read(content: bytes) -> Reply:
     parts = [part for item in response.output if item.type == "message" for part in item.content or ()]
     is_filtered = (response.incomplete_details or _Incomplete()).reason == "content_filter"
     # With nothing stored, reasoning can be sent back only in its encrypted form.
-    reasoning = [
+    reasoning: list[dict[str, Any]] = [
         {"type": "reasoning", "id": item.id, "summary": [], "encrypted_content": item.encrypted_content}
         for item in response.output
         if item.type == "reasoning" and item.encrypted_content
