@@ -21,7 +21,7 @@ from hrassist.text import words
 MOST_VALUES = 200
 # The odds of a value that was found by part of the words, and of one found by meaning alone.
 BY_PART, BY_MEANING = 0.85, 0.55
-MIN_SIMILARITY = 0.55
+MIN_SIMILARITY, CLOSE = 0.55, 0.8
 # How a column says that something holds.
 TICKED = frozenset(("yes", "y", "true", "x", "ja", "j", "si", "oui", "sim"))
 
@@ -49,7 +49,11 @@ def condition(request: Request, span: Span) -> tuple[Condition, float] | None:
             if (is_expected or len("".join(run)) > 1) and (values := _spelled(run, item, stored[item.key])):
                 rest = set(said) - set(run) - words.FUNCTION_WORDS - set(phrase(f"{item.label} {item.header}"))
                 # "Senior welders" are not all the welders, but "the Leeds office" is Leeds.
-                return found(item, values, 1 if not rest else BY_MEANING if item.key == "position" else BY_PART)
+                is_stray = item.key == "position" and (rest or not (is_expected or phrase(values[0]) == run))
+                return found(item, values, BY_MEANING if is_stray else BY_PART if rest else 1)
+    for key, likelihood in odds.items():
+        if known[key].kind == Kind.NUMBER and likelihood > 0.5 and span.words.isdecimal():
+            return found(known[key], [span.words[:10]], likelihood)
     for item in columns:
         if set(words.content(item.header)) & set(words.content(span.words)) or odds.get(item.key, 0) > 0.5:
             if ticked := [value for value in stored[item.key] if words.fold(value) in TICKED]:
@@ -57,8 +61,8 @@ def condition(request: Request, span: Span) -> tuple[Condition, float] | None:
             if not request.viewer.is_reviewer:  # It will be refused, whatever the value.
                 return found(item, [span.words[:100]], BY_PART)
     for item in hinted or [item for item in columns if item.key in odds][:1]:
-        if value := _meant(span.words, stored[item.key]):
-            return found(item, [value], BY_MEANING)
+        if meant := _meant(span.words, stored[item.key]):
+            return found(item, [meant[0]], BY_PART if meant[1] >= CLOSE else BY_MEANING)
     return None
 
 
@@ -101,11 +105,11 @@ def _spelled(run: tuple[str, ...], item: Field, stored: list[str]) -> list[str]:
     return [stored[near[2]]] if near and near[0][0] == text[0] else []
 
 
-def _meant(text: str, stored: list[str]) -> str | None:
+def _meant(text: str, stored: list[str]) -> tuple[str, float] | None:
     if not 0 < len(stored) <= MOST_VALUES or (embedder := optional.embedder()) is None:
         return None
     similarities = _vectors(embedder, tuple(stored)) @ embedder.queries([text])[0]
-    return stored[int(similarities.argmax())] if similarities.max() >= MIN_SIMILARITY else None
+    return (stored[int(similarities.argmax())], float(similarities.max())) if similarities.max() >= MIN_SIMILARITY else None
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,8 @@ BALANCE, COLUMN, UNKNOWN = "balance", "column", "unknown"
 MOST_CLASSES = 6
 # The share that goes to a column whose name stands in the text, against a field that the reader only guesses.
 LITERAL = 0.75
+# Its share where it may well be background.
+BESIDE = 0.15
 # From here up, the reader's odds for a column count as a yes.
 LIKELY = 0.5
 
@@ -112,6 +114,7 @@ def _with_literal(request: Request, found: Choices, filtered: set[str], needs_on
         headers = [fields()[key].header for key in columns]
         is_meant = any(len(phrase(header)) > 1 or header in request.text[1:] for header in headers)
         is_meant |= not request.understood.columns.keys().isdisjoint(columns)
-        share = LITERAL if is_guess and is_meant else 1 - LITERAL
+        is_guess = is_guess and not any(request.understood.columns.get(key, 0) > LIKELY for key in keys)
+        share = LITERAL if is_guess and is_meant else BESIDE
         checked += [(columns if is_guess else [*keys, *columns][:20], odds * share), (keys, odds * (1 - share))]
     return checked
