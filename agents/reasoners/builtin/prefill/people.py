@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agents.core.candidates import MAX_CHOICES
 from agents.core.understanding import Span
+from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.reasoners.builtin.prefill import values
 from agents.tools.base import Request
 from agents.tools.records.wording import is_about_individuals
@@ -106,10 +107,10 @@ def conditions(request: Request) -> tuple[list[Condition], float]:
     merged: dict[tuple[str, str], Condition] = {}
     fit = 1.0
     for span in request.understood.marked("is", "not", "person"):
-        if _is_name(request, span):
+        if _is_name(request, span) or words.fold(span.words) == "s":
             continue
         if (match := values.condition(request, span)) is None:
-            fit *= UNMATCHED
+            fit *= max(UNMATCHED, 1 - span.odds)
             continue
         new, odds = match
         kept = merged.setdefault((new.field, new.op), new)
@@ -127,12 +128,22 @@ def _is_name(request: Request, span: Span) -> bool:
     return match is None or match[1] < 1
 
 
+def _name_in(request: Request, span: Span) -> str:
+    """The whole of a name that the span cuts short, or the name alone in "chef Garnier"."""
+    known = directory()
+    for name in known.names_in(request.text):
+        if name.start <= span.start and span.end < name.end and " " in name.text:
+            return name.text
+    capitalised = " ".join(word for word in span.words.split() if not word.islower())
+    return (capitalised if not known.find(span.words) and known.find(capitalised) else span.words)[:200]
+
+
 def _readings(request: Request, label: str, earlier: Subject | None) -> list[Whom]:
     understood, earlier = request.understood, earlier or earlier_subject(request)
     spans = [span for span in understood.marked("person", "is", "not") if _is_name(request, span)]
     spans = [span for span in spans if not set(words.keys(span.words)) <= words.FUNCTION_WORDS]
-    marked = [span.words[:200] for span in spans if span.role != "not"][:MAX_ROWS]
-    excluded = [span.words[:200] for span in spans if span.role == "not"][:MAX_ROWS]
+    marked = [_name_in(request, span) for span in spans if span.role != "not"][:MAX_ROWS]
+    excluded = [_name_in(request, span) for span in spans if span.role == "not"][:MAX_ROWS]
     unmarked = [
         name.text
         for name in directory().names_in(request.text)
@@ -141,11 +152,12 @@ def _readings(request: Request, label: str, earlier: Subject | None) -> list[Who
     where, fit = conditions(request)
     starts = dict(understood.options.get(f"{label}.who") or {"named" if marked else "me": 1.0})
     if marked and all(map(directory().find, marked)):
-        starts["named"] = max(starts.get("named", 0), 0.5)
+        starts["named"] = max(starts.get("named", 0), 0.5) + starts.pop("everyone", 0) + starts.pop("earlier", 0)
+    if not request.earlier and max(starts, key=starts.__getitem__) != "earlier":
+        starts.pop("earlier", None)
     found: list[Whom] = []
-    for (who, odds), (via, via_odds) in product(
-        starts.items(), understood.options.get(f"{label}.via", {"": 1}).items()
-    ):
+    vias = reader_odds.of_option(request, f"{label}.via")
+    for (who, odds), (via, via_odds) in product(reader_odds.sharpened(starts).items(), vias.items()):
         if (start := _start(request, who, via, marked or unmarked, earlier)) is None:
             continue
         if who != "named":
@@ -164,7 +176,7 @@ def _readings(request: Request, label: str, earlier: Subject | None) -> list[Who
 
 
 def _with_missed_place(request: Request, read: Subject) -> list[Whom]:
-    """A unit or a location that stands in the text unmarked may be a condition that the reader missed."""
+    """A unit, location, title or status that stands in the text unmarked may be a condition that the reader missed."""
     missed = None if is_about_individuals(read) else values.unmarked_place(request)
     if missed is None or any(item.field == missed[0].field for item in read.where):
         return [Whom(read, 1)]

@@ -28,10 +28,6 @@ UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.45, 0.85
 UNPLACED = 0.1
 
 
-def options(request: Request, name: str) -> list[tuple[str, float]]:
-    return list(request.understood.options.get(name, {"": 1.0}).items())
-
-
 def limit(request: Request) -> int | None:
     """The 3 of "top 3"."""
     figures = [figure.value for span in request.understood.marked("limit") for figure in numbers.find(span.words)]

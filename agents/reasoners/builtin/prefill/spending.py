@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from itertools import product
 from typing import Any
@@ -10,13 +11,15 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from agents.core.candidates import Candidate
-from agents.reasoners.builtin.prefill import people, queries, timespans
+from agents.core.understanding import Span
+from agents.reasoners.builtin.prefill import odds as reader_odds
+from agents.reasoners.builtin.prefill import people, queries, timespans, values
 from agents.tools import registry
 from agents.tools.base import Call, Intent, Request, Result
 from agents.tools.markup import join
 from hrassist.employees.query import ME
 from hrassist.expenses import reports
-from hrassist.expenses.names import LONGEST_NAME_WORDS, Names, key_of, names_for
+from hrassist.expenses.names import LONGEST_NAME_WORDS, Names, key_of, kind_of, names_for
 from hrassist.expenses.query import SpendingQuery
 from hrassist.files.tables.currencies import is_currency
 from hrassist.text import numbers, words
@@ -41,11 +44,14 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | No
 
 
 def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
+    request = _with_known_names(request)
     earlier, covered = request.earlier.get("spending", {}), queries.coverage(request, ROLES)
+    can_compare = len(request.understood.marked("period")) + len(earlier.get("periods", ())) > 1
+    factors = {"period": 1 if can_compare else 0.01}
     for (whom, of_whom), (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
         people.subjects(request, "spend")[:4],
         _filters(request, earlier),
-        *(queries.options(request, f"spend.{name}") for name in ("measure", "by", "order")),
+        *(reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")),
     ):
         if (odds := covered * of_whom * of_filters * of_measure * of_by * of_order) < 0.002:
             continue
@@ -94,7 +100,42 @@ def _complete(request: Request, said: Filters, earlier: Filters) -> float:
         is_elsewhere = said["people"] == [ME] or any(item["field"] == "location" for item in said["where"])
         fit *= queries.UNPLACED if said["where"] and is_elsewhere else 1
         said["where"] = []
+    if by and said["limit"] and not said["order"]:
+        said["order"] = "highest"
     return fit
+
+
+def _with_known_names(request: Request) -> Request:
+    """The expenses outrank the reader on where a name begins and ends, and on whether it is a colleague's."""
+    names, spans = names_for(request.viewer), list(request.understood.spans)
+    tokens = words.split(request.text)
+    for length, at in product(range(2, LONGEST_NAME_WORDS + 1), range(len(tokens))):
+        run = tokens[at : at + length]
+        start, end = run[0].start, run[-1].end
+        term, inside = request.text[start:end], [span for span in spans if span.start < end and start < span.end]
+        is_known = names.is_merchant(term) or names.categories.whole(key_of(term))
+        if inside and is_known and words.FUNCTION_WORDS.isdisjoint((run[0].key, run[-1].key)):
+            role = "without" if any(span.role == "without" for span in inside) else "merchant"
+            spans = [*(span for span in spans if span not in inside), Span(role=role, words=term, start=start, end=end)]
+    for at, span in enumerate(spans):
+        is_of_people = span.role in ("is", "person") and (people.named(span.words) or values.condition(request, span))
+        is_spent_on = names.is_merchant(span.words) or names.categories.containing(key_of(span.words))
+        if span.role in ("is", "person") and not is_of_people and is_spent_on:
+            spans[at] = span.model_copy(update={"role": "category"})
+        elif span.role in ("merchant", "category") and not is_spent_on and not names.merchant(span.words).names:
+            match = values.condition(request, span)
+            if match and match[1] == 1 and not names.category(span.words).names:
+                spans[at] = span.model_copy(update={"role": "is"})
+        elif span.role == "without":  # The span may hold its "except" too.
+            said = span.words.split()
+            ends = (" ".join(said[cut:]) for cut in range(len(said)))
+            known = (
+                end
+                for end in ends
+                if names.merchant(end).names or names.categories.containing(key_of(end)) or kind_of(key_of(end))
+            )
+            spans[at] = span.model_copy(update={"words": next(known, span.words)})
+    return replace(request, understood=request.understood.model_copy(update={"spans": spans}))
 
 
 def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
@@ -104,6 +145,8 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
     fit = 1.0
     for span in understood.marked("merchant", "category", "without"):
         said.setdefault(_sort_of(span.role, span.words, names), []).append(span.words)
+        if span.role == "without" and not (names.merchant(span.words).names or names.category(span.words).names):
+            fit *= queries.UNPLACED
     for span in understood.marked(*BOUNDS):
         figures = [numbers.plain(figure.value, 3, grouped=False) for figure in numbers.find(span.words)]
         bounds = zip(("at_least", "at_most") if figures[1:] else (span.role,), figures, strict=False)
@@ -152,9 +195,13 @@ def _unmarked_name(request: Request, names: Names) -> tuple[str, str] | None:
         if len(run) == length and words.FUNCTION_WORDS.isdisjoint((run[0].key, run[-1].key)):
             term = request.text[run[0].start : run[-1].end]
             for key, spellings in (("categories", names.categories), ("merchants", names.merchants)):
-                if spellings.whole(key_of(term)):
+                if spellings.whole(key_of(term)) or (key == "categories" and _is_kind(term, names)):
                     return key, term
     return None
+
+
+def _is_kind(term: str, names: Names) -> bool:
+    return bool(kind_of(key_of(term)) and names.category(term).names)
 
 
 def _periods(spans: list[str], earlier: Filters) -> tuple[list[dict[str, str]], bool]:

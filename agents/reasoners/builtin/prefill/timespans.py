@@ -9,7 +9,9 @@ from hrassist.text import calendar_names, periods, words
 from hrassist.text.periods import Period, Prefer
 
 SHORT_FORMS = {"yr": "year", "mth": "month", "mo": "month", "qtr": "quarter", "wk": "week"}
-THE_UNIT = re.compile(r"\b(?:the (last |whole |full )?|whole )(week|month|quarter|year)\b(?! (?:\d|to|before|after))", re.I)
+THE_UNIT = re.compile(
+    r"\b(?:the (last |whole |full )?|whole )(week|month|quarter|year)\b(?! (?:\d|to|before|after))", re.I
+)
 NAMES_YEAR = re.compile(r"\d{4}|year", re.I)
 
 

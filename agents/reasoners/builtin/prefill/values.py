@@ -67,17 +67,17 @@ def condition(request: Request, span: Span) -> tuple[Condition, float] | None:
 
 
 def unmarked_place(request: Request) -> tuple[Condition, bool] | None:
-    """A unit or a location outside every span, and whether it is surely a name: "People" may be just a word."""
-    spans, known = request.understood.spans, lexicon()
+    """A value outside every span, and whether it is surely meant as one: a unit "People" may be just a word."""
+    spans, known = request.understood.marked("person", "is", "not", "merchant", "category", "without"), lexicon()
     free = [
         word for word in words.split(request.text) if not any(s.start < word.end and word.start < s.end for s in spans)
     ]
     said = set(runs(phrase(" ".join(word.text for word in free))))
     capitalised = {key for word in free if word.start and word.text[0].isupper() for key in phrase(word.text)}
-    for key in ("location", "unit"):
+    for key in ("location", "unit", "status", "position"):
         for value in known.values[key]:
             if (name := phrase(value)) in said and not set(name) <= words.FUNCTION_WORDS:
-                return Condition(field=key, values=[value]), key == "location" or name[0] in capitalised
+                return Condition(field=key, values=[value]), key in ("location", "status") or name[0] in capitalised
     return None
 
 
@@ -109,7 +109,11 @@ def _meant(text: str, stored: list[str]) -> tuple[str, float] | None:
     if not 0 < len(stored) <= MOST_VALUES or (embedder := optional.embedder()) is None:
         return None
     similarities = _vectors(embedder, tuple(stored)) @ embedder.queries([text])[0]
-    return (stored[int(similarities.argmax())], float(similarities.max())) if similarities.max() >= MIN_SIMILARITY else None
+    return (
+        (stored[int(similarities.argmax())], float(similarities.max()))
+        if similarities.max() >= MIN_SIMILARITY
+        else None
+    )
 
 
 @lru_cache(maxsize=8)

@@ -5,6 +5,7 @@ from itertools import product
 
 from agents.core.candidates import Candidate
 from agents.models import Outcome
+from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.reasoners.builtin.prefill import people, queries
 from agents.reasoners.builtin.prefill.records import comparisons, shown
 from agents.tools import registry
@@ -47,11 +48,15 @@ def _unread(request: Request) -> list[tuple[RecordQuery, float]]:
 def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
     compared, fit = comparisons.conditions(request)
     names = " ".join(item.header for item in shown.named_in(request.text))
+    named = {shown.class_of(item): shown.NAMED for item in shown.named_in(shown.question_in(request))}
+    # Only once something is grouped does a field's name say by what.
+    is_grouped = request.understood.option("record.by")[0] != ""
     groupings = [
         (keys[0], odds * share)
-        for name, odds in queries.options(request, "record.by")
+        for name, odds in reader_odds.of_option(request, "record.by", named if is_grouped else {}).items()
         for keys, share in (shown.of_class(request, name) if name else [([""], 1.0)])
     ]
+    measures = reader_odds.of_option(request, "record.measure")
     for whom in people.subjects(request, "record")[:6]:
         base = RecordQuery(**whom.subject.model_dump())
         base.where = [*(item for item in base.where if all(item.field != new.field for new in compared)), *compared][
@@ -60,10 +65,10 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
         is_one = len(base.people) == 1 and set(base.relations) <= {"manager"}
         odds = whom.odds * fit * queries.coverage(request, ROLES, names, is_timeless=True)
         filtered = {item.field for item in base.where}
-        wanted = shown.wanted(request, filtered, needs_one=base.people == [ME] and not base.relations and not filtered)
-        for (keys, of_keys), (measure, of_measure), (by, of_by) in product(
-            wanted, queries.options(request, "record.measure"), groupings
-        ):
+        # A question about one person nearly always wants a field.
+        without_any = 1 if not is_one or base.relations or filtered else 0.05 if base.people == [ME] else 0.3
+        wanted = shown.wanted(request, filtered, without_any)
+        for (keys, of_keys), (measure, of_measure), (by, of_by) in product(wanted, measures.items(), groupings):
             if (share := odds * of_keys * of_measure * of_by) < 0.002:
                 continue
             query = base.model_copy(deep=True, update={"fields": list(keys)})
@@ -76,6 +81,8 @@ def _of_one(query: RecordQuery) -> float:
     query.fields, query.where = query.fields or list(dict.fromkeys(item.field for item in query.where)), []
     if query.relations == ["manager"] and set(query.fields) <= {"name"}:
         query.relations, query.fields = [], ["manager"]
+    elif query.relations == ["manager", "manager"] and set(query.fields) <= {"name", "manager"}:
+        query.fields = []
     if not query.fields and query.people == [ME] and not query.relations:
         query.fields = list(shown.PROFILE)
         return queries.UNUSED_FIGURE
@@ -114,6 +121,10 @@ def _of_group(request: Request, query: RecordQuery, measure: str, by: str) -> fl
         query.measure, query.fields, query.group_by, fit = "count", [], by or None, 0.5 if unused else 1
     else:
         query.fields, query.limit = list(dict.fromkeys([*filter(None, [by]), *query.fields]))[:20], limit
+        # A list shows what is compared anyway.
+        query.fields = [
+            key for key in query.fields if all(key != item.field or item.op == "is" for item in query.where)
+        ]
         if query == RecordQuery():
             fit = 0.5  # Few people want the whole directory, so a condition was probably missed.
     if limit and not query.limit:

@@ -12,7 +12,7 @@ from agents.reasoners.builtin.prefill.queries import UNPLACED
 from agents.reasoners.builtin.prefill.records import shown
 from agents.tools.base import Request
 from hrassist.employees.fields import Field, Kind, fields
-from hrassist.employees.linking.lexicon import lexicon, phrase
+from hrassist.employees.linking.lexicon import lexicon, phrase, vocabulary
 from hrassist.employees.query import Condition
 from hrassist.text import numbers
 
@@ -42,6 +42,9 @@ def _compared(field: Field, span: Span) -> list[Condition]:
     if len(figures) != len(roles) or "during" in roles:
         return []
     if field.key == "grade":
+        names = [field.label, field.header, *vocabulary()["field"]["grade"], *lexicon().values["grade"]]
+        if not any(word in said and not word.isdigit() for name in names for word in phrase(name)):
+            return []  # A bare figure may be an age, or anything else.
         grades = [
             grade
             for grade in lexicon().values["grade"]

@@ -1,23 +1,27 @@
 """Which fields a question wants: the reader's odds, checked against the names that stand in the text."""
 
 from itertools import product
-from math import prod
+from math import exp, prod
 
+from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.tools.base import Request
 from hrassist.employees.fields import Field, Kind, fields
 from hrassist.employees.linking.lexicon import groups_in, phrase, runs
-from hrassist.text import words
+from hrassist.ml.encoders import optional
+from hrassist.text import sentences, words
 
 Choices = list[tuple[list[str], float]]
 
 PROFILE = ["name", "employee_id", "position", "unit", "location", "manager"]
 BALANCE, COLUMN, UNKNOWN = "balance", "column", "unknown"
 MOST_CLASSES = 6
-# The share that goes to a column whose name stands in the text, against a field that the reader only guesses.
-LITERAL = 0.75
-# Its share where it may well be background.
-BESIDE = 0.15
-# From here up, the reader's odds for a column count as a yes.
+# How many times likelier a field is when its name stands in the question, and when a word of its name does.
+NAMED, PARTLY_NAMED = 30, 10
+# A column's weight grows by a factor of e with each such step in its name's similarity to the question.
+SIMILARITY_STEP = 0.06
+# The weight that "none of these columns" has: that of a column with these odds and this similarity.
+UNLISTED_ODDS, UNRELATED = 0.02, 0.22
+# From here up, the reader's odds count as a yes.
 LIKELY = 0.5
 
 
@@ -34,6 +38,19 @@ def named_in(text: str) -> list[Field]:
     return [item for item in fields().values() if item in found]
 
 
+def question_in(request: Request) -> str:
+    """The sentences that ask, without the names and values that pick people."""
+    text = request.text
+    for span in request.understood.marked("person", "is", "not"):
+        text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
+    parts = sentences.split_message(text) or [text]
+    return " ".join(" ".join([part for part in parts if part.endswith("?")] or parts[-1:]).split())
+
+
+def class_of(field: Field) -> str:
+    return BALANCE if field.kind == Kind.LEAVE else COLUMN if field.is_company_column else field.key
+
+
 def of_class(request: Request, name: str, kinds: tuple[Kind, ...] = tuple(Kind)) -> Choices:
     """The company's fields that one of the reader's classes may stand for."""
     known = fields()
@@ -41,80 +58,103 @@ def of_class(request: Request, name: str, kinds: tuple[Kind, ...] = tuple(Kind))
         return [([name], 1)]
     if name == "all":
         return [(list(PROFILE), 1)]
-    balances = [item for item in known.values() if item.kind == Kind.LEAVE]
+    balances = [item.key for item in known.values() if item.kind == Kind.LEAVE]
     if name == "balances":
-        return [([item.key for item in balances], 1)] if balances else []
-    columns = [item for item in known.values() if item.is_company_column]
-    # The reader cannot know which of a company's figures were imported as leave, nor what the company holds.
-    own = [item for item in (balances if name == BALANCE else columns) if item.kind in kinds]
-    other = [item for item in (columns if name == BALANCE else balances) if item.kind in kinds]
-    odds, literal = request.understood.columns, named_in(request.text)
-    sorts = set(groups_in(request.text, "leave")) if name == BALANCE else set()
-    spelled = [item for item in own if item in literal or sorts & set(groups_in(item.header, "leave")[:1])]
+        return [(balances, 1)] if balances else []
+    columns = [item for item in known.values() if class_of(item) in (BALANCE, COLUMN) and item.kind in kinds]
+    own = [item for item in columns if class_of(item) == (BALANCE if name == BALANCE else COLUMN)]
+    question = question_in(request)
     if name == UNKNOWN:
-        # "Holiday taken" is not the holiday balance, which is only the nearest thing.
-        nearest = [([item.key], 0.1) for item in other if item in literal]
-        guessed = [([item.key], odds[item.key] * LIKELY) for item in own if odds.get(item.key, 0) > LIKELY]
-        return [([item.key for item in spelled], LITERAL)] if spelled else guessed or nearest
-    if spelled := spelled or [item for item in other if item in literal]:
-        backed = [item for item in spelled if odds.get(item.key, 0) > LIKELY / 2 or item in literal]
-        return [([item.key for item in backed or spelled], 1)]
-    earlier = request.earlier.get("query", {})
-    before = [
-        *earlier.get("fields", ()),
-        earlier.get("order_by"),
-        *(item["field"] for item in earlier.get("where", ())),
-    ]
-    said = set(words.content(request.text)) - set(words.content("leave balance days hours left number"))
-    weights = {item.key: odds.get(item.key, 0) for item in (*own, *other)}
-    for item in own:
-        if said & set(words.content(item.header)) or (item.key in before and not sorts):
-            weights[item.key] += LIKELY
-    total = sum(weights.values())
-    if name == BALANCE and own and max(weights.values()) < LIKELY:
+        # The reader cannot know what this company holds. But "holiday taken" is not the holiday balance.
+        if spelled := [item.key for item in named_in(question) if item in own]:
+            return [(spelled, 0.75)]
+        return [([key], odds * 0.4) for key, odds in _by_meaning(request, question, own).items() if odds > LIKELY]
+    for text in (question, request.text):
+        sorts = set(groups_in(text, "leave")) if name == BALANCE else set()
+        literal = [item for item in named_in(text) if item in columns]
+        spelled = [item for item in own if item in literal or sorts & set(groups_in(item.header, "leave")[:1])]
+        # Nor can it know which of a company's figures were imported as leave.
+        if spelled := spelled or (literal if text == question else []):
+            return [([item.key for item in spelled], 1)]
+    if (kept := [key for key in _earlier(request) if known.get(key) in own]) and not words.content(question):
+        return [(kept, 1)]
+    found = _by_meaning(request, question, own if name == BALANCE and own else columns)
+    if name == BALANCE and own and max(found.values()) < 0.8:
         # Every balance, under its own name, answers too, unless a sort of leave was named that the company lacks.
-        return [([item.key for item in own], LIKELY if sorts else 0.9)]
-    return [([key], weight / max(total, LITERAL)) for key, weight in weights.items() if weight]
+        is_lacking = groups_in(question, "leave") and all(groups_in(item.header, "leave") for item in own)
+        if kinds == tuple(Kind) and request.understood.option("record.measure")[0] not in ("highest", "lowest"):
+            return [(balances, 0.4 if is_lacking else 0.95)]
+    return [([key], odds) for key, odds in found.items()]
 
 
-def wanted(request: Request, filtered: set[str], *, needs_one: bool) -> Choices:
-    """Each set of fields that may be wanted, with its odds. What the records do not hold takes its share with it."""
-    show = dict(sorted(request.understood.show.items(), key=lambda item: -item[1])[:MOST_CLASSES])
+def _by_meaning(request: Request, question: str, columns: list[Field]) -> dict[str, float]:
+    """Joins the reader's odds for each column with how near its name is to the question, in words and in meaning."""
+    said, earlier = set(words.content(question)), _earlier(request)
+    names = [item.header.replace("_", " ") for item in columns]
+    similarities = [UNRELATED] * len(columns)
+    if columns and (embedder := optional.embedder()):
+        vectors = embedder.queries([question, *names])
+        similarities = list(vectors[1:] @ vectors[0])
+    weights = {}
+    for item, name, similarity in zip(columns, names, similarities, strict=True):
+        others = {word for other in names if other != name for word in words.content(other)}
+        is_partly_named = bool(said & set(words.content(name)) - others) or item.key in earlier
+        weights[item.key] = (
+            max(request.understood.columns.get(item.key, 0), UNLISTED_ODDS)
+            * exp((similarity - UNRELATED) / SIMILARITY_STEP)
+            * (PARTLY_NAMED if is_partly_named else 1)
+        )
+    total = sum(weights.values()) + UNLISTED_ODDS
+    return {key: weight / total for key, weight in weights.items()}
+
+
+def _earlier(request: Request) -> list[str]:
+    query = request.earlier.get("query", {})
+    compared = [item["field"] for item in query.get("where", ()) if item.get("op", "is") != "is"]
+    return query.get("fields") or list(filter(None, [query.get("order_by"), *compared]))
+
+
+def wanted(request: Request, filtered: set[str], without_any: float) -> Choices:
+    """Each set of fields that may be wanted, with its odds. What the records do not hold takes its share with it.
+
+    `without_any` weighs the reading that names no field.
+    """
+    show = dict(sorted(_checked(request, filtered).items(), key=lambda item: -item[1])[:MOST_CLASSES])
     meanings = {name: of_class(request, name) for name in show}
-    sets = [
-        ([name for name, is_in in zip(show, picks, strict=True) if is_in], weight)
-        for picks in product((True, False), repeat=len(show))
-        if (weight := prod(odds if is_in else 1 - odds for odds, is_in in zip(show.values(), picks, strict=True)))
-    ]
-    sets = [(names, weight * (0.1 if needs_one and not names else 1)) for names, weight in sets]
-    total, found = sum(weight for _, weight in sets), []
-    for names, weight in sets:
+    sets = {}
+    for picks in product((True, False), repeat=len(show)):
+        weight = prod(odds if is_in else 1 - odds for odds, is_in in zip(show.values(), picks, strict=True))
+        names = tuple(name for name, is_in in zip(show, picks, strict=True) if is_in)
+        sets[names] = weight * (1 if names else without_any)
+    found = []
+    for names, share in reader_odds.sharpened(sets).items():
         for parts in product(*(meanings[name] for name in names)):
             keys = list(dict.fromkeys(key for part, _ in parts for key in part))
-            found.append((keys[:20], weight / total * prod(odds for _, odds in parts)))
-    return _with_literal(request, [item for item in found if item[1] > 0.005], filtered, needs_one)
+            found.append((keys[:20], share * prod(odds for _, odds in parts)))
+    return [item for item in found if item[1] > 0.005]
 
 
-def _with_literal(request: Request, found: Choices, filtered: set[str], needs_one: bool) -> Choices:
-    """A column of the company's own that is named outranks a field that is only guessed."""
-    literal = named_in(request.text)
-    spans = {word for span in request.understood.spans for word in phrase(span.words)}
-    columns = [
-        item.key
-        for item in literal
-        if item.is_company_column and item.key not in filtered and not set(phrase(item.header)) <= spans
-    ]
-    checked = []
-    for keys, odds in found:
-        if not columns or set(columns) & set(keys):
-            checked.append((keys, odds))
-            continue
-        is_guess = (keys or needs_one) and not any(item.key in keys for item in literal)
+def _checked(request: Request, filtered: set[str]) -> dict[str, float]:
+    """The reader's odds, corrected: a field that is named outranks one that is only guessed."""
+    show, question, known = dict(request.understood.show), question_in(request), fields()
+    if not words.content(question) and (earlier := [known[key] for key in _earlier(request) if key in known]):
+        if request.understood.marked("person"):  # "And Ana?" asks the same again.
+            return {"all": 1} if _earlier(request) == PROFILE else {class_of(item): 0.98 for item in earlier}
+    grouped = request.understood.option("record.by")[0]
+    # "Manager" and "name" more often say whose field is wanted.
+    literal = [item for item in named_in(question) if item.key not in {*filtered, "manager", "name"}]
+    literal = [item for item in literal if class_of(item) != grouped and item.kind != Kind.LEAVE]
+    for item in literal:
         # A header such as "Team" is also an everyday word, which the reader can tell.
-        headers = [fields()[key].header for key in columns]
-        is_meant = any(len(phrase(header)) > 1 or header in request.text[1:] for header in headers)
-        is_meant |= not request.understood.columns.keys().isdisjoint(columns)
-        is_guess = is_guess and not any(request.understood.columns.get(key, 0) > LIKELY for key in keys)
-        share = LITERAL if is_guess and is_meant else BESIDE
-        checked += [(columns if is_guess else [*keys, *columns][:20], odds * share), (keys, odds * (1 - share))]
-    return checked
+        is_distinct = len(phrase(item.header)) > 1 or item.header in question[1:]
+        is_backed = item.is_company_column and (is_distinct or item.key in request.understood.columns)
+        odds = max(show.get(class_of(item), 0), 0.25 if is_backed else 0)
+        show[class_of(item)] = odds * NAMED / (odds * NAMED + 1 - odds)
+    if any(item.is_company_column and show[COLUMN] > LIKELY for item in literal):
+        said = {class_of(item) for item in named_in(question)}
+        is_alone = len(words.content(question)) <= sum(len(words.content(item.header)) for item in literal) + 1
+        show = {
+            name: odds * (1 if name in said else 0.1 if is_alone or name == UNKNOWN else 0.8)
+            for name, odds in show.items()
+        }
+    return {name: odds for name, odds in show.items() if odds}
