@@ -13,10 +13,11 @@ from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.review import approved_steps as steps
 from agents.reasoners.builtin import supervisor
 from agents.reasoners.planning import planner
-from agents.tools import phrases, policy
+from agents.tools import policy
 from agents.tools.base import Citation, Result, ToolContext
 from agents.tools.markup import escape, link
 from hrassist.employees.access import Viewer
+from hrassist.employees.directory import directory
 from hrassist.text import sentences, words
 from policies import scope
 from policies.audiences import PARTS
@@ -52,7 +53,7 @@ def decide(pad: Scratchpad) -> Decision | None:
 
 def is_general(part: PlannedPart) -> bool:
     """Whether its answer is the same for everyone: no follow-up, record, sum or request."""
-    if part.leans or any(mention.kind == "person" for mention in phrases.mentions(part.text)):
+    if part.leans or any(directory().names_in(part.text)):
         return False
     is_about_others = (part.intents or [""])[0] == "eligible" and FIRST_PERSON.isdisjoint(words.keys(part.text))
     return (part.intents or ["policy"])[0] in GENERAL or is_about_others

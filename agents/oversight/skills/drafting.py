@@ -14,9 +14,9 @@ from agents.oversight.skills.reading import Slot
 from agents.oversight.skills.recipes import BLANK, Recipe, RecipeStep, places_figures_alike
 from agents.tools import registry
 from agents.tools.base import Result
-from agents.tools.phrases import mentions
 from hrassist.employees.access import Viewer
 from hrassist.employees.directory import directory
+from hrassist.employees.linking import mentions
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME
 from hrassist.errors import Refusal
@@ -203,7 +203,7 @@ class _Drafter:
     def _text(self, text: str) -> dict[str, Any]:
         text = " ".join(text.replace("{", "(").replace("}", ")").split())
         slots = reading.slots(text)
-        places = {item.meaning for item in mentions(text) if item.kind == "value"}
+        places = {item.meaning for item in mentions(text) if item.meaning.kind == "value"}
         if places - {item.meaning for item in mentions(self.question)}:
             raise self._untraced()
         for slot in slots:

@@ -14,7 +14,7 @@ ALIKE = 0.85
 MAX_QUESTION_CHARACTERS = 400
 # "My manager's team" is not "my team's manager", and "hours in days" not "days in hours".
 ORDERED = (
-    {f"word:{name}" for name in ("manager", "team", "peers", "reports_to", "manages", "under", "head", "direct")},
+    set(words.content("manager boss supervisor lead team peers reports under head direct")),
     {"hour", "day", "week", "month", "year"},
 )
 
@@ -64,8 +64,8 @@ def _shape(terms: Terms) -> list[str]:
 
 def _order_matters(shape: list[str]) -> bool:
     kinds = [meaning for meaning in shape if meaning.startswith("{")]
-    has_two_people = "{person}" in shape and "word:me" in shape
-    has_condition = not {"word:not", "and", "or"}.isdisjoint(shape)
+    has_two_people = "{person}" in shape and "me" in shape
+    has_condition = not {"not", "no", "without", "except", "and", "or"}.isdisjoint(shape)
     is_relative = any(sum(meaning in group for meaning in shape) > 1 for group in ORDERED)
     return len(set(kinds)) < len(kinds) or has_two_people or has_condition or is_relative
 

@@ -6,9 +6,8 @@ from typing import Literal
 
 from django.utils import timezone
 
-from agents.tools.phrases import mentions
 from hrassist.employees.fields import Kind, fields
-from hrassist.employees.linking import Mention
+from hrassist.employees.linking import Meaning, mentions
 from hrassist.text import numbers, periods, words
 
 SlotKind = Literal["person", "figure", "period", "leave type"]
@@ -24,6 +23,7 @@ IDLE = frozenset(
     words.keys("a an the is are am be do does would will if for of please pls hi hello hey thanks so just exactly how")
 )
 ALIKE = {"much": "what", "whats": "what", "could": "can", "receive": "get", "has": "have", "hrs": "hour"}
+ALIKE |= dict.fromkeys(("i", "my", "mine"), "me")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,11 @@ def kind_of(parameter: str) -> str:
 def slots(text: str) -> list[Slot]:
     """In order, without overlaps."""
     said, known = mentions(text), fields()
-    found = [Slot("person", item.name, item.text, item.start, item.end) for item in said if item.kind == "person"]
+    found = [
+        Slot("person", item.meaning.name, item.text, item.start, item.end)
+        for item in said
+        if item.meaning.kind == "person"
+    ]
     found += [
         Slot("period", f"{period.first}/{period.last}", period.label, period.start, period.end)
         for period in periods.find(text, timezone.localdate(), prefer="past")
@@ -56,9 +60,9 @@ def slots(text: str) -> list[Slot]:
         for item in numbers.find(text)
     ]
     found += [
-        Slot("leave type", item.name, item.text, item.start, item.end)
+        Slot("leave type", item.meaning.name, item.text, item.start, item.end)
         for item in said
-        if item.kind == "field" and known[item.name].kind == Kind.LEAVE
+        if item.meaning.kind == "field" and known[item.meaning.name].kind == Kind.LEAVE
     ]
     kept: list[Slot] = []
     for slot in found:
@@ -90,12 +94,16 @@ def example_terms(example: str) -> list[str | Slot]:
 
 def _meanings(text: str) -> list[str]:
     text = COURTESY.sub(" ", re.sub(r"^['’]s\b", "", text))
-    return [*SIGN.findall(text), *(meaning for mention in mentions(text) for meaning in _meaning(mention))]
+    found, at = SIGN.findall(text), 0
+    for mention in mentions(text):
+        found += [*_stems(text[at : mention.start]), _named(mention.meaning)]
+        at = mention.end
+    return found + _stems(text[at:])
 
 
-def _meaning(mention: Mention) -> list[str]:
-    if mention.kind == "value":
-        return [f"{mention.name}={sorted(mention.meaning.values)}"]
-    if mention.kind in ("field", "word") and not mention.means("filler", "history", "compare"):
-        return [f"{mention.kind}:{mention.name}"]
-    return [words.stem(ALIKE.get(key, key)) for key in words.keys(mention.text) if key not in IDLE]
+def _named(meaning: Meaning) -> str:
+    return f"{meaning.name}={sorted(meaning.values)}" if meaning.kind == "value" else f"{meaning.kind}:{meaning.name}"
+
+
+def _stems(text: str) -> list[str]:
+    return [words.stem(ALIKE.get(key, key)) for key in words.keys(text) if key not in IDLE]

@@ -18,7 +18,7 @@ LONGEST_PHRASE = 7
 
 @dataclass(frozen=True)
 class Meaning:
-    """`kind` is "field", "value" (of the field `name`), "person", "number", "unknown" or a vocabulary "word"."""
+    """`kind` is "field", "value" (of the field `name`) or "person"."""
 
     kind: str
     name: str = ""
@@ -80,7 +80,6 @@ class Lexicon:
         self.meanings: dict[Phrase, Meaning] = {}
         known = list(fields().values())
         own = [field for field in known if field.is_company_column or field.kind == Kind.LEAVE]
-        generic = {name for names in _phrases("word").values() for name in names}
 
         for field in own:
             self._add([phrase(field.header)], Meaning("field", field.key))
@@ -92,9 +91,6 @@ class Lexicon:
                 self._add(
                     (name for name in self._leave_names(field) if name not in statuses), Meaning("field", field.key)
                 )
-        for concept, names in _phrases("word").items():
-            if concept != "filler":
-                self._add(names, Meaning("word", concept))
         for field in known:
             self._add([phrase(field.header)], Meaning("field", field.key))
 
@@ -111,18 +107,11 @@ class Lexicon:
             claims = defaultdict(list)
             for value in values[key]:
                 for name in dict.fromkeys(names_of(value)):
-                    # The HR department is not "hours", but a "Work" in a title is still just a word.
-                    if name not in generic or name == ("hr",):
-                        claims[name].append(value)
+                    claims[name].append(value)
             for name, matches in claims.items():
                 self._add([name], Meaning("value", key, tuple(matches)))
             if key == "position" and names_of is _whole:
                 self._widen_positions(values[key])
-
-        self._add(_phrases("word")["filler"], Meaning("word", "filler"))
-        self._add_column_parts([field for field in own if field.is_company_column])
-        self.column_words = {word for field in own if field.is_company_column for word in phrase(field.header)}
-        self.spellings = sorted({word for name in self.meanings for word in name})
 
     def _add(self, names: Iterable[Phrase], meaning: Meaning) -> None:
         for name in names:
@@ -144,23 +133,13 @@ class Lexicon:
                 if meaning and meaning.name == "position" and meaning.values and position not in meaning.values:
                     self.meanings[name] = Meaning("value", "position", (*meaning.values, position))
 
-    def _add_column_parts(self, columns: list[Field]) -> None:
-        """Part of a header stands for it ("shirt" for "Shirt size") when no other column has those words."""
-        claims = defaultdict(set)
-        for field in columns:
-            for name in _parts(field.header):
-                claims[name].add(field.key)
-        for name, keys in claims.items():
-            if len(keys) == 1:
-                self._add([name], Meaning("field", keys.pop()))
-
 
 def _values_of(key: str) -> list[str]:
     return sorted(filter(None, Employee.objects.values_list(key, flat=True).distinct()))
 
 
 def _whole(value: str) -> list[Phrase]:
-    # A bare "B" or "3" is a grade only beside the word, which the parser handles.
+    # A bare "B" or "3" is a grade only beside the word.
     return [phrase(value)] if len(value) > 1 and not value.isdigit() else []
 
 

@@ -8,7 +8,7 @@ from agents.tools.base import Request
 T = TypeVar("T")
 
 # Each option is read by itself, but their mistakes go together, so a plain product of several is too low.
-SHARPNESS = 1.5
+SHARPNESS = 1.25
 
 
 def sharpened(weights: Mapping[T, float]) -> dict[T, float]:

@@ -1,7 +1,7 @@
 """Whom a request is about: the reader's `who` and `via`, with names and values matched against the records."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import dropwhile, product
 from typing import NamedTuple
 
 from agents.core.candidates import MAX_CHOICES
@@ -134,7 +134,7 @@ def _name_in(request: Request, span: Span) -> str:
     for name in known.names_in(request.text):
         if name.start <= span.start and span.end < name.end and " " in name.text:
             return name.text
-    capitalised = " ".join(word for word in span.words.split() if not word.islower())
+    capitalised = " ".join(dropwhile(str.islower, span.words.split()))
     return (capitalised if not known.find(span.words) and known.find(capitalised) else span.words)[:200]
 
 

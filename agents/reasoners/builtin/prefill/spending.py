@@ -14,6 +14,7 @@ from agents.core.candidates import Candidate
 from agents.core.understanding import Span
 from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.reasoners.builtin.prefill import people, queries, timespans, values
+from agents.reasoners.builtin.prefill.records import shown
 from agents.tools import registry
 from agents.tools.base import Call, Intent, Request, Result
 from agents.tools.markup import join
@@ -46,8 +47,10 @@ def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | No
 def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
     request = _with_known_names(request)
     earlier, covered = request.earlier.get("spending", {}), queries.coverage(request, ROLES)
+    by_something = request.understood.option("spend.by")[0] != ""
     can_compare = len(request.understood.marked("period")) + len(earlier.get("periods", ())) > 1
-    factors = {"period": 1 if can_compare else 0.01}
+    factors = {item.key: float(shown.NAMED) for item in shown.named_in(request.text)} if by_something else {}
+    factors["period"] = 1 if can_compare else 0.01
     for (whom, of_whom), (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
         people.subjects(request, "spend")[:4],
         _filters(request, earlier),

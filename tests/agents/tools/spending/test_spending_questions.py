@@ -48,7 +48,7 @@ OTHERS = [
     ("manager", f"{ME} | my [food](category)\n> spend who=named | and [Tariq](person)?", ["40.50 EUR"]),
     (
         "manager",
-        f"{ME} via=reports | team [flights](category) [in Q3](period)\n> spend who=earlier by=person order=highest | who?",
+        f"{ME} via=reports | team [flights](category) [Q3](period)\n> spend who=earlier by=person order=highest | who",
         ["Tariq Whitlock", "89.99 EUR"],
     ),
     ("hr", "spend who=everyone | company at [ryanair](merchant)", ["**89.99 EUR** and **70 GBP**", "kept apart"]),

@@ -18,6 +18,7 @@ from hrassist.employees.directory import directory
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import leave_fields_in
 from hrassist.employees.query import ME, RecordQuery
+from hrassist.text import words
 
 ROLES = ("person", "is", "not", "limit", *comparisons.ROLES)
 NO_CHANGES = (
@@ -66,7 +67,8 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
         odds = whom.odds * fit * queries.coverage(request, ROLES, names, is_timeless=True)
         filtered = {item.field for item in base.where}
         # A question about one person nearly always wants a field.
-        without_any = 1 if not is_one or base.relations or filtered else 0.05 if base.people == [ME] else 0.3
+        is_bare = base.people != [ME] and not words.content(shown.question_in(request))
+        without_any = 0.1 if is_about_individuals(base) and not (base.relations or is_bare) else 1
         wanted = shown.wanted(request, filtered, without_any)
         for (keys, of_keys), (measure, of_measure), (by, of_by) in product(wanted, measures.items(), groupings):
             if (share := odds * of_keys * of_measure * of_by) < 0.002:

@@ -95,7 +95,7 @@ def _by_meaning(request: Request, question: str, columns: list[Field]) -> dict[s
     if columns and (embedder := optional.embedder()):
         vectors = embedder.queries([question, *names])
         similarities = list(vectors[1:] @ vectors[0])
-    weights = {}
+    weights, most = {}, {}
     for item, name, similarity in zip(columns, names, similarities, strict=True):
         others = {word for other in names if other != name for word in words.content(other)}
         is_partly_named = bool(said & set(words.content(name)) - others) or item.key in earlier
@@ -104,8 +104,10 @@ def _by_meaning(request: Request, question: str, columns: list[Field]) -> dict[s
             * exp((similarity - UNRELATED) / SIMILARITY_STEP)
             * (PARTLY_NAMED if is_partly_named else 1)
         )
+        is_near = is_partly_named or similarity > 2 * UNRELATED
+        most[item.key] = 1 if is_near else request.understood.columns.get(item.key, 0) + 0.3
     total = sum(weights.values()) + UNLISTED_ODDS
-    return {key: weight / total for key, weight in weights.items()}
+    return {key: min(weight / total, most[key]) for key, weight in weights.items()}
 
 
 def _earlier(request: Request) -> list[str]:
@@ -128,27 +130,41 @@ def wanted(request: Request, filtered: set[str], without_any: float) -> Choices:
         sets[names] = weight * (1 if names else without_any)
     found = []
     for names, share in reader_odds.sharpened(sets).items():
+        # The best of several poor guesses is still a poor one.
+        leave = show.get(BALANCE, 0) + show.get("balances", 0)
+        most = min((leave if name.startswith(BALANCE) else show[name] for name in names), default=1) + 0.15
         for parts in product(*(meanings[name] for name in names)):
             keys = list(dict.fromkeys(key for part, _ in parts for key in part))
-            found.append((keys[:20], share * prod(odds for _, odds in parts)))
+            found.append((keys[:20], min(share, most) * prod(odds for _, odds in parts)))
     return [item for item in found if item[1] > 0.005]
 
 
 def _checked(request: Request, filtered: set[str]) -> dict[str, float]:
     """The reader's odds, corrected: a field that is named outranks one that is only guessed."""
     show, question, known = dict(request.understood.show), question_in(request), fields()
-    if not words.content(question) and (earlier := [known[key] for key in _earlier(request) if key in known]):
-        if request.understood.marked("person"):  # "And Ana?" asks the same again.
-            return {"all": 1} if _earlier(request) == PROFILE else {class_of(item): 0.98 for item in earlier}
+    earlier = [known[key] for key in _earlier(request) if key in known]
+    if earlier and request.understood.marked("person") and not words.content(question):
+        # "And Ana?" asks the same again.
+        return {"all": 1} if _earlier(request) == PROFILE else {class_of(item): 0.98 for item in earlier}
     grouped = request.understood.option("record.by")[0]
     # "Manager" and "name" more often say whose field is wanted.
     literal = [item for item in named_in(question) if item.key not in {*filtered, "manager", "name"}]
     literal = [item for item in literal if class_of(item) != grouped and item.kind != Kind.LEAVE]
+    said_words = set(words.content(question))
+    partly = [
+        item for item in known.values() if item.is_company_column and said_words & set(words.content(item.header))
+    ]
+    meant = [
+        key for key in groups_in(question, "field") if key not in {*filtered, grouped, *(item.key for item in literal)}
+    ]
+    for name in [*meant, *[COLUMN] * any(item.key in request.understood.columns for item in partly)]:
+        odds = show.get(name, UNLISTED_ODDS)
+        show[name] = odds * PARTLY_NAMED / (odds * PARTLY_NAMED + 1 - odds)
     for item in literal:
         # A header such as "Team" is also an everyday word, which the reader can tell.
         is_distinct = len(phrase(item.header)) > 1 or item.header in question[1:]
         is_backed = item.is_company_column and (is_distinct or item.key in request.understood.columns)
-        odds = max(show.get(class_of(item), 0), 0.25 if is_backed else 0)
+        odds = max(show.get(class_of(item), 0), 0.25 if is_backed else UNLISTED_ODDS / 2)
         show[class_of(item)] = odds * NAMED / (odds * NAMED + 1 - odds)
     if any(item.is_company_column and show[COLUMN] > LIKELY for item in literal):
         said = {class_of(item) for item in named_in(question)}
