@@ -181,7 +181,9 @@ def _with_missed_place(request: Request, read: Subject) -> list[Whom]:
     if missed is None or any(item.field == missed[0].field for item in read.where):
         return [Whom(read, 1)]
     condition, is_like_name = missed
-    share = 0.7 if is_like_name and not read.people and len(request.text.split()) < 20 else 0.2 if is_like_name else 0.1
+    if condition.field == "status" and request.understood.show.get("confirmation_date", 0) > 0.5:
+        return [Whom(read, 1)]  # "Probation end dates" are everyone's.
+    share = 0.75 if is_like_name and len(request.text.split()) < 20 else 0.2 if is_like_name else 0.1
     return [
         Whom(read, 1 - share),
         Whom(read.model_copy(deep=True, update={"where": [condition, *read.where][:10]}), share),

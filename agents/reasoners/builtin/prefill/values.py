@@ -74,10 +74,13 @@ def unmarked_place(request: Request) -> tuple[Condition, bool] | None:
     ]
     said = set(runs(phrase(" ".join(word.text for word in free))))
     capitalised = {key for word in free if word.start and word.text[0].isupper() for key in phrase(word.text)}
-    for key in ("location", "unit", "status", "position"):
-        for value in known.values[key]:
-            if (name := phrase(value)) in said and not set(name) <= words.FUNCTION_WORDS:
-                return Condition(field=key, values=[value]), key in ("location", "status") or name[0] in capitalised
+    for name in sorted(said, key=lambda run: (-len(run), run)):
+        meaning = known.meanings.get(name)
+        if meaning is None or meaning.kind != "value" or meaning.name == "grade":
+            continue
+        if meaning.name == "status" or any(phrase(value) == name for value in meaning.values):
+            is_sure = meaning.name in ("location", "status") or len(name) > 1 or name[0] in capitalised
+            return Condition(field=meaning.name, values=list(meaning.values)[:MOST_VALUES]), is_sure
     return None
 
 
