@@ -23,7 +23,7 @@ IDLE = frozenset(
     words.keys("a an the is are am be do does would will if for of please pls hi hello hey thanks so just exactly how")
 )
 ALIKE = {"much": "what", "whats": "what", "could": "can", "receive": "get", "has": "have", "hrs": "hour"}
-ALIKE |= dict.fromkeys(("i", "my", "mine"), "me")
+ALIKE |= dict.fromkeys(("i", "my", "mine"), "me") | {"boss": "manager", "supervisor": "manager"}
 
 
 @dataclass(frozen=True)
