@@ -118,7 +118,7 @@ def _close(proposal: Proposal, run: Run, status: Proposal.Status, number: int | 
 
 def _end(run: Run, proposals: Sequence[Proposal], thought: str, result: Result) -> Move:
     earlier = memory_of(proposals[0].run.steps.last())
-    memory = {"intent": earlier.get("intent"), **result.memory} if result.memory else {}
+    memory = {"intent": earlier.get("intent"), "asked": earlier.get("asked", []), **result.memory} if result.memory else {}
     others = proposals[0].run.proposals.filter(status=Proposal.Status.OPEN)
     state = ProposalState(
         proposals=sorted({str(proposal.pk) for proposal in (*proposals, *others)}),

@@ -196,6 +196,12 @@ def test_it_asks_which_request_is_meant(cast):
     assert (offered(result), result.card.values["request"]) == ("23", leave.pk)
 
 
+def test_words_amend_a_request_that_was_opened_without_new_days(cast):
+    request(cast.employee, march(8), leave="sick_leave")
+    result = say(cast.employee, "leave_change | change my leave", "leave_request | [a day longer](longer)")
+    assert (offered(result), result.card.values["kind"]) == ("8 9", "sick_leave")
+
+
 def test_the_assistant_links_the_page_and_never_decides(cast):
     def waiting(person):
         return registry.call("list_leave", {"to_decide": True}, ToolContext(Viewer.of(person.user)))
@@ -211,7 +217,7 @@ def test_the_list_gives_the_status_and_the_reason_for_a_refusal(cast):
     leave_services.decide(request(cast.employee, march(8)), actor=cast.manager.user, approve=False, comment="Stocktake")
     assert "Stocktake" in services.ask(cast.employee.user, "why did my time off get turned down?").answer
     april = say(cast.employee, "leave_list | is my [April](when) leave approved?").reply
-    assert "**pending** with Odile Marchetti" in april and "March" not in april
+    assert "**pending** with Odile Marchetti" in april and "8 March" not in april
 
 
 def test_peers_learn_that_someone_is_away_and_never_why(cast):

@@ -35,6 +35,10 @@ def ask(request: Request, employee: Employee, schedule: Schedule) -> Call:
     if (is_sent and said.has(*CHANGES) and not said.has("when")) or (tool == "change_leave" and not card["request"]):
         return _change_booked(request, employee, schedule)
     period = Period.model_validate({name: value for name, value in card.items() if name != "skip" or value})
+    for item in services.changeable(employee) if tool == "change_leave" else ():
+        if item.pk == card["request"]:  # What the card's arguments leave out is as it was requested.
+            period = period if period.start or period.end else Period.of_request(item, schedule)
+            card["kind"] = item.kind.key if card["kind"] == "" else card["kind"]
     if card and not period.start and said.has("when", "new_start") and not said.has("length", "new_end", "back"):
         # "Three days off", and only now from when.
         lengths = marked.previous(request).understood.marked("length")
