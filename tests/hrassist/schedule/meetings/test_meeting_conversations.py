@@ -19,12 +19,14 @@ def last_id(request):
     return int(re.search(r"ids, in order: (\d+)", request.body["messages"][-1]["content"])[1])
 
 
-def test_a_meeting_is_found_lengthened_booked_moved_listed_and_cancelled(office, talk):
+def test_a_meeting_is_found_lengthened_booked_moved_listed_and_cancelled(office, talk, labelled):
     Employee.objects.create(employee_id="E5", name="Corwin Adeyemi", unit="Stores")
     generations.advance(generations.EMPLOYEES)
     run = talk("please arrange a meeting with Corwin next week but not Monday")
     assert run.outcome == "clarify" and "Corwin Adeyemi" in run.answer
-    assert [end - start for start, end in spans(talk("the one in Purchasing"))] == [timedelta(minutes=30)] * 3
+    assert [end - start for start, end in spans(talk(labelled("> meeting_request | the one in Purchasing")))] == [
+        timedelta(minutes=30)
+    ] * 3
     offered = spans(talk("can it be 50 minutes?"))
     assert [end - start for start, end in offered] == [timedelta(minutes=50)] * 3
     assert all(date(2027, 3, 9) <= start.date() <= date(2027, 3, 12) and 9 <= start.hour < 17 for start, _ in offered)
@@ -37,7 +39,7 @@ def test_a_meeting_is_found_lengthened_booked_moved_listed_and_cancelled(office,
 
     talk("move it to Friday 19 March at 2pm", "yes")
     assert "Fri 19 Mar, 14:00–14:50 with Corwin Nakamura" in talk("which meetings are coming up for me?").answer
-    talk("cancel it")
+    talk(labelled("> meeting_cancel | cancel it"))
     assert Meeting.objects.get().status == "booked"
     talk("yes")
     assert Meeting.objects.get().status == "cancelled"

@@ -152,6 +152,7 @@ def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_n
     book(office.manager, office.employee, day=3)
     result = say(office.employee, "meeting_cancel | Cancel my meeting")
     assert (result.outcome, result.offer) == ("denied", None)
+    assert say(office.employee, "meeting_list | What is on [Odile](person)'s calendar?").outcome == "denied"
 
 
 @pytest.mark.parametrize(

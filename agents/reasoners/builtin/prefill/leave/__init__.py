@@ -22,6 +22,7 @@ from hrassist.schedule.worktime.schedules import Schedule, schedules_for
 from hrassist.text import words
 
 MAX_DOUBT_CHARACTERS = 300
+SURE_OF_PERSON = 0.85
 NOT_YOURS = "You can ask for, change or cancel leave only for yourself. They can ask me themselves."
 # The roles that say how days change, and not only which they are.
 CHANGES = ("shift", "longer", "shorter", "new_start", "new_end", "back", "except")
@@ -150,7 +151,9 @@ def _doubt(reason: str) -> Values:
 
 
 def _is_for_another(request: Request, employee: Employee) -> bool:
-    return any(employee.pk not in directory().find(span.words) for span in request.understood.marked("person"))
+    """A doubtful name is taken for background: the card is the asker's own in any case."""
+    named = [span.words for span in request.understood.marked("person") if span.odds >= SURE_OF_PERSON]
+    return any(employee.pk not in directory().find(name) for name in named)
 
 
 def _intent(

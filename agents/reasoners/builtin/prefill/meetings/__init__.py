@@ -20,9 +20,11 @@ from agents.tools.meetings.tools import FIND, MOVE
 from hrassist.employees.directory import directory
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings.models import Meeting
+from hrassist.schedule.worktime.schedules import zone_of
 from hrassist.text import words
 
 FIXED = "I cannot change the people or the topic of a booked meeting. You can cancel it and book a new one."
+PRIVATE = "I can't show anyone else's calendar or meetings. I can look for a time when you are both free."
 # Below these odds, one of several names may be only background.
 SURE_OF_GUEST = 0.85
 # A name on an open card joins the list, unless one of these makes it the list.
@@ -82,7 +84,7 @@ def change(request: Request, now: datetime) -> Call | Result:
     if isinstance(found, Result):
         return found
     if len(found) > 1:
-        listed = booked.numbered(found, request.viewer, now.tzinfo)  # type: ignore[arg-type]
+        listed = booked.numbered(found, request.viewer, zone_of(found[0].organiser))
         memory = Thread(meetings=[item.pk for item in found]).memory
         return Result.say(Outcome.CLARIFY, f"Which meeting would you like to change?\n\n{listed}", memory=memory)
     if not said.has(*times.TIMES) and len(Thread.of(request.earlier).meetings) > 1:
@@ -102,7 +104,10 @@ def cancel(request: Request, now: datetime) -> Call:
     return Call(booked.call_off_meeting.__name__, {"meetings": [meeting.pk for meeting in meetings]})
 
 
-def listing(request: Request, now: datetime) -> Call:
+def listing(request: Request, now: datetime) -> Call | Result:
+    owners = [word for word in words.split(request.text) if word.is_possessive]
+    if any(span.start <= word.start < span.end for span in request.understood.marked("person") for word in owners):
+        return Result.say(Outcome.DENIED, PRIVATE)
     meetings = _meant(replace(request, earlier={}), now, "when")
     return Call(booked.my_meetings.__name__, {"only": [meeting.pk for meeting in meetings]})
 
