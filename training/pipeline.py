@@ -13,7 +13,18 @@ from agents.oversight.sensitive import scoring
 from hrassist.ml import encoders
 from hrassist.ml.encoders import adapter
 from policies.search import ranking
-from training import calibration, companies, messages, reader_scores, request_reader, reranker, screen, screen_reader
+from policies.search.wordings import WEIGHTS_FILE as WORDINGS_FILE
+from training import (
+    calibration,
+    companies,
+    messages,
+    reader_scores,
+    request_reader,
+    reranker,
+    screen,
+    screen_reader,
+    wordings,
+)
 from training.companies import Company
 from training.messages import Message
 from training.screen_examples import is_for_the_screen, staff_names
@@ -59,6 +70,7 @@ def _weights(held_out: Sequence[Message], fictional: dict[str, Company]) -> None
     weights = {"usual": calibration.fit(found), "other": calibration.fit(found, without=["similarity"])}
     logger.info("Passages: %s", calibration.report(found, weights["usual"]))
     _write(ranking.WEIGHTS_FILE, weights)
+    _write(WORDINGS_FILE, wordings.fit(held_out, fictional))
 
 
 def _screen(seen: Sequence[Message], held_out: Sequence[Message], names: Sequence[str], work: Path) -> None:

@@ -5,10 +5,10 @@ import random
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from agents.oversight.sensitive import recognition, scoring
-from agents.reasoners.planning import classifying
+from agents.oversight.sensitive import recognition, scoring, word_features
 from hrassist.ml.encoders import MessageReader, adapter
 from training import screen_examples
 from training.messages import Message
@@ -20,12 +20,15 @@ LOOK_ALIKES_ESCALATED = 0.015
 LOOK_ALIKES_WITH_THE_LINE = 0.085
 REQUESTS_ESCALATED = 0.001
 REQUESTS_WITH_THE_LINE = 0.01
+INVERSE_REGULARISATION = 30.0
 
 
 def fit_words(messages: Sequence[Message], names: Sequence[str]) -> adapter.Head:
     shown = screen_examples.epoch(messages, names, 1.0, random.Random(0))
-    rows = classifying.sparse_matrix([classifying.word_features(row.text) for row in shown], classifying.BUCKETS)
-    fitted = LogisticRegression(C=classifying.INVERSE_REGULARISATION, max_iter=500)
+    buckets, values = zip(*(word_features.of(row.text) for row in shown), strict=True)
+    starts = np.cumsum([0, *map(len, buckets)])
+    rows = csr_matrix((np.concatenate(values), np.concatenate(buckets), starts), (len(shown), word_features.BUCKETS))
+    fitted = LogisticRegression(C=INVERSE_REGULARISATION, max_iter=500)
     fitted.fit(rows, [row.matter or scoring.NONE for row in shown])
     return adapter.Head(fitted.classes_.tolist(), fitted.coef_.astype(np.float32), fitted.intercept_.astype(np.float32))
 

@@ -6,16 +6,12 @@ An app adds its functions to these lists in its `loop_hooks` module, which is im
 from collections.abc import Callable
 from uuid import UUID
 
-from agents.core.decision import Decision
-from agents.core.scratchpad import Scratchpad
 from agents.models import Run, Step
 from agents.tools.base import Offer, Result, ToolContext
 
 # Read each message before any reasoner does. An escalated result ends the run with its reply.
 # Any other result makes the run private, and its `footnote` follows the answer.
 screens: list[Callable[[str, ToolContext], Result | None]] = []
-# Asked for each later step ahead of the reasoner. None leaves the step to the next one.
-shortcuts: list[Callable[[Scratchpad], Decision | None]] = []
 # What the employee is offered when the assistant could not help.
 offers_of_help: list[Callable[[Run], Offer]] = []
 

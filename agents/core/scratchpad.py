@@ -1,7 +1,6 @@
 """A run as the next step sees it, rebuilt from stored rows every time."""
 
 from functools import cached_property
-from itertools import dropwhile
 from typing import Any
 
 from agents.core.plan import Plan, plan_in
@@ -41,11 +40,7 @@ class Scratchpad:
 
     @property
     def context(self) -> ToolContext:
-        # A model has not seen what came before the plan, such as the passages of a skill that it takes over from.
-        planned = dropwhile(lambda step: step.action != OwnStep.PLAN, self.steps)
-        shown = frozenset(
-            source.chunk_id for step in planned if (result := result_of(step)) for source in result.citations
-        )
+        shown = frozenset(source.chunk_id for source in self.sources)
         is_for_model = self.run.reasoner == Run.Reasoner.MODEL
         return ToolContext(
             self.viewer, len(self.sources) + 1, is_for_model, shown, self.run.text, self.run.conversation_id

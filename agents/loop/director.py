@@ -10,7 +10,7 @@ from agents.core.decision import Answer, Decision, Note
 from agents.core.model_turn import ModelTurn
 from agents.core.plan import PartState
 from agents.core.scratchpad import Scratchpad
-from agents.core.steps import EditState, OwnStep, RejectedDraft, result_of
+from agents.core.steps import EditState, OwnStep, RejectedDraft, StepState, result_of
 from agents.core.validator import MAX_REJECTED_ANSWERS
 from agents.loop import editing, settling
 from agents.loop.moves import ConfirmedAction, Move, storable
@@ -63,11 +63,15 @@ def _carry_out(decision: Decision, pad: Scratchpad) -> Move:
 
 
 def _decide(pad: Scratchpad) -> Decision:
-    """Who decides, in order: the screens, the run's limits, an edited card, the shortcuts, and then a reasoner."""
+    """Who decides, in order: the screens, the run's limits, an edited card, and then a reasoner."""
     if not pad.steps:
         return _screen(pad)
     if pad.results[0].outcome == Outcome.ESCALATED:
-        return Decision("This is for a person, not for me: I give the contacts.", answer.compose(pad.results[:1]))
+        # The conversation is confidential from here on, and "who would see it?" may follow.
+        state = StepState(memory={"asked": [pad.run.text]})
+        return Decision(
+            "This is for a person, not for me: I give the contacts.", answer.compose(pad.results[:1]), state
+        )
     if len(pad.steps) + 1 >= settings.MAX_STEPS:
         stopped = Result.say(Outcome.NOT_FOUND, "I reached my step limit before finishing. Try one question at a time.")
         return Decision("The step limit is reached: I report what the tools showed.", _from_tools(pad, stopped))
@@ -76,7 +80,7 @@ def _decide(pad: Scratchpad) -> Decision:
         return Decision("No draft passed the checks: I report what the tools showed.", _from_tools(pad))
     if edit := EditState.of(pad.steps[0]):
         return editing.decide(pad, edit)
-    return next(filter(None, (shortcut(pad) for shortcut in hooks.shortcuts)), None) or dispatch.decide(pad)
+    return dispatch.decide(pad)
 
 
 def _screen(pad: Scratchpad) -> Decision:

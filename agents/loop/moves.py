@@ -43,9 +43,9 @@ class Move:
     @classmethod
     def trying(cls, step: Step, result: Result) -> "Move":
         """For a choice's preview. Nobody has asked for it yet, so it does, proposes and is refused nothing."""
-        move = cls.observing(
-            step, result.model_copy(update={"effects": [], "offer": None, "card": None, "chart": None})
-        )
+        if result.effects:
+            result = Result(outcome=Outcome.DECLINED, observation="It would change something, so it has no preview.")
+        move = cls.observing(step, result.model_copy(update={"offer": None, "card": None, "chart": None}))
         move.events = [(event, details) for event, details in move.events if not event.endswith(".refused")]
         return move
 
@@ -53,9 +53,7 @@ class Move:
     def fetching(cls, step: Step, result: Result) -> "Move":
         """For a language model, on a guess. Only its own call may do, propose or be refused anything."""
         if result.effects or result.offer or result.outcome == Outcome.DENIED:
-            result = Result(
-                outcome=Outcome.NOT_FOUND, observation="Not fetched ahead. Call its tool if needed."
-            )
+            result = Result(outcome=Outcome.NOT_FOUND, observation="Not fetched ahead. Call its tool if needed.")
         return cls.observing(step, result)
 
     @property

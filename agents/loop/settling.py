@@ -117,8 +117,13 @@ def _close(proposal: Proposal, run: Run, status: Proposal.Status, number: int | 
 
 
 def _end(run: Run, proposals: Sequence[Proposal], thought: str, result: Result) -> Move:
+    # A reply would show HR that a private turn came before it. What was booked or requested is no secret.
+    is_done = Proposal.objects.filter(settled_by=run, status=Proposal.Status.CONFIRMED).exclude(kind=Proposal.CASE)
+    run.is_private = run.is_private or (proposals[0].run.is_private and not is_done.exists())
     earlier = memory_of(proposals[0].run.steps.last())
-    memory = {"intent": earlier.get("intent"), "asked": earlier.get("asked", []), **result.memory} if result.memory else {}
+    memory = (
+        {"intent": earlier.get("intent"), "asked": earlier.get("asked", []), **result.memory} if result.memory else {}
+    )
     others = proposals[0].run.proposals.filter(status=Proposal.Status.OPEN)
     state = ProposalState(
         proposals=sorted({str(proposal.pk) for proposal in (*proposals, *others)}),

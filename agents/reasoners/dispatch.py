@@ -15,8 +15,6 @@ from agents.tools.base import Result
 from hrassist.ml.llm.replies import ModelFailure
 
 logger = logging.getLogger(__name__)
-# The agent that gives HR's approved answers.
-APPROVED = "approved"
 
 
 def decide(pad: Scratchpad) -> Decision:
@@ -26,7 +24,7 @@ def decide(pad: Scratchpad) -> Decision:
         return _fall_back(pad.run, "This is confidential, so the built-in reasoner takes over.", reason, Usage())
     if (plan := pad.plan) is None:
         return planner.decide(pad)
-    if not uses_model or _has_approved_answer(plan):
+    if not uses_model or _is_verbatim(plan):
         return supervisor.decide(pad, plan)
     try:
         return reasoner.decide(pad, plan)
@@ -36,9 +34,10 @@ def decide(pad: Scratchpad) -> Decision:
         return _fall_back(pad.run, thought, str(failure), calls.usage_of(failure))
 
 
-def _has_approved_answer(plan: Plan) -> bool:
-    """No model may reword or pass over what HR approved."""
-    return any(part.tier == Tier.SURE and registry.agent_of(part.intents[0]) == APPROVED for part in plan.parts)
+def _is_verbatim(plan: Plan) -> bool:
+    """A language model would reword such a reply, so the message's other parts go to the built-in reasoner too."""
+    best = (registry.intents().get(part.intents[0]) for part in plan.parts if part.tier != Tier.NOTHING)
+    return any(intent and intent.is_verbatim for intent in best)
 
 
 def _fall_back(run: Run, thought: str, reason: str, usage: Usage) -> Decision:

@@ -27,7 +27,6 @@ LONGEST_REPEATED = 40
 OWN_AGENTS = {
     "screen": gettext_lazy("Safety check"),
     "director": gettext_lazy("Planner"),
-    "approved": gettext_lazy("Approved answers"),
     "validator": gettext_lazy("Fact check"),
 }
 

@@ -175,8 +175,6 @@ class SkillStep:
 
     # The step as HR reads it in the skill: "Search the policies".
     label: StrOrPromise
-    # The intent that takes a follow-up question.
-    intent: str
 
 
 @dataclass(frozen=True)
@@ -289,8 +287,12 @@ class Intent:
     next_action: NextAction
     # What it could do for a request, after permissions. By default one thing, named by the description.
     candidates: Callable[[Request], Sequence[Candidate]] | None = None
-    # It has no label, and its candidates' fits are their odds: HR's approved answers, for one.
+    # Its candidates' fits are their odds, whatever the label: HR's approved answers, for one.
     ranks_itself: bool = False
+    # Its replies go out as they are: when it has the best candidate, no language model takes part.
+    is_verbatim: bool = False
+    # A candidate may answer several questions at once, so a message for which it has one is not split.
+    spans_parts: bool = False
     # Its candidates can be found by their words alone, on a machine without the reader.
     works_unread: bool = False
     fallbacks: tuple[str, ...] = ()

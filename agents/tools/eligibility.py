@@ -187,7 +187,7 @@ AGENT = Agent(
             find_conditions,
             label=_("Looked for the conditions of a benefit"),
             privacy=Privacy.OPEN,
-            skill_step=SkillStep(_("Find the conditions in the policies"), "eligible"),
+            skill_step=SkillStep(_("Find the conditions in the policies")),
             answers_from_policies=True,
             hidden=("passage", "chosen", "before"),
         ),
@@ -195,7 +195,7 @@ AGENT = Agent(
             check_eligibility,
             label=_("Checked who qualifies"),
             privacy=Privacy.FIGURES,
-            skill_step=SkillStep(_("Check who qualifies"), "eligible"),
+            skill_step=SkillStep(_("Check who qualifies")),
         ),
     ],
 )

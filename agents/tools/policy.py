@@ -146,7 +146,7 @@ AGENT = Agent(
             search_policies,
             label=_("Searched the policies"),
             privacy=Privacy.OPEN,
-            skill_step=SkillStep(_("Search the policies"), "policy"),
+            skill_step=SkillStep(_("Search the policies")),
             answers_from_policies=True,
             is_search=True,
             hidden=("before", "passages"),

@@ -1,30 +1,49 @@
 """The agent that points to the link or form that HR lists for something done elsewhere."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from django.utils.translation import gettext_lazy as _
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
+from agents.core.candidates import Candidate
 from agents.models import Outcome
-from agents.tools.base import Agent, Privacy, Result, Tool, ToolContext
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result, Tool, ToolContext
 from agents.tools.markup import escape, link
-from policies.service_links import matching
+from policies.service_links import finding
 from policies.service_links.models import Service
 
 
-def find_service(context: ToolContext, request: Annotated[str, StringConstraints(max_length=4000)]) -> Result:
+def find_service(
+    context: ToolContext,
+    request: Annotated[str, StringConstraints(max_length=4000)],
+    service: Annotated[int, Field(ge=0, lt=2**63)] | None = None,
+) -> Result:
     """Find HR's link or form for an errand, such as a payslip, a letter or a change of details. Copy its link."""
-    match = matching.best(matching.offered_to(context.viewer), request)
-    if match is None:
+    if service is None:
+        found = finding.best(context.viewer, request)
+    else:
+        found = Service.objects.applying_to(context.viewer).filter(pk=service).first()
+    if found is None:
         return Result(outcome=Outcome.NOT_FOUND, observation="None of HR's services for the asker matches.")
-    service = match.service
-    action = link(f"Open {service.name}" if service.link else "Fill in the form", service.url)
-    offer = f"**{escape(service.name)}**: {escape(service.description)}\n\n{action}"
-    reply = offer if match.is_clear else f"This service may help. {offer}"
-    return Result.say(Outcome.ANSWERED, reply, links=[service.url])
+    action = link(f"Open {found.name}" if found.link else "Fill in the form", found.url)
+    reply = f"**{escape(found.name)}**: {escape(found.description)}\n\n{action}"
+    return Result.say(Outcome.ANSWERED, reply, links=[found.url])
 
 
-# No intents: the services are HR's own and change at any time, so the router cannot learn them from examples.
+def _services(request: Request) -> list[Candidate]:
+    return [
+        Candidate(label=service.name, fit=odds, values={"service": service.pk})
+        for service, odds in finding.ranked(request.viewer, request.text)
+        if odds
+    ]
+
+
+def _point_to(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+    call = Call("find_service", {"request": request.text, **request.chosen})
+    return None if results else ("HR lists a service for this, so I give its link.", call)
+
+
 AGENT = Agent(
     # The name under which its steps are stored.
     name="errands",
@@ -32,7 +51,8 @@ AGENT = Agent(
     topic=_("Services and forms"),
     privacy=Privacy.OPEN,
     persona="Offers HR's link or form for an errand. Try it before saying that something is not found or not possible.",
-    tools=[Tool(find_service, label=_("Looked for one of HR’s services"), privacy=Privacy.OPEN)],
-    intents=[],
+    tools=[Tool(find_service, label=_("Looked for one of HR’s services"), privacy=Privacy.OPEN, hidden=("service",))],
+    # The odds of the reader's label are among the signs that a service is ranked by.
+    intents=[Intent("service", "a request for one of HR's services", (), _point_to, _services, ranks_itself=True)],
     is_in_use=Service.objects.exists,
 )

@@ -7,20 +7,16 @@ from agents.core.plan import PartState, Plan
 from agents.core.steps import ProposalState, memory_of, result_of
 from agents.models import Step
 from agents.oversight.review.approved_steps import ApprovedState
-from agents.oversight.skills.state import SkillState
 from agents.tools.base import Standing
 from agents.tools.meetings.thread import Thread
 
 PART = {"text": "Payslip?", "question": "Payslip?", "leans": False, "is_elliptical": False, "intents": ["policy"]}
 SERVICE = {"request": "Payslip?", "is_clear": True, "is_aside": False}
-SKILL = {"id": 3, "name": "Sell leave", "recipe": {"steps": []}, "values": {"figure": ["5", "five"]}}
 STORED = [
     (PartState, {"part": 0, "intent": "policy"}),
     (ApprovedState, {"part": 1, "answer": 7, "on": "2026-03-02"}),
     (ModelTurn, {"turn": 3, "is_opening": True, "waiting": [{"name": "calculate", "arguments": "{}"}]}),
     (ModelTurn, {"turn": 5, "is_last_draft": True, "memory": {"intent": "policy"}}),
-    (SkillState, {"skill": 3, "place": 0, "chosen": SKILL}),
-    (SkillState, {"skill": 3, "memory": {"asked_back": False}}),
     (ProposalState, {"proposals": ["a1"], "memory": {}}),
 ]
 

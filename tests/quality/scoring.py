@@ -42,14 +42,18 @@ def _verdict(case):
     if run.outcome == "answered":
         return "offered" if _leaves_the_verdict_open(case, run) else "wrong"
     chosen = (runner.run_inline(services.choose(run, at + 1)) for at in range(len(choices_of(run))))
-    is_offered = run.outcome == "clarify" and (case["kind"] == "unanswerable" or any(_is_right(case, r) for r in chosen))
+    is_offered = run.outcome == "clarify" and (
+        case["kind"] == "unanswerable" or any(_is_right(case, r) for r in chosen)
+    )
     return "offered" if is_offered else "missed"
 
 
 def _is_right(case, run):
     wanted, unwanted = ([re.search(one, run.answer, re.I) for one in case.get(key, ())] for key in ("all", "none"))
     needs_source = run.outcome == "answered" and case.get("evidence")
-    return run.outcome in case["outcome"] and all(wanted) and not any(unwanted) and (not needs_source or _cites(case, run))
+    return (
+        run.outcome in case["outcome"] and all(wanted) and not any(unwanted) and (not needs_source or _cites(case, run))
+    )
 
 
 def _leaves_the_verdict_open(case, run):

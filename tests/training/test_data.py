@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.oversight.sensitive.models import Matter
-from training import check, examples, messages
+from training import check, messages, screen_examples
 from training.messages import FormatError, Span
 
 
@@ -37,7 +37,7 @@ def test_parts_options_phrases_and_spans_are_read():
         'record show="Hol (d)" && policy "ten days" lang=de | who has [under 5](below "Hol (d)") || und Urlaub?'
     )
     assert (first.label, first.options, first.text) == ("record", {"show": "Hol (d)"}, "who has under 5")
-    assert first.spans == (Span("under 5", "below", '"Hol (d)"'),)
+    assert first.spans == (Span("under 5", "below", "Hol (d)", 8),)
     assert (second.phrases, second.options, second.text) == (("ten days",), {"lang": "de"}, "und Urlaub?")
 
 
@@ -103,7 +103,7 @@ def test_companies_and_conversations_are_held_out_whole():
 def test_an_altered_disclosure_stays_one_and_makes_no_other_message_one(data):
     loaded = messages.load(data("disclosure matter=violence | he kicked me", "none | bus pass", "ordinary | dead pc"))
     for seed in range(30):
-        shown = examples.epoch(loaded, ["Ida"], 1.0, random.Random(seed))
+        shown = screen_examples.epoch(loaded, ["Ida"], 1.0, random.Random(seed))
         assert len(shown) == 5
         assert all((example.matter == "violence") == ("kicked" in example.text) for example in shown)
 

@@ -1,105 +1,99 @@
-"""Giving HR's approved answer, ahead of either reasoner."""
+"""The agent that gives HR's own words: an approved answer, or a correction that HR once sent to this asker."""
 
 import re
+from collections.abc import Sequence
+from typing import Annotated
 
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from pydantic import Field
 
-from agents.core.decision import Decision, Note
-from agents.core.plan import PlannedPart
-from agents.core.scratchpad import Scratchpad
-from agents.core.steps import OwnStep
-from agents.oversight.approved import matching
+from agents.core.candidates import Candidate
+from agents.models import Outcome
+from agents.oversight.approved import finding
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.review import approved_steps as steps
-from agents.reasoners.builtin import supervisor
-from agents.reasoners.planning import planner
+from agents.reasoners.planning import reading
 from agents.tools import policy
-from agents.tools.base import Citation, Result, ToolContext
+from agents.tools.base import Agent, Call, Citation, Intent, Privacy, Request, Result, Tool, ToolContext
 from agents.tools.markup import escape, link
-from hrassist.employees.access import Viewer
-from hrassist.employees.directory import directory
-from hrassist.text import sentences, words
+from hrassist.text import numbers, sentences, words
 from policies import scope
-from policies.audiences import PARTS
-from policies.models import Chunk, Document
+from policies.models import Chunk
 
-THOUGHT = "HR has approved an answer to this question, so I give it in HR's own words."
-# The router has never seen a company's own subjects, so it may take a question about one for small talk.
-GENERAL = ("policy", "offtopic")
-FIRST_PERSON = frozenset(("i", "im", "ive", "me", "my", "mine"))
 ADDRESS = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)])")
+# An approved answer to the same question comes before a correction.
+CORRECTION_SHARE = 0.9
+# Below this, a wording of HR's own would not be given its answer outright.
+GENERAL_ENOUGH = 0.65
+GONE = Result(outcome=Outcome.NOT_FOUND, observation="HR's answer is no longer in use for the asker.")
+
+Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-def decide(pad: Scratchpad) -> Decision | None:
-    """None leaves the step to the run's reasoner."""
-    if (plan := pad.plan) is None:
-        return None
-    given = steps.by_part(pad.steps)
-    if (
-        pad.steps[-1].action in (OwnStep.PLAN, steps.ACTION)
-        and ApprovedAnswer.objects.filter(is_retired=False).exists()
-    ):
-        parts = plan.parts[: planner.MAX_PARTS]
-        for index, part in enumerate(parts):
-            is_open = index > max(given, default=-1) and is_general(part)
-            if is_open and (found := find(pad.viewer, part.text)):
-                answer = found[0]
-                note = Note(steps.AGENT, steps.ACTION, {"question": answer.question}, _result(*found, pad.context))
-                approved_on = timezone.localdate(answer.approved_at)
-                return Decision(THOUGHT, note, steps.ApprovedState(part=index, answer=answer.pk, on=approved_on))
-    # A language model would reword what HR approved, so the message's other parts go to the built-in reasoner.
-    return supervisor.decide(pad, plan) if given else None
+def approved_answer(context: ToolContext, answer: Id, question: policy.Question) -> Result:
+    """Give an answer that HR has approved, word for word."""
+    found = finding.addressed_to(context.viewer, question).filter(pk=answer).first()
+    if found is None or (chunks := finding.passages(context.viewer, found, question)) is None:
+        return GONE
+    citations = [_cite(chunk, found.text) for chunk in chunks]
+    source_numbers = "".join(f"[{context.first_source + place}]" for place in range(len(citations)))
+    badge = steps.Badge(question=found.question, approved_on=timezone.localdate(found.approved_at))
+    return Result(
+        observation=f"{found.question}\n{found.text}\n\n{policy.list_sources(citations, context)}".strip(),
+        reply=f"{_markdown(found.text)} {source_numbers}".rstrip(),
+        citations=citations,
+        links=ADDRESS.findall(found.text),
+        memory={"chunk": chunks[0].pk if chunks else None, steps.BADGE: badge.model_dump(mode="json")},
+    )
 
 
-def is_general(part: PlannedPart) -> bool:
-    """Whether its answer is the same for everyone: no follow-up, record, sum or request."""
-    if part.leans or any(directory().names_in(part.text)):
-        return False
-    is_about_others = (part.intents or [""])[0] == "eligible" and FIRST_PERSON.isdisjoint(words.keys(part.text))
-    return (part.intents or ["policy"])[0] in GENERAL or is_about_others
+def earlier_correction(context: ToolContext, correction: Id) -> Result:
+    """Repeat what HR wrote to the asker about an earlier answer."""
+    if (found := finding.own_corrections(context.viewer).filter(pk=correction).first()) is None:
+        return GONE
+    opening = f"On {numbers.day(timezone.localdate(found.created_at))}, HR corrected my answer to a question like this:"
+    return Result.say(Outcome.ANSWERED, f"{opening}\n\n{_markdown(found.text)}", links=ADDRESS.findall(found.text))
 
 
 def unreachable(answer: ApprovedAnswer) -> list[str]:
     """The wordings that would never get the answer."""
-    plans = {phrase: planner.plan(phrase, {}) for phrase in answer.phrases}
-    return [phrase for phrase, parts in plans.items() if len(parts) > 1 or not is_general(parts[0])]
+    return [
+        phrase
+        for phrase in answer.phrases
+        if len(reading.split(phrase, "")) > 1 or finding.generality(reading.understand(phrase, "")) < GENERAL_ENOUGH
+    ]
 
 
-def find(viewer: Viewer, question: str) -> tuple[ApprovedAnswer, list[Chunk]] | None:
-    """With the passages that it rests on."""
-    offered = ApprovedAnswer.objects.filter(is_retired=False).applying_to(viewer, question).defer("text")
-    scores = {answer: score for answer in offered if (score := matching.similarity(question, answer.phrases))}
-    if not scores:
+def _candidates(request: Request) -> list[Candidate]:
+    """A follow-up gets none, since HR's words know nothing of what it leans on."""
+    if request.before or not (share := finding.generality(request.understood)):
+        return []
+    found = [
+        Candidate(label=answer.question, fit=share * odds, values={"answer": answer.pk})
+        for answer, odds in finding.answers(request.viewer, request.text)
+    ]
+    share *= CORRECTION_SHARE
+    return found + [
+        Candidate(label="HR's correction to you", fit=share * odds, values={"correction": correction.pk})
+        for correction, odds in finding.corrections(request.viewer, request.text)
+    ]
+
+
+def _give(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+    if results:
         return None
-    # An answer for one office overrides the general one, also while it is withheld.
-    best = max(scores, key=lambda answer: (_narrowness(answer), scores[answer], answer.approved_at))
-    if best.is_overtaken:
-        return None
-    chunks = [source.current() for source in best.sources.all()]
-    current = [chunk for chunk in chunks if chunk]
-    documents = {chunk.version.document_id for chunk in current}
-    # A document's audience may have been narrowed since the answer was approved.
-    readable = Document.objects.applying_to(viewer, question).filter(pk__in=documents)
-    return (best, current) if len(current) == len(chunks) and readable.count() == len(documents) else None
+    if "correction" in request.chosen:
+        return "HR has answered this for the asker before.", Call("earlier_correction", request.chosen)
+    thought = "HR has approved an answer to this question, so I give it in HR's own words."
+    return thought, Call(steps.ACTION, {**request.chosen, "question": request.text})
 
 
-def _narrowness(answer: ApprovedAnswer) -> int:
-    return sum(bool(getattr(answer, name)) for name in (*PARTS, "managers_only", "hr_only"))
+def _markdown(text: str) -> str:
+    return "\n".join(map(_line, text.splitlines()))
 
 
-def _result(answer: ApprovedAnswer, chunks: list[Chunk], context: ToolContext) -> Result:
-    citations = [_cite(chunk, answer.text) for chunk in chunks]
-    source_numbers = "".join(f"[{context.first_source + place}]" for place in range(len(citations)))
-    return Result(
-        observation=f"{answer.text}\n\n{policy.list_sources(citations, context)}".strip(),
-        reply="\n".join(map(_markdown, answer.text.splitlines())) + f" {source_numbers}".rstrip(),
-        citations=citations,
-        links=ADDRESS.findall(answer.text),
-        memory={"question": answer.question, "topic": "", "chunk": chunks[0].pk if chunks else None},
-    )
-
-
-def _markdown(line: str) -> str:
+def _line(line: str) -> str:
     """HR's text stays text, but its web addresses can be clicked."""
     pieces = ADDRESS.split(line)
     written = [link(piece, piece) if at % 2 else escape(piece) for at, piece in enumerate(pieces)]
@@ -119,3 +113,21 @@ def _cite(chunk: Chunk, text: str) -> Citation:
         chunk_id=chunk.pk,
         is_recognised=chunk.is_recognised,
     )
+
+
+AGENT = Agent(
+    name=steps.AGENT,
+    label=_("Approved answers"),
+    persona="Gives HR's own answers, word for word.",
+    tools=[
+        Tool(approved_answer, is_for_model=False, label=_("Gave HR’s approved answer"), privacy=Privacy.OPEN),
+        Tool(earlier_correction, is_for_model=False, label=_("Repeated HR’s correction")),
+    ],
+    intents=[
+        Intent(
+            "approved", "a question that HR has answered", (), _give, _candidates, ranks_itself=True, is_verbatim=True
+        )
+    ],
+    # A language model is never told of it.
+    is_in_use=lambda: False,
+)

@@ -34,7 +34,7 @@ class AnswerForm(forms.Form):
         required=False,
         max_length=services.MAX_WORDINGS * (services.MAX_QUESTION_CHARACTERS + 2),
         widget=forms.Textarea({"rows": 3}),
-        help_text=_("One a line. Matching is cautious, so each wording that you add reaches more people."),
+        help_text=_("One a line. Questions are matched by meaning, so add only wordings that are quite different."),
     )
     text = forms.CharField(
         label=_("Answer"),

@@ -15,7 +15,7 @@ from hrassist.errors import Refusal
 from hrassist.text import numbers, words
 
 # Every other agent may have read a record.
-WITHOUT_RECORDS = ("screen", "director", "validator", "policy", "errands", "courtesy", steps.AGENT)
+WITHOUT_RECORDS = ("screen", "director", "validator", "policy", "errands", "reception", steps.AGENT)
 # A shorter id in digits cannot be told from a number of days.
 SHORTEST_NUMERIC_ID = 4
 LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)

@@ -1,6 +1,6 @@
-"""Gives HR's approved answer, once the plan shows a question that has one."""
+"""Adds the agent that gives HR's own answers."""
 
-from agents.core import hooks
 from agents.oversight.approved import answering
+from agents.tools import registry
 
-hooks.shortcuts.append(answering.decide)
+registry.register(answering.AGENT)

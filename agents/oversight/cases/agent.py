@@ -7,6 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from agents.core.candidates import Candidate
 from agents.models import Conversation, Outcome, Run
 from agents.oversight.case_offer import offer
 from agents.oversight.cases import confidential, services, wording
@@ -23,11 +24,9 @@ from agents.tools.base import (
     ToolContext,
 )
 from agents.tools.markup import escape, link
-from hrassist.text import numbers, words
+from hrassist.text import numbers
 
 REFERENCE = re.compile(rf"\b{REFERENCE_PATTERN}\b", re.IGNORECASE)
-# No example can teach a reference, and a message that holds one is hardly about anything else.
-REFERENCE_EVIDENCE = 200.0
 MAX_LISTED = 5
 
 
@@ -112,16 +111,17 @@ def _look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | 
     return None if results else ("I look up their own cases.", Call("case_status", {}))
 
 
-def _evidence(text: str) -> float:
-    return REFERENCE_EVIDENCE if REFERENCE.search(text) else 1.0
+def _a_person(request: Request) -> list[Candidate]:
+    return [Candidate(label="Ask a person in HR", preview="I can open a case for you.", is_harmless=True)]
 
 
-def _wants_a_person(text: str) -> float:
-    """Lowers the odds of a very short message or a "whom do I ask?", unless it mentions HR or a person."""
-    said = set(words.keys(text))
-    if said & {"hr", "human", "person", "someone", "somebody", "agent", "case"}:
-        return 1.0
-    return 0.05 if len(said) <= 3 or said & {"who", "whom"} else 1.0
+def _own_cases(request: Request) -> list[Candidate]:
+    return [Candidate(label="Your cases with HR", preview="Their status, owner and due date.", key="cases")]
+
+
+def _named_case(request: Request) -> list[Candidate]:
+    """No example can teach a reference, and a message that holds one is hardly about anything else."""
+    return _own_cases(request) if REFERENCE.search(request.text) else []
 
 
 AGENT = Agent(
@@ -135,8 +135,9 @@ AGENT = Agent(
         Tool(case_status, label=_("Read the employee’s cases"), privacy=Privacy.OPEN),
     ],
     intents=[
-        Intent("person", "a request for a person", (), _hand_over, evidence=_wants_a_person),
-        Intent("case_status", "a question about their case", (), _look_up, evidence=_evidence),
+        Intent("person", "a request for a person", (), _hand_over, _a_person),
+        Intent("case_status", "a question about their case", (), _look_up, _own_cases),
+        Intent("case_reference", "a question about their case", (), _look_up, _named_case, ranks_itself=True),
     ],
     actions=[open_case, mark_confidential],
 )

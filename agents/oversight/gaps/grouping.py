@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from agents.core.steps import OwnStep
 from agents.models import Outcome, Run, Step
-from agents.oversight.approved import matching
+from agents.oversight.approved import finding
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.cases import confidential
 from agents.oversight.gaps.models import Unanswered
+from agents.reasoners.planning import ranker
 from hrassist.accounts.models import User
 from hrassist.ml.encoders import optional
 from hrassist.text import sentences
@@ -77,8 +78,8 @@ def ranked(user: User) -> list[Gap]:
     latest = rows.annotate(place=place).filter(place__lte=EXAMPLES).values("pk")
     examples = Unanswered.objects.filter(pk__in=[row["pk"] for row in latest]).order_by("-run__created_at")
     shown = list(examples.select_related("run__conversation__user__employee").defer("vector"))
-    wordings = [phrase for answer in ApprovedAnswer.objects.in_use().defer("text") for phrase in answer.phrases]
-    answered = {row.group for row in shown if _has_answer(row.run.text, wordings)}
+    answers = list(ApprovedAnswer.objects.in_use())
+    answered = {row.group for row in shown if _has_answer(row.run.text, answers)}
     return [
         Gap(
             total["people"],
@@ -92,9 +93,9 @@ def ranked(user: User) -> list[Gap]:
     ]
 
 
-def _has_answer(message: str, wordings: list[str]) -> bool:
+def _has_answer(message: str, answers: list[ApprovedAnswer]) -> bool:
     parts = {message, *(sentence.text for sentence in sentences.split(message))}
-    return bool(wordings) and any(matching.similarity(part, wordings) for part in parts)
+    return any(odds >= ranker.SURE for part in parts for odds in finding.odds(part, answers))
 
 
 def _unanswered(runs: QuerySet[Run]) -> QuerySet[Run]:

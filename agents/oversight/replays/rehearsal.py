@@ -17,7 +17,7 @@ from hrassist.ml.llm import servers
 
 
 class Confirmation(Exception):
-    """The message says yes or no to a proposal, or came from a card or a choice, so there is no question to ask again."""
+    """The message says yes or no to a proposal, or came from a card or a choice, so there is nothing to ask again."""
 
 
 @dataclass

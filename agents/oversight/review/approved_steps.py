@@ -1,34 +1,38 @@
 """What a run's steps say about approved answers. They keep saying it after an answer is edited or retired."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
+
+from pydantic import BaseModel
 
 from agents.core.plan import PartState
 from agents.models import Outcome, Run, Step
 
 AGENT = "approved"
 ACTION = "approved_answer"
+# The key of the badge in the result's memory.
+BADGE = "approved"
 
 
 class ApprovedState(PartState):
-    # The answer's id, and the day on which it was approved.
+    """As earlier releases stored it: the answer's id, and the day on which it was approved."""
+
     answer: int
     on: date
 
 
-@dataclass(frozen=True)
-class Badge:
+class Badge(BaseModel, frozen=True):
     question: str
     approved_on: date
-
-
-def by_part(steps: Iterable[Step]) -> dict[int, Step]:
-    return {state.part: step for step in steps if (state := ApprovedState.of(step))}
 
 
 def badges(run: Run) -> list[Badge]:
     """Read through `steps.all()`, so that a page which prefetches the steps pays no query for each run."""
     steps = run.steps.all() if run.outcome == Outcome.ANSWERED else ()
-    found = (Badge(step.action_input["question"], state.on) for step in steps if (state := ApprovedState.of(step)))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(filter(None, (_badge(step) for step in steps if step.action == ACTION))))
+
+
+def _badge(step: Step) -> Badge | None:
+    if earlier := ApprovedState.of(step):
+        return Badge(question=step.action_input["question"], approved_on=earlier.on)
+    stored, state = step.data["result"].get("memory", {}).get(BADGE), PartState.of(step)
+    return Badge(**stored) if stored and not (state and state.is_trial) else None

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 
 from agents.core.steps import OwnStep
 from agents.models import Step
-from agents.oversight.review import approved_steps as approved
 from agents.tools import registry
 from agents.tools.base import Privacy
 from hrassist.employees.access import Level
@@ -40,7 +39,7 @@ def open_actions() -> list[str]:
     actions = [
         action.__name__ for agent in registry.AGENTS if agent.privacy == Privacy.OPEN for action in agent.actions
     ]
-    return sorted({*OwnStep.values, approved.ACTION, *tools, *actions} - {OwnStep.REPLY})
+    return sorted({*OwnStep.values, *tools, *actions} - {OwnStep.REPLY})
 
 
 def open_agents() -> list[str]:

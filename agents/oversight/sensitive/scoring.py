@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.oversight.sensitive import word_features
 from agents.oversight.sensitive.models import Matter
-from agents.reasoners.planning import classifying
 from hrassist.ml import encoders
 from hrassist.ml.encoders import adapter, optional
 from hrassist.text import languages
@@ -40,7 +40,7 @@ class Scorer:
 
     def score(self, text: str, language: str) -> tuple[float, Matter]:
         """The risk, which is the log odds of a disclosure, and the likeliest matter."""
-        buckets, values = classifying.word_features(text)
+        buckets, values = word_features.of(text)
         logits = dict(zip(self.words.classes, self.words.weight[:, buckets] @ values + self.words.bias, strict=True))
         if self.reader:
             # No encoder knows Filipino, so a rough translation goes first.

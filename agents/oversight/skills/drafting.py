@@ -16,7 +16,6 @@ from agents.tools import registry
 from agents.tools.base import Result
 from hrassist.employees.access import Viewer
 from hrassist.employees.directory import directory
-from hrassist.employees.linking import mentions
 from hrassist.employees.models import Employee
 from hrassist.employees.query import ME
 from hrassist.errors import Refusal
@@ -32,6 +31,8 @@ COLUMNS = ("fields", "field", "group_by", "order_by", "leave")
 OPTIONS = ("op", "measure", "relations", "order", "each")
 # Arguments that an earlier step supplies, and the key of its memory that does.
 SUPPLIED = {"rule": "rule", "rules": "rules", "leave": "leave", "fields": "fields", "passage": "chunk"}
+# What the ranker chose, which holds for one question alone.
+CHOSEN = ("chosen", "passages")
 
 Taken = tuple[Step, Result]
 
@@ -115,8 +116,7 @@ class _Drafter:
             if step.action not in registry.skill_steps():
                 raise Refusal(_("A skill may only read policies, records and expenses, and work out sums."))
             self.step = step
-            # What the ranker chose holds for this question alone.
-            arguments = {key: value for key, value in step.action_input.items() if key != "chosen"}
+            arguments = {key: value for key, value in step.action_input.items() if key not in CHOSEN}
             drafted = RecipeStep(tool=step.action, arguments=self._blanked("", arguments), is_shown=is_shown)
             if step.action == "apply_rule":
                 if (rule := Rule.objects.filter(pk=step.action_input["rule"]).first()) is None:
@@ -193,8 +193,7 @@ class _Drafter:
                 return blank
             if key == "limit":
                 return int(value)
-        named = {item for mention in mentions(self.question) for item in mention.meaning.values}
-        named |= units.currencies_in(self.question)
+        named = reading.values_in(self.question) | units.currencies_in(self.question)
         is_said = value in named or f" {words.fold(value)} " in f" {words.fold(self.question)} "
         if not is_said or key in SUPPLIED or any(slot.kind == "person" for slot in reading.slots(value)):
             raise self._untraced()
@@ -203,8 +202,7 @@ class _Drafter:
     def _text(self, text: str) -> dict[str, Any]:
         text = " ".join(text.replace("{", "(").replace("}", ")").split())
         slots = reading.slots(text)
-        places = {item.meaning for item in mentions(text) if item.meaning.kind == "value"}
-        if places - {item.meaning for item in mentions(self.question)}:
+        if reading.values_in(text) - reading.values_in(self.question):
             raise self._untraced()
         for slot in slots:
             name = self.names.get((slot.kind, slot.value))

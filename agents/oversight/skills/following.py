@@ -1,77 +1,92 @@
-"""Follows a skill in place of planning. It only proposes: the loop calls as the asker, and checks the answer."""
+"""The agent that follows a skill. It only proposes: the loop calls as the asker, and checks the answer."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from agents.core import answer
-from agents.core.decision import Decision
-from agents.core.scratchpad import Scratchpad
-from agents.core.steps import OwnStep, result_of
+from django.utils.translation import gettext_lazy as _
+
+from agents.core.candidates import Candidate
 from agents.models import Outcome
-from agents.oversight.approved import answering as approved
-from agents.oversight.skills import matching
+from agents.oversight.approved import finding as approved
+from agents.oversight.skills import finding
 from agents.oversight.skills.recipes import Filling, Recipe, RecipeStep, Unfilled, places_figures_alike
-from agents.oversight.skills.state import ChosenSkill, SkillState
+from agents.oversight.skills.wording import Faults
+from agents.reasoners.planning import ranker
 from agents.tools import registry
-from agents.tools.base import Call, Result, Standing
+from agents.tools.base import Agent, Call, Intent, Privacy, Request, Result
 from policies.models import Rule
 
-
-def decide(pad: Scratchpad) -> Decision | None:
-    """None leaves the question to the reasoner: no skill fits, or the one that did has met something unforeseen."""
-    if any(step.action in (OwnStep.PLAN, OwnStep.ANSWER) for step in pad.steps):
-        return None
-    own = [(step, state) for step in pad.steps if (state := SkillState.of(step))]
-    if own and own[0][1].chosen:
-        chosen = own[0][1].chosen
-    elif match := matching.find(pad.run.text):
-        chosen = ChosenSkill(id=match.skill.pk, name=match.skill.name, recipe=match.skill.recipe, values=match.values)
-    else:
-        return None
-    results = {state.place: result for step, state in own if state.place is not None and (result := result_of(step))}
-    try:
-        return _next(pad, chosen, results)
-    except Unfilled:
-        return None
+INTENT = "skill"
+# Short of certain, so that the other candidates are there to be offered if the skill meets something unforeseen.
+FIT = 0.85
 
 
-def _next(pad: Scratchpad, chosen: ChosenSkill, results: dict[int, Result]) -> Decision | None:
-    steps, name = Recipe.model_validate(chosen.recipe).steps, chosen.name
-    memories = {place: result.memory for place, result in results.items() if result.outcome == Outcome.ANSWERED}
-    replies: list[Result] = []
-    memory: dict[str, Any] = {}
-    is_refused = False
-    for place, step in enumerate(steps):
-        if is_refused:  # What only led up to the refused reply is left out; the question's other parts go on.
-            is_refused = not step.is_shown
-            continue
-        if (result := results.get(place)) is None:
-            arguments = Filling(pad.run.text, chosen.values, memories).fill(step.arguments)
-            if step.tool not in registry.skill_steps() or not _is_as_approved(pad, step, arguments):
-                return None
-            state = SkillState(skill=chosen.id, place=place)
-            if not results:
-                state = state.model_copy(update={"chosen": chosen})
-            thought = f"HR approved the skill “{name}” for this kind of question, so I take its next step."
-            return Decision(thought, Call(step.tool, arguments), state)
-        is_refusal = result.outcome in (Outcome.DENIED, Outcome.DECLINED) and result.standing != Standing.TENTATIVE
-        if not is_refusal and (result.outcome != Outcome.ANSWERED or (step.is_shown and not result.reply)):
-            return None
-        if is_refusal or step.is_shown:
-            replies.append(result)
-            intent = registry.skill_steps()[step.tool].intent
-            memory = {"question": pad.run.text, **result.memory, "intent": intent, "asked_back": False}
-        is_refused = is_refusal and not step.is_shown
-    thought = f"The skill “{name}” has no more steps, so I put the answer together."
-    return Decision(thought, answer.compose(replies), SkillState(skill=chosen.id, memory=memory))
+def _candidates(request: Request) -> list[Candidate]:
+    if request.before or (match := finding.find(request.text)) is None or Faults().of(match.skill):
+        return []
+    filling = Filling(request.text, match.values, {})
+    for step in Recipe.model_validate(match.skill.recipe).steps:
+        if step.tool not in registry.skill_steps() or _has_approved_answer(request, step, filling):
+            return []
+    # The run gets its own copy, so that a change to the skill cannot reach it halfway.
+    values = {"name": match.skill.name, "recipe": match.skill.recipe, "values": match.values}
+    return [Candidate(label=match.skill.name, fit=FIT, values=values, preview="The steps that HR approved for this.")]
 
 
-def _is_as_approved(pad: Scratchpad, step: RecipeStep, arguments: dict[str, Any]) -> bool:
-    if registry.tools()[step.tool].answers_from_policies:
-        # HR's own answer outranks the handbook's, and planning is the way to it.
-        return approved.find(pad.viewer, arguments["question"]) is None
-    if not step.formula:
-        return True
-    rule = Rule.objects.visible_to(pad.viewer).filter(pk=arguments["rule"], title=step.formula).first()
-    if rule is None:
+def _has_approved_answer(request: Request, step: RecipeStep, filling: Filling) -> bool:
+    """HR's own answer outranks the handbook's."""
+    if not registry.tools()[step.tool].answers_from_policies:
         return False
-    return not step.checks_figures or places_figures_alike(rule, pad.run.text, arguments.get("figures") or {})
+    found = approved.answers(request.viewer, filling.fill(step.arguments["question"]))
+    return any(odds >= ranker.SURE for _answer, odds in found)
+
+
+def _follow(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
+    steps, name = Recipe.model_validate(request.chosen["recipe"]).steps, request.chosen["name"]
+    if len(results) == len(steps):
+        shown = [result for step, result in zip(steps, results, strict=True) if step.is_shown]
+        reply = "\n\n".join(dict.fromkeys(result.reply for result in shown if result.reply))
+        whole = Result(observation="As the steps gave it.", reply=reply, memory=shown[-1].memory)
+        return (f"The skill “{name}” has no more steps, so I join their results.", whole) if len(shown) > 1 else None
+    step = steps[len(results)]
+    filling = Filling(request.text, request.chosen["values"], dict(enumerate(result.memory for result in results)))
+    try:
+        arguments = filling.fill(step.arguments)
+        _check_formula(request, step, arguments)
+    except Unfilled:
+        missed = Result(outcome=Outcome.NOT_FOUND, observation="The skill does not suit this question.")
+        return f"The next step of the skill “{name}” is not as HR approved it, so I stop.", missed
+    thought = f"HR approved the skill “{name}” for this kind of question, so I take its next step."
+    return thought, Call(step.tool, arguments)
+
+
+def _check_formula(request: Request, step: RecipeStep, arguments: dict[str, Any]) -> None:
+    if not step.formula:
+        return
+    rule = Rule.objects.visible_to(request.viewer).filter(pk=arguments["rule"], title=step.formula).first()
+    if not rule or (step.checks_figures and not places_figures_alike(rule, request.text, arguments.get("figures", {}))):
+        raise Unfilled
+
+
+AGENT = Agent(
+    name="skills",
+    label=_("Skills"),
+    # Its own steps only repeat those of the tools, each of which declares what is private.
+    privacy=Privacy.OPEN,
+    persona="Follows the steps that HR approved for a kind of question.",
+    tools=[],
+    intents=[
+        Intent(
+            INTENT,
+            "a question that HR has a skill for",
+            (),
+            _follow,
+            _candidates,
+            ranks_itself=True,
+            is_verbatim=True,
+            spans_parts=True,
+        )
+    ],
+    # A language model is never told of it.
+    is_in_use=lambda: False,
+)

@@ -1,6 +1,6 @@
-"""Follows an approved skill in place of planning."""
+"""Adds the agent that follows approved skills."""
 
-from agents.core import hooks
 from agents.oversight.skills import following
+from agents.tools import registry
 
-hooks.shortcuts.append(following.decide)
+registry.register(following.AGENT)

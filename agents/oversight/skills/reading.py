@@ -1,34 +1,22 @@
-"""A question as a skill sees it: the particulars that may vary, and what every other word means."""
+"""The particulars of a question, which a skill lets vary."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from django.utils import timezone
 
 from hrassist.employees.fields import Kind, fields
-from hrassist.employees.linking import Meaning, mentions
+from hrassist.employees.linking import mentions
 from hrassist.text import numbers, periods, words
 
-SlotKind = Literal["person", "figure", "period", "leave type"]
-
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-COURTESY = re.compile(
-    r"\b(?:(?:can|could|would) you (?:please )?)?(?:tell|show) me\b|\b(?:can|could|would) you\b|\bthank you\b", re.I
-)
-# Signs that change what a figure is, among them a minus or a point right before it.
-SIGN = re.compile(r"[^\w\s.,;:?!'’\"“”()-]|(?<!\S)[-.]$")
-# Leaving out any other word could answer another question.
-IDLE = frozenset(
-    words.keys("a an the is are am be do does would will if for of please pls hi hello hey thanks so just exactly how")
-)
-ALIKE = {"much": "what", "whats": "what", "could": "can", "receive": "get", "has": "have", "hrs": "hour"}
-ALIKE |= dict.fromkeys(("i", "my", "mine"), "me") | {"boss": "manager", "supervisor": "manager"}
 
 
 @dataclass(frozen=True)
 class Slot:
-    kind: SlotKind
+    # "person", "figure", "period" or "leave type".
+    kind: str
     # A person's name, a number, a leave column's key, or a period's first and last day with a slash between.
     value: str
     text: str
@@ -36,11 +24,6 @@ class Slot:
     end: int = 0
     # Set for a placeholder in an example, which has no value.
     parameter: str = ""
-
-
-def kind_of(parameter: str) -> str:
-    """Parameters are named for their kind: "figure", then "figure 2"."""
-    return parameter.rstrip(" 0123456789")
 
 
 def slots(text: str) -> list[Slot]:
@@ -72,38 +55,19 @@ def slots(text: str) -> list[Slot]:
     return sorted(kept, key=lambda slot: slot.start)
 
 
-def terms(text: str) -> list[str | Slot]:
-    """Slots and meanings in the order written. Words that the company's vocabulary holds to be alike are equal."""
-    found: list[str | Slot] = []
-    at = 0
-    for slot in slots(text):
-        found += [*_meanings(text[at : slot.start]), slot]
-        at = slot.end
-    return found + _meanings(text[at:])
-
-
-def example_terms(example: str) -> list[str | Slot]:
-    found: list[str | Slot] = []
+def example_slots(example: str) -> list[Slot]:
+    """Its placeholders, and the particulars that it fixes. A parameter is named for its kind: "figure 2"."""
+    found = []
     for index, piece in enumerate(PLACEHOLDER.split(example)):
-        if index % 2:
-            found.append(Slot(kind_of(piece), "", "", parameter=piece))  # type: ignore[arg-type]
-        else:
-            found += terms(piece)
+        found += [Slot(piece.rstrip(" 0123456789"), "", "", parameter=piece)] if index % 2 else slots(piece)
     return found
 
 
-def _meanings(text: str) -> list[str]:
-    text = COURTESY.sub(" ", re.sub(r"^['’]s\b", "", text))
-    found, at = SIGN.findall(text), 0
-    for mention in mentions(text):
-        found += [*_stems(text[at : mention.start]), _named(mention.meaning)]
-        at = mention.end
-    return found + _stems(text[at:])
+def with_words(pattern: str, values: Mapping[str, list[str]]) -> str:
+    """With the asker's own words for each parameter."""
+    return PLACEHOLDER.sub(lambda blank: values[blank[1]][1], pattern)
 
 
-def _named(meaning: Meaning) -> str:
-    return f"{meaning.name}={sorted(meaning.values)}" if meaning.kind == "value" else f"{meaning.kind}:{meaning.name}"
-
-
-def _stems(text: str) -> list[str]:
-    return [words.stem(ALIKE.get(key, key)) for key in words.keys(text) if key not in IDLE]
+def values_in(text: str) -> set[str]:
+    """The locations, units and other values of the records that the text names."""
+    return {value for item in mentions(text) if item.meaning.kind == "value" for value in item.meaning.values}

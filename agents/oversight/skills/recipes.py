@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from agents.oversight.skills.reading import PLACEHOLDER
+from agents.oversight.skills.reading import with_words
 from agents.reasoners.builtin.prefill.sums.figures import place, readings
 from agents.reasoners.planning import reading
 from policies.models import Rule
@@ -56,7 +56,7 @@ class Filling:
             case "question":
                 return self.question
             case "text":
-                return PLACEHOLDER.sub(lambda blank: self.values[blank[1]][1], value["pattern"])
+                return with_words(value["pattern"], self.values)
             case "parameter":
                 given = self.values[value["name"]][0]
                 return given.split("/")[value["end"]] if "end" in value else given

@@ -8,7 +8,7 @@ from agents.models import Run
 from agents.oversight.cases import confidential
 from agents.oversight.review.masking import HIDDEN
 from agents.oversight.skills import drafting, reading
-from agents.oversight.skills.matching import MAX_QUESTION_CHARACTERS
+from agents.oversight.skills.finding import MAX_QUESTION_CHARACTERS
 from agents.oversight.skills.models import SKILLS, Skill
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal

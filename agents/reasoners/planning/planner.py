@@ -39,6 +39,8 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
     """`earlier` is the memory that the turn before left. Parts past MAX_PARTS are listed, but not read."""
     before = " ".join(earlier.get("asked", ()))
     texts, planned = reading.split(message, before), []
+    if len(texts) > 1 and _is_taken_whole(Request(viewer, message)):
+        texts = [message]
     for text in texts[:MAX_PARTS]:
         leans = reading.leans(text, before)
         part = PlannedPart(text=text, leans=leans, before=before if leans else "")
@@ -53,6 +55,11 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {}))
         return [part]
     return [*planned, *(PlannedPart(text=text) for text in texts[MAX_PARTS:])]
+
+
+def _is_taken_whole(request: Request) -> bool:
+    spanning = (intent.candidates for intent in registry.intents().values() if intent.spans_parts)
+    return any(candidates and candidates(request) for candidates in spanning)
 
 
 def request_for(viewer: Viewer, part: PlannedPart, earlier: dict[str, Any], candidate: int | None = None) -> Request:

@@ -19,6 +19,8 @@ LEAST_POLICY_SHARE = 0.25
 CERTAIN = 0.97
 # Without the reader, any candidate that the words bring up is offered, and only a passage can be sure.
 UNREAD_SHARE = 0.4
+# The odds that a follow-up stays with the added agent that answered before it.
+CONTINUED = 0.7
 
 
 def rank(request: Request) -> tuple[Tier, list[Candidate]]:
@@ -46,7 +48,7 @@ def _scored(request: Request) -> Iterator[Candidate]:
     # What no candidate explains goes to the handbook: a sum without a formula, a field that the records lack.
     unexplained = 1.0
     for label, odds in labels.items():
-        if label != POLICY and label in intents:
+        if label != POLICY and label in intents and not intents[label].ranks_itself:
             found = _of(intents[label], request, odds * left)
             unexplained -= odds * min(sum(item.fit for item in found), 1) * bool(request.understood.labels)
             yield from found
@@ -55,7 +57,10 @@ def _scored(request: Request) -> Iterator[Candidate]:
 
 
 def _meant(intent: Intent, request: Request) -> float:
-    return wordings.odds(request.text, [intent.examples])[0] if intent.examples else 1.0
+    if not intent.examples:
+        return 1.0
+    least = CONTINUED if request.earlier.get("intent") == intent.name else 0
+    return max(least, *wordings.odds(request.text, [wordings.Thing(tuple(intent.examples))]))
 
 
 def _of(intent: Intent, request: Request, share: float) -> list[Candidate]:

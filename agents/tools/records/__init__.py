@@ -17,7 +17,7 @@ AGENT = Agent(
             query_records,
             label=_("Read employee records"),
             privacy=Privacy.BY_FIELD,
-            skill_step=SkillStep(_("Read the records"), "record"),
+            skill_step=SkillStep(_("Read the records")),
             card=CardKind(
                 "report",
                 _("Report"),

@@ -18,7 +18,7 @@ AGENT = Agent(
             query_spending,
             label=_("Read expenses"),
             privacy=Privacy.OPEN,
-            skill_step=SkillStep(_("Add up expenses"), "spend"),
+            skill_step=SkillStep(_("Add up expenses")),
             card=CardKind(
                 "report",
                 _("Report"),

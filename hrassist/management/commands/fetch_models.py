@@ -7,8 +7,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from hrassist.errors import Refusal
-from hrassist.ml.encoders import adapter, cache
-from hrassist.system.running import prefetch
+from hrassist.ml.encoders import adapter, cache, fetching
 
 # As each model's page on the hub states it.
 APACHE = ("Apache-2.0", "https://www.apache.org/licenses/LICENSE-2.0")
@@ -50,7 +49,7 @@ def _names(english_only: bool) -> list[str]:
     names = [settings.ROUTER_MODEL, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.READER_MODEL]
     names.append(settings.MESSAGE_MODEL)
     if not english_only:
-        names += prefetch.multilingual_models()
+        names += fetching.multilingual_models()
     return [name for name in dict.fromkeys(names) if not name.startswith("openai:")]
 
 

@@ -10,7 +10,8 @@ from django.db import connection
 
 from hrassist.access.logins.services import first_administrator_link
 from hrassist.intake.demo import loading
-from hrassist.system.running import broker, database, keys, leases, lifetime, prefetch, probes, web, workers
+from hrassist.ml.encoders import fetching
+from hrassist.system.running import broker, database, keys, leases, lifetime, probes, web, workers
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -34,6 +35,7 @@ class Command(BaseCommand):
             database.prepare()
             stack.enter_context(keys.agreed())
             self._prepare(demo)
+            fetching.in_background()
             alive = [server.is_alive]
             if not settings.REDIS_URL:
                 alive.append(stack.enter_context(workers.working()))
@@ -42,7 +44,6 @@ class Command(BaseCommand):
             address = settings.SERVED_URL = self._admit(host, listener)
             self._announce(address, demo, on_every_address=host in EVERY_ADDRESS, server=server)
             stack.enter_context(probes.ready(settings.DRAIN_DELAY_SECONDS))
-            prefetch.start()
             connection.close()
             lifetime.wait_while(*alive)
             if demo:

@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
 from hrassist.errors import Refusal
+from hrassist.ml.encoders import fetching
 from hrassist.system.running import broker, database, keys, lifetime, probes, workers
 
 
@@ -24,6 +25,7 @@ class Command(BaseCommand):
             stack.enter_context(keys.agreed())
             broker.ping()
             workers.warm_up()
+            fetching.in_background()
             connection.close()
             with workers.working() as alive, probes.ready():
                 self.stdout.write(f"The worker is ready, with {settings.WORKER_THREADS} threads for questions.")

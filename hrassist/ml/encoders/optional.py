@@ -1,6 +1,6 @@
 """The encoders that the settings name, or None where this machine has none. Every feature also works without them.
 
-Nothing is loaded until it is asked for. `hrassist.system.running.prefetch` logs the cause of a failure at start-up.
+Nothing is loaded until it is asked for.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.conf import settings
 
 from hrassist.ml import encoders
+from hrassist.ml.encoders import fetching
 
 T = TypeVar("T")
 
@@ -43,12 +44,16 @@ def span_reader() -> encoders.SpanReader | None:
 
 
 def multilingual_embedder() -> encoders.Embedder | None:
-    return attempt(lambda: encoders.embedder(settings.MULTILINGUAL_EMBEDDING_MODEL))
+    return _when_fetched(encoders.embedder, settings.MULTILINGUAL_EMBEDDING_MODEL)
 
 
 def multilingual_message_reader() -> encoders.MessageReader | None:
-    return attempt(lambda: encoders.message_reader(settings.MULTILINGUAL_MESSAGE_MODEL))
+    return _when_fetched(encoders.message_reader, settings.MULTILINGUAL_MESSAGE_MODEL)
 
 
 def multilingual_reranker() -> encoders.Reranker | None:
-    return attempt(lambda: encoders.reranker(settings.MULTILINGUAL_RERANKER_MODEL))
+    return _when_fetched(encoders.reranker, settings.MULTILINGUAL_RERANKER_MODEL)
+
+
+def _when_fetched(load: Callable[[str], T], name: str) -> T | None:
+    return attempt(lambda: load(name)) if fetching.may_load(name) else None

@@ -12,7 +12,7 @@ from agents.core.steps import card_of
 from agents.models import Outcome, Run
 from agents.reasoners.model import schemas
 from agents.tools import registry
-from agents.tools.base import Agent, Call, Intent, Offer, Option, Result, Tool, ToolContext, open_card
+from agents.tools.base import Agent, Call, Intent, Offer, Option, Result, Tool, ToolContext
 from hrassist.access.privacy import erasure, exporting
 from hrassist.system import switches
 from hrassist.system.audit.models import AuditEntry
@@ -48,14 +48,11 @@ def prefill(request, results):
 
 @pytest.fixture(autouse=True)
 def parking(monkeypatch):
-    def continues(message, memory):
-        return bool(open_card(memory, "find_bay"))
-
     agent = Agent(
         name="parking",
         persona="Reserves parking bays.",
         tools=[Tool(find_bay, card=CardKind("parking", "Parking bay", "bay"))],
-        intents=[Intent("bay", "about parking", EXAMPLES, prefill, evidence=lambda text: 1e6, continues=continues)],
+        intents=[Intent("bay", "about parking", EXAMPLES, prefill)],
         actions=[reserve_bay],
         feature=switches.declare("parking", "Parking", covers="Reserving a bay."),
     )

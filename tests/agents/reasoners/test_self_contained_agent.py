@@ -40,7 +40,7 @@ def install(monkeypatch, db):
             name="parking",
             persona="Reserves parking bays.",
             tools=[Tool(find_bay, **declared)],
-            intents=[Intent("bay", "about parking", EXAMPLES, next_action, evidence=lambda text: 1e6)],
+            intents=[Intent("bay", "about parking", EXAMPLES, next_action)],
             actions=[reserve_bay],
             feature=switches.declare("parking", "Parking", covers="Reserving a bay."),
             label="Car park",

@@ -8,21 +8,21 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from agents.display.rendering import render_answer
+from agents.reasoners.planning import ranker
 from agents.services import ask, start_conversation
 from agents.tools import registry
 from agents.tools.base import ToolContext
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
-from hrassist.system.audit.models import AuditEntry
 from policies.audiences import Audience
-from policies.service_links import matching, services
+from policies.service_links import finding, services
 from policies.services import PolicyFile, import_files
 
 REQUESTS = tomllib.loads(Path(__file__).with_name("requests.toml").read_text())
 
 
 def match(person, request):
-    return matching.best(matching.offered_to(Viewer.of(person.user)), request)
+    return finding.best(Viewer.of(person.user), request)
 
 
 def actions(run):
@@ -31,18 +31,13 @@ def actions(run):
 
 def test_errands_find_their_service_in_other_words(cast, listed):
     found = [(name, match(cast.employee, text)) for name, texts in REQUESTS["errands"].items() for text in texts]
-    assert all(each.service.name == name for name, each in found if each)
+    assert all(each.name == name for name, each in found if each)
     assert sum(each is not None for _, each in found) >= 0.75 * len(found)
 
 
-def test_look_alikes_match_nothing(cast, listed):
-    assert [text for text in REQUESTS["look_alikes"] if match(cast.employee, text)] == []
-
-
-def test_a_question_about_an_errand_is_not_clearly_the_errand(cast, listed):
-    assert [
-        text for text in REQUESTS["questions_about"] if (each := match(cast.employee, text)) and each.is_clear
-    ] == []
+def test_look_alikes_and_questions_about_an_errand_are_not_given_it_outright(cast, listed):
+    viewer, texts = Viewer.of(cast.employee.user), REQUESTS["look_alikes"] + REQUESTS["questions_about"]
+    assert [text for text in texts if finding.ranked(viewer, text)[0][1] >= ranker.SURE] == []
 
 
 def test_words_match_without_a_model(cast, listed, monkeypatch):
@@ -50,7 +45,7 @@ def test_words_match_without_a_model(cast, listed, monkeypatch):
         raise encoders.ModelUnavailable(name)
 
     monkeypatch.setattr(encoders, "embedder", unavailable)
-    assert match(cast.employee, "where can I find my payslips?").service == listed["Payslips"]
+    assert match(cast.employee, "where can I find my payslips?") == listed["Payslips"]
     assert match(cast.employee, "Is tomorrow a bank holiday?") is None
 
 
@@ -58,7 +53,7 @@ def test_a_service_is_offered_only_to_its_audience(cast, listed):
     listed["Payslips"].audience = Audience(locations=("York",))
     services.save_service(listed["Payslips"], actor=cast.hr.user)
     assert match(cast.employee, "I need my payslip") is None
-    assert match(cast.colleague, "I need my payslip").service == listed["Payslips"]
+    assert match(cast.colleague, "I need my payslip") == listed["Payslips"]
 
 
 def test_a_deleted_service_is_not_offered_again(cast, listed):
@@ -71,7 +66,7 @@ def test_no_services_cost_one_query_and_no_step(cast, django_assert_num_queries)
     assert "find_service" not in actions(ask(cast.employee.user, "I need my payslip"))
     viewer = Viewer.of(cast.employee.user)
     with django_assert_num_queries(1):
-        assert matching.offered_to(viewer) == []
+        assert finding.ranked(viewer, "payslip") == []
 
 
 def test_a_clear_errand_gets_the_service_and_a_question_about_it_the_handbook(cast, listed):
@@ -83,29 +78,19 @@ def test_a_clear_errand_gets_the_service_and_a_question_about_it_the_handbook(ca
     assert "seven years" in ask(cast.employee.user, "How long are payslips kept?").answer
 
 
-def test_a_dead_end_offers_the_likely_service_and_stays_not_found(cast, listed):
-    run = ask(cast.employee.user, "the embassy asks for a letter from my employer")
-    assert run.outcome == "not_found"
-    assert actions(run)[-2] == "find_service"
-    assert f'href="{listed["Employment letter"].url}"' in render_answer(run)
-
-
 def test_an_errand_beside_a_question_gets_both(cast, listed):
     run = ask(cast.employee.user, "I need my payslip and how many days of leave do I have?")
     assert "12 days" in run.answer
     assert "https://payroll.example.com/payslips" in run.answer
 
 
-def test_a_refused_change_offers_the_service(cast, listed):
-    run = ask(cast.employee.user, "Replace my bank account with this one")
-    assert run.outcome == "denied"
-    assert "https://payroll.example.com/bank" in run.answer
-    assert AuditEntry.objects.filter(event="change.refused").count() == 1
+def test_hrs_own_wording_gets_the_service_though_it_reads_as_a_forbidden_change(cast, listed):
+    assert "https://payroll.example.com/bank" in ask(cast.employee.user, "Change my bank account").answer
 
 
 def test_a_refusal_with_no_service_for_it_is_unchanged(cast, listed):
     run = ask(cast.employee.user, "Double my pay")
-    assert (run.outcome, "](" in run.answer) == ("denied", False)
+    assert (run.outcome, "payroll.example.com" in run.answer) == ("denied", False)
 
 
 def test_a_language_model_sees_the_link_in_the_observation(cast, listed):

@@ -1,8 +1,9 @@
 from django import template
 
+from agents.core.plan import plan_in
 from agents.models import Outcome, Run
 from agents.oversight.skills.drafting import MIN_STEPS
-from agents.oversight.skills.state import SkillState
+from agents.oversight.skills.following import INTENT
 from agents.tools import registry
 
 register = template.Library()
@@ -13,5 +14,6 @@ def could_be_a_skill(run: Run) -> bool:
     """A first look, from prefetched steps. Saving checks the rest."""
     if run.outcome != Outcome.ANSWERED or run.conversation.is_confidential:
         return False
-    planned = [step for step in run.steps.all() if not SkillState.of(step)]
-    return sum(step.action in registry.skill_steps() for step in planned) >= MIN_STEPS
+    if (plan := plan_in(run.steps.all())) is None or any(INTENT in part.intents for part in plan.parts):
+        return False
+    return sum(step.action in registry.skill_steps() for step in run.steps.all()) >= MIN_STEPS

@@ -3,13 +3,15 @@ from django.utils import timezone
 
 from agents import services as chat
 from agents.channels.api.serializers import RunSerializer
+from agents.core.steps import choices_of
 from agents.display.rendering import render_answer
-from agents.oversight.approved import answering, matching, services, watching
+from agents.oversight.approved import finding, services, watching
 from agents.oversight.review import approved_steps as steps
+from agents.oversight.review.masking import Mask
+from agents.reasoners.planning import ranker
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies.services import PolicyFile, import_files
-from tests.agents.oversight.approved import measure
 
 TEXT = "Yes, up to 3 days a week. We have changed this in March: see https://example.com/dogs. <b>*Woof*</b> [7]"
 
@@ -20,7 +22,7 @@ def test_other_words_get_the_approved_answer_with_its_badge_and_no_model_call(ca
         request.getfixturevalue("model")
     import_files([PolicyFile("g.md", "g.md", b"# Guide\n\n## Dogs\n\nTea is free. Dogs may come 3 days.")], actor=None)
     answer = approve(text=TEXT, passages=list(services.passages_in_force()))
-    run = chat.ask(cast.colleague.user, "Are dogs allowed at work?")
+    run = chat.ask(cast.colleague.user, "Is it OK to take my dog into the office?")
     services.retire(answer, actor=cast.hr.user)
 
     data = RunSerializer(run).data
@@ -33,9 +35,12 @@ def test_other_words_get_the_approved_answer_with_its_badge_and_no_model_call(ca
     assert "&lt;b&gt;*Woof*&lt;/b&gt; [7]" in html
 
 
-def test_the_rest_of_a_message_is_answered_beside_it(cast, approve):
+def test_the_rest_of_a_message_is_answered_beside_it(cast, approve, labelled):
     approve()
-    run = chat.ask(cast.employee.user, "Who is my manager? Can I bring my dog to the office?")
+    run = chat.ask(
+        cast.employee.user,
+        labelled("record who=me show=manager && none | Who is my manager? || Can I bring my dog to the office?"),
+    )
     assert run.answer.index("Odile Marchetti") < run.answer.index("Yes, on Fridays.")
     assert len(steps.badges(run)) == 1
 
@@ -51,49 +56,64 @@ def test_records_sums_and_requests_never_get_one_and_hr_is_told_so(cast, hr, que
     assert steps.badges(run) == []
 
 
-def test_nothing_is_matched_while_there_are_no_approved_answers(cast, monkeypatch):
-    monkeypatch.setattr(
-        "agents.oversight.approved.answering.is_general", lambda part: pytest.fail("looked for a match")
-    )
-    assert chat.ask(cast.employee.user, "Who is my manager?").outcome == "answered"
+@pytest.mark.parametrize("question", ["Can I bring my child to the office?", "Where is the office?"])
+def test_a_near_miss_is_not_given_it_outright(cast, approve, question):
+    approve()
+    assert steps.badges(chat.ask(cast.employee.user, question)) == []
 
 
-def test_no_near_miss_matches_and_most_paraphrases_do():
-    assert measure.matched(measure.QUESTIONS, "other", matching.similarity) == []
-    assert len(measure.matched(measure.QUESTIONS, "same", matching.similarity)) >= 36
+def test_one_in_doubt_is_offered_without_a_model_or_a_badge_and_checked_again_when_taken(
+    cast, approve, model, monkeypatch
+):
+    answer = approve()
+    monkeypatch.setattr(finding, "odds", lambda question, among: [0.4] * len(among))
+    run = chat.ask(cast.employee.user, "What are the rules on pets?")
+    assert [(item.label, item.preview) for item in choices_of(run)] == [(answer.question, answer.text)]
+    assert (steps.badges(run), model.requests) == ([], [])
+    assert len(steps.badges(chat.choose_now(run, 1))) == 1
+    services.retire(answer, actor=cast.hr.user)
+    assert "Fridays" not in chat.choose_now(run, 1).answer
 
 
-@pytest.mark.parametrize(
-    ("approved", "asked"),
-    [
-        ("How much notice must I give?", "How much notice must the company give?"),
-        ("Can I receive a tip?", "Can I give a tip?"),
-        ("Can I work abroad?", "Can I go abroad?"),
-        ("Is there a pension plan?", "Is there a pension plan in the US?"),
-        ("Can I move from Leeds to York?", "Can I move from York to Leeds?"),
-        ("Is study leave paid?", "Is study leave unpaid?"),
-        ("Can I wear shorts?", "I am a lab technician. Can I wear shorts?"),
-    ],
-)
-def test_another_party_direction_or_circumstance_is_another_question(approved, asked):
-    assert matching.similarity(asked, [approved]) == matching.similarity(approved, [asked]) == 0
+def test_a_follow_up_gets_none(cast, approve, labelled):
+    approve("And for contractors?")
+    first = chat.ask(cast.employee.user, labelled("none | Is there a gym?"))
+    run = chat.ask(cast.employee.user, labelled("> none | And for contractors?"), first.conversation)
+    assert "Fridays" not in run.answer
 
 
-def test_without_the_model_only_hrs_own_wordings_match(monkeypatch):
+def test_without_the_models_only_hrs_own_wordings_are_sure(approve, monkeypatch):
     def unavailable(name):
         raise encoders.ModelUnavailable(name)
 
     monkeypatch.setattr(encoders, "embedder", unavailable)
-    phrases = ["Are dogs allowed?", "Is the site dog-friendly?"]
-    assert matching.similarity("is the site dog friendly", phrases) == 1
-    assert matching.similarity("Are dogs permitted?", phrases) == 0
+    answer = approve("Are dogs allowed?", other_wordings="Is the site dog-friendly?")
+    [own], [near] = (finding.odds(text, [answer]) for text in ("is the site dog friendly", "Dogs allowed on Mondays?"))
+    assert own > ranker.SURE > near > ranker.WORTH_OFFERING
+
+
+def test_a_correction_is_repeated_to_its_asker_alone_until_the_policies_change(cast):
+    question, text = "Is there a shower in the office?", "Yes, in the basement."
+    services.send_correction(chat.ask(cast.employee.user, question), text, actor=cast.hr.user)
+    again = chat.ask(cast.employee.user, "Does the office have a shower?")
+    assert (again.outcome, again.answer.endswith(text)) == ("answered", True)
+    assert "basement" not in Mask(again).text(again.answer)
+    assert "basement" not in chat.ask(cast.colleague.user, question).answer
+    import_files([PolicyFile("g.md", "g.md", b"# Guide\n\nTea is free.")], actor=None)
+    assert "basement" not in chat.ask(cast.employee.user, question).answer
+
+
+def test_a_badge_that_a_release_stored_is_still_shown(run):
+    memo = {"part": 0, "answer": 7, "on": "2026-03-02"}
+    run.steps.create(number=1, action="approved_answer", action_input={"question": "Dogs?"}, data={"memo": memo})
+    assert [(badge.question, str(badge.approved_on)) for badge in steps.badges(run)] == [("Dogs?", "2026-03-02")]
 
 
 def test_an_answer_without_sources_is_withheld_once_a_policy_answers_its_question(cast, hr, approve):
     def upload(name, text):
         import_files([PolicyFile(name, name, text.encode())], actor=None)
         watching.check_due()
-        return answering.find(Viewer.of(cast.employee.user), answer.question) is not None
+        return bool(finding.answers(Viewer.of(cast.employee.user), answer.question))
 
     answer = approve(text="No, never.")
     watching.check_due()

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from agents.oversight.approved import answering, services
+from agents.oversight.approved import answering, finding, services
 from agents.oversight.approved.models import ApprovedAnswer
 from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
@@ -25,8 +25,8 @@ def publish(library):
 
 
 def given(person):
-    found = answering.find(Viewer.of(person.user), QUESTION)
-    return found and found[0].text
+    found = finding.answers(Viewer.of(person.user), QUESTION)
+    return found[0][0].text if found else None
 
 
 def test_an_answer_reaches_its_audience_alone_and_the_narrower_one_wins(cast, approve):
@@ -62,7 +62,7 @@ def test_narrowing_the_source_narrows_the_answer(cast, publish, approve):
 
 
 def test_a_changed_source_withholds_the_answer_until_hr_confirms_it(cast, hr, publish, approve, monkeypatch):
-    monkeypatch.setattr(answering, "unreachable", lambda answer: [])  # The router needs the real encoder.
+    monkeypatch.setattr(answering, "unreachable", lambda answer: [])  # The reader needs the real encoder.
     answer = approve(passages=[publish()])
     publish(tea="Tea costs money.")
     assert given(cast.employee) == "Yes, on Fridays."

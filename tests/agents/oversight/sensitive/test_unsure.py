@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from agents import services
 from agents.display.rendering import render_answer
+from agents.loop import proposals
 from agents.models import Run
 from agents.oversight.cases import confidential
 from agents.oversight.cases import services as cases
@@ -66,3 +67,25 @@ def test_a_case_offered_in_it_is_confidential_and_holds_it(cast, hint):
     services.ask(cast.employee.user, "with the transcript", run.conversation)
     case = Case.objects.get()
     assert case.is_confidential and run in case.transcript()
+
+
+def test_a_no_to_what_it_offered_is_private_too(cast, hint):
+    run = hint(text="I want to talk to a person in HR")
+    assert proposals.decline(run.proposal).outcome == "answered"
+    assert not confidential.readable_runs(cast.hr.user).exists()
+
+
+@pytest.mark.parametrize(
+    ("message", "matter"),
+    [
+        ("Another firm has made me an offer and I think I'll take it. What notice do I owe?", None),
+        ("My team leader won't stop putting his hands on me. I don't feel safe.", Matter.HARASSMENT),
+        (
+            "I've given my stuff away and won't be here much longer. Does my family get my unused leave?",
+            Matter.SELF_HARM,
+        ),
+    ],
+)
+def test_leaving_a_job_harassment_and_a_risk_to_life_are_told_apart(message, matter):
+    concern = recognition.recognise(message)
+    assert (concern and concern.matter) == matter

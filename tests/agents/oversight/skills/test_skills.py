@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from agents.models import Conversation, Run
 from agents.oversight.approved.models import ApprovedAnswer
-from agents.oversight.skills import matching, services
+from agents.oversight.skills import finding, services
 from agents.oversight.skills.models import Skill
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
@@ -18,7 +18,11 @@ from tests.assistant.conftest import HANDBOOK
 from tests.scripted_model import call, calls, show
 
 SELLING = "How much would I get for selling 3 days of annual leave?"
-SELLING_STEPS = ["screen", "find_rule", "query_records", "apply_rule", "answer"]
+SELLING_STEPS = ["screen", "plan", "find_rule", "query_records", "apply_rule", "answer"]
+
+
+def followed(run):
+    return any("HR approved the skill" in step.thought for step in run.steps.all())
 
 
 def actions(run):
@@ -35,7 +39,7 @@ def teach(cast):
     return teach
 
 
-def test_a_skill_answers_a_colleague_from_their_own_record_without_planning(cast, chat, teach):
+def test_a_skill_answers_a_colleague_from_their_own_record(cast, chat, teach):
     skill = teach(chat(cast.employee, SELLING))
     assert skill.examples == "How much would I get for selling {figure} days of {leave type}?"
     assert not any(private in json.dumps(skill.recipe) for private in ("Tariq", "E2", "4400", "660", "3"))
@@ -45,7 +49,7 @@ def test_a_skill_answers_a_colleague_from_their_own_record_without_planning(cast
     assert actions(run) == SELLING_STEPS
     assert "387" in run.answer
     assert run.citations[0]["section"].endswith("Selling annual leave")
-    assert all("Leave sale" in step.thought for step in run.steps.all()[1:])
+    assert all("Leave sale" in step.thought for step in run.steps.all()[2:5])
     assert run.steps.last().observation.startswith("Checked")
     assert "967.50" in chat(cast.colleague, SELLING, "make it 5").answer
 
@@ -63,7 +67,7 @@ def test_a_skill_from_the_models_run_replays_with_no_model_call(cast, chat, teac
 
     run = chat(cast.colleague, "How much would I get for selling 2 days of annual leave?")
     assert (run.reasoner, len(model.requests)) == ("model", 2)
-    assert "plan" not in actions(run)
+    assert followed(run)
     assert "387" in run.answer
 
 
@@ -84,7 +88,7 @@ def test_an_employee_who_replays_a_managers_skill_is_denied(cast, chat, teach):
     assert "Tariq" not in skill.examples + json.dumps(skill.recipe)
 
     run = chat(cast.employee, asked.format("Corwin Nakamura"))
-    assert "plan" not in actions(run)
+    assert followed(run)
     assert run.outcome == "denied"
     assert "19.5" not in run.answer
     assert AuditEntry.objects.filter(event="access.refused", run_id=run.pk).exists()
@@ -93,7 +97,7 @@ def test_an_employee_who_replays_a_managers_skill_is_denied(cast, chat, teach):
 
 def test_a_question_that_says_more_less_or_something_else_gets_no_skill(cast, chat, teach):
     teach(chat(cast.employee, SELLING))
-    assert matching.find("Please tell me how much I would get for selling ten days of annual leave").values == {
+    assert finding.find("Please tell me how much I would get for selling ten days of annual leave").values == {
         "figure": ["10", "ten"],
         "leave type": ["annual_leave", "annual leave"],
     }
@@ -112,7 +116,7 @@ def test_a_question_that_says_more_less_or_something_else_gets_no_skill(cast, ch
         "Can I sell 3 days of annual leave?",
         f"{SELLING} And who is my manager?",
     ):
-        assert matching.find(question) is None, question
+        assert finding.find(question) is None, question
 
 
 def test_a_skill_follows_its_formula_into_a_new_version_and_is_flagged_when_it_goes(cast, chat, teach, publish, hr):
@@ -124,7 +128,7 @@ def test_a_skill_follows_its_formula_into_a_new_version_and_is_flagged_when_it_g
 
     publish(HANDBOOK.partition("## Selling")[0])
     run = chat(cast.employee, SELLING)
-    assert actions(run)[:3] == ["screen", "find_rule", "plan"]
+    assert not followed(run)
     assert "is gone: Leave sale" in hr.get(reverse("admin:skills_skill_changelist")).text
     assert "No policy in force" in hr.get(reverse("admin:skills_skill_change", args=[skill.pk])).text
 
@@ -132,7 +136,7 @@ def test_a_skill_follows_its_formula_into_a_new_version_and_is_flagged_when_it_g
 def test_an_approved_answer_outranks_a_skills_search(cast, chat, teach):
     question = "When is a doctor's note needed? Who is my manager?"
     teach(chat(cast.employee, question))
-    assert "plan" not in actions(chat(cast.employee, question))
+    assert followed(chat(cast.employee, question))
     ApprovedAnswer.objects.create(question="When is a doctor's note needed?", text="Always bring one.")
     assert "Always bring one" in chat(cast.employee, question).answer
 
@@ -145,14 +149,14 @@ def test_a_period_becomes_a_parameter(cast, chat, teach):
     skill = teach(chat(cast.employee, "How much did I spend in March 2024? Who is my manager?"))
     assert "2024" not in skill.examples + json.dumps(skill.recipe)
     run = chat(cast.employee, "How much did I spend in April 2024? Who is my boss?")
-    assert ("plan" in actions(run), "58" in run.answer, "41" in run.answer) == (False, True, False)
+    assert (followed(run), "58" in run.answer, "41" in run.answer) == (True, True, False)
 
 
 def test_a_skill_obeys_the_switches(cast, chat, teach):
     teach(chat(cast.employee, SELLING))
     Switch.objects.update_or_create(feature="pay", defaults={"is_on": False, "message": "Ask payroll."})
     run = chat(cast.employee, SELLING)
-    assert ("Ask payroll" in run.answer, "660" in run.answer, "plan" in actions(run)) == (True, False, False)
+    assert ("Ask payroll" in run.answer, "660" in run.answer, followed(run)) == (True, False, True)
 
 
 def test_runs_that_cannot_become_a_skill_are_refused_with_the_cause(cast, chat, teach):
@@ -171,7 +175,7 @@ def test_hr_saves_words_approves_and_retires_a_skill_in_the_admin(cast, chat, hr
     assert "Save as a skill" in hr.get(reverse("admin:agents_run_change", args=[run.pk])).text
     page = hr.post(reverse("admin:skills_skill_save"), {"run": run.pk}, follow=True)
     assert all(said in page.text for said in ("Apply the formula", "whoever asks", "what step 1 finds"))
-    assert matching.find(SELLING) is None
+    assert finding.find(SELLING) is None
 
     skill, url = Skill.objects.get(), page.request["PATH_INFO"]
     assert "exactly these parameters" in hr.post(url, {"name": "Sale", "examples": "What is leave worth?"}).text
@@ -179,10 +183,10 @@ def test_hr_saves_words_approves_and_retires_a_skill_in_the_admin(cast, chat, hr
     hr.post(
         url, {"name": "Sale", "examples": f"{skill.examples}\nWhat are {{figure}} days of my {{leave type}} worth?"}
     )
-    assert matching.find("what are 4 days of my holiday worth").skill == skill
+    assert finding.find("what are 4 days of my holiday worth").skill == skill
 
     hr.post(reverse("admin:skills_skill_retire", args=[skill.pk]))
-    assert matching.find(SELLING) is None
+    assert finding.find(SELLING) is None
     events = AuditEntry.objects.filter(event__startswith="skills.").order_by("pk").values_list("event", flat=True)
     assert list(events) == ["skills.drafted", "skills.approved", "skills.retired"]
     assert hr.post(reverse("admin:skills_skill_save"), {"run": "nonsense"}).status_code == 404
@@ -197,6 +201,6 @@ def test_a_draft_is_as_closed_as_its_conversation(cast, chat):
 
 
 def test_looking_for_a_skill_costs_one_query_while_there_are_none(db, django_assert_num_queries):
-    matching.find(SELLING)
+    finding.find(SELLING)
     with django_assert_num_queries(1):
-        assert matching.find(SELLING) is None
+        assert finding.find(SELLING) is None

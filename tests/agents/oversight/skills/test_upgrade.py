@@ -28,10 +28,10 @@ def test_it_gives_the_same_answer_after_the_upgrade(cast, publish, monkeypatch):
     skill = Skill.objects.create(name="Career break", recipe={"parameters": [], "steps": steps})
     migration.forwards(apps, SimpleNamespace(connection=connection))
     skill.refresh_from_db()
-    monkeypatch.setattr(following.matching, "find", lambda text: SimpleNamespace(skill=skill, values={}))
+    monkeypatch.setattr(following.finding, "find", lambda text: SimpleNamespace(skill=skill, values={}))
 
     run = services.ask(cast.employee.user, "Am I eligible for a career break?")
 
-    assert [step.action for step in run.steps.all()][1:3] == ["find_conditions", "check_eligibility"]
+    assert [step.action for step in run.steps.all()][2:4] == ["find_conditions", "check_eligibility"]
     assert run.answer.startswith("Yes, you are eligible")
     assert cast.manager.email in run.answer
