@@ -86,7 +86,7 @@ class ConnectionAdmin(HrAdmin):
         return self._choose_model(request) if "sealed" in request.POST else self._choose_server(request)
 
     def _choose_server(self, request: HttpRequest) -> HttpResponse:
-        latest = Connection.objects.order_by("-pk").values("provider", "address").first()
+        latest = dict(Connection.objects.order_by("-pk").values("provider", "address").first() or {})
         form = forms.ServerForm(request.POST if request.method == "POST" else None, initial=latest)
         if not form.is_valid():
             return self._step(request, form)
