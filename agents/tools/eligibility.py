@@ -52,6 +52,8 @@ def find_conditions(
     if rules:
         weights, _neither = matching.weigh(f"{before} {question}".strip(), rules)
         rules = [rule for weight, rule in zip(weights, rules, strict=True) if weight >= CLOSE or _is_row(rule)]
+    # A table holds several benefits, and a sentence beside it may be about only one.
+    rules = [rule for rule in rules if matching.covers_columns(question, rule)]
     if best.hit.starts or not (rules or eligibility.fields_named(best.quote)):
         return quoted
     lines = [f"Rule {rule.pk}, {rule.title}: {rule.clause}" for rule in rules] or [f"Passage {best.hit.chunk_id}."]

@@ -1,6 +1,7 @@
 """Which of a passage's rules a question means. The search has found the passage; the reranker reads its sentences."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from hrassist.ml.encoders import optional
@@ -32,6 +33,13 @@ def weigh(question: str, rules: Sequence[Rule]) -> tuple[list[float], float]:
     logits.append(max((scores[text] for text in others), default=-math.inf) - RULE_LEAD)
     *weights, neither = (math.exp(logit - max(logits)) for logit in logits)
     return weights, neither
+
+
+def covers_columns(question: str, rule: Rule) -> bool:
+    """Whether the clause names each column of the passage's tables that the question does."""
+    headers = [set(words.content(header)) for header in set(re.findall(r"\| ([^|:\n]+): ", rule.chunk.text))]
+    asked, own = set(words.content(question)), set(words.content(rule.clause))
+    return all(header <= own for header in headers if header <= asked)
 
 
 def names_an_exclusion(question: str, rule: Rule) -> bool:

@@ -87,7 +87,7 @@ def check(cast, publish):
         ("colleague", "the cycle scheme", "Yes", "all employees"),
         ("colleague", "the dental plan", "Yes", "Probationers are also eligible"),
         ("colleague", "the profit share", "No", "status is Probation"),
-        ("colleague", "the book allowance", "Yes", "£50"),
+        ("colleague", "the phone allowance", "No", "status is Probation"),
         ("colleague", "a parking permit", "Yes", "location is York"),
         ("employee", "a parking permit", "No", "location is Leeds"),
         ("colleague", "childcare vouchers", "No", "status is Probation"),
@@ -102,8 +102,13 @@ def test_the_answer_names_the_deciding_fact(cast, check, who, benefit, opening, 
 
 
 def test_approved_rules_that_disagree_give_no_verdict(cast, check):
-    reply = check(cast.colleague, "the phone allowance").reply
-    assert "do not get a phone allowance" in reply and "status is Probation" in reply and "eligible" not in reply
+    both = list(Rule.objects.filter(title="Gym pass and cycle scheme").values_list("pk", flat=True))
+    reply = registry.call("check_eligibility", {"rules": both}, ToolContext(Viewer.of(cast.colleague.user))).reply
+    assert reply.startswith("Permanent staff") and "status is Probation" in reply and "eligible" not in reply
+
+
+def test_an_exclusion_from_one_column_of_a_table_is_no_verdict_on_another(cast, check):
+    assert not check(cast.colleague, "the book allowance").reply.startswith("No")
 
 
 def test_short_service_is_told_when_it_will_be_enough(cast, check):

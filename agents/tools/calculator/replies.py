@@ -117,7 +117,7 @@ def cannot(rule: Rule, cause: str, employee: Employee, needs: Sequence[Field], c
 
 
 def _quoted(clause: str, number: int) -> str:
-    lines = list(filter(None, clause.split("\n")))
+    lines = [line.removeprefix("- ") for line in clause.split("\n") if line]
     if all(map(sentences.is_table_row, lines)):
         return cited(quoted_rows(lines[:4]), number)
     text = " ".join(lines).replace(" | ", ", ")

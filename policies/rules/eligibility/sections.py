@@ -32,11 +32,6 @@ GENERIC = frozenset(
         " either however well yet one order applicant considered begins starts only new all day first probation accrual"
     )
 )
-WHO_COLUMN = re.compile(
-    r"eligib|who|appli(?:es|cab)|available to|(?:employ\w+|staff|worker) (?:type|status|categ)", re.I
-)
-KEY_COLUMN = re.compile(r"\b(?:grade|band|level|service|tenure)s?\b", re.I)
-NOTHING = re.compile(r"(?:no|none|nil|n/?a|not \w+|ineligible|[-–—]|0%?)\.?$", re.I)
 
 
 @dataclass
@@ -81,7 +76,7 @@ def rules_in(chunk: Chunk, document: str) -> list[Rule]:
     rules = []
     for head in heads:
         conditions = _stored(head, attached[id(head)])
-        if conditions or head.statement.names_everyone or (re.search(r"\d", head.sentence) and head is heads[0]):
+        if conditions or head.statement.names_everyone:
             rule = Rule(chunk=chunk, kind="eligibility", title=title[:300], clause=head.sentence, conditions=conditions)
             rules.append(rule)
     return rules
@@ -94,13 +89,9 @@ def conditions_for(chunk: Chunk, sentence: str) -> list[dict[str, Any]]:
     said, title = list(_clauses(chunk.text)), " ".join(chunk.headings[-1:])
     own = next((item for item in said if item.sentence == sentence), None)
     line = chunk.text.count("\n", 0, max(chunk.text.find(sentence), 0))
-    head = (
-        own
-        if own and not sentences.is_table_row(sentence)
-        else StatedClause(Statement("grants", sentence), sentence, line)
-    )
+    head = own or StatedClause(Statement("grants", sentence), sentence, line)
     paragraph = subject_of(f"{title} {chunk.text.splitlines()[line]}")
-    others = [item for item in said if item.sentence != sentence and not sentences.is_table_row(item.sentence)]
+    others = [item for item in said if item.sentence != sentence]
     grants = [item for item in others if item.statement.role == "grants" and item.statement.groups]
     # Of several grants, each is a tier with figures of its own; a single one says who gets the section's benefit.
     is_single = (
@@ -115,13 +106,6 @@ def conditions_for(chunk: Chunk, sentence: str) -> list[dict[str, Any]]:
 
 def subject_of(text: str) -> set[str]:
     return {stem for stem in words.content(text) if stem.isalpha()} - GENERIC
-
-
-def granted_in(clause: str) -> str:
-    """A clause, less a table row's cells that grant nothing."""
-    if not sentences.is_table_row(clause):
-        return clause
-    return " | ".join(cell for cell in clause.split(" | ") if not NOTHING.match(cell.partition(": ")[2]))
 
 
 @lru_cache(maxsize=256)
@@ -144,10 +128,7 @@ def _read(text: str) -> Iterator[StatedClause]:
         if items and (listed := _listed(sentence.text, [item.text for item in items])):
             skip = place + 1 + len(items)
             yield StatedClause(listed, text[sentence.start : items[-1].end], sentence.line)
-        elif sentences.is_table_row(sentence.text):
-            if row := _row(sentence.text):
-                yield StatedClause(row, sentence.text, sentence.line)
-        else:
+        elif not sentences.is_table_row(sentence.text):
             read = list(filter(None, map(statements.read, CLAUSES.split(sentence.text))))
             if not read and SETS_TERMS.search(sentence.text):
                 unread = Condition(field="other", value=sentence.text[:500].rstrip("."))
@@ -178,23 +159,6 @@ def _listed(lead_in: str, items: list[str]) -> Statement | None:
     return Statement("demands", own.benefit if own else benefit, own.groups if own else [], extras)
 
 
-def _row(row: str) -> Statement | None:
-    cells = [cell.partition(": ")[::2] for cell in row[: statements.MAX_CHARACTERS].split(" | ")]
-    for place, (header, value) in enumerate(cells):
-        if WHO_COLUMN.search(header) and not re.match(r"(?:yes|no)\b", value, re.I):
-            who = value
-        elif not place and (key := KEY_COLUMN.search(header)):
-            unit = " years" if "year" in header.lower() and not re.search(r"year|month", value, re.I) else ""
-            who = f"{value}{unit} of service" if key[0].lower() in ("service", "tenure") else f"grade {value}"
-            who = re.sub(r"^grade (?=grade|band|level)", "", who, flags=re.I)
-        else:
-            continue
-        if "notice" in row.lower() or " | " not in granted_in(row):
-            return None
-        return Statement("grants", granted_in(row), phrases.people(who), [], bool(statements.EVERYONE.search(who)))
-    return None
-
-
 def _adds_to_another(item: StatedClause, earlier: list[StatedClause], said: list[StatedClause], title: str) -> bool:
     """Whether it grants nothing of its own, as in "interns are also eligible" or a figure for the benefit above."""
     own, statement = subject_of(item.statement.benefit.split(",")[0]), item.statement
@@ -223,9 +187,7 @@ def _grants_concerned(item: StatedClause, heads: list[StatedClause], title: str)
         same_line = [head for head in heads if head.line == item.line]
         holds_two = " and " in title or "&" in title or not any(named & subject_of(head.sentence) for head in heads)
         return (same_sentence or same_line or heads) if holds_two else heads
-    # A row of several columns grants several things, and the exclusion may be of only one.
-    fitting = [head for head in heads if head.sentence.count(" | ") < 2]
-    fitting = [head for head in fitting if _is_about(item, named | subject_of(head.sentence))]
+    fitting = [head for head in heads if _is_about(item, named | subject_of(head.sentence))]
     if own <= named and " and " not in title:
         return fitting
     shared = [len(own & subject_of(head.sentence)) for head in fitting]

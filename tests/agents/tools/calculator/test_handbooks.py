@@ -11,7 +11,8 @@ from django.utils import timezone
 from hrassist.employees.models import Employee
 from hrassist.system import generations
 from tests.agents.tools.calculator.asking import ask
-from tests.policies.library import library_fixture  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("keywords_only")
 
 
 def cases():
@@ -30,7 +31,6 @@ def test_a_clause_gives_the_right_sum_or_none(library, cast, currency, document,
     cast.employee.balances.filter(leave_type__key="annual_leave").update(amount=14)
     cast.employee.refresh_from_db()
     generations.advance(generations.EMPLOYEES)
-    library.models.available = False
     library.publish(document)
 
     replies = [ask(cast.employee, question).reply for question, _ in pairs]

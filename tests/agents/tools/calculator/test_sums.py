@@ -12,7 +12,8 @@ from hrassist.errors import Refusal
 from policies import rules
 from policies.models import Document, Rule
 from tests.agents.tools.calculator.asking import ask, request_of
-from tests.policies.library import library_fixture  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("keywords_only")
 
 SALE = "# Guide\n\n## Selling leave\n\nThe payment is your monthly salary divided by 22, times the days sold. {}\n"
 OVERTIME = "# Guide\n\n## Overtime\n\nOvertime is paid at 1.5 times your hourly rate.\n"

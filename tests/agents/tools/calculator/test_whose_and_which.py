@@ -6,7 +6,8 @@ from policies.models import Rule
 from policies.rules import eligibility
 from tests.agents.tools.calculator.asking import ask
 from tests.agents.tools.calculator.test_sums import OVERTIME, RATE, SALE
-from tests.policies.library import library_fixture  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("keywords_only")
 
 
 def test_a_sum_needs_access_to_every_field_that_its_conditions_read(library, cast):
@@ -59,7 +60,6 @@ def test_the_day_named_chooses_the_rate(library, cast):
         "Overtime on Sundays is paid at 1.75 times your hourly rate.\n"
     )
     library.publish(RATE, "terms.md")
-    library.models.available = False
 
     reply = ask(cast.employee, "How much for [2 hours](quantity) of overtime on a weekday?").reply
 

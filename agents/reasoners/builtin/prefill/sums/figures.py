@@ -12,7 +12,8 @@ from policies.rules import lookups, units
 from policies.rules.variables import Variable, variables_of
 
 MAX_FIGURES, MAX_VALUE = 12, 10**9
-SURE_OF_ROLE = 0.75
+# The odds from which a span's role is taken as read. Far fewer figures are kept than sold.
+SURE_OF = {"quantity": 0.55, "keep": 0.85}
 # The unit may stand behind a word or two: "3 unused vacation days".
 UNIT_AFTER = re.compile(rf"[ -]?(?:(?!(?:an?|per|each|in|on|for|this|last|and|or) )[a-z]+ ){{0,3}}?({units.UNIT}|h)\b")
 DOZEN = re.compile(r"\b(half )?(?:a )?dozen\b")
@@ -40,6 +41,8 @@ class Placing:
     figures: dict[str, str | None] = field(default_factory=dict)
     unplaced: list[Given] = field(default_factory=list)
     currency: str = ""
+    # A figure has its place, but nothing shows that it belongs there.
+    is_loose: bool = False
 
 
 def readings(text: str, understood: Understanding) -> list[tuple[list[Span], float]]:
@@ -56,9 +59,9 @@ def readings(text: str, understood: Understanding) -> list[tuple[list[Span], flo
         start, end = min(start for start, _ in touched), max(end for _, end in touched)
         marked[start] = span.model_copy(update={"start": start, "end": end, "words": text[start:end]})
     spans = list(marked.values())
-    if len(spans) == 1 and (span := spans[0]).odds < SURE_OF_ROLE:
+    if len(spans) == 1 and (span := spans[0]).odds < SURE_OF[span.role]:
         other = span.model_copy(update={"role": "keep" if span.role == "quantity" else "quantity"})
-        return [(spans, span.odds), ([other], 1 - span.odds)]
+        return [(spans, 0.5), ([other], 0.5)]
     if spans or not written or (wants_all(understood) and len(written) > 1):
         return [(spans, 1.0)]
     start, end = written[0][0], written[-1][1]
@@ -85,6 +88,7 @@ def place(rule: Rule, text: str, spans: Sequence[Span], *, is_all: bool = False)
         else:
             values[name] = values.get(name, 0) + given.value
             placing.currency = placing.currency or given.currency
+            placing.is_loose |= rule.defines == "leave_lost" or (not given.unit and rule.defines == "leave_earned")
     limits = [
         Fraction(item.value) for item in variables.values() if (item.source, item.unit) == ("constant", "percent")
     ]

@@ -44,7 +44,7 @@ def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list
         if rule.pk == request.earlier.get("rule"):
             return CONTINUED
         placing = placings(rule)[0][0]
-        return UNPLACED if placing.unplaced else LACKING if _lacks(rule, placing) else 1.0
+        return UNPLACED if placing.unplaced else LACKING if placing.is_loose or _lacks(rule, placing) else 1.0
 
     def candidate(label: str, fit: float, key: str, chosen: Chosen, placed: Values, **more: Any) -> Candidate:
         values = {"person": person.reference, "chosen": chosen.model_dump(), **placed}
@@ -63,6 +63,7 @@ def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list
             if figures.main_input(rule) or not placing.unplaced:
                 is_clear = item.share * odds >= choosing.CLEAR
                 label, key = (clause.name, clause.key) if is_clear else (rule.title, "")
+                label += "".join(f", keeping {value}" for name, value in placing.figures.items() if "_kept" in name)
                 placed = {"figures": placing.figures, "currency": placing.currency}
                 found.append(candidate(label, item.odds * odds, key, chosen, placed))
     left = 1 - sum(item.fit for item in found) / (person.odds or 1)
