@@ -12,7 +12,7 @@ from policies.search.ranking import RERANKER_TOKENS
 
 # In logits: how far a paragraph without a rule must lead to be as likely as a rule, since it may only introduce one.
 RULE_LEAD = 2.0
-# Without the reranker, each word in common counts for this many.
+# What each word in common counts for: without the reranker, and between sentences, which it was not trained on.
 LOGITS_A_WORD = 2.0
 
 
@@ -28,8 +28,9 @@ def weigh(question: str, rules: Sequence[Rule]) -> tuple[list[float], float]:
     scores = _scores(question, chunk, list(dict.fromkeys([*own, *homes, *others])))
     # A paragraph says best what its rules are for. Their own sentences only tell them from each other.
     pairs = list(zip(own, homes, strict=True))
-    best = {home: max(scores[text] for text, same in pairs if same == home) for home in homes}
-    logits = [scores[home] + scores[text] - best[home] for text, home in pairs]
+    close = {text: scores[text] + _in_common(question, text) for text in own}
+    best = {home: max(close[text] for text, same in pairs if same == home) for home in homes}
+    logits = [scores[home] + close[text] - best[home] for text, home in pairs]
     logits.append(max((scores[text] for text in others), default=-math.inf) - RULE_LEAD)
     *weights, neither = (math.exp(logit - max(logits)) for logit in logits)
     return weights, neither
@@ -53,9 +54,12 @@ def names_an_exclusion(question: str, rule: Rule) -> bool:
     return False
 
 
+def _in_common(question: str, text: str) -> float:
+    return LOGITS_A_WORD * len(set(words.content(question)) & set(words.content(text)))
+
+
 def _scores(question: str, chunk: Chunk, texts: list[str]) -> dict[str, float]:
     if len(texts) == 1 or (reranker := optional.reranker()) is None:
-        asked = set(words.content(question))
-        return {text: LOGITS_A_WORD * len(asked & set(words.content(text))) for text in texts}
+        return {text: _in_common(question, text) for text in texts}
     shown = [embedded_text(chunk.version.shown_title, chunk.headings, text) for text in texts]
     return dict(zip(texts, reranker.scores(question, shown, RERANKER_TOKENS).tolist(), strict=True))

@@ -14,7 +14,7 @@ from policies.rules import engine, lookups, matching, units
 from policies.rules.variables import variables_of
 
 # Someone who wants a sum more often means a passage that has a formula than one that has none.
-FORMULA_LIFT = 4.0
+FORMULA_LIFT = 2.0
 # What is left of a formula's weight when it is an unusual thing to ask for, and when it does not suit the question.
 UNUSUAL, UNSUITED = 0.2, 0.02
 # From this share of its passage's odds, a formula is the one meant there.

@@ -3,7 +3,7 @@ import pytest
 from agents.tools.calculator.rules import fields_read
 from hrassist.employees.models import Employee
 from policies.models import Rule
-from policies.rules import eligibility
+from policies.rules import eligibility, engine
 from tests.agents.tools.calculator.asking import ask
 from tests.agents.tools.calculator.test_sums import OVERTIME, RATE, SALE
 
@@ -37,7 +37,8 @@ def test_whoever_asked_for_the_work_is_not_the_one_paid(library, cast):
     )
 
 
-def test_a_follow_up_stays_with_the_person_until_the_asker_speaks_of_themselves(library, cast):
+def test_a_follow_up_stays_with_the_person_until_the_asker_speaks_of_themselves(library, cast, monkeypatch):
+    monkeypatch.setattr(engine, "reader_for", lambda viewer, employee: viewer)
     library.publish(SALE.format(""))
     first = ask(cast.hr, "What would [Tariq](person) get for [2 days](quantity)?")
 

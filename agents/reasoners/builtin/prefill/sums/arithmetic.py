@@ -24,7 +24,7 @@ SPOKEN = (
     (r"(?<=[\d%)]) ?(?:plus|add)\b", " +"),
     (r"(?<=[\d%)]) ?(?:minus|less|take away)\b", " -"),
     (r"(?<=[\d%)]) ?(?:times|x|multiplied by|at)(?= ?[\d(])|(?:(?<=%)|(?<=\))) (?:of|on)\b", " *"),
-    (r"(?<=[\d%)]) ?(?:(?:divided?|split) (?:by|between)|over)\b", " /"),
+    (r"(?<=[\d%)]) ?(?:(?:divided?|split|shared) (?:by|between)|over)\b", " /"),
     (r"(\d+/\d+) of\b", r"\1 *"),
     # A percentage on top of an amount is a share of that amount.
     (rf"(?<![\d.*/] )(?<![\d.*/]){_N} ?([-+]) ?{_N}%(?! ?[*/])", r"\1 * (1 \2 \3%)"),

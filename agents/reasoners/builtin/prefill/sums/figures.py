@@ -172,6 +172,8 @@ def _fits(variable: Variable, given: Given) -> bool:
         return given.unit == variable.unit and bool(
             set(words.content(given.beside)) & set(words.content(variable.label))
         )
+    if variable.unit == "percent" and (given.value or 0) > 100:
+        return False
     return given.unit in ("", variable.unit) or (variable.unit == "shifts" and given.unit in ("nights", "days"))
 
 
