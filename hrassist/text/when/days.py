@@ -11,27 +11,9 @@ from hrassist.text.calendar_names import WEEKDAYS
 from hrassist.text.periods import DAY
 from hrassist.text.when import clock, dates
 from hrassist.text.when.dates import WorksOn
-from hrassist.text.when.tokens import Half, Span, Token, blanked
+from hrassist.text.when.tokens import DATED, Half, Span, Token, blanked
 
-MAX_TERMS = 60
-# "From the 28th to 2 January" starts in the month before; "7 to 3 May" is a slip.
-LONGEST_OVER_A_MONTH_END = 24 * DAY
-
-_DATED = ("date", "iso", "numeric")
-_TERMS = (
-    *_DATED,
-    "ordinal",
-    "number",
-    "near",
-    "weekday",
-    "weekdays",
-    "period",
-    "month",
-    "ahead",
-    "coming",
-    "feast",
-    "nth",
-)
+MAX_TERMS = (*DATED, "number", "weekday", "weekdays")
 _LINKS = {
     "range": re.compile(r"(?:off |, )?(?:up )?(?:[-–—]|to|until|till?|thr(?:ough|u)(?: to| until)?)"),
     "return": re.compile(r"(?:.{0,20} )?(?:back|return(?:ing)?)(?: (?:at|to) work| in)?(?: on)?"),
@@ -106,7 +88,7 @@ def _terms(text: str, found: Sequence[Token]) -> list[_Term]:
             continue
         term = _Term(token, *token.span)
         gap = text[previous.end : token.start].strip() if previous else None
-        if previous and previous.kind == "weekday" and token.kind in (*_DATED, "ordinal") and gap in ("", ",", "("):
+        if previous and previous.kind == "weekday" and token.kind in (*_WRITTEN, "ordinal") and gap in ("", ",", "("):
             term.weekday, term.start = previous, terms.pop().start
         elif previous and previous.kind == "week_of" and gap == "":
             term.week_of = previous
@@ -279,7 +261,7 @@ class _Reader:
         return [day]
 
     def _alone(self, token: Token) -> date:
-        if token.kind in _DATED:
+        if token.kind in _WRITTEN:
             return dates.written(token, self.today)
         if token.kind in ("ordinal", "number"):
             return dates.ordinal(token, self.today)
@@ -297,7 +279,7 @@ class _Reader:
             if term.is_excluded and self.named.days and not since:
                 since = min(self.named.days)
             return dates.ordinal(token, since or self.today)
-        if token.kind in _DATED:
+        if token.kind in _WRITTEN:
             return self._written(index, since if is_range else None)
         if since and previous and token.kind == "weekday" and (term.is_any_weekday or token["step"] == "following"):
             day = dates.on_or_after(since + DAY, dates.weekday_of(token))
@@ -311,7 +293,7 @@ class _Reader:
         day = dates.written(token, self.today)
         if token["year"] or token["year_step"]:
             return day
-        if following and following[0].link and following[0].kind in _DATED and following[0].token["year"]:
+        if following and following[0].link and following[0].kind in _WRITTEN and following[0].token["year"]:
             return dates.written(token, self.today, dates.written(following[0].token, self.today) - 364 * DAY)
         # Only a range that would otherwise run backwards by months goes into the next year.
         return dates.written(token, self.today, since) if since and since - day > dates.RECENT else day

@@ -16,6 +16,8 @@ Span = tuple[int, int]
 
 MAX_CHARACTERS = 20_000
 
+# The kinds of token that name particular days, as a weekday alone does not.
+DATED = ("date", "iso", "numeric", "ordinal", "near", "period", "month", "ahead", "coming", "feast", "nth")
 # A month and day, or so many days from Easter Sunday.
 FEASTS: dict[str, tuple[int, int] | int] = {
     "(?:christmas|xmas) eve": (12, 24),

@@ -97,9 +97,14 @@ class Marked:
                 left.append((word, "word"))
         return left
 
-    def direction(self) -> int:
-        """Of the `shift`: 1 for later, and -1 for earlier."""
-        for text in (" ".join(self.each("shift")), self.text):
+    def is_amount(self, role: str) -> bool:
+        """Whether these spans say by how much, as in "a day later", and name no day."""
+        kinds = {token.kind for token in tokens.scan(plain(" ".join(self.each(role))))}
+        return kinds <= {"length", "minutes", "number", "clock"} if role == "shift" else kinds == {"length"}
+
+    def direction(self, role: str = "shift") -> int:
+        """Of an amount: 1 for later, and -1 for earlier."""
+        for text in (" ".join(self.each(role)), self.text):
             if _LATER.search(text) or _EARLIER.search(text):
                 return 1 if _LATER.search(text) else -1
         if re.search(r"\b(?:forward|up)\b", self.text, re.I):

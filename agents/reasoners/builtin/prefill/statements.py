@@ -17,8 +17,6 @@ from hrassist.text.when import tokens
 Kind = Preference.Kind
 Hours = tuple[time | None, time | None]
 NAMED_HOURS = {"morning": (None, time(12)), "afternoon": (time(12), None), "lunch": (time(12), time(13))}
-# The kinds of token that make something a one-off.
-DATED = ("date", "iso", "numeric", "ordinal", "near", "period", "month", "ahead", "coming", "feast")
 
 _DAY = calendar_names.WEEKDAY.lower().replace("(?-i:sat|sun)", "sat|sun")
 _TIME = rf"\b(?:\d\d?(?:[:.h]\d\d)?|{numbers.HOUR_IN_WORDS}|noon|midday|lunch)(?: ?[ap]m| oclock|h)?\b"
@@ -44,7 +42,7 @@ def read(kind: str, message: str) -> list[Preference]:
 
 
 def is_one_off(message: str) -> bool:
-    return any(token.kind in DATED or token["step"] for token in tokens.scan(message))
+    return any(token.kind in tokens.DATED or token["step"] for token in tokens.scan(message))
 
 
 def opposite(rows: list[Preference]) -> list[Preference]:

@@ -27,7 +27,7 @@ HALF = Fraction(1, 2)
 EXACT_DAYS = "I need the exact days for that."
 
 FIRST_OR_LAST = re.compile(r"\b(?:first|last|final) (?:day|one)\b", re.I)
-_WHOLE = re.compile(r"\b(?:whole|full|all) days?\b", re.I)
+WHOLE = re.compile(r"\b(?:whole|full|all) days?\b", re.I)
 
 
 @dataclass
@@ -126,7 +126,7 @@ class Draft:
         if not said.days and (said.excluded_days or said.excluded_weekdays):
             said = self.read(text, is_inside=True)
         # A half day stays one when it is put on another day.
-        if len(self.days) == len(said.days) == 1 and self.halves and not _WHOLE.search(text):
+        if len(self.days) == len(said.days) == 1 and self.halves and not WHOLE.search(text):
             self.coming_half = self.halves[self.days[0]] if said.days[0] != self.days[0] else ""
         self.is_open = self.is_open and not said.days
         self._take(said, said.days or self.days)
@@ -170,8 +170,8 @@ class Draft:
                     self.halves[day] = half
 
     def halve(self, text: str) -> None:
-        edge, is_whole = FIRST_OR_LAST.search(text), _WHOLE.search(text)
-        rest = _WHOLE.sub(" ", FIRST_OR_LAST.sub(" ", text))
+        edge, is_whole = FIRST_OR_LAST.search(text), WHOLE.search(text)
+        rest = WHOLE.sub(" ", FIRST_OR_LAST.sub(" ", text))
         said, worked = self.read(rest, is_inside=True), self.worked() or self.days
         if not self.days:
             self.replace(rest)
@@ -257,9 +257,9 @@ class Draft:
                 raise Refusal("That leaves no days.")
             self.last_for(Length(count, "day"))
         else:
-            self._end(self._moved((self.worked() or [date.min])[-1], length, sign))
+            self._end(self.moved((self.worked() or [date.min])[-1], length, sign))
 
-    def _moved(self, day: date, length: Length, sign: int) -> date:
+    def moved(self, day: date, length: Length, sign: int) -> date:
         if not self.worked() or length.unit == "minute" or length.count % 1 or length.count > dates.MAX_DAYS:
             raise Refusal(EXACT_DAYS)
         count = int(length.count)
@@ -275,9 +275,9 @@ class Draft:
 
     def shift(self, length: Length, sign: int) -> None:
         if length.unit == "day" or not self.days:
-            self._move_to([self._moved(day, length, sign) for day in self.worked() or [date.min]])
+            self._move_to([self.moved(day, length, sign) for day in self.worked() or [date.min]])
         else:
-            step = self._moved(self.days[0], length, sign) - self.days[0]
+            step = self.moved(self.days[0], length, sign) - self.days[0]
             self.halves = {day + step: half for day, half in self.halves.items()}
             self.on(day + step for day in self._with_holidays())
 

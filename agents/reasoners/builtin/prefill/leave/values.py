@@ -150,10 +150,22 @@ def _length(said: Marked, role: str) -> Length:
 
 
 def _shift(draft: Draft, said: Marked) -> None:
-    if {token.kind for token in tokens.scan(plain(" ".join(said.each("shift"))))} - {"length", "number"}:
+    if not said.is_amount("shift"):
         draft.move(said.days("shift"))
+    elif len(draft.worked()) > 1 and _ONE_END.search(said.rest()):
+        raise Refusal("I could not tell whether all of the leave moves, or one end of it.")
     else:
         draft.shift(_length(said, "shift"), said.direction())
+
+
+def _edge(draft: Draft, said: Marked, role: str) -> None:
+    is_start = role == "new_start"
+    if said.is_amount(role):
+        day = (draft.worked() or [date.min])[0 if is_start else -1]
+        text = draft.moved(day, _length(said, role), said.direction(role)).isoformat()
+    else:
+        text = _day(said, role)
+    (draft.start_on if is_start else draft.end_on)(text)
 
 
 def _when(draft: Draft, said: Marked, moves: bool) -> None:

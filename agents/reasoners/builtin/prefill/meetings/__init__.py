@@ -21,7 +21,7 @@ from hrassist.employees.directory import directory
 from hrassist.errors import Refusal
 from hrassist.schedule.meetings.models import Meeting
 from hrassist.schedule.worktime.schedules import zone_of
-from hrassist.text import words
+from hrassist.text import numbers, words
 
 FIXED = "I cannot change the people or the topic of a booked meeting. You can cancel it and book a new one."
 PRIVATE = "I can't show anyone else's calendar or meetings. I can look for a time when you are both free."
@@ -64,6 +64,8 @@ def _amended(request: Request, draft: Draft, said: Marked, now: datetime) -> tup
     offered, keys = Thread.of(request.earlier).offered, words.keys(said.text)
     if draft.minutes is None and said.text.isdecimal():  # In reply to "how long?".
         return replace(draft, minutes=int(said.text[:4])), ""
+    if not said.spans and numbers.MULTIPLES.keys() & keys:
+        return replace(draft, minutes=None), ""
     direction = next((word for word in ("later", "earlier") if word in keys), "")
     if offered and all(span.words.lower() == direction for span in said.spans) and not said.unused():
         return times.other_times(draft, offered, direction, now), ""

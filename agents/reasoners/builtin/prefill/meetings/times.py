@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
-from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood, plain
+from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood
 from agents.reasoners.builtin.prefill.meetings.draft import Draft
 from agents.tools.meetings.tools import MAX_OTHER_TIMES
 from hrassist.errors import Refusal
@@ -119,6 +119,9 @@ def _set_times(wanted: Draft, text: str, now: datetime) -> None:
     if wanted.days and "following" in text:
         now = datetime.combine(wanted.days[-1], time(), now.tzinfo)
     said = read(text, now)
+    if wanted.days and [token.kind for token in tokens.scan(text) if token.kind in tokens.DATED] == ["ordinal"]:
+        # "The 15th" is in the card's month, unless it has passed there.
+        said = read(text, max(now, datetime.combine(wanted.days[0].replace(day=1), time(), now.tzinfo)))
     wanted.excluded_days = sorted({*wanted.excluded_days, *said.excluded_days} - {*said.days})
     wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *said.excluded_weekdays})
     if said.days:
@@ -171,12 +174,7 @@ def _set_zone(wanted: Draft, said: Marked) -> None:
 def _shift(wanted: Draft, said: Marked, now: datetime) -> None:
     if not said.has("shift"):
         return
-    if {token.kind for token in tokens.scan(plain(" ".join(said.each("shift"))))} - {
-        "length",
-        "minutes",
-        "number",
-        "clock",
-    }:
+    if not said.is_amount("shift"):
         _set_times(wanted, said.days("shift"), now)
         return
     count, unit = lengths.read(" ".join(said.each("shift")))
