@@ -47,7 +47,7 @@ def test_a_results_flags_are_read_as_its_standing(flag, standing):
 
 def test_the_meetings_last_spoken_of_are_still_known():
     memory = {"meeting": {"stage": "move", "meetings": [4, 9], "to": "Friday", "wish": {"minutes": 45}}}
-    assert Thread.of(memory) == Thread(stage="move", meetings=[4, 9], to="Friday")
+    assert Thread.of(memory) == Thread(meetings=[4, 9])
 
 
 def test_a_plan_without_candidates_still_opens():

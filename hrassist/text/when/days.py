@@ -13,7 +13,12 @@ from hrassist.text.when import clock, dates
 from hrassist.text.when.dates import WorksOn
 from hrassist.text.when.tokens import DATED, Half, Span, Token, blanked
 
-MAX_TERMS = (*DATED, "number", "weekday", "weekdays")
+MAX_TERMS = 60
+# "From the 28th to 2 January" starts in the month before; "7 to 3 May" is a slip.
+LONGEST_OVER_A_MONTH_END = 24 * DAY
+
+_WRITTEN = ("date", "iso", "numeric")
+_TERMS = (*DATED, "number", "weekday", "weekdays")
 _LINKS = {
     "range": re.compile(r"(?:off |, )?(?:up )?(?:[-–—]|to|until|till?|thr(?:ough|u)(?: to| until)?)"),
     "return": re.compile(r"(?:.{0,20} )?(?:back|return(?:ing)?)(?: (?:at|to) work| in)?(?: on)?"),

@@ -166,6 +166,7 @@ def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_n
             {"start": "2027-03-15", "skip_weekdays": ["mon"], "minutes": 60},
         ),
         ("[tomorrow or Wednesday](when)", "not [tomorrow](except)", {"start": "2027-03-03", "end": "2027-03-03"}),
+        ("[13 April at 10](when)", "sorry, [the 15th](when)", {"start": "2027-04-15", "at": "10:00:00"}),
         ("[Friday](when)", "[2-3pm](when)", {"start": "2027-03-05", "at": "14:00:00", "minutes": 60}),
         ("[Friday](when)", "[between 2 and 4](when)", {"earliest": "14:00:00", "latest": "16:00:00", "minutes": 30}),
         ("[Friday](when)", "not [before 10](except)", {"start": "2027-03-05", "earliest": "10:00:00"}),

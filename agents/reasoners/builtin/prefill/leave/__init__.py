@@ -20,6 +20,7 @@ from hrassist.schedule.leave.kinds import offered_to
 from hrassist.schedule.leave.periods import Period
 from hrassist.schedule.worktime.schedules import Schedule, schedules_for
 from hrassist.text import words
+from hrassist.text.when import tokens
 
 MAX_DOUBT_CHARACTERS = 300
 SURE_OF_PERSON = 0.85
@@ -46,8 +47,17 @@ def ask(request: Request, employee: Employee, schedule: Schedule) -> Call:
         said.spans.extend(span.model_copy(update={"start": 0, "end": 0}) for span in lengths)
     period, doubt = values.fill(said, period, schedule)
     kind, unlisted = _kind(request, employee, card, said)
+    is_sickness = kinds.read(request, "leave_request") == "sick"
+    if is_sickness and period.start and period.start > marked.now_for(request).date() and _is_past_weekday(said):
+        period, doubt = Period(), "I could not tell which week that was."
     kept = {"request": card["request"]} if tool == "change_leave" else {}
     return Call(tool, {**kept, "kind": kind, **_arguments(period, f"{doubt} {unlisted}")})
+
+
+def _is_past_weekday(said: Marked) -> bool:
+    """The grammar of dates looks ahead, which is wrong for "I was ill on Monday"."""
+    is_dated = any(token.kind in tokens.DATED for token in tokens.scan(" ".join(said.each("when"))))
+    return said.has("when") and not is_dated and bool({"was", "been", "went"} & {*words.keys(said.text)})
 
 
 def _open_tool(request: Request) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from agents.core.understanding import Span
-from agents.reasoners.builtin.prefill.leave.draft import FIRST_OR_LAST, Draft
+from agents.reasoners.builtin.prefill.leave.draft import FIRST_OR_LAST, WHOLE, Draft
 from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood, plain
 from hrassist.errors import Refusal
 from hrassist.schedule.leave.periods import Period
@@ -25,6 +25,7 @@ _HALF = re.compile(r"(?<!first )(?<!second )\bhalf\b(?:[- ](?:an? )?days?\b)?", 
 _BARE_DAY = re.compile(r"(?:(?:from|until|till?|the) ){0,2}\d\d?(?: ?(?:-|to|and) ?\d\d?)?", re.I)
 _FROM = re.compile(r"(?:from|starting|beginning)(?: on| from)? ", re.I)
 _UNTIL = re.compile(r"(?:until|till?|through|to) ", re.I)
+_ONE_END = re.compile(r"\b(?:start|begin|finish|end|return|come)", re.I)
 # The words that add to a list of dates, and those that narrow it.
 _ADDS = re.compile(r"^\W*(?:and|plus)\b(?! (?:make|move|change))|\b(?:also|add|too|as well|include)\b", re.I)
 _EXACTLY = re.compile(r"\b(?:just|only|all|whole)\b", re.I)
@@ -38,13 +39,15 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
     said, draft = _prepared(said), Draft.of(card, schedule)
     roles = [role for role in (*DAYS, *AMOUNTS) if role != "old" or draft.days]
     unused = said.unused(*roles)
+    if draft.halves and not said.has(*roles) and (whole := WHOLE.search(said.text)):
+        unused = [(whole[0], "half")]
     if not unused and not said.has(*roles):
         return card, ""
     steps: list[tuple[str, Callable[[], None], str]] = [
         ("shift", lambda: _shift(draft, said), "start"),
         ("when", lambda: _when(draft, said, moves), "start"),
-        ("new_start", lambda: draft.start_on(_day(said, "new_start")), "start"),
-        ("new_end", lambda: draft.end_on(_day(said, "new_end")), "end"),
+        ("new_start", lambda: _edge(draft, said, "new_start"), "start"),
+        ("new_end", lambda: _edge(draft, said, "new_end"), "end"),
         ("back", lambda: draft.come_back(_day(said, "back")), "end"),
         ("length", lambda: _last_for(draft, said), "end"),
         ("longer", lambda: draft.resize(_length(said, "longer"), 1), "end"),
@@ -105,12 +108,10 @@ def _prepared(said: Marked) -> Marked:
         span = span.model_copy(update={"words": words})
         last = spans[-1] if spans else None
         gap = said.text[last.end : span.start].strip() if last else ""
-        if (
-            last
-            and last.role == "half"
-            and gap in ("of", "on", "")
-            and span.role in ("when", "new_start", "new_end", "back")
-        ):
+        is_led = last is not None and last.role == "half" and gap in ("of", "on", "") and span.role in DAYS
+        if is_led and gap and any(other.role == "when" for other in spans):
+            span.role = "half"
+        if last and is_led and span.role in ("half", "when", "new_start", "new_end", "back"):
             spans.pop()
             span = span.model_copy(update={"start": last.start, "words": f"{last.words} {gap} {words}"})
         inner = [token for token in tokens.scan(span.words) if token.kind == "length"] if span.role == "when" else []
