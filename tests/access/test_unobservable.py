@@ -228,11 +228,12 @@ DEEDS = {
     "new cases": be_given_a_new_case,
     "set-password link": sign_in_as_the_reporter,
 }
-ERASE_OR_IMPORT = ("erase the accused", "erase the reporter", "hold and erase", "import and undo")
+# Not the import: its pages show new ids, which PostgreSQL does not give out again after a rollback.
+ERASURES = ("erase the accused", "erase the reporter", "hold and erase")
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.on_both_databases] * (name in ERASE_OR_IMPORT)) for name in DEEDS]
+    "name", [pytest.param(name, marks=[pytest.mark.on_both_databases] * (name in ERASURES)) for name in DEEDS]
 )
 def test_what_hr_does_comes_out_the_same_and_leaves_the_reports_whole(world, signed_in, monkeypatch, name):
     def play():
