@@ -65,8 +65,8 @@ def _inner_days(employee: Employee, arguments: Values) -> list[FieldOption]:
 
 
 def _amend(viewer: Viewer, card: Card, changed: Values) -> Values:
-    # Another request brings its own days.
-    return {"request": changed["request"]} if "request" in changed else card.arguments | changed
+    # Another request brings its own days. Those are then in the card's values, and not in its arguments.
+    return {"request": changed["request"]} if "request" in changed else card.arguments | card.values | changed
 
 
 LEAVE_CARD = CardKind("leave", gettext_lazy("Leave request"), "take_leave", "leave/card.html", _amend)
