@@ -142,7 +142,7 @@ PERIODIC_JOBS = [
     Job("hrassist.intake.previews.services.delete_expired", 600, Queue.TIMER),
     Job("hrassist.intake.employees.undo.forget_expired", 3600, Queue.TIMER),
     Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
-    Job("policies.rereading.reread_next", 30, Queue.INDEXING),
+    Job("policies.tasks.reread_next_version", 30, Queue.INDEXING),
     Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
     Job("agents.loop.runner.requeue_stalled", min(5, STEP_LEASE_SECONDS / 4), Queue.URGENT),
     Job("hrassist.system.audit.chain.seal", 5, Queue.TIMER),

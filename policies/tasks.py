@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from policies import services
+from policies import rereading, services
 from policies.passages import embeddings
 from policies.rules.proposals import services as proposals
 from policies.search import multilingual
@@ -29,3 +29,8 @@ def requeue_stalled_versions() -> None:
 def fill_missing_vectors() -> None:
     embeddings.fill_missing(VECTORS_PER_RUN)
     multilingual.embed_waiting()
+
+
+@shared_task
+def reread_next_version() -> None:
+    rereading.reread_next()
