@@ -152,7 +152,7 @@ PERIODIC_JOBS = [
     Job("hrassist.intake.employees.undo.forget_expired", 3600, Queue.TIMER),
     Job("hrassist.language_model.tasks.find_dialect", 300, Queue.INDEXING),
     Job("policies.tasks.requeue_stalled_versions", 30, Queue.INDEXING),
-    Job("policies.rereading.reread_next", 30, Queue.INDEXING),
+    Job("policies.tasks.reread_next_version", 30, Queue.INDEXING),
     Job("policies.tasks.draft_for_new_documents", 20, Queue.INDEXING),
     Job("policies.tasks.fill_missing_vectors", 60, Queue.INDEXING),
     Job("agents.loop.runner.requeue_stalled", min(5, STEP_LEASE_SECONDS / 4), Queue.URGENT),
