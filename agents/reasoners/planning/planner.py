@@ -48,6 +48,12 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         if len(texts) > 1 and sum(part.understood.labels.get(label, 0) for label in CHATTER) > reading.EVEN:
             continue
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {} if planned else earlier))
+        if planned and _best_key(part) and _best_key(part) == _best_key(planned[-1]):
+            # Two questions that one passage answers get it once: "Is there study leave, and how long is it?"
+            first = planned.pop()
+            part = max(first, part, key=lambda item: item.candidates[0].odds).model_copy(
+                update={"text": f"{first.text} {text}", "leans": first.leans, "before": first.before}
+            )
         planned.append(part)
         before = text
     if not planned:
@@ -55,6 +61,10 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {}))
         return [part]
     return [*planned, *(PlannedPart(text=text) for text in texts[MAX_PARTS:])]
+
+
+def _best_key(part: PlannedPart) -> str:
+    return part.candidates[0].key if part.intents[:1] == [ranker.POLICY] else ""
 
 
 def _is_taken_whole(request: Request) -> bool:

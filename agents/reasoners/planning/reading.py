@@ -8,10 +8,13 @@ from hrassist.employees.fields import Kind, fields
 from hrassist.ml.encoders import optional
 from hrassist.ml.encoders.requests import Tagged
 from hrassist.text import languages
+from policies.search.multilingual import filipino
 
 # Odds below this are not kept.
 NEGLIGIBLE = 0.02
 EVEN = 0.5
+# The odds that a cut needs where no punctuation stands before it.
+WITHIN_A_CLAUSE = 0.75
 
 
 def split(message: str, before: str) -> list[str]:
@@ -26,7 +29,8 @@ def parts_of(message: str, tagged: Tagged) -> list[str]:
         is_word_start = not message[token.start - 1 : token.start].isalnum()
         # The reader may mark two neighbouring words, as in "and also". Only the first part can be a single word.
         is_apart = len(message[starts[-1] : token.start].split()) >= min(len(starts), 2)
-        if row[classes.index("part")] > EVEN and is_word_start and is_apart:
+        needed = WITHIN_A_CLAUSE if message[: token.start].rstrip(" ")[-1:].isalnum() else EVEN
+        if row[classes.index("part")] > needed and is_word_start and is_apart:
             starts.append(token.start)
     return [message[start:end].strip() for start, end in pairwise([*starts, len(message)])]
 
@@ -40,10 +44,12 @@ def understand(text: str, before: str) -> Understanding:
     """`before` is empty unless the text leans on it."""
     if (reader := optional.request_reader()) is None:
         return Understanding()
-    tagged = reader.read(text, before)
+    spans = spans_of(text, reader.read(text, before))
+    # No encoder knows Filipino, so its meaning is read from a rough translation.
+    tagged = reader.read(*(_readable(words) for words in (text, before)))
     labels = _kept(_with_second_opinion(tagged.odds("label"), text, before))
     options = {head: _kept(tagged.odds(head)) for head in reader.heads if head.partition(".")[0] in labels}
-    understood = Understanding(labels=labels, options=options, spans=spans_of(text, tagged))
+    understood = Understanding(labels=labels, options=options, spans=spans)
     own = [field for field in fields().values() if field.kind == Kind.LEAVE or field.is_company_column]
     if "record" in labels:
         understood.show = _kept(tagged.odds("show"))
@@ -51,6 +57,10 @@ def understand(text: str, before: str) -> Understanding:
         odds = tagged.of_columns(embedder.queries([field.header for field in own]))
         understood.columns = _kept({field.key: value for field, value in zip(own, odds, strict=True)})
     return understood
+
+
+def _readable(text: str) -> str:
+    return filipino.to_english(text) if text and languages.detect(text) == languages.FILIPINO else text
 
 
 def _with_second_opinion(labels: dict[str, float], text: str, before: str) -> dict[str, float]:
