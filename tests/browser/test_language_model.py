@@ -5,7 +5,7 @@ from tests import provider_stand_ins
 from tests.browser.pages import ask, shoot
 from tests.faults import servers
 from tests.processes import served
-from tests.provider_stand_ins import ANSWER, KEY, MODEL, QUESTION
+from tests.provider_stand_ins import KEY, MODEL, QUESTION
 
 
 pytestmark = pytest.mark.skipif(not servers.ARE_INSTALLED, reason=servers.MISSING)
@@ -45,6 +45,8 @@ def test_an_administrator_connects_a_server_and_the_next_question_uses_it(site, 
         page.get_by_role("button", name="Confirm the address and switch").click()
         expect(page.get_by_role("heading", name="In use", exact=True)).to_be_visible()
         shoot(page, "model-in-use")
-        expect(ask(sign_in("An employee"), QUESTION)).to_contain_text(ANSWER)
+        expect(ask(sign_in("An employee"), QUESTION)).to_contain_text("42")
+        # The built-in reasoner can multiply too.
+        assert "I multiply." in str(server.bodies[-1])
         assert server.refusals == ["Invalid API Key"]
     assert KEY not in site.server.output + site.worker.output

@@ -73,7 +73,7 @@ def test_a_model_answers_once_hr_has_confirmed_its_address_and_until_it_is_remov
     assert ask(cast.employee.user, QUESTION).reasoner == "builtin"
     assert "A language model waits for you" in people.hr.get("/admin/").text
     press(people.hr, "switch", row)
-    assert ask(cast.employee.user, QUESTION).answer == ANSWER
+    assert ask(cast.employee.user, QUESTION).reasoner == "model"
     assert "Connect a model" not in people.it.get("/admin/").text
     press(people.it, "remove", row)
     assert ask(cast.employee.user, QUESTION).reasoner == "builtin"
@@ -231,12 +231,13 @@ def test_rejections_in_a_row_are_an_outage_whose_reason_only_hr_reads_until_a_te
 
 def test_hr_replays_reviewed_answers_on_a_model_before_switching(people, stand_in, cast):
     Review.objects.update_or_create(run=ask(cast.employee.user, QUESTION), defaults={"verdict": "right"})
-    row = save(people.it, stand_in(kinds.Gemini))
+    row = save(people.it, fake := stand_in(kinds.Gemini))
     [link] = html.fromstring(people.hr.get(PAGE).text).xpath("//a[contains(@href, '?connection=')]/@href")
     assert people.it.post(link).status_code == 403
     people.hr.post(link)
     replays.work_for_a_while((replay := Replay.objects.get()).pk)
     assert replay.comparisons.get().after["answer"] == ANSWER and in_use.server() is None
+    assert "I multiply." in str(fake.bodies[-1]) and not fake.refusals
     people.hr.post(link)
     press(people.hr, "remove", row)
     replays.work_for_a_while(Replay.objects.first().pk)
