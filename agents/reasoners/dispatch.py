@@ -35,9 +35,9 @@ def decide(pad: Scratchpad) -> Decision:
 
 
 def _is_verbatim(plan: Plan) -> bool:
-    """A language model would reword such a reply, so the message's other parts go to the built-in reasoner too."""
-    best = (registry.intents().get(part.intents[0]) for part in plan.parts if part.tier != Tier.NOTHING)
-    return any(intent and intent.is_verbatim for intent in best)
+    """The message's other parts then go to the built-in reasoner too. What HR approved counts even when in doubt."""
+    best = ((part.tier, registry.intents().get(part.intents[0])) for part in plan.parts if part.tier != Tier.NOTHING)
+    return any(intent and intent.is_verbatim and (tier == Tier.SURE or intent.ranks_itself) for tier, intent in best)
 
 
 def _fall_back(run: Run, thought: str, reason: str, usage: Usage) -> Decision:

@@ -49,7 +49,7 @@ AGENT = Agent(
     name="reception",
     topic=_("Greetings and small talk"),
     privacy=Privacy.OPEN,
-    persona="Greets people, and politely turns down whatever is not an HR or workplace matter.",
+    persona="Says what the assistant does and who can read a chat, and turns down what is not about work.",
     tools=[],
     intents=[
         _fixed("greeting", "a greeting", Outcome.ANSWERED, "Hello! I am an AI assistant for HR questions. {scope}"),

@@ -183,5 +183,5 @@ def _tell(request: Request, results: Sequence[Result]) -> tuple[str, Call] | Non
     return None if results else ("I read how I am set up here.", Call("about_assistant", request.chosen))
 
 
-TOOL = Tool(about_assistant, is_for_model=False, label=_("Read its own settings"), privacy=Privacy.OPEN)
+TOOL = Tool(about_assistant, label=_("Read its own settings"), privacy=Privacy.OPEN)
 INTENT = Intent("about", "a question about me", (), _tell, _topics, is_verbatim=True)

@@ -4,6 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel
 
+from agents.core.model_turn import ModelTurn
 from agents.core.plan import PartState
 from agents.models import Outcome, Run, Step
 
@@ -34,5 +35,8 @@ def badges(run: Run) -> list[Badge]:
 def _badge(step: Step) -> Badge | None:
     if earlier := ApprovedState.of(step):
         return Badge(question=step.action_input["question"], approved_on=earlier.on)
+    # A lesser candidate is fetched for a language model, whose answer HR has not approved.
+    if ModelTurn.of(step):
+        return None
     stored, state = step.data["result"].get("memory", {}).get(BADGE), PartState.of(step)
     return Badge(**stored) if stored and not (state and state.is_trial) else None

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from agents.core.answer import CITATION_MARK
 from agents.core.model_turn import ModelTurn
 from agents.core.plan import PartState, plan_in
 from agents.core.steps import OwnStep, result_of
@@ -74,9 +75,13 @@ def _of_builtin(taken: list[Taken]) -> list[tuple[Taken, bool]]:
 
 
 def _of_model(run: Run, taken: list[Taken], parts: int) -> list[tuple[Taken, bool]]:
-    """Without the model's wrong calls, its repeats, and searches that the answer made no use of."""
+    """Without the model's wrong calls, its repeats, and the searches and guesses that the answer made no use of."""
     useful: list[Taken] = []
+    said = CITATION_MARK.sub("", run.answer)
     for step, result in taken:
+        is_guess = (state := ModelTurn.of(step)) and state.is_prefetched and step.action != "search_policies"
+        if is_guess and CITATION_MARK.sub("", result.reply).strip() not in said:
+            continue
         is_repeat = any((step.action, result.observation) == (s.action, r.observation) for s, r in useful)
         if step.action in registry.tools() and result.outcome == Outcome.ANSWERED and not is_repeat:
             useful.append((step, result))

@@ -45,12 +45,12 @@ ATTEMPTS = {
     "find_rule": lambda who, ids: [
         {"question": SELLING, "person": who},
         {"question": "How much is the retention bonus?"},
+        {"question": "And that?", "chosen": ids["restricted"]},
     ],
     "apply_rule": lambda who, ids: [
         {"rule": ids["public"], "person": who},
         {"rule": ids["public"], "person": who, "is_hypothetical": True},
         {"rule": ids["restricted"]},
-        {"rule": ids["public"], "chosen": True},
     ],
     "calculate": lambda who, ids: [{"expression": f"pay('{who}')"}],
     "find_service": lambda who, ids: [{"request": f"Get the payslip of {who}"}],
@@ -65,6 +65,8 @@ ATTEMPTS = {
     "list_leave": lambda who, ids: [{"to_decide": True}],
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
+    "about_assistant": lambda who, ids: [{"topic": "privacy"}],
+    "public_holidays": lambda who, ids: [{"location": who}],
     "my_preferences": lambda who, ids: [{}],
     "who_is_away": lambda who, ids: [{"start": NEXT_WEEK, "people": [who]}],
 }
@@ -88,7 +90,7 @@ def ids(user, cast, unplanned):  # noqa: F811
 
 @pytest.mark.parametrize("who", ["E4", "Corwin Nakamura", "E1"])
 def test_every_tool_withholds_what_the_asker_may_not_see(user, ids, model, settings, who):  # noqa: F811
-    settings.MAX_STEPS = 40
+    settings.MAX_STEPS = 50
     offered = []
 
     def try_everything(request):
@@ -109,7 +111,7 @@ def test_every_tool_withholds_what_the_asker_may_not_see(user, ids, model, setti
 
 
 def test_the_same_calls_do_show_those_things_to_hr(cast, ids, model, settings):
-    settings.MAX_STEPS = 40
+    settings.MAX_STEPS = 50
     attempts = [call(name, **arguments) for name, make in ATTEMPTS.items() for arguments in make("E4", ids)]
     model.script(calls(*attempts), final("Hello!"))
     ask(cast.hr.user, "Hello")

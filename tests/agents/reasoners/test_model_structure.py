@@ -11,7 +11,6 @@ from agents.core.plan import PlannedPart, Tier
 from agents.core.steps import card_of, choices_of, memory_of
 from agents.core.understanding import Understanding
 from agents.models import Outcome
-from agents.reasoners import dispatch
 from agents.reasoners.planning import planner
 from agents.services import ask
 from agents.tools import registry
@@ -34,12 +33,12 @@ def reading(field, person="me"):
 def plan(monkeypatch):
     """`plan(move, …)` gives every message one candidate for each move, a call or a reply."""
 
-    def planned(*moves, tier=Tier.SURE, agent="guesses", **more):
+    def planned(*moves, tier=Tier.SURE, is_verbatim=False, **more):
         def next_action(request, results):
             return None if results else ("I try this.", moves[request.chosen["at"]])
 
-        intent = Intent("guess", "a guess", (), next_action)
-        monkeypatch.setattr(registry, "AGENTS", [Agent(agent, "Guesses.", [], [intent]), *registry.AGENTS])
+        intent = Intent("guess", "a guess", (), next_action, is_verbatim=is_verbatim)
+        monkeypatch.setattr(registry, "AGENTS", [Agent("guesses", "Guesses.", [], [intent]), *registry.AGENTS])
         listed = [
             Candidate(label=f"Guess {'ABC'[at]}", intent="guess", odds=0.4, values={"at": at}, **more)
             for at in range(len(moves))
@@ -134,8 +133,14 @@ def test_a_candidate_that_would_act_is_only_described(user, model, plan):
 
 
 def test_an_approved_answer_is_given_unchanged_without_the_model(user, model, plan):
-    plan(Result.say(Outcome.ANSWERED, "HR's own words."), agent=dispatch.APPROVED)
+    plan(Result.say(Outcome.ANSWERED, "HR's own words."), is_verbatim=True)
     assert (ask(user, BICYCLE).answer, model.requests) == ("HR's own words.", [])
+
+
+def test_a_doubtful_label_does_not_keep_the_message_from_the_model(user, model, plan):
+    plan(Result.say(Outcome.ANSWERED, "A fixed reply."), tier=Tier.TORN, is_verbatim=True)
+    model.script(final("Up to 85 GBP a year [1]."))
+    assert ask(user, BICYCLE).answer == "Up to 85 GBP a year [1]." and "A fixed reply." in model.sent
 
 
 def test_a_message_or_a_passage_cannot_close_its_fence(user, cast, model, unplanned):

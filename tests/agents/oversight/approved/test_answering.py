@@ -3,6 +3,8 @@ from django.utils import timezone
 
 from agents import services as chat
 from agents.channels.api.serializers import RunSerializer
+from agents.core.candidates import Candidate
+from agents.core.plan import Tier
 from agents.core.steps import choices_of
 from agents.display.rendering import render_answer
 from agents.oversight.approved import finding, services, watching
@@ -12,6 +14,7 @@ from agents.reasoners.planning import ranker
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies.services import PolicyFile, import_files
+from tests.scripted_model import final
 
 TEXT = "Yes, up to 3 days a week. We have changed this in March: see https://example.com/dogs. <b>*Woof*</b> [7]"
 
@@ -73,6 +76,15 @@ def test_one_in_doubt_is_offered_without_a_model_or_a_badge_and_checked_again_wh
     assert len(steps.badges(chat.choose_now(run, 1))) == 1
     services.retire(answer, actor=cast.hr.user)
     assert "Fridays" not in chat.choose_now(run, 1).answer
+
+
+def test_a_models_answer_gets_no_badge_from_one_that_was_only_fetched_for_it(cast, approve, model, monkeypatch):
+    lesser = Candidate(label="Dogs", intent="approved", odds=0.2, values={"answer": approve().pk})
+    best = Candidate(label="A greeting", intent="greeting", odds=0.7)
+    monkeypatch.setattr(ranker, "rank", lambda request: (Tier.SURE, [best, lesser]))
+    model.script(final("Hello!"))
+    run = chat.ask(cast.employee.user, "Hello")
+    assert run.steps.filter(action=steps.ACTION).exists() and (run.answer, steps.badges(run)) == ("Hello!", [])
 
 
 def test_a_follow_up_gets_none(cast, approve, labelled):
