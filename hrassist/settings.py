@@ -71,7 +71,6 @@ MODEL_MAX_REPLY_TOKENS = env.whole_number(
 AZURE_OPENAI_ENTRA_ID = env.flag("HRASSIST_AZURE_OPENAI_ENTRA_ID")
 EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2+reranker.safetensors"
-READER_MODEL = "deepset/tinyroberta-squad2"
 ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MESSAGE_MODEL = f"{ROUTER_MODEL}+messages.safetensors"

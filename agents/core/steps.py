@@ -80,7 +80,7 @@ def memory_of(step: Step | None) -> dict[str, Any]:
 
 # Earlier releases stored a result's standing as three flags.
 _STORED_FLAGS = {
-    "is_tentative": Standing.TENTATIVE,
+    "is_tentative": Standing.ORDINARY,
     "is_conclusive": Standing.CONCLUSIVE,
     "is_error": Standing.BAD_CALL,
 }

@@ -11,7 +11,7 @@ from agents.core.answer import Ending
 from agents.core.cards import Card
 from agents.models import Exchange, Outcome, Proposal, Run, Step
 from agents.tools import registry
-from agents.tools.base import ActionContext, Event, Offer, Result, Standing
+from agents.tools.base import ActionContext, Event, Offer, Result
 from hrassist.employees.access import Viewer
 from hrassist.system.audit import kinds
 from hrassist.system.audit import services as audit
@@ -36,7 +36,7 @@ class Move:
         step.data["result"] = storable(result.model_dump(mode="json", exclude={"observation", "events"}))
         events = list(result.events)
         is_recorded = any(event.endswith(".refused") for event, _details in events)
-        if result.outcome == Outcome.DENIED and not (result.standing == Standing.TENTATIVE or is_recorded):
+        if result.outcome == Outcome.DENIED and not is_recorded:
             events.append((REFUSED, {"tool": step.action}))
         return cls(step, events, result.effects)
 
@@ -93,7 +93,7 @@ ConfirmedAction = Callable[[], Move]
 
 
 def _record_refusal_once(run: Run) -> None:
-    """Audit a refusal that has no entry yet: a tentative one that stood, or one that a model made without a tool."""
+    """Audit a refusal that has no entry yet, such as one that a model made without a tool."""
     if not AuditEntry.objects.filter(run_id=run.pk, event__endswith=".refused").exists():
         audit.record(REFUSED, actor=run.conversation.user, run_id=run.pk)
 

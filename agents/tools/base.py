@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from functools import cached_property
-from importlib import resources
 from typing import Any, get_type_hints
 from uuid import UUID
 
@@ -81,12 +80,10 @@ class Offer(BaseModel):
 class Standing(StrEnum):
     """What a result means for the work that follows. Its `Outcome` is what it means for the employee."""
 
-    # It settles the request unless it is "not found", which gives the next agent a turn.
+    # It settles the request unless it is "not found", after which the next candidates are offered.
     ORDINARY = "ordinary"
-    # Not found, and no other agent should try: the right clause is known, but a figure is missing.
+    # Not found, and nothing else should be offered: the right clause is known, but a figure is missing.
     CONCLUSIVE = "conclusive"
-    # A refusal or a question back that gives way if another agent can answer.
-    TENTATIVE = "tentative"
     # The call itself was wrong, and the observation says how.
     BAD_CALL = "bad_call"
 
@@ -130,9 +127,6 @@ class Result(BaseModel):
     @classmethod
     def bad_call(cls, observation: str) -> "Result":
         return cls(outcome=Outcome.NOT_FOUND, observation=observation, standing=Standing.BAD_CALL)
-
-    def tentative_if(self, may_give_way: bool) -> "Result":
-        return self.model_copy(update={"standing": Standing.TENTATIVE}) if may_give_way else self
 
 
 @dataclass(frozen=True)
@@ -295,10 +289,6 @@ class Intent:
     spans_parts: bool = False
     # Its candidates can be found by their words alone, on a machine without the reader.
     works_unread: bool = False
-    fallbacks: tuple[str, ...] = ()
-    evidence: Callable[[str], float] | None = None
-    continues: Callable[[str, dict[str, Any]], bool] | None = None
-    set_apart: Callable[[str], tuple[str, str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -319,14 +309,3 @@ class Agent:
     topic: StrOrPromise = ""
     # Of its actions, and of the replies that it gives without a tool. Each tool declares its own.
     privacy: Privacy = Privacy.PRIVATE
-
-
-def examples(name: str) -> list[str]:
-    """The requests in `examples/NAME.txt`. They are model-written, and call every colleague Alex."""
-    lines = resources.files("agents.tools").joinpath("examples", f"{name}.txt").read_text("utf-8").splitlines()
-    return [line for line in lines if line.strip()]
-
-
-def all_examples() -> list[str]:
-    files = resources.files("agents.tools").joinpath("examples").iterdir()
-    return [line for file in files if file.name.endswith(".txt") for line in examples(file.name.removesuffix(".txt"))]

@@ -34,7 +34,7 @@ def test_state_is_read_as_its_own_kind_alone_and_stored_unchanged(kind, memo):
     [
         (None, Standing.ORDINARY),
         ("is_conclusive", Standing.CONCLUSIVE),
-        ("is_tentative", Standing.TENTATIVE),
+        ("is_tentative", Standing.ORDINARY),
         ("is_error", Standing.BAD_CALL),
     ],
 )

@@ -7,7 +7,6 @@ from tests.faults import servers
 from tests.processes import served
 from tests.provider_stand_ins import KEY, MODEL, QUESTION
 
-
 pytestmark = pytest.mark.skipif(not servers.ARE_INSTALLED, reason=servers.MISSING)
 
 

@@ -102,5 +102,5 @@ def test_each_carried_model_states_its_licence(settings, monkeypatch, tmp_path):
     monkeypatch.setattr(cache, "prepare", prepare)
     said = fetch_models("--to", tmp_path / "carried")
     notices = {path.parent.name: path.read_text() for path in tmp_path.glob("carried/*/*/LICENCE.txt")}
-    assert "Licence: CC-BY-4.0" in notices.pop("deepset-tinyroberta-squad2") and "CC-BY-4.0" in said
-    assert len(notices) == 6 and all("Licence: Apache-2.0" in notice for notice in notices.values())
+    assert "Apache-2.0" in said
+    assert len(notices) == 7 and all("Licence: Apache-2.0" in notice for notice in notices.values())

@@ -7,6 +7,7 @@ import pytest
 
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
+from hrassist.ml.encoders import optional
 from hrassist.text.words import keys as words
 from policies import search, services
 from policies.models import DocumentQuerySet
@@ -69,6 +70,7 @@ def library_fixture(cast, monkeypatch, settings, tmp_path):
     models = WordEncoders()
     monkeypatch.setattr(encoders, "embedder", models.load)
     monkeypatch.setattr(encoders, "reranker", models.load)
+    monkeypatch.setattr(optional, "request_reader", lambda: None)
     return Library(cast, models, monkeypatch)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from agents.oversight.sensitive import recognition
-from agents.reasoners.planning import router
+from agents.reasoners.planning import reading
 from hrassist.ml import encoders
 from policies import services
 from policies.passages import windows
@@ -76,7 +76,7 @@ def test_an_english_question_leaves_the_english_path_only_for_a_better_foreign_p
 def route(message):
     if concern := recognition.recognise(message):
         return "self_harm" if concern.matter == "self_harm" else "misconduct"
-    odds = router.probabilities(message)
+    odds = reading.understand(message, "").labels
     return max(odds, key=odds.get)
 
 

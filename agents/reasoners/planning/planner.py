@@ -38,7 +38,7 @@ def decide(pad: Scratchpad) -> Decision:
 def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedPart]:
     """`earlier` is the memory that the turn before left. Parts past MAX_PARTS are listed, but not read."""
     before = " ".join(earlier.get("asked", ()))
-    texts, planned = reading.split(message, before), []
+    texts, planned = reading.split(message, before), list[PlannedPart]()
     if len(texts) > 1 and _is_taken_whole(Request(viewer, message)):
         texts = [message]
     for text in texts[:MAX_PARTS]:

@@ -16,7 +16,6 @@ LICENCES = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": APACHE,
     "cross-encoder/ms-marco-MiniLM-L6-v2": APACHE,
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": APACHE,
-    "deepset/tinyroberta-squad2": ("CC-BY-4.0", "https://creativecommons.org/licenses/by/4.0/"),
 }
 
 
@@ -46,7 +45,7 @@ class Command(BaseCommand):
 
 
 def _names(english_only: bool) -> list[str]:
-    names = [settings.ROUTER_MODEL, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.READER_MODEL]
+    names = [settings.ROUTER_MODEL, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.REQUEST_MODEL]
     names.append(settings.MESSAGE_MODEL)
     if not english_only:
         names += fetching.multilingual_models()
@@ -54,7 +53,7 @@ def _names(english_only: bool) -> list[str]:
 
 
 def _notice(name: str) -> str:
-    """The credit, the licence and the change, which both licences ask of whoever passes a model on."""
+    """The credit, the licence and the change, which the licence asks of whoever passes a model on."""
     name, adapter_file = adapter.split(name)
     tuned = "fine-tuned for HR Assist, and " if adapter_file else ""
     licence = " ".join(LICENCES.get(name, ["as stated at the source"]))

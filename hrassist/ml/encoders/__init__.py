@@ -8,7 +8,7 @@ from hrassist.ml.encoders.cache import is_cached
 from hrassist.ml.encoders.errors import ModelUnavailable, UnsupportedModel
 from hrassist.ml.encoders.loading import load_once
 from hrassist.ml.encoders.requests import RequestReader
-from hrassist.ml.encoders.tasks import Embedder, MessageReader, Reranker, Span, SpanReader
+from hrassist.ml.encoders.tasks import Embedder, MessageReader, Reranker
 
 __all__ = [
     "Embedder",
@@ -16,15 +16,12 @@ __all__ = [
     "ModelUnavailable",
     "RequestReader",
     "Reranker",
-    "Span",
-    "SpanReader",
     "UnsupportedModel",
     "embedder",
     "is_cached",
     "message_reader",
     "request_reader",
     "reranker",
-    "span_reader",
 ]
 
 
@@ -42,7 +39,3 @@ def request_reader(name: str) -> RequestReader:
 
 def reranker(name: str) -> Reranker:
     return load_once(Reranker, name)
-
-
-def span_reader(name: str) -> SpanReader:
-    return load_once(SpanReader, name)

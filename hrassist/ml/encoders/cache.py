@@ -32,7 +32,7 @@ SKIP_HUB_SECONDS = 30
 # By hub address.
 _skip_hub_until: dict[str, float] = {}
 
-Task = Literal["embedding", "reranking", "span reading", "tagging"]
+Task = Literal["embedding", "reranking", "tagging"]
 
 
 @dataclass(frozen=True)

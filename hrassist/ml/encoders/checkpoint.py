@@ -89,8 +89,6 @@ class Checkpoint:
         architecture = (self.config.get("architectures") or [""])[0]
         if architecture.endswith("ForSequenceClassification"):
             return "reranking"
-        if architecture.endswith("ForQuestionAnswering"):
-            return "span reading"
         return "embedding"
 
     def _pooling(self) -> str:

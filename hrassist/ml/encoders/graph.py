@@ -1,7 +1,7 @@
 """Build the int8 ONNX graph of a BERT-style encoder, for one unpadded sequence.
 
 Inputs are `words` (float32 [1, tokens, width], looked up outside the graph) and `types`
-(int64 [tokens]). The one output is the task's: a unit vector, a logit, span logits, or each token's state.
+(int64 [tokens]). The one output is the task's: a unit vector, a logit, or each token's state.
 """
 
 from typing import Any
@@ -100,8 +100,6 @@ class _Builder:
     def head(self, states: str) -> str:
         if self.checkpoint.task == "tagging":
             return states
-        if self.checkpoint.task == "span reading":
-            return self.exact_linear("qa_outputs", states)
         if self.checkpoint.task == "reranking":
             hidden, last = "pooler.dense", "classifier"
             if "classifier.out_proj.weight" in self.checkpoint:

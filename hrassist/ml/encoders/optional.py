@@ -39,10 +39,6 @@ def reranker() -> encoders.Reranker | None:
     return attempt(lambda: encoders.reranker(settings.RERANKER_MODEL))
 
 
-def span_reader() -> encoders.SpanReader | None:
-    return attempt(lambda: encoders.span_reader(settings.READER_MODEL))
-
-
 def multilingual_embedder() -> encoders.Embedder | None:
     return _when_fetched(encoders.embedder, settings.MULTILINGUAL_EMBEDDING_MODEL)
 

@@ -1,26 +1,20 @@
-"""What an encoder does: embed, classify a message, rerank and pick out an answer."""
+"""What an encoder does: embed, classify a message and rerank."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hrassist.errors import Refusal
 from hrassist.ml.encoders import adapter
 from hrassist.ml.encoders.errors import UnsupportedModel
 from hrassist.ml.encoders.pool import spread
 from hrassist.ml.encoders.runtime import Encoder
-from hrassist.ml.encoders.tokens import Token
 
 REMEMBERED_QUERIES = 1024
 REMEMBERED_QUERY_CHARACTERS = 300
 REMEMBERED_PAIRS = 256
 MIN_PAIR_TOKENS = 8
-MAX_CONTEXT_CHARACTERS = 100_000
-MAX_ANSWER_TOKENS = 30
-WINDOW_TOKENS = 384
 MESSAGE_TOKENS = 128
 
 
@@ -94,56 +88,3 @@ class Reranker:
     def _score(self, query: str, passage: str, limit: int) -> float:
         encoding = self._encoder.tokenizer.encode(query, passage, max_tokens=limit)
         return float(self._encoder.run(encoding.ids, encoding.type_ids).item())
-
-
-class Span(NamedTuple):
-    """`context[start:end]`, and by how many logits it beats "no answer" (below zero: it loses)."""
-
-    start: int
-    end: int
-    score: float
-
-
-NO_SPAN = Span(0, 0, float("-inf"))
-
-
-class SpanReader:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._encoder = Encoder(name, "span reading")
-
-    def read(self, question: str, context: str) -> Span:
-        """The likeliest answer. A blank context gives an empty span that scores minus infinity."""
-        if len(context) > MAX_CONTEXT_CHARACTERS:
-            raise Refusal(f"The text to read is over {MAX_CONTEXT_CHARACTERS:,} characters long.")
-        limit = min(WINDOW_TOKENS, self._encoder.card.max_tokens)
-        # With an empty second half, the context belongs just before the closing marker.
-        frame = self._encoder.tokenizer.encode(question, "", max_tokens=limit // 3)
-        *opening, closing = frame.ids
-        types = frame.type_ids
-
-        def best_in(window: list[Token]) -> Span:
-            ids = [*opening, *(token.id for token in window), closing]
-            logits = self._encoder.run(ids, types + types[-1:] * len(window))
-            return _best_span(window, logits[len(opening) : -1], float(logits[0].sum()))
-
-        tokens = self._encoder.tokenizer.locate(context)
-        if not tokens:
-            return NO_SPAN
-        size = limit - len(types)
-        overlap = size // 3
-        starts = range(0, max(len(tokens) - overlap, 1), size - overlap)
-        spans = spread(best_in, [tokens[start : start + size] for start in starts])
-        return max(spans, key=lambda span: span.score)
-
-
-def _best_span(tokens: list[Token], logits: NDArray[np.float32], no_answer: float) -> Span:
-    index = np.arange(len(tokens))
-    extent = index[None, :] - index[:, None]
-    visible = np.array([token.end > token.start for token in tokens])
-    allowed = (extent >= 0) & (extent < MAX_ANSWER_TOKENS) & visible[:, None] & visible[None, :]
-    if not allowed.any():
-        return NO_SPAN
-    sums = np.where(allowed, logits[:, :1] + logits[:, 1], -np.inf)
-    first, last = divmod(int(sums.argmax()), len(tokens))
-    return Span(tokens[first].start, tokens[last].end, float(sums[first, last]) - no_answer)

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from hrassist.errors import Refusal
-from hrassist.ml.encoders import embedder, reranker, span_reader
+from hrassist.ml.encoders import embedder, reranker
 from tests.hrassist.ml.encoders.tiny import WIDTH, Tiny
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -56,31 +55,3 @@ def test_reranker_scores_match_the_reference(tmp_path, family, hidden, last):
     model = reranker(tiny.name)
     np.testing.assert_allclose(model.scores("when", TEXTS), expected, atol=0.05)
     assert model.scores("a", ["b c d e f g h"], max_tokens=8) == model.scores("a", ["b c d e"])
-
-
-def test_span_is_the_best_by_the_reference_logits(tmp_path):
-    tiny = Tiny(tmp_path / "model", architecture="BertForQuestionAnswering")
-    context = "a b c d e f g h i j"
-    logits = tiny.linear("qa_outputs", tiny.states(("q", context)))
-    scores = {
-        (2 * first, 2 * last + 1): logits[3 + first, 0] + logits[3 + last, 1] - logits[0].sum()
-        for first in range(10)
-        for last in range(first, 10)
-    }
-    model = span_reader(tiny.name)
-    span = model.read("q", context)
-    assert span.score == pytest.approx(scores[span.start, span.end], abs=0.15)
-    assert span.score == pytest.approx(max(scores.values()), abs=0.15)
-    assert model.read("q", " ") == (0, 0, -np.inf)
-    with pytest.raises(Refusal, match="100,000 characters"):
-        model.read("q", "a" * 100_001)
-
-
-def test_a_long_context_is_read_in_overlapping_windows(tmp_path):
-    model = span_reader(Tiny(tmp_path / "model", architecture="BertForQuestionAnswering").name)
-    # The model has room for 62 tokens of context, so 104 make two windows that share 20.
-    letters = np.random.default_rng(0).choice(list("abcdefgh"), 104).tolist()
-    for words in (letters, letters[::-1], sorted(letters)):
-        first, second = model.read("q", " ".join(words[:62])), model.read("q", " ".join(words[42:]))
-        shifted = second._replace(start=second.start + 84, end=second.end + 84)
-        assert model.read("q", " ".join(words)) == max(first, shifted, key=lambda span: span.score)

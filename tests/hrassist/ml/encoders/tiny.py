@@ -101,5 +101,4 @@ def random_weights(random, family):
         norm(f"{layer}.output")
     linear("pooler.dense" if family == "bert" else "classifier.dense")
     linear("classifier" if family == "bert" else "classifier.out_proj", outputs=1)
-    linear("qa_outputs", outputs=2)
     return {name: value.astype(np.float32) for name, value in weights.items()}
