@@ -285,7 +285,7 @@ class Intent:
     ranks_itself: bool = False
     # Its replies go out as they are: when it has the best candidate, no language model takes part.
     is_verbatim: bool = False
-    # A candidate may answer several questions at once, so a message for which it has one is not split.
+    # A candidate may answer several questions at once, so a message for which it has a sure one is not split.
     spans_parts: bool = False
     # Its candidates can be found by their words alone, on a machine without the reader.
     works_unread: bool = False

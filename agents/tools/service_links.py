@@ -13,6 +13,9 @@ from agents.tools.markup import escape, link
 from policies.service_links import finding
 from policies.service_links.models import Service
 
+# Only a wording that HR listed gets these odds.
+LISTED = 0.99
+
 
 def find_service(
     context: ToolContext,
@@ -33,10 +36,17 @@ def find_service(
 
 def _services(request: Request) -> list[Candidate]:
     return [
-        Candidate(label=service.name, fit=odds, values={"service": service.pk})
+        Candidate(label=service.name, fit=odds * _is_errand(request, odds), values={"service": service.pk})
         for service, odds in finding.ranked(request.viewer, request.text)
         if odds
     ]
+
+
+def _is_errand(request: Request, odds: float) -> float:
+    """A question about a service is the handbook's if that answers it, unless it is in HR's own wording."""
+    if odds >= LISTED or not (is_question := request.understood.labels.get("policy")):
+        return 1.0
+    return 1 - is_question * max((clause.odds for clause in request.clauses), default=0)
 
 
 def _point_to(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:

@@ -23,7 +23,7 @@ READ_CLOSELY, LEAST_SIMILARITY = 3, 0.2
 # Wordings without a text say less, so they must be nearer.
 LEAST_WITHOUT_TEXT = 0.5
 # Without the models, shared words make a thing at most this likely: it is offered, and never given.
-MOST_BY_WORDS = 0.45
+MOST_BY_WORDS = 0.55
 CERTAIN = 0.999
 REMEMBERED = 1024
 PAIR_TOKENS = 160

@@ -69,6 +69,7 @@ def library_fixture(cast, monkeypatch, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"
     models = WordEncoders()
     monkeypatch.setattr(encoders, "embedder", models.load)
+    monkeypatch.setattr(optional, "request_reader", lambda: None)
     monkeypatch.setattr(encoders, "reranker", models.load)
     monkeypatch.setattr(optional, "request_reader", lambda: None)
     return Library(cast, models, monkeypatch)

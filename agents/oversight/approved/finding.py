@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -15,8 +16,8 @@ from policies.search import wordings
 
 # The labels of messages that ask the same of everyone: none is about a record, a sum or a booking.
 GENERAL = ("policy", "offtopic", "vague", "service", "life", "about", "holidays", "person", "letter", "details")
-# The reader often shares a general question's odds with a personal label, so only a clear reading rules one out.
-BENEFIT_OF_DOUBT = 1.5
+# Up to the first odds of those labels no answer suits a message, and from the second any may.
+PERSONAL, CLEARLY_GENERAL = 0.35, 0.7
 # An answer for fewer people overrides a wider one from these odds, or from this share of the wider one's.
 OVERRIDES, OVERRIDES_SHARE = 0.5, 0.8
 CORRECTION_LIFETIME = timedelta(days=90)
@@ -28,7 +29,8 @@ def generality(understood: Understanding) -> float:
     if not understood.labels:
         return 1.0
     general = (*GENERAL, "eligible") if not understood.marked("person") else GENERAL
-    return min(BENEFIT_OF_DOUBT * sum(understood.labels.get(label, 0) for label in general), 1)
+    share = sum(understood.labels.get(label, 0) for label in general)
+    return float(np.interp(share, (PERSONAL, CLEARLY_GENERAL), (0, 1)))
 
 
 def answers(viewer: Viewer, question: str) -> list[tuple[ApprovedAnswer, float]]:

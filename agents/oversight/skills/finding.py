@@ -1,7 +1,7 @@
-"""Which approved skill, if any, a question asks for. A miss costs only the ordinary planning, so doubt is a miss."""
+"""Which approved skill, if any, a question asks for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agents.oversight.skills import reading
 from agents.oversight.skills.models import SKILLS, Skill
@@ -12,7 +12,7 @@ from hrassist.text import words
 from policies.search import wordings
 
 # The odds that the question means the same as an example that has been given the question's own particulars.
-ALIKE = 0.75
+ALIKE = 0.6
 MAX_QUESTION_CHARACTERS = 400
 
 # By parameter: its value, and the words that the asker used for it.
@@ -23,6 +23,8 @@ Values = dict[str, list[str]]
 class Match:
     skill: Skill
     values: Values
+    # Otherwise it has a word that the example lacks, or lacks one, which may change the answer: "after tax".
+    is_sure: bool = True
 
 
 def _load() -> list[tuple[Skill, dict[str, list[Slot]]]]:
@@ -39,12 +41,13 @@ def find(question: str) -> Match | None:
         return None
     filled = list(_filled(question))
     odds = wordings.odds(question, [wordings.Thing((example,)) for example, _match in filled])
-    matches = {
-        match.skill.pk: match
+    alike = [
+        replace(match, is_sure=reading.subject(question) == reading.subject(example))
         for (example, match), own in zip(filled, odds, strict=True)
         if own >= ALIKE and _asks(question) == _asks(example)
-    }
-    return matches.popitem()[1] if len(matches) == 1 else None
+    ]
+    best = [match for match in alike if match.is_sure] or alike
+    return best[0] if len({match.skill.pk for match in best}) == 1 else None
 
 
 def _filled(question: str) -> Iterator[tuple[str, Match]]:

@@ -19,6 +19,8 @@ from policies.models import Rule
 INTENT = "skill"
 # Short of certain, so that the other candidates are there to be offered if the skill meets something unforeseen.
 FIT = 0.85
+# A skill that may not quite suit the question is offered, unless another agent is sure.
+FIT_IN_DOUBT = 0.25
 
 
 def _candidates(request: Request) -> list[Candidate]:
@@ -30,7 +32,8 @@ def _candidates(request: Request) -> list[Candidate]:
             return []
     # The run gets its own copy, so that a change to the skill cannot reach it halfway.
     values = {"name": match.skill.name, "recipe": match.skill.recipe, "values": match.values}
-    return [Candidate(label=match.skill.name, fit=FIT, values=values, preview="The steps that HR approved for this.")]
+    fit = FIT if match.is_sure else FIT_IN_DOUBT
+    return [Candidate(label=match.skill.name, fit=fit, values=values, preview="The steps that HR approved for this.")]
 
 
 def _has_approved_answer(request: Request, step: RecipeStep, filling: Filling) -> bool:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import mentions
-from hrassist.text import numbers, periods, words
+from hrassist.text import negation, numbers, periods, words
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -71,3 +71,11 @@ def with_words(pattern: str, values: Mapping[str, list[str]]) -> str:
 def values_in(text: str) -> set[str]:
     """The locations, units and other values of the records that the text names."""
     return {value for item in mentions(text) if item.meaning.kind == "value" for value in item.meaning.values}
+
+
+def subject(text: str) -> set[object]:
+    """What the text speaks of. Two names for one field are equal, and small words count only if they negate."""
+    said = mentions(text)
+    for item in reversed(said):
+        text = f"{text[: item.start]} {text[item.end :]}"
+    return {*(item.meaning for item in said), *words.content(text), negation.count(words.fold(text))}

@@ -69,7 +69,7 @@ def _best_key(part: PlannedPart) -> str:
 
 def _is_taken_whole(request: Request) -> bool:
     spanning = (intent.candidates for intent in registry.intents().values() if intent.spans_parts)
-    return any(candidates and candidates(request) for candidates in spanning)
+    return any(item.fit >= ranker.SURE for candidates in spanning if candidates for item in candidates(request))
 
 
 def request_for(viewer: Viewer, part: PlannedPart, earlier: dict[str, Any], candidate: int | None = None) -> Request:

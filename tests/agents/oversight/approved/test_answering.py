@@ -49,7 +49,8 @@ def test_the_rest_of_a_message_is_answered_beside_it(cast, approve, labelled):
 
 
 @pytest.mark.parametrize(
-    "question", ["How many sick days do I have left?", "What is 12 * 30?", "Book me annual leave next Monday"]
+    "question",
+    ["How many sick days do I have left?", "What would I get for selling 3 days?", "Book me annual leave next Monday"],
 )
 def test_records_sums_and_requests_never_get_one_and_hr_is_told_so(cast, hr, question):
     page = hr.post("/admin/approved/approvedanswer/add/", {"question": question, "text": "Plenty."}, follow=True)

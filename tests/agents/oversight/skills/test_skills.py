@@ -95,13 +95,13 @@ def test_an_employee_who_replays_a_managers_skill_is_denied(cast, chat, teach):
     assert "19.5" in chat(cast.hr, asked.format("Corwin Nakamura")).answer
 
 
-def test_a_question_that_says_more_less_or_something_else_gets_no_skill(cast, chat, teach):
+def test_a_question_that_says_more_less_or_something_else_is_not_given_the_skill_outright(cast, chat, teach):
     teach(chat(cast.employee, SELLING))
     assert finding.find("Please tell me how much I would get for selling ten days of annual leave").values == {
         "figure": ["10", "ten"],
         "leave type": ["annual_leave", "annual leave"],
     }
-    for question in (
+    others = (
         "How much would I get for selling 3 days of annual leave after tax?",
         "How much would I get for selling 3 hours of annual leave?",
         "How much would I get for selling -3 days of annual leave?",
@@ -115,8 +115,8 @@ def test_a_question_that_says_more_less_or_something_else_gets_no_skill(cast, ch
         "How much would my manager get for selling 3 days of annual leave?",
         "Can I sell 3 days of annual leave?",
         f"{SELLING} And who is my manager?",
-    ):
-        assert finding.find(question) is None, question
+    )
+    assert [question for question in others if (match := finding.find(question)) and match.is_sure] == []
 
 
 def test_a_skill_follows_its_formula_into_a_new_version_and_is_flagged_when_it_goes(cast, chat, teach, publish, hr):
@@ -141,14 +141,19 @@ def test_an_approved_answer_outranks_a_skills_search(cast, chat, teach):
     assert "Always bring one" in chat(cast.employee, question).answer
 
 
-def test_a_period_becomes_a_parameter(cast, chat, teach):
+def test_a_period_becomes_a_parameter(cast, chat, teach, labelled):
+    def asked(month, boss):
+        spent = f"How much did I spend in [{month} 2024](period)?"
+        return labelled(f"spend who=me && record who=me show=manager | {spent} || Who is my {boss}?")
+
     for month, amount in ((3, 41), (4, 58)):
         spent = {"date": date(2024, month, 9), "amount": amount, "fingerprint": month}
         Expense.objects.create(employee=cast.employee, merchant="Rail", currency="GBP", **spent)
     generations.advance(generations.EXPENSES)
-    skill = teach(chat(cast.employee, "How much did I spend in March 2024? Who is my manager?"))
+    skill = teach(chat(cast.employee, asked("March", "manager")))
     assert "2024" not in skill.examples + json.dumps(skill.recipe)
-    run = chat(cast.employee, "How much did I spend in April 2024? Who is my boss?")
+    asked("April", "manager")
+    run = chat(cast.employee, asked("April", "boss"))
     assert (followed(run), "58" in run.answer, "41" in run.answer) == (True, True, False)
 
 
@@ -159,13 +164,15 @@ def test_a_skill_obeys_the_switches(cast, chat, teach):
     assert ("Ask payroll" in run.answer, "660" in run.answer, followed(run)) == (True, False, True)
 
 
-def test_runs_that_cannot_become_a_skill_are_refused_with_the_cause(cast, chat, teach):
+def test_runs_that_cannot_become_a_skill_are_refused_with_the_cause(cast, chat, teach, labelled):
     with pytest.raises(Refusal, match="2 to 10"):
         teach(chat(cast.employee, "Who is my manager?"))
     with pytest.raises(Refusal, match="leans"):
         teach(chat(cast.employee, SELLING, "make it 5"))
     with pytest.raises(Refusal, match="offered or did something"):
-        teach(chat(cast.employee, "I prefer meetings in the morning. Who is my manager? When did I join?"))
+        teach(
+            chat(cast.employee, labelled("record who=me show=manager && person | Who is my boss? || Get me a human."))
+        )
     with pytest.raises(Refusal, match="only HR"):
         services.save_draft(Run.objects.filter(text=SELLING).get(), actor=cast.manager.user)
 

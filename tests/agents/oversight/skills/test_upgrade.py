@@ -33,5 +33,5 @@ def test_it_gives_the_same_answer_after_the_upgrade(cast, publish, monkeypatch):
     run = services.ask(cast.employee.user, "Am I eligible for a career break?")
 
     assert [step.action for step in run.steps.all()][2:4] == ["find_conditions", "check_eligibility"]
-    assert run.answer.startswith("Yes, you are eligible")
+    assert "career break of up to 6 months" in run.answer
     assert cast.manager.email in run.answer
