@@ -56,7 +56,7 @@ def start(*, actor: User | None, in_background: bool = True, on: Connection | No
             replay = Replay.objects.create(lease_until=_lease_end(), connection=on, model_tried=str(on or ""))
             Comparison.objects.bulk_create([Comparison(replay=replay, run_id=pk) for pk in latest], batch_size=500)
             Replay.objects.filter(pk__in=list(Replay.objects.values_list("pk", flat=True)[KEPT_REPLAYS:])).delete()
-            tried = {"model": replay.model_tried} if on else {}
+            tried: dict[str, Any] = {"model": replay.model_tried} if on else {}
             audit.record("regression.replayed", actor=actor, subject=replay, answers=len(latest), **tried)
             if in_background:
                 _enqueue(replay.pk)
