@@ -148,7 +148,7 @@ def test_a_figure_that_the_reader_passed_over_is_offered_each_way(library, cast)
 
     found = formulas.candidates(request_of(cast.employee, "How much if I sell, say 4?"))
 
-    assert [item.values["figures"] for item in found] == [{"leave": "4"}, {}, {"leave_kept": "4"}]
+    assert [item.values["figures"] for item in found] == [{"leave": "4"}, {"leave_kept": "4"}, {}]
     assert all(item.fit <= 0.5 and not item.key for item in found)
 
 

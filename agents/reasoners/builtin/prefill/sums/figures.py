@@ -66,7 +66,7 @@ def readings(text: str, understood: Understanding) -> list[tuple[list[Span], flo
         return [(spans, 1.0)]
     start, end = written[0][0], written[-1][1]
     guesses = [Span(role=role, words=text[start:end], start=start, end=end) for role in ("quantity", "keep")]
-    return [([guesses[0]], 0.5), ([], 0.3), ([guesses[1]], 0.2)] if len(written) == 1 else [(guesses[:1], 1.0)]
+    return [([guesses[0]], 0.5), ([guesses[1]], 0.3), ([], 0.2)] if len(written) == 1 else [(guesses[:1], 1.0)]
 
 
 def wants_all(understood: Understanding) -> bool:
