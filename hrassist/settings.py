@@ -111,6 +111,8 @@ REPEATED_AFTER_RESTORE = [
     "agents.oversight.approved.restoring.REPETITION",
     "agents.oversight.cases.restoring.REPETITION",
 ]
+# Each is a function from a viewer to what waits for them, as `hrassist.system.waiting.Waiting`.
+INBOX_SOURCES: list[str] = []
 FOLLOW_REREAD_PASSAGES = "agents.oversight.approved.rereading.follow"
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
