@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.text import Truncator, capfirst
 
 from agents.core.candidates import MAX_CHOICES, Candidate
+from agents.core.understanding import Span
 from agents.tools.base import Request
 from agents.tools.markup import join
 from agents.tools.records import wording
@@ -28,6 +29,17 @@ UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.45, 0.85
 UNPLACED = 0.1
 
 
+def joined(request: Request, *roles: str) -> list[Span]:
+    """The spans of these roles, with those that the reader cut in two ("in", "March") put together."""
+    found: list[Span] = []
+    for span in request.understood.marked(*roles):
+        if found and found[-1].role == span.role and request.text[found[-1].end : span.start].isspace():
+            start = found.pop().start
+            span = span.model_copy(update={"start": start, "words": request.text[start : span.end]})
+        found.append(span)
+    return found
+
+
 def limit(request: Request) -> int | None:
     """The 3 of "top 3"."""
     figures = [figure.value for span in request.understood.marked("limit") for figure in numbers.find(span.words)]
@@ -40,7 +52,8 @@ def coverage(request: Request, roles: Sequence[str], names: str = "", *, is_time
     `names` are those of fields that the query uses, which may hold figures. A timeless query is about the present.
     """
     text, today = request.text, timezone.localdate()
-    fit = 1.0
+    # What was asked before is missing if that turn ended in choices.
+    fit = UNUSED_FIGURE if request.earlier and request.earlier.get("intent", "") is None else 1.0
     for span in request.understood.marked("unsupported"):
         fit *= 1 - span.odds
     used = [(item.start, item.end) for item in (*request.understood.marked(*roles), *directory().names_in(text))]

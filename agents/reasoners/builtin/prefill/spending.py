@@ -150,7 +150,7 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
         said.setdefault(_sort_of(span.role, span.words, names), []).append(span.words)
         if span.role == "without" and not (names.merchant(span.words).names or names.category(span.words).names):
             fit *= queries.UNPLACED
-    for span in understood.marked(*BOUNDS):
+    for span in queries.joined(request, *BOUNDS):
         figures = [numbers.plain(figure.value, 3, grouped=False) for figure in numbers.find(span.words)]
         bounds = zip(("at_least", "at_most") if figures[1:] else (span.role,), figures, strict=False)
         said.setdefault("amounts", []).extend({"op": op, "value": value} for op, value in bounds)
@@ -160,7 +160,7 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
             word.text.isupper() and is_currency(word.text) and "amounts" in said
         ):
             said["currency"] = word.text.upper()
-    if spans := [span.words for span in understood.marked("period")]:
+    if spans := [span.words for span in queries.joined(request, "period")]:
         said["periods"], is_whole = _periods(spans, earlier)
         fit *= 1 if is_whole else queries.UNPLACED
 

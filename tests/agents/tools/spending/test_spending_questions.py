@@ -17,6 +17,7 @@ OWN = {
     f"{ME} | what went on [Bolt](category)": ["40 EUR", "Not counted: Bolt Food"],
     f"{ME} | my [cab](category) spend [in q2](period)": ["54.60 EUR", "all of Taxi & Rail"],
     f"{ME} | [hotel](category) expenses [feb](period)": ["120.20 EUR"],
+    f"{ME} | spent [in](period) [March](period) [2025](period)": ["200 EUR"],
     f"{ME} | gastos [en marzo](period)": ["18.40 EUR"],
     f"{ME} | claimed [since july](period)": ["365.49 EUR"],
     f"{ME} | claimed [after february](period) but [before june](period)": ["54 EUR"],

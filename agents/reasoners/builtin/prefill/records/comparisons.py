@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from agents.core.understanding import Span
 from agents.reasoners.builtin.prefill import timespans
-from agents.reasoners.builtin.prefill.queries import UNPLACED
+from agents.reasoners.builtin.prefill.queries import UNPLACED, joined
 from agents.reasoners.builtin.prefill.records import shown
 from agents.tools.base import Request
 from hrassist.employees.fields import Field, Kind, fields
@@ -25,7 +25,7 @@ UNITS = {"hour": "hours", "hr": "hours", "hrs": "hours", "day": "days", "week": 
 
 def conditions(request: Request) -> tuple[list[Condition], float]:
     found, fit = [], 1.0
-    for span in request.understood.marked(*ROLES):
+    for span in joined(request, *ROLES):
         keys, odds = max(shown.of_class(request, span.field, COMPARABLE), key=lambda item: item[1], default=([], 0))
         made = _compared(fields()[keys[0]], span) if keys else []
         found += made

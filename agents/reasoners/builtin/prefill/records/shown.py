@@ -68,6 +68,8 @@ def of_class(request: Request, name: str, kinds: tuple[Kind, ...] = tuple(Kind))
         # The reader cannot know what this company holds. But "holiday taken" is not the holiday balance.
         if spelled := [item.key for item in named_in(question) if item in own]:
             return [(spelled, 0.75)]
+        if nearest := [item.key for item in named_in(question) if item.kind == Kind.LEAVE]:
+            return [(nearest, 0.4)]
         return [([key], odds * 0.4) for key, odds in _by_meaning(request, question, own).items() if odds > LIKELY]
     for text in (question, request.text):
         sorts = set(groups_in(text, "leave")) if name == BALANCE else set()
