@@ -34,7 +34,6 @@ ME, NAMED, ALL = "record who=me", "record who=named", "record who=everyone"
         ("employee", "Who is my manager and when did I join?", "3 February 2020"),
         ("employee", "which locker is mine", "K-41"),
         ("manager", "give me Tariq's job title and my sick leave balance", "our sick leave balance is **7 days"),
-        ("hr", "average sick leave balance over all staff, it's for the board pack", "6.5 days"),
         ("employee", f"{ME} show=pay | what is my Locker", "K-41"),
         ("employee", f"{ME} via=manager | who do I answer to", "Odile Marchetti"),
         ("employee", f"{ME} via=unit measure=count | how big is my department", "2 people"),
@@ -91,8 +90,9 @@ def test_what_may_not_be_seen_is_refused_and_audited(chat, cast, who, question, 
     assert AuditEntry.objects.filter(event="access.refused", run_id=run.pk).count() == 1
 
 
-def test_a_story_before_the_question_still_reaches_the_record(chat, cast):
+def test_background_does_not_keep_a_question_from_the_records(chat, cast):
     assert "4,400 GBP" in chat(cast.employee, "the landlord's form wants my monthly pay, what do I write").answer
+    assert "6.5 days" in chat(cast.hr, "average sick leave balance over all staff, it's for the board pack").answer
 
 
 def test_a_mere_guess_at_something_private_is_neither_read_nor_audited(chat, cast):

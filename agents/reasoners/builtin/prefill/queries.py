@@ -56,7 +56,8 @@ def coverage(request: Request, roles: Sequence[str], names: str = "", *, is_time
     fit = UNUSED_FIGURE if request.earlier and request.earlier.get("intent", "") is None else 1.0
     for span in request.understood.marked("unsupported"):
         fit *= 1 - span.odds
-    used = [(item.start, item.end) for item in (*request.understood.marked(*roles), *directory().names_in(text))]
+    used = [(span.start, span.end) for span in request.understood.marked(*roles)]
+    used += [(name.start, name.end) for name in directory().names_in(text)]
     dates = periods.find(text, today, prefer="past")
     used += [(item.start, item.end) for item in dates if is_timeless and item.first <= today <= item.last]
     figures = [item for item in numbers.find(text) if item.value != 1 and text[item.start : item.end] not in names]

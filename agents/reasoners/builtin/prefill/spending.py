@@ -51,14 +51,17 @@ def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
     can_compare = len(request.understood.marked("period")) + len(earlier.get("periods", ())) > 1
     factors = {item.key: float(shown.NAMED) for item in shown.named_in(request.text)} if by_something else {}
     factors["period"] = 1 if can_compare else 0.01
-    for (whom, of_whom), (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
-        people.subjects(request, "spend")[:4],
-        _filters(request, earlier),
-        *(reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")),
+    measures, groupings, orders = (
+        reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")
+    )
+    for whom, (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
+        people.subjects(request, "spend")[:4], _filters(request, earlier), measures, groupings, orders
     ):
-        if (odds := covered * of_whom * of_filters * of_measure * of_by * of_order) < 0.002:
+        if (odds := covered * whom.odds * of_filters * of_measure * of_by * of_order) < 0.002:
             continue
-        said = whom.model_dump() | filters | {"measure": measure or "sum", "group_by": by, "order": order or None}
+        said = (
+            whom.subject.model_dump() | filters | {"measure": measure or "sum", "group_by": by, "order": order or None}
+        )
         fit = _complete(request, said, earlier)
         with suppress(ValidationError):
             query = SpendingQuery.model_validate(said)

@@ -3,10 +3,13 @@
 from itertools import product
 from math import exp, prod
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.tools.base import Request
 from hrassist.employees.fields import Field, Kind, fields
-from hrassist.employees.linking.lexicon import groups_in, phrase, runs
+from hrassist.employees.linking.lexicon import groups_in, lexicon, phrase, runs
 from hrassist.ml.encoders import optional
 from hrassist.text import sentences, words
 
@@ -44,7 +47,17 @@ def question_in(request: Request) -> str:
     for span in request.understood.marked("person", "is", "not"):
         text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
     parts = sentences.split_message(text) or [text]
-    return " ".join(" ".join([part for part in parts if part.endswith("?")] or parts[-1:]).split())
+    asking = " ".join([part for part in parts if part.endswith("?")] or parts[-1:])
+    return " ".join(map(_respelled, asking.split()))
+
+
+def _respelled(word: str) -> str:
+    """A long word of a field's name, if this is one slip from it."""
+    if len(word) < 8 or not word.isalpha():
+        return word
+    names = [part for name, meaning in lexicon().meanings.items() if meaning.kind == "field" for part in name]
+    near = process.extractOne(word.lower(), names, scorer=OSA.distance, score_cutoff=1)
+    return near[0] if near and near[1] else word
 
 
 def class_of(field: Field) -> str:
@@ -66,8 +79,8 @@ def of_class(request: Request, name: str, kinds: tuple[Kind, ...] = tuple(Kind))
     question = question_in(request)
     if name == UNKNOWN:
         # The reader cannot know what this company holds. But "holiday taken" is not the holiday balance.
-        if spelled := [item.key for item in named_in(question) if item in own]:
-            return [(spelled, 0.75)]
+        if held := [item.key for item in named_in(question) if item in own]:
+            return [(held, 0.75)]
         if nearest := [item.key for item in named_in(question) if item.kind == Kind.LEAVE]:
             return [(nearest, 0.4)]
         return [([key], odds * 0.4) for key, odds in _by_meaning(request, question, own).items() if odds > LIKELY]
