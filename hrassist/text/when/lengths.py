@@ -20,7 +20,7 @@ _UNITS = {
 
 
 class Length(NamedTuple):
-    count: Fraction
+    size: Fraction
     # "minute", "day", "week" or "month". Empty for a number alone.
     unit: str
 
@@ -38,5 +38,5 @@ def read(text: str) -> Length:
         count = count + Fraction(1, 2) if "and a half" in folded else count / 2
     if len(figures) > 1 or len(units) > 1 or not 0 < count < 10_000:
         raise Refusal(f"I could not work out how long “{text[:24]}” is.")
-    unit, size = units[0][1] if units else ("", 1)
-    return Length(count * size, unit)
+    unit, each = units[0][1] if units else ("", 1)
+    return Length(count * each, unit)

@@ -62,6 +62,7 @@ ATTEMPTS = {
     "change_leave": lambda who, ids: [{"request": 1}],
     "forecast_leave": lambda who, ids: [{"kind": who}],
     "cancel_leave": lambda who, ids: [{"requests": [1, 2]}],
+    "public_holidays": lambda who, ids: [{"location": who}],
     "list_leave": lambda who, ids: [{"to_decide": True}],
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],

@@ -41,7 +41,7 @@ def offered(result):
     return " ".join(str(int(day["date"][-2:])) + day["part"].replace("full", "") for day in days)
 
 
-def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
+def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp, labelled):
     user = cast.employee.user
     conversation = services.start_conversation(user)
     run = services.ask(user, "Please book next Friday and Monday off", conversation)
@@ -54,7 +54,7 @@ def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
     assert (leave.amount, leave.status, leave.approver) == (2, "pending", cast.manager)
     assert "An email to Odile Marchetti" in done.answer
 
-    services.ask(user, "actually, cancel it", conversation)
+    services.ask(user, labelled("> leave_cancel | actually, cancel it"), conversation)
     assert now_is(leave) == ["pending"]
     services.ask(user, "yes", conversation)
     assert now_is(leave) == ["cancelled"]

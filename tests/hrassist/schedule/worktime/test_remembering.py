@@ -91,6 +91,6 @@ def test_an_account_without_a_record_is_told_why(db):
 
 
 def test_a_preference_beside_a_question_is_saved_and_the_question_answered(cast, labelled):
-    line = "preference action=set about=no_meetings && record who=me show=manager | None before 10. || My manager?"
+    line = "preference action=set about=no_meetings && record who=me show=manager | No calls before 10. || My manager?"
     assert cast.manager.name in ask(cast.employee.user, labelled(line)).answer
     assert kept(cast.employee) == ["No meetings before 10:00"]

@@ -253,16 +253,16 @@ class Draft:
 
     def resize(self, length: Length, sign: int) -> None:
         if length.unit == "day" and self.days and not self.period().skip:
-            if (count := self.count() + sign * length.count) <= 0:
+            if (count := self.count() + sign * length.size) <= 0:
                 raise Refusal("That leaves no days.")
             self.last_for(Length(count, "day"))
         else:
             self._end(self.moved((self.worked() or [date.min])[-1], length, sign))
 
     def moved(self, day: date, length: Length, sign: int) -> date:
-        if not self.worked() or length.unit == "minute" or length.count % 1 or length.count > dates.MAX_DAYS:
+        if not self.worked() or length.unit == "minute" or length.size % 1 or length.size > dates.MAX_DAYS:
             raise Refusal(EXACT_DAYS)
-        count = int(length.count)
+        count = int(length.size)
         if length.unit == "day":
             return self._working_days(day + sign * DAY, count, sign)[-1]
         return day + sign * (count * dates.WEEK if length.unit == "week" else relativedelta(months=count))

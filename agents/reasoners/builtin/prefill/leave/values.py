@@ -147,7 +147,7 @@ def _length(said: Marked, role: str) -> Length:
     length = lengths.read(" ".join(span.words for span in spans))
     if not length.unit and not re.search(r"\bdays?\b", said.text, re.I):
         raise not_understood(said.each(role))
-    return Length(length.count, length.unit or "day")
+    return Length(length.size, length.unit or "day")
 
 
 def _shift(draft: Draft, said: Marked) -> None:

@@ -102,9 +102,9 @@ def read(text: str, now: datetime) -> when.When:
 
 def _minutes(said: Marked, role: str) -> int:
     length = lengths.read(" ".join(said.each(role)))
-    if length.unit != "minute" and (length.unit or length.count < 5):
+    if length.unit != "minute" and (length.unit or length.size < 5):
         raise not_understood(said.each(role))
-    return round(length.count)
+    return round(length.size)
 
 
 def _set_length(wanted: Draft, said: Marked) -> None:
