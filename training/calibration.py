@@ -22,8 +22,8 @@ from training.messages import Message
 
 logger = logging.getLogger(__name__)
 
-SCORE_SIGNS = ("reranker", "similarity", "words_in_passage", "words_in_window", "names_row", "answered_before")
-ODDS_SIGNS = ("reranker", "similarity", "words_in_passage", "share")
+SCORE_SIGNS = ("reranker", "similarity", "words_in_passage", "names_row", "answered_before")
+ODDS_SIGNS = ("reranker", "similarity", "share")
 # The odds are fitted on this many of each question's best passages.
 RIVALS = 3
 RIDGE = 0.02
@@ -86,7 +86,9 @@ def _fit_score(found: Sequence[Search], names: Sequence[str]) -> Signs:
         surprise = logsumexp(scores, axis=1, b=is_read) - logsumexp(scores, axis=1, b=is_right)
         return float(surprise.sum() + RIDGE * weights @ weights)
 
-    return dict(zip(names, minimize(loss, np.zeros(len(names))).x.round(3).tolist(), strict=True))
+    # No sign can count against a window, however the few examples of it fall.
+    fitted = minimize(loss, np.zeros(len(names)), bounds=[(0, None)] * len(names))
+    return dict(zip(names, fitted.x.round(3).tolist(), strict=True))
 
 
 def _passages(search: Search, score: Signs) -> list[tuple[Signs, bool]]:

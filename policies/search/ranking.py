@@ -76,7 +76,6 @@ def rank(
                 "reranker": logit,
                 "similarity": similarities.get(places[at], floor),
                 "words_in_passage": query.coverage(entry.full_text),
-                "words_in_window": query.coverage(text_of(index, match)),
                 "names_row": any(shapes.names_row(query.text, line) for line in lines),
                 "answered_before": match.row == earlier_row,
             }
