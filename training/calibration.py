@@ -23,7 +23,7 @@ from training.messages import Message
 logger = logging.getLogger(__name__)
 
 SCORE_SIGNS = ("reranker", "similarity", "words_in_passage", "names_row", "answered_before")
-ODDS_SIGNS = ("reranker", "similarity", "share")
+ODDS_SIGNS = ("reranker", "against", "similarity", "lead")
 # The odds are fitted on this many of each question's best passages.
 RIVALS = 3
 RIDGE = 0.02

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 
 from hrassist.ml.encoders import optional
 from policies.passages import embeddings
@@ -28,6 +28,7 @@ RERANKED = 12
 KEYWORD_PLACES = 2
 RERANKER_TOKENS = 192
 SHORTLIST_KEYWORDS = 0.007
+MAX_LEAD = 5.0
 # Added to the score of a window that answers and is meant for the asker's location.
 OWN_LOCATION = 3.0
 # Taken off the log odds when another embedding model made the shortlist, since nothing was measured with it.
@@ -113,9 +114,12 @@ def rank(
 
 
 def with_standing(passages: list[Match]) -> list[Signs]:
-    """Each passage's signs, with how it stands among its rivals."""
-    shares = log_softmax([match.score for match in passages])
-    return [match.signs | {"share": max(share, -6), "one": 1} for match, share in zip(passages, shares, strict=True)]
+    """Each passage's signs, with how far it leads all its rivals together, and how far the reranker is against it."""
+    scores, signs = [match.score for match in passages], []
+    for at, match in enumerate(passages):
+        lead = match.score - np.logaddexp.reduce([match.score - MAX_LEAD, *scores[:at], *scores[at + 1 :]])
+        signs.append(match.signs | {"lead": float(lead), "against": min(match.signs["reranker"], 0), "one": 1})
+    return signs
 
 
 def weighted(weights: Signs, signs: Signs) -> float:
