@@ -51,7 +51,10 @@ def find_conditions(
     rules = list(_usable(context).filter(chunk=best.hit.chunk_id).order_by("pk"))
     if rules:
         weights, _neither = matching.weigh(f"{before} {question}".strip(), rules)
-        rules = [rule for weight, rule in zip(weights, rules, strict=True) if weight >= CLOSE or _is_row(rule)]
+        meant = [rule for weight, rule in zip(weights, rules, strict=True) if weight >= CLOSE or _is_row(rule)]
+        # A sentence for full-timers does not shut out the part-timers of the next one.
+        groups = {field for rule in meant for field in _grouped_by(rule)}
+        rules = [rule for rule in rules if rule in meant or groups & _grouped_by(rule)]
     # A table holds several benefits, and a sentence beside it may be about only one.
     rules = [rule for rule in rules if matching.covers_columns(question, rule)]
     if best.hit.starts or not (rules or eligibility.fields_named(best.quote)):
@@ -112,6 +115,10 @@ def check_eligibility(
 def _usable(context: ToolContext) -> RuleQuerySet:
     rules = Rule.objects.visible_to(context.viewer).filter(kind=Rule.Kind.ELIGIBILITY)
     return rules.select_related("chunk__version__document")
+
+
+def _grouped_by(rule: Rule) -> set[str]:
+    return {item.field for item in eligibility.conditions_of(rule) if item.op == "is" and item.field != "other"}
 
 
 def _is_row(rule: Rule) -> bool:

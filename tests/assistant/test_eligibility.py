@@ -107,6 +107,14 @@ def test_approved_rules_that_disagree_give_no_verdict(cast, check):
     assert reply.startswith("Permanent staff") and "status is Probation" in reply and "eligible" not in reply
 
 
+def test_a_sentence_for_one_group_does_not_shut_out_the_next(cast, check, publish):
+    text = "Permanent staff receive a locker with a key. Probationary staff receive a shared one."
+    publish(f"# Site\n\n## Lockers\n\n{text}\n", "site.md")
+    Rule.objects.update(status="approved")
+    reply = check(cast.colleague, "a locker with a key").reply
+    assert "shared one" in reply and not reply.startswith("No")
+
+
 def test_an_exclusion_from_one_column_of_a_table_is_no_verdict_on_another(cast, check):
     assert not check(cast.colleague, "the book allowance").reply.startswith("No")
 

@@ -87,7 +87,7 @@ def load() -> None:
         _import("import_policies", DATA / "policies")
         for path in sorted(DATA.glob("restricted/*.md")):
             _import("import_policies", path, RESTRICTED[path.name])
-        apps.get_model("policies.Rule").objects.update(status="approved", reviewed_at=timezone.now())
+        _review_rules()
         for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
             import_string("policies.service_links.services.add_service")(actor=None, **service)
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
@@ -95,6 +95,14 @@ def load() -> None:
             accounts.grant_role(account, role, actor=None)
         calendars.load(timezone.now())
         DemoLoad.objects.create(digests=_digests())
+
+
+def _review_rules() -> None:
+    """As HR would: a draft with a condition that no record can settle is rejected, and the rest are approved."""
+    for rule in apps.get_model("policies.Rule").objects.all():
+        is_open = any(condition["field"] == "other" for condition in rule.conditions)
+        rule.status, rule.reviewed_at = "rejected" if is_open else "approved", timezone.now()
+        rule.save()
 
 
 def _set_up_leave() -> None:
