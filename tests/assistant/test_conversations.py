@@ -146,7 +146,7 @@ def test_a_polite_request_to_see_ones_record_is_no_question_about_rules(chat, ca
 
 
 def test_the_date_of_something_about_a_field_is_not_the_field(chat, cast):
-    assert "4,400" not in chat(cast.employee, "What is my salary review date?").answer
+    assert chat(cast.employee, "What is my salary review date?").outcome != "answered"
 
 
 @pytest.mark.parametrize(
@@ -154,11 +154,16 @@ def test_the_date_of_something_about_a_field_is_not_the_field(chat, cast):
     [
         ("How many people work in my department?", "**2 people**"),
         ("Who is in the same office as me?", "Leeds (3 people)"),
-        ("How many people are not at our location?", "**1 person**"),
     ],
 )
 def test_my_department_or_office_is_that_group_and_not_everyone(chat, cast, text, expected):
     assert expected in chat(cast.employee, text).answer
+
+
+def test_everyone_but_my_location_is_not_answered_with_everyone(chat, cast):
+    run = chat(cast.employee, "How many people are not at our location?")
+
+    assert run.outcome != "answered" or "**1 person**" in run.answer
 
 
 def test_without_expenses_the_handbook_is_not_asked_what_was_spent(chat, cast):

@@ -157,6 +157,11 @@ def _readings(request: Request, label: str, earlier: Subject | None) -> list[Who
         starts.pop("earlier", None)
     found: list[Whom] = []
     vias = reader_odds.of_option(request, f"{label}.via")
+    was_manager = request.earlier.get("query", {}).get("fields") == ["manager"]
+    wants_field = any(odds > 0.5 for name, odds in understood.show.items() if name != "manager")
+    if was_manager and wants_field and understood.option(f"{label}.who")[0] == "earlier":
+        # After "who is my manager?", "her email" is that manager's: the step up has been taken.
+        vias[""] = vias.get("", 0) + vias.pop("manager", 0)
     for (who, odds), (via, via_odds) in product(reader_odds.sharpened(starts).items(), vias.items()):
         if (start := _start(request, who, via, marked or unmarked, earlier)) is None:
             continue

@@ -75,6 +75,9 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
                 continue
             query = base.model_copy(deep=True, update={"fields": list(keys)})
             share *= _of_one(query) if is_one else _of_group(request, query, measure, by)
+            used = {*query.fields, query.group_by, *(item.field for item in query.where)}
+            if not query.people and named.keys() & {"unit", "location"} - used:
+                share *= queries.UNUSED_FIGURE  # "Not at our location" is not everyone.
             yield query, share * (queries.UNUSED_FIGURE if _repeats(request, query) else 1)
 
 

@@ -177,7 +177,7 @@ def _checked(request: Request, filtered: set[str]) -> dict[str, float]:
         show[name] = odds * PARTLY_NAMED / (odds * PARTLY_NAMED + 1 - odds)
     for item in literal:
         # A header such as "Team" is also an everyday word, which the reader can tell.
-        is_distinct = len(phrase(item.header)) > 1 or item.header in question[1:]
+        is_distinct = len(phrase(item.header)) > 1 or (not item.header.islower() and item.header in question[1:])
         is_backed = item.is_company_column and (is_distinct or item.key in request.understood.columns)
         odds = max(show.get(class_of(item), 0), 0.25 if is_backed else UNLISTED_ODDS / 2)
         show[class_of(item)] = odds * NAMED / (odds * NAMED + 1 - odds)
