@@ -54,7 +54,7 @@ def expression_in(text: str) -> tuple[str, bool] | None:
     for figure in reversed(numbers.find(text)):
         text = text[: figure.start] + numbers.plain(figure.value, 20, grouped=False) + text[figure.end :]
     for pattern, symbols in SPOKEN:
-        text = re.sub(pattern, symbols, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, symbols, text)
     sums = [found[0].strip(" .") for found in SUM.finditer(text) if len(numbers.find(found[0])) > 1]
     if len(sums) != 1:
         return None
