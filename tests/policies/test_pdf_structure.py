@@ -152,6 +152,12 @@ def test_a_footer_is_dropped_though_text_crowds_it_and_its_numbers_start_late():
     assert ("manual" in found, found.count("is shut")) == (False, 5)
 
 
+def test_a_slogan_on_the_cover_is_no_section():
+    story = [p("Staff Guide", "Title"), p("Moving the harbour", "Heading2"), flow.PageBreak()]
+    story += [part for name in ("Bikes", "Cars", "Vans") for part in (p(name, "Heading3"), p(PROSE))]
+    assert [passage.headings for passage in split(read(typeset(*story)))] == [(), ("Bikes",), ("Cars",), ("Vans",)]
+
+
 def test_a_continued_heading_opens_no_section():
     story = [p("Bikes", "Heading2"), p("Lock them."), p("Cars", "Heading2"), p("Park them."), flow.PageBreak()]
     blocks = read(typeset(*story, p("Cars (continued)", "Heading2"), p("Nose first."))).blocks

@@ -65,7 +65,17 @@ def heading_levels(
         by_style[style] = by_bookmark[style] + offset if style in by_bookmark else level + 1
         level = max(level, by_style[style])
     levels = {i: bookmarked[i] + offset if i in bookmarked else by_style[styles[i]] for i in sorted(styles)}
-    return _with_front_matter_closed(_with_sequences_level(levels, paragraphs), plain, paragraphs)
+    levels = _without_cover_slogan(_with_sequences_level(levels, paragraphs), paragraphs)
+    return _with_front_matter_closed(levels, plain, paragraphs)
+
+
+def _without_cover_slogan(levels: dict[int, int], paragraphs: list[Paragraph]) -> dict[int, int]:
+    """A large line under the title of a cover would otherwise be the parent of every section."""
+    cover = [index for index in levels if paragraphs[index].first.page == 1]
+    others = [levels[index] for index in levels if index not in cover]
+    if len(others) < 3 or sum(len(each.block.text) for each in paragraphs if each.first.page == 1) > 300:
+        return levels
+    return {index: level for index, level in levels.items() if index not in cover[1:] or level >= min(others)}
 
 
 def _with_sequences_level(levels: dict[int, int], paragraphs: list[Paragraph]) -> dict[int, int]:
