@@ -62,7 +62,10 @@ def find(lines: Sequence[Sequence[str]], jumps: Collection[int] = (), headings: 
         named: set[str] = set()
         for at in range(start + is_labelled, len(lines)):
             entry, is_paged = entries[at], entries[at].has_page or at in jumps
-            has_body_begun = not is_paged and (at in headings or (key(texts[at]) in named and _has_text(entries, at)))
+            name = key(texts[at])
+            is_first_again = bool(sure) and entries[sure[0]].has_page and name in entries[sure[0]].names
+            is_heading = at in headings or is_first_again or (name in named and _has_text(entries, at))
+            has_body_begun = is_heading and not is_paged
             if entry.is_prose or has_body_begun or at - (sure[-1] if sure else start) > MAX_LINES_BETWEEN_ENTRIES + 1:
                 break
             # Without a label, a list that names later sections may be the policy's own list of, say, kinds of leave.

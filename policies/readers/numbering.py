@@ -7,7 +7,7 @@ from policies.readers.blocks import Block, Kind, Link
 
 _MARKER = re.compile(
     r"(?:(?P<word>(?i:article|chapter|part|section)|§) ?(?P<named>\d{1,3}(?:\.\d{1,3}){0,5}|[IVX]{1,6}|[A-Z])"
-    r"(?:[.:]| [-–—])?"
+    r"(?:[.:]| [-–—]{1,2})?"
     r"|(?P<dotted>\d{1,3}(?:\.\d{1,3}){1,5}|\d{1,2}-\d{1,2}(?=\.))\.?"
     r"|(?P<lettered>\d{1,2}[A-Z])\."
     r"|(?P<open>\()?(?P<plain>\d{1,3}|[A-Za-z]|[IVX]{2,6}|[ivx]{2,6})(?P<close>[.)]))"

@@ -77,6 +77,44 @@ def test_a_merged_cell_belongs_to_all_its_rows_and_columns(rules, align):
     ]
 
 
+def ruled(rows, *style):
+    return flow.Table(rows, 120, style=[("GRID", (0, 0), (-1, -1), 0.5, "black"), *style])
+
+
+def test_a_table_keeps_its_header_past_footnotes_and_each_page_its_own_notes():
+    story = [ruled([["Perk", "Crew", "Office"], ["Boots", p("Yes<super>1</super>"), "No"]], BOLD_HEAD)]
+    story += [flow.Spacer(0, 30), p("<super>1</super> One pair."), flow.PageBreak()]
+    story += [ruled([["Meals", p("Yes<super>1</super>"), "No"], ["Desk", "No", "Yes"]])]
+    assert texts(typeset(*story, flow.Spacer(0, 30), p("<super>1</super> At sea."))) == [
+        "Perk: Boots | Crew: Yes (One pair.) | Office: No",
+        "Perk: Meals | Crew: Yes (At sea.) | Office: No",
+        "Perk: Desk | Crew: No | Office: Yes",
+    ]
+
+
+def test_a_header_left_alone_at_the_foot_of_a_page_names_the_rows_on_the_next():
+    story = [p(PROSE), ruled([["If you", "Then"]], BOLD_HEAD), flow.PageBreak()]
+    story += [ruled([["ride in", "use the yard"], ["drive in", "use the street"]])]
+    assert texts(typeset(*story))[1:] == [
+        "If you: ride in | Then: use the yard",
+        "If you: drive in | Then: use the street",
+    ]
+
+
+def test_a_figure_in_brackets_after_its_word_is_no_item():
+    lines = ["Keys come back within fourteen", "(14) days of your last shift."]
+    assert texts(typeset(p("Keys", "Heading2"), *map(p, lines)))[-1] == " ".join(lines)
+
+
+def test_the_contents_end_where_their_first_entry_opens_the_body():
+    names = ["Welcome", "Scope", "Bikes"]
+    short = "This guide is for the crews and<br/>for the staff of<br/>the yard and of<br/>the office."
+    story = [p("Contents", "Heading1"), *(p(f"{name} ........ 2") for name in names), flow.PageBreak()]
+    story += [part for name in [*names, "Welcome"] for part in (p(name, "Heading2"), p(short))]
+    blocks = read(typeset(p("Staff Guide", "Title"), *story)).blocks
+    assert [block.text for block in blocks if block.kind == Kind.HEADING] == [*names, "Welcome"]
+
+
 def test_rows_without_rules_between_them_stay_apart():
     style = [BOLD_HEAD, ("BOX", (0, 0), (-1, -1), 1, "black"), ("LINEBELOW", (0, 0), (-1, 0), 1, "black")]
     style += [("LINEAFTER", (0, 0), (0, -1), 1, "black")]

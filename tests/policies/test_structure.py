@@ -108,6 +108,10 @@ def test_less_usual_numbers_are_read():
     ]
 
 
+def test_a_double_hyphen_after_a_number_is_no_part_of_the_heading():
+    assert outline("# Guide\n## PART II -- Bikes\nRide.") == [("PART II", "Bikes"), "Ride."]
+
+
 def test_what_the_contents_name_is_a_heading():
     body = "Bikes\n\nLock them up at night.\n\nCars\n\nPark them in the yard.\n\nVans. Book them a day ahead."
     blocks = read(f"# Guide\n\nContents\n\nBikes\n\nCars\n\nVans ..... 3\n\n{body}".encode(), "a.md").blocks

@@ -73,7 +73,8 @@ def _without_cover_slogan(levels: dict[int, int], paragraphs: list[Paragraph]) -
     """A large line under the title of a cover would otherwise be the parent of every section."""
     cover = [index for index in levels if paragraphs[index].first.page == 1]
     others = [levels[index] for index in levels if index not in cover]
-    if len(others) < 3 or sum(len(each.block.text) for each in paragraphs if each.first.page == 1) > 300:
+    text = [each.block.text for at, each in enumerate(paragraphs) if each.first.page == 1 and at not in levels]
+    if len(others) < 3 or sum(map(len, text)) > 300 or any(line.endswith(".") for line in text):
         return levels
     return {index: level for index, level in levels.items() if index not in cover[1:] or level >= min(others)}
 

@@ -1,11 +1,13 @@
 """Turns lines in reading order into headings, paragraphs, list items and rows."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from hrassist.text import numbers
 from policies.readers import outline
 from policies.readers.blocks import Block, Kind, Link
 from policies.readers.contents import key
@@ -18,6 +20,8 @@ from policies.readers.tables import Budget
 
 MAX_DEPTH = 10
 _SENTENCE_ENDS = (".", "!", "?", ":", ".”", '."', ".)")
+# "thirty (30) days", with the end of a line before the bracket.
+_WRAPPED_FIGURE = re.compile(rf"\b(?i:{numbers.IN_WORDS})\n\(\d+\) [a-z]")
 
 
 class Bookmark(NamedTuple):
@@ -31,7 +35,7 @@ def blocks_from_lines(
 ) -> list[Block]:
     """`listed` holds the keys of the headings that the contents name."""
     marked = {(mark.page, key(mark.title)): mark.level for mark in bookmarks}
-    paragraphs = _paragraphs(lines, marked, Budget(filename))
+    paragraphs = _paragraphs(lines, marked, Budget(filename), _leading(lines), Joiner(lines))
     levels = heading_levels(paragraphs, marked, listed, _body_sizes(lines))
     blocks: list[Block] = []
     indents: list[float] = []
@@ -97,18 +101,20 @@ def _leading(lines: list[Line]) -> float:
     return max(ratios, key=ratios.__getitem__, default=1.25)
 
 
-def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int], budget: Budget) -> list[Paragraph]:
-    leading, joiner = _leading(lines), Joiner(lines)
+def _paragraphs(
+    lines: list[Line], marked: dict[tuple[int, str], int], budget: Budget, leading: float, joiner: Joiner
+) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     index = 0
     while index < len(lines):
         run, columns = find_table(lines, index, leading)
         if lines[index].grid:
-            run = [lines[index]]
-            while index + len(run) < len(lines) and continues_grid(run[-1], lines[index + len(run)]):
-                run.append(lines[index + len(run)])
+            run = _whole_grid(lines, index)
             first = replace(run[0], bold=False)
-            paragraphs += [Paragraph(block, first) for block in grid_blocks(run, joiner, budget)]
+            parts = [Paragraph(row, first) for row in grid_blocks([line for line in run if line.grid], joiner, budget)]
+            parts += _paragraphs([line for line in run if not line.grid], marked, budget, leading, joiner)
+            # Footnotes may be numbered afresh on each page, so they stay behind that page's rows.
+            paragraphs += parts if all(line.grid for line in run) else sorted(parts, key=lambda p: p.block.page or 0)
         elif run:
             paragraphs += [Paragraph(row, run[0]) for row in table_blocks(run, columns, leading, joiner, budget)]
         else:
@@ -127,6 +133,18 @@ def _paragraphs(lines: list[Line], marked: dict[tuple[int, str], int], budget: B
     return paragraphs
 
 
+def _whole_grid(lines: list[Line], start: int) -> list[Line]:
+    """A ruled table's part on each page that it runs over, and the footnotes between those parts."""
+    last = start
+    for index in range(start + 1, len(lines)):
+        line = lines[index]
+        if continues_grid(lines[last], line):
+            last = index
+        elif line.grid or line.page != lines[last].page or lines[last + 1].text[0] not in RAISED_DIGITS:
+            break
+    return lines[start : last + 1]
+
+
 def _links(run: list[Line], text: str) -> tuple[Link, ...]:
     """A link that wraps arrives in pieces."""
     links: list[Link] = []
@@ -142,6 +160,8 @@ def _continues(run: list[Line], line: Line, leading: float) -> bool:
     above = run[-1]
     if line.grid or line.text[0] in RAISED_DIGITS:
         return False
+    if _WRAPPED_FIGURE.search(f"{above.text.split()[-1]}\n{line.text[:12]}"):
+        return True
     is_mid_sentence = line.text[0].islower() and not above.text.endswith((*_SENTENCE_ENDS, ";"))
     # Small print and fitted type have a spacing and size of their own.
     is_close = abs(line.size - above.size) < 0.2 * above.size and (line.gap or 0) < 1.7 * line.size

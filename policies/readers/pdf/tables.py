@@ -139,7 +139,8 @@ def grid_blocks(lines: list[Line], joiner: Joiner, budget: tables.Budget) -> lis
         rows = rows[repeated:]
         if table and rows and not repeated and all(cell.is_bold for cell in rows[0] if cell.text) and rows[0][-1].text:
             blocks, table = blocks + tables.table_blocks(table, budget), []
-        elif table and rows:
+        elif table and rows and (table[1:] or not all(cell.is_bold for cell in table[0] if cell.text)):
+            # A header that ends a page has no row to be continued.
             _join_across_pages(table[-1], rows)
         table += rows
     return blocks + tables.table_blocks(table, budget)
