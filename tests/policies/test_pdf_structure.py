@@ -5,6 +5,7 @@ import io
 import pytest
 from reportlab import platypus as flow
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from policies.passages.chunking import split
@@ -113,6 +114,29 @@ def test_the_contents_end_where_their_first_entry_opens_the_body():
     story += [part for name in [*names, "Welcome"] for part in (p(name, "Heading2"), p(short))]
     blocks = read(typeset(p("Staff Guide", "Title"), *story)).blocks
     assert [block.text for block in blocks if block.kind == Kind.HEADING] == [*names, "Welcome"]
+
+
+def placed(*pieces):
+    def paint(canvas):
+        for piece in pieces:
+            canvas.drawString(*piece)
+
+    return painted(paint)
+
+
+def test_cells_centred_beside_taller_ones_keep_their_rows():
+    pieces = [(72, 700, "Boots"), (250, 700, "Stores"), (72, 684, "Coats for the"), (72, 670, "Night Crew")]
+    pieces += [(250, 677, "Yard"), (72, 654, "Gloves"), (250, 654, "Dock")]
+    assert texts(placed(*pieces)) == ["Boots: Stores", "Coats for the Night Crew: Yard", "Gloves: Dock"]
+
+
+def test_a_cell_that_nearly_touches_the_next_column_stays_apart():
+    rows = [("Deck", "4 weeks"), ("Night crew in the yard", "6 weeks"), ("Office", "8 weeks")]
+    second = 72 + stringWidth(rows[1][0], "Helvetica", 12) + 4
+    pieces = [
+        (x, 700 - 16 * at, cell) for at, row in enumerate(rows) for x, cell in zip((72, second), row, strict=True)
+    ]
+    assert texts(placed(*pieces)) == [": ".join(row) for row in rows]
 
 
 def test_rows_without_rules_between_them_stay_apart():

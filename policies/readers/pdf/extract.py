@@ -118,11 +118,13 @@ class Page:
         words = [self._word(word.start(), word.end()) for word in self.words if self._is_readable(word.start())]
         words = self._without_covered(words)
         words = self._with_raised_figures(self._without_struck(words, rules))
+        crowded = self._crowded_cells(words)
         for text, left, right, base, size, bold, start, _ in words:
             span = spans[-1] if spans else None
             gap = (left - span[2]) / size if span and abs(base - span[3]) < 0.45 * size else math.inf
             # Justified text stretches the spaces that were typed; between cells there is seldom one.
             is_near = -1 < gap < 0.8 or (0 < gap < 1.6 and not raw.FPDFText_IsGenerated(handle, start - 1))
+            is_near = is_near and start not in crowded
             if span and is_near and not any(span[2] - 2 < p[0] < left + 1 and p[1] < base - 1 < p[3] for p in posts):
                 if len(text) > len(span[0]):
                     span[4] = size
@@ -137,6 +139,27 @@ class Page:
                     span[6].append((text, url))
                     break
         return spans
+
+    def _crowded_cells(self, words: list[Word]) -> set[int]:
+        """The words that open a cell only a space's width from the one before, as the rows nearby show."""
+        columns: dict[int, list[float]] = {}
+        close, typed = [], set()
+        for before, word in pairwise(words):
+            if abs(word.base - before.base) > 0.45 * word.size:
+                continue
+            if word.left - before.right >= 0.8 * word.size:
+                columns.setdefault(round(2 * word.left), []).append(word.base)
+            elif raw.FPDFText_IsGenerated(self.text.raw, word.start - 1):
+                close.append(word)
+            else:
+                typed.add(word.base)
+        # In a line without any typed space, a missing one means nothing.
+        return {
+            word.start
+            for word in close
+            if word.base in typed
+            and any(abs(base - word.base) < 4 * word.size for base in columns.get(round(2 * word.left), ()))
+        }
 
     def _is_readable(self, index: int) -> bool:
         """A watermark is not level, nor is a label up the margin, and type can be too small for anyone to see."""

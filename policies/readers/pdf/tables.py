@@ -206,6 +206,10 @@ def _merge_offset_headers(columns: Columns, rows: list[list[Line]]) -> Columns:
 
 def _rows(lines: list[Line], columns: Columns, leading: float) -> list[list[Line]]:
     is_ruled = sum(line.rule_above for line in lines[1:]) > 1 + sum(line.gap is None for line in lines[1:])
+    # A cell that is centred beside a taller one lies midway between its lines, which shows how far apart those are.
+    for above, line in pairwise(lines):
+        if above.gap and line.gap and line.gap < 0.8 * line.size and abs(above.gap - line.gap) < 0.5:
+            leading = min(leading, 2 * line.gap / line.size)
     is_padded = any(line.gap and line.gap > leading * line.size * 1.12 for line in lines[2:])
     rows = [[lines[0]]]
     for above, line in pairwise(lines):
