@@ -124,7 +124,9 @@ class Page:
             gap = (left - span[2]) / size if span and abs(base - span[3]) < 0.45 * size else math.inf
             # Justified text stretches the spaces that were typed; between cells there is seldom one.
             is_near = -1 < gap < 0.8 or (0 < gap < 1.6 and not raw.FPDFText_IsGenerated(handle, start - 1))
-            is_near = is_near and start not in crowded
+            if span and start in crowded:
+                # Spans that are closer than this would be joined again.
+                span[2], is_near = min(span[2], left - size / 2), False
             if span and is_near and not any(span[2] - 2 < p[0] < left + 1 and p[1] < base - 1 < p[3] for p in posts):
                 if len(text) > len(span[0]):
                     span[4] = size
