@@ -16,6 +16,8 @@ from policies.readers.blocks import NotAPolicy, NoText
 from policies.services import PolicyFile
 
 MAX_ARCHIVE_BYTES = MAX_UNPACKED_BYTES
+# For all the archives of one import, sync or upload. Each may be tiny, and what it unpacks to stays in memory.
+MAX_TOTAL_UNPACKED_BYTES = 500 * 1024**2
 
 # Given the most bytes that are of use, it returns the file, or more than that many bytes of it.
 Loader = Callable[[int], bytes]
@@ -32,6 +34,7 @@ _ABOUT_THE_EXPORT = re.compile(r"___All_Errors\.txt|.+\.\w+_Error\.txt|archive_b
 class Collection:
     # A sync goes on past a file that it cannot read. An import by hand stops.
     is_tolerant: bool = False
+    unpacked_bytes: int = 0
     files: list[PolicyFile] = field(default_factory=list)
     # The folders and archives that were read in full.
     folders: list[PurePath] = field(default_factory=list)
@@ -105,8 +108,13 @@ class Collection:
     def _add_archive(self, path: str, load: Loader) -> None:
         if len(data := load(MAX_ARCHIVE_BYTES)) > MAX_ARCHIVE_BYTES:
             raise Refusal(f"{path} is larger than the limit of {MAX_ARCHIVE_BYTES // 1024**2} MB.")
-        files = []
-        for place, contents in unpack(data, path):
+        members = unpack(data, path)
+        total = self.unpacked_bytes + sum(len(member.data or b"") for member in members)
+        if total > MAX_TOTAL_UNPACKED_BYTES:
+            limit = MAX_TOTAL_UNPACKED_BYTES // 1024**2
+            raise Refusal(f"{path} and what came before it unpack to more than the limit of {limit} MB; send fewer.")
+        self.unpacked_bytes, files = total, []
+        for place, contents in members:
             self._unpacked.add(f"{path}/{place}")
             if contents is None:
                 self.pass_over(f"{path}/{place}", "it is a link.")

@@ -64,7 +64,8 @@ def receive(
     recognition = Recognition(SAMPLED_PAGES, count_page)
     for file in files:
         try:
-            arrivals += _arrivals(file, outcome, recognition, is_replacement=target is not None)
+            collection = Collection(unpacked_bytes=sum(len(arrival.data) for arrival in arrivals))
+            arrivals += _arrivals(file, collection, outcome, recognition, is_replacement=target is not None)
         except Interrupted as cause:
             outcome.refusals.append(_("%(file)s was not uploaded: %(cause)s.") % {"file": file.name, "cause": cause})
         except Refusal as refusal:
@@ -89,10 +90,10 @@ def receive(
 
 
 def _arrivals(
-    upload: UploadedFile, outcome: Outcome, recognition: Recognition, *, is_replacement: bool
+    upload: UploadedFile, collection: Collection, outcome: Outcome, recognition: Recognition, *, is_replacement: bool
 ) -> list[Arrival]:
     """An archive is taken whole or not at all, as a folder is."""
-    name, collection, arrivals = str(upload.name), Collection(), []
+    name, arrivals = str(upload.name), []
     if is_replacement and is_archive(name):
         raise Refusal(_("%s is an archive; choose the one file that replaces this document.") % name)
     collection.add_file(name, lambda limit: read_upload(upload, readers.MAX_FILE_BYTES))

@@ -13,7 +13,7 @@ from hrassist.errors import Refusal
 from hrassist.files import unpacking
 from policies import services
 from policies.audiences import Audience
-from policies.intake import uploading
+from policies.intake import collecting, uploading
 from policies.models import Document, Version
 from tests.office_files import zipped
 from tests.policies.library import library_fixture  # noqa: F401
@@ -105,6 +105,20 @@ def test_nested_archives_share_the_limit_on_entries(monkeypatch):
     monkeypatch.setattr(unpacking, "MAX_ENTRIES", 3)
     with pytest.raises(Refusal, match="limit of 3 entries"):
         unpacking.unpack(zipped({"a.zip": zipped(GOOD), "b.zip": zipped(GOOD)}), "export.zip")
+
+
+def test_the_archives_of_a_folder_or_an_upload_share_a_limit(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(collecting, "MAX_TOTAL_UNPACKED_BYTES", 20)
+    archives = {"a.zip": zipped(GOOD), "b.zip": zipped({"cars.md": "Park outside."})}
+    (folder := tmp_path / "exports").mkdir()
+    for name, data in archives.items():
+        (folder / name).write_bytes(data)
+    with pytest.raises(CommandError, match=r"b\.zip and what came before it unpack to more"):
+        call_command("import_policies", folder)
+    assert not Document.objects.exists()
+    sent = [SimpleUploadedFile(name, data) for name, data in archives.items()]
+    outcome = uploading.receive(sent, QueryDict(), services.AT_ONCE, actor=library.hr)
+    assert (outcome.stored, outcome.refusals[0].split()[0]) == (["bikes.md"], "b.zip")
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
