@@ -55,7 +55,8 @@ def receive(
     target: Document | None = None,
 ) -> Outcome:
     """`target` is the document on whose page the file was sent."""
-    outcome, arrivals, scanned = Outcome(), [], count(1)
+    outcome, scanned = Outcome(), count(1)
+    arrivals: list[Arrival] = []
 
     def count_page() -> None:
         if next(scanned) > MAX_SAMPLED_PAGES:
