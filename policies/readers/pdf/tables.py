@@ -139,7 +139,8 @@ def grid_blocks(lines: list[Line], joiner: Joiner, budget: tables.Budget) -> lis
         rows = rows[repeated:]
         if table and rows and not repeated and all(cell.is_bold for cell in rows[0] if cell.text) and rows[0][-1].text:
             blocks, table = blocks + tables.table_blocks(table, budget), []
-        elif table and rows:
+        elif table and rows and (table[1:] or not all(cell.is_bold for cell in table[0] if cell.text)):
+            # A header that ends a page has no row to be continued.
             _join_across_pages(table[-1], rows)
         table += rows
     return blocks + tables.table_blocks(table, budget)
@@ -205,6 +206,10 @@ def _merge_offset_headers(columns: Columns, rows: list[list[Line]]) -> Columns:
 
 def _rows(lines: list[Line], columns: Columns, leading: float) -> list[list[Line]]:
     is_ruled = sum(line.rule_above for line in lines[1:]) > 1 + sum(line.gap is None for line in lines[1:])
+    # A cell that is centred beside a taller one lies midway between its lines, which shows how far apart those are.
+    for above, line in pairwise(lines):
+        if above.gap and line.gap and line.gap < 0.8 * line.size and abs(above.gap - line.gap) < 0.5:
+            leading = min(leading, 2 * line.gap / line.size)
     is_padded = any(line.gap and line.gap > leading * line.size * 1.12 for line in lines[2:])
     rows = [[lines[0]]]
     for above, line in pairwise(lines):
