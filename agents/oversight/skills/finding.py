@@ -42,7 +42,7 @@ def find(question: str) -> Match | None:
     filled = list(_filled(question))
     odds = wordings.odds(question, [wordings.Thing((example,)) for example, _match in filled])
     alike = [
-        replace(match, is_sure=reading.subject(question) == reading.subject(example))
+        replace(match, is_sure=reading.terms(question) == reading.terms(example))
         for (example, match), own in zip(filled, odds, strict=True)
         if own >= ALIKE and _asks(question) == _asks(example)
     ]

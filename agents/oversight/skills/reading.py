@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from hrassist.employees.fields import Kind, fields
 from hrassist.employees.linking import mentions
-from hrassist.text import negation, numbers, periods, words
+from hrassist.text import numbers, periods, words
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -73,9 +73,11 @@ def values_in(text: str) -> set[str]:
     return {value for item in mentions(text) if item.meaning.kind == "value" for value in item.meaning.values}
 
 
-def subject(text: str) -> set[object]:
-    """What the text speaks of. Two names for one field are equal, and small words count only if they negate."""
+def terms(text: str) -> set[object]:
+    """Its words, in any form or order. Two names for one field or value are equal."""
     said = mentions(text)
+    # What stands right before a figure can change it, as a minus does.
+    leads = {("before", words.stem(word)) for item in numbers.find(text) for word in text[: item.start].split()[-1:]}
     for item in reversed(said):
         text = f"{text[: item.start]} {text[item.end :]}"
-    return {*(item.meaning for item in said), *words.content(text), negation.count(words.fold(text))}
+    return {*(item.meaning for item in said), *map(words.stem, words.keys(text)), *leads}

@@ -8,6 +8,10 @@ from agents.models import Conversation, Run
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.skills import finding, services
 from agents.oversight.skills.models import Skill
+from agents.reasoners.planning import ranker
+from agents.tools import registry
+from agents.tools.base import Request
+from hrassist.employees.access import Viewer
 from hrassist.errors import Refusal
 from hrassist.expenses.models import Expense
 from hrassist.system import generations
@@ -45,13 +49,20 @@ def test_a_skill_answers_a_colleague_from_their_own_record(cast, chat, teach):
     assert not any(private in json.dumps(skill.recipe) for private in ("Tariq", "E2", "4400", "660", "3"))
     assert skill.run is None
 
-    run = chat(cast.colleague, "What would I get if I sell 2 days of vacation?")
+    run = chat(cast.colleague, "how much would i get for selling 2 days of vacation")
     assert actions(run) == SELLING_STEPS
     assert "387" in run.answer
     assert run.citations[0]["section"].endswith("Selling annual leave")
     assert all("Leave sale" in step.thought for step in run.steps.all()[2:5])
     assert run.steps.last().observation.startswith("Checked")
     assert "967.50" in chat(cast.colleague, SELLING, "make it 5").answer
+
+
+def test_in_other_words_a_skill_is_a_candidate_in_doubt(cast, chat, teach):
+    teach(chat(cast.employee, SELLING))
+    request = Request(Viewer.of(cast.colleague.user), "What would I get if I sell 2 days of vacation?")
+    [candidate] = registry.intents()["skill"].candidates(request)
+    assert ranker.WORTH_OFFERING < candidate.fit < ranker.SURE
 
 
 def test_a_skill_from_the_models_run_replays_with_no_model_call(cast, chat, teach, model):
@@ -142,18 +153,17 @@ def test_an_approved_answer_outranks_a_skills_search(cast, chat, teach):
 
 
 def test_a_period_becomes_a_parameter(cast, chat, teach, labelled):
-    def asked(month, boss):
+    def asked(month):
         spent = f"How much did I spend in [{month} 2024](period)?"
-        return labelled(f"spend who=me && record who=me show=manager | {spent} || Who is my {boss}?")
+        return labelled(f"spend who=me && record who=me show=manager | {spent} || Who is my manager?")
 
     for month, amount in ((3, 41), (4, 58)):
         spent = {"date": date(2024, month, 9), "amount": amount, "fingerprint": month}
         Expense.objects.create(employee=cast.employee, merchant="Rail", currency="GBP", **spent)
     generations.advance(generations.EXPENSES)
-    skill = teach(chat(cast.employee, asked("March", "manager")))
+    skill = teach(chat(cast.employee, asked("March")))
     assert "2024" not in skill.examples + json.dumps(skill.recipe)
-    asked("April", "manager")
-    run = chat(cast.employee, asked("April", "boss"))
+    run = chat(cast.employee, asked("April"))
     assert (followed(run), "58" in run.answer, "41" in run.answer) == (True, True, False)
 
 
@@ -171,7 +181,12 @@ def test_runs_that_cannot_become_a_skill_are_refused_with_the_cause(cast, chat, 
         teach(chat(cast.employee, SELLING, "make it 5"))
     with pytest.raises(Refusal, match="offered or did something"):
         teach(
-            chat(cast.employee, labelled("record who=me show=manager && person | Who is my boss? || Get me a human."))
+            chat(
+                cast.employee,
+                labelled(
+                    "record who=me show=manager && preference action=set about=zone | Who is my boss? || Use Tokyo time for me."
+                ),
+            )
         )
     with pytest.raises(Refusal, match="only HR"):
         services.save_draft(Run.objects.filter(text=SELLING).get(), actor=cast.manager.user)

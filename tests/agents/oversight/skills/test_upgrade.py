@@ -28,7 +28,7 @@ def test_it_gives_the_same_answer_after_the_upgrade(cast, publish, monkeypatch):
     skill = Skill.objects.create(name="Career break", recipe={"parameters": [], "steps": steps})
     migration.forwards(apps, SimpleNamespace(connection=connection))
     skill.refresh_from_db()
-    monkeypatch.setattr(following.finding, "find", lambda text: SimpleNamespace(skill=skill, values={}))
+    monkeypatch.setattr(following.finding, "find", lambda text: following.finding.Match(skill, {}))
 
     run = services.ask(cast.employee.user, "Am I eligible for a career break?")
 
