@@ -179,13 +179,12 @@ def test_runs_that_cannot_become_a_skill_are_refused_with_the_cause(cast, chat, 
         teach(chat(cast.employee, "Who is my manager?"))
     with pytest.raises(Refusal, match="leans"):
         teach(chat(cast.employee, SELLING, "make it 5"))
+    both = "record who=me show=manager && preference action=set about=zone | Who is my boss? || Use Tokyo time for me."
     with pytest.raises(Refusal, match="offered or did something"):
         teach(
             chat(
                 cast.employee,
-                labelled(
-                    "record who=me show=manager && preference action=set about=zone | Who is my boss? || Use Tokyo time for me."
-                ),
+                labelled(both),
             )
         )
     with pytest.raises(Refusal, match="only HR"):
