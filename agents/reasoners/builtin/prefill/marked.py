@@ -30,7 +30,7 @@ BESIDE = 8
 _LEAD = re.compile(
     r"\b(?:not |except |instead of )?(?:(?:between|from|starting|after|before|by|until|till?|through|at) )?$", re.I
 )
-_WEEK_AFTER = re.compile(r"\bweek after(?= *$| *[,.]| at\b)", re.I)
+_WEEK_AFTER = re.compile(r"(?<=the )next week|\bweek after(?= *$| *[,.]| at\b)", re.I)
 _SHORT: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b(\d\d?)\.(\d\d?)\.(?!\d)": lambda day: f"{day[1]} {calendar_names.MONTHS.get(int(day[2]), day[2])} ",
     r"\b(\d\d?)h(\d\d)?\b": lambda hour: f"{hour[1]}:{hour[2] or '00'}",
@@ -60,6 +60,9 @@ class Marked:
                 spans = [span for span in spans if span is best or span not in touched]
         for span in spans:
             span.words = text[span.start : span.end]
+            # "To 45 minutes" is the new length, where "by 45 minutes" is a change.
+            if span.role in ("longer", "shorter") and text[: span.start].lower().endswith(" to "):
+                span.role = "length"
         return cls(text, spans)
 
     def has(self, *roles: str) -> bool:

@@ -50,6 +50,8 @@ def ask(request: Request, employee: Employee, schedule: Schedule) -> Call:
     is_sickness = kinds.read(request, "leave_request") == "sick"
     if is_sickness and period.start and period.start > marked.now_for(request).date() and _is_past_weekday(said):
         period, doubt = Period(), "I could not tell which week that was."
+    elif is_sickness and said.has("aside") and "since" in words.keys(said.text):
+        period, doubt = Period(), "I could not tell on which day it began."
     kept = {"request": card["request"]} if tool == "change_leave" else {}
     return Call(tool, {**kept, "kind": kind, **_arguments(period, f"{doubt} {unlisted}")})
 

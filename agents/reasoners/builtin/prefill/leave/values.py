@@ -25,6 +25,7 @@ _HALF = re.compile(r"(?<!first )(?<!second )\bhalf\b(?:[- ](?:an? )?days?\b)?", 
 _BARE_DAY = re.compile(r"(?:(?:from|until|till?|the) ){0,2}\d\d?(?: ?(?:-|to|and) ?\d\d?)?", re.I)
 _FROM = re.compile(r"(?:from|starting|beginning)(?: on| from)? ", re.I)
 _UNTIL = re.compile(r"(?:until|till?|through|to) ", re.I)
+_START = re.compile(r"\b(?:start|begin|commenc)", re.I)
 _ONE_END = re.compile(r"\b(?:start|begin|finish|end|return|come)", re.I)
 # The words that add to a list of dates, and those that narrow it.
 _ADDS = re.compile(r"^\W*(?:and|plus)\b(?! (?:make|move|change))|\b(?:also|add|too|as well|include)\b", re.I)
@@ -50,8 +51,8 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
         ("new_end", lambda: _edge(draft, said, "new_end"), "end"),
         ("back", lambda: draft.come_back(_day(said, "back")), "end"),
         ("length", lambda: _last_for(draft, said), "end"),
-        ("longer", lambda: draft.resize(_length(said, "longer"), 1), "end"),
-        ("shorter", lambda: draft.resize(_length(said, "shorter"), -1), "end"),
+        ("longer", lambda: _resize(draft, said, "longer"), "end"),
+        ("shorter", lambda: _resize(draft, said, "shorter"), "end"),
         ("except", lambda: draft.leave_out(said.days("except")), "start"),
         ("half", lambda: _halve(draft, said), "half"),
     ]
@@ -159,6 +160,14 @@ def _shift(draft: Draft, said: Marked) -> None:
         draft.shift(_length(said, "shift"), said.direction())
 
 
+def _resize(draft: Draft, said: Marked, role: str) -> None:
+    length, sign = _length(said, role), 1 if role == "longer" else -1
+    if _START.search(said.rest()):
+        draft.start_on(draft.moved((draft.worked() or [date.min])[0], length, -sign).isoformat())
+    else:
+        draft.resize(length, sign)
+
+
 def _edge(draft: Draft, said: Marked, role: str) -> None:
     is_start = role == "new_start"
     if said.is_amount(role):
@@ -175,7 +184,8 @@ def _when(draft: Draft, said: Marked, moves: bool) -> None:
     named = [token for token in tokens.scan(text) if token.kind not in ("part", "half", "ignored", "week_of")]
     is_one = len(named) == 1 or ([token.kind for token in named[:1]] == ["weekday"] and _is_one_day(draft, bare))
     has_end = said.has("new_end", "back", "length")
-    if is_one and _FROM.match(text):
+    at = next(span.start for span in said.spans if span.role == "when")
+    if is_one and (_FROM.match(text) or (not has_end and _START.search(said.rest()[max(at - 30, 0) : at]))):
         draft.start_on(bare)
     elif is_one and draft.days and (_UNTIL.match(text) or (draft.is_open and not has_end)):
         draft.end_on(bare)

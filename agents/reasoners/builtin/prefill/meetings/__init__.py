@@ -33,6 +33,9 @@ INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just)\b", re.IGNORECA
 
 def arrange(request: Request, now: datetime) -> Call | Result:
     said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
+    topics = {span.start for span in said.spans if span.role == "topic"}
+    for span in said.spans:  # As in "about Ida's handover".
+        span.role = "topic" if span.role == "person" and span.end in topics else span.role
     named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
     unmarked = [name.text for name in directory().names_in(said.rest())]
     if not (card or named):
@@ -53,6 +56,8 @@ def arrange(request: Request, now: datetime) -> Call | Result:
         who = people.amended(request.viewer, card, named, dropped)
     except Refusal as refusal:
         who, doubt = {}, str(refusal)
+    if card and named and not is_asked_who and who.get("people") == card["people"] and not said.has(*times.TIMES):
+        unmarked = unmarked if who["one_of"] or who["with_hr"] else named  # Naming them changed nothing.
     if unmarked and not is_asked_who:
         who, doubt = {}, f"I am not sure whether to invite {unmarked[0][:80]}."
     more = {**who, "topic": (" ".join(said.each("topic")) or card.get("topic", ""))[:1000], "doubt": doubt}

@@ -39,8 +39,13 @@ def amended(before: Draft, said: Marked, now: datetime) -> tuple[Draft, str]:
             raise not_understood(amounts)
     except Refusal as refusal:
         wanted.minutes, doubt = None, str(refusal)
+    minutes = wanted.minutes
     try:
         _set_times(wanted, said.days("when", "half", "new_start", with_lead=not said.has("new_start")), now)
+        if said.has("length") and wanted.at and minutes and wanted.minutes and wanted.minutes > minutes:
+            # Hours that are longer than the stated length are where to look.
+            end = (datetime.combine(now, wanted.at) + timedelta(minutes=wanted.minutes)).time()
+            wanted.at, wanted.earliest, wanted.latest, wanted.minutes = None, wanted.at, end, minutes
         _leave_out(wanted, said, now)
         _set_end(wanted, said, now)
         _set_zone(wanted, said)
@@ -189,6 +194,8 @@ def _shift(wanted: Draft, said: Marked, now: datetime) -> None:
 def _in_the_same_week(before: list[date], days: tuple[date, ...], text: str) -> list[date]:
     """After "next week", a bare "Thursday" is that week's."""
     named = [token for token in tokens.scan(text) if token.kind not in ("clock", "hours", "part", "ignored", "number")]
+    if len(before) == 1 and len(days) == 7 and "following" in text:
+        return [days[before[0].weekday()]]
     weeks = set(map(dates.monday_of, before))
     if len(weeks) != 1 or len(days) > 5 or any(token.kind != "weekday" or token["step"] for token in named):
         return list(days)
