@@ -33,7 +33,7 @@ def answer_pieces(run: Run) -> list[Piece]:
 
 def sources(run: Run) -> list[tuple[int, dict[str, Any]]]:
     """The numbered citations, less those of the choices: a button names its own source."""
-    listed, said = set(), set()
+    listed, said = set[int](), set[int]()
     for line, choice in _lines(run):
         (listed if choice else said).update(map(int, CITATION_MARK.findall(line)))
     return [(number, item) for number, item in enumerate(run.citations, 1) if number not in listed - said]
