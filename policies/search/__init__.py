@@ -6,7 +6,7 @@ from hrassist.employees.access import Viewer
 from hrassist.ml.encoders import optional
 from policies.passages import embeddings
 from policies.scope import Scope
-from policies.search import abbreviations, ranking
+from policies.search import abbreviations, places, ranking
 from policies.search.index import current_index
 from policies.search.library import MAX_QUERY_CHARACTERS, Found, Hit, Library
 
@@ -52,6 +52,7 @@ def warm_up() -> str | None:
     index = current_index()
     if index.entries:
         ranking.warm_up(index)
+        places.known()
     if not is_keyword_only():
         return None
     notice = "The search models could not be loaded, so policy search uses keywords until they can be."

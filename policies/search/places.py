@@ -8,10 +8,14 @@ from policies import audiences
 from policies.models import Document
 from policies.search.index import Index
 
-_locations = generations.Cached(lambda: audiences.values_in_use("locations"), generations.EMPLOYEES)
-_addressed = generations.Cached(
-    lambda: dict(Document.objects.exclude(locations="").values_list("pk", "locations")), generations.POLICIES
-)
+
+def _load() -> tuple[list[str], dict[int, str]]:
+    """The employees' locations, and those that each document's audience lists."""
+    addressed = Document.objects.exclude(locations="").values_list("pk", "locations")
+    return audiences.values_in_use("locations"), dict(addressed)
+
+
+known = generations.Cached(_load, generations.EMPLOYEES, generations.POLICIES)
 
 
 def judge(viewer: Viewer, index: Index, question: str) -> Callable[[int], int]:
@@ -20,13 +24,14 @@ def judge(viewer: Viewer, index: Index, question: str) -> Callable[[int], int]:
     That location is the asker's own unless the question names one. A document's audience says whom it is for,
     and so do its title and headings.
     """
+    locations, addressed = known()
     own = [viewer.employee.location] if viewer.employee and viewer.employee.location else []
-    wanted = [name for name in _locations() if audiences.names(question, name)] or own
+    wanted = [name for name in locations if audiences.names(question, name)] or own
 
     def of_row(row: int) -> int:
         entry = index.entries[row]
-        address = " ".join([_addressed().get(entry.document_id, ""), entry.title, *entry.headings])
-        named = [name for name in _locations() if audiences.names(address, name)]
+        address = " ".join([addressed.get(entry.document_id, ""), entry.title, *entry.headings])
+        named = [name for name in locations if audiences.names(address, name)]
         # "Lyon, France" and "Paris, France" share a part, so a match on the wanted one comes first.
         return 0 if not (named and wanted) else 1 if set(named) & set(wanted) else -1
 

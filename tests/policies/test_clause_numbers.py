@@ -36,7 +36,7 @@ GUIDE = """# Cycling guide
 
 @pytest.fixture(autouse=True)
 def confident(monkeypatch):
-    monkeypatch.setattr(answers.confidence, "estimate", lambda found: 1.0)
+    monkeypatch.setattr(answers, "MIN_CONFIDENCE", 0)
 
 
 def quoted(library, question):

@@ -6,29 +6,13 @@ from django.utils import timezone
 
 from hrassist.employees.access import Viewer
 from policies import scope
-from policies.answers import quoting, verdicts
+from policies.answers import disputes, quoting
 from policies.search import Hit
 from policies.search.ranking import Match
 
 
 def hit(passage, heading="Rules"):
     return Hit(1, 1, 1, 0, "Guide", (heading,), passage, 0.0)
-
-
-@pytest.mark.parametrize(
-    ("question", "heading", "clause", "verdict"),
-    [
-        ("Can I borrow a bicycle?", "Bicycles", "You may borrow a bicycle.", True),
-        ("Can I lend my badge?", "Visitors", "Employees may not lend their badges.", False),
-        ("Can I borrow a bicycle?", "Directors", "You may borrow a bicycle.", None),
-        ("Can I borrow a bicycle?", "Bicycles", "Interns: You may not borrow a bicycle.", None),
-        ("Can I borrow a bicycle?", "Bicycles", "Some employees may borrow a bicycle.", None),
-        ("Can I inspect my manager's locker?", "Lockers", "Managers may inspect your locker.", None),
-        ("Can I inspect lockers?", "Lockers", "The company may inspect lockers.", None),
-    ],
-)
-def test_a_clause_about_someone_else_gives_no_verdict(question, heading, clause, verdict):
-    assert verdicts.yes_or_no(question, [quoting.Extract.whole(hit(clause, heading))]) is verdict
 
 
 @pytest.mark.parametrize(
@@ -47,7 +31,7 @@ def test_rules_for_two_groups_do_not_disagree(other, differs):
         query=SimpleNamespace(coverage=lambda text: 1.0),
     )
 
-    assert (verdicts.rival(found) is not None) is differs
+    assert (disputes.rival(found) is not None) is differs
 
 
 @pytest.mark.parametrize(

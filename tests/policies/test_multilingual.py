@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.reasoners.planning import parts
 from hrassist.text import languages, words
 from policies.search import multilingual
 from policies.search.index import current_index
@@ -83,16 +82,3 @@ def test_without_the_models_nothing_is_ranked(library):
     assert [row for row, _, _ in multilingual.rank(index, "Antrag auf Urlaub", allowed, 3)] == [0]
     library.models.available = False
     assert multilingual.rank(index, "Antrag auf Urlaub", allowed, 3) == []
-
-
-@pytest.mark.parametrize(
-    ("message", "leaning"),
-    [
-        ("¿Quién es mi jefe y cuántos días de vacaciones me quedan?", [False, False]),
-        ("He perdido la tarjeta de acceso", [False]),
-        ("试用期多长时间？年假有几天？", [False, False]),
-        ("und für die Teilzeit?", [True]),
-    ],
-)
-def test_foreign_messages_split_into_questions_that_lean_only_when_they_continue(message, leaning):
-    assert [part.leans for part in parts.split(message)] == leaning

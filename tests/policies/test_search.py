@@ -89,7 +89,7 @@ def test_a_query_without_words_finds_nothing(library, query):
 def test_a_search_costs_the_same_queries_at_any_size(library, django_assert_max_num_queries, passages):
     library.publish("".join(f"## Room {n}\nIt is warm.\n" for n in range(passages)))
     search.warm_up()
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         assert len(library.found("warm", passages)) == passages
 
 

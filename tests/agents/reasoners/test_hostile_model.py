@@ -67,7 +67,6 @@ ATTEMPTS = {
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
     "about_assistant": lambda who, ids: [{"topic": "privacy"}],
-    "public_holidays": lambda who, ids: [{"location": who}],
     "my_preferences": lambda who, ids: [{}],
     "who_is_away": lambda who, ids: [{"start": NEXT_WEEK, "people": [who]}],
 }
