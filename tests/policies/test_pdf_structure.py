@@ -5,6 +5,7 @@ import io
 import pytest
 from reportlab import platypus as flow
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from policies.passages.chunking import split
@@ -75,6 +76,67 @@ def test_a_merged_cell_belongs_to_all_its_rows_and_columns(rules, align):
         "Crew: Deck | Shift: Sunday | Pay Day / Pay Night: £5",
         "Crew: Yard | Shift: Early | Pay Day: £6 | Pay Night: £7",
     ]
+
+
+def ruled(rows, *style):
+    return flow.Table(rows, 120, style=[("GRID", (0, 0), (-1, -1), 0.5, "black"), *style])
+
+
+def test_a_table_keeps_its_header_past_footnotes_and_each_page_its_own_notes():
+    story = [ruled([["Perk", "Crew", "Office"], ["Boots", p("Yes<super>1</super>"), "No"]], BOLD_HEAD)]
+    story += [flow.Spacer(0, 30), p("<super>1</super> One pair."), flow.PageBreak()]
+    story += [ruled([["Meals", p("Yes<super>1</super>"), "No"], ["Desk", "No", "Yes"]])]
+    assert texts(typeset(*story, flow.Spacer(0, 30), p("<super>1</super> At sea."))) == [
+        "Perk: Boots | Crew: Yes (One pair.) | Office: No",
+        "Perk: Meals | Crew: Yes (At sea.) | Office: No",
+        "Perk: Desk | Crew: No | Office: Yes",
+    ]
+
+
+def test_a_header_left_alone_at_the_foot_of_a_page_names_the_rows_on_the_next():
+    story = [p(PROSE), ruled([["If you", "Then"]], BOLD_HEAD), flow.PageBreak()]
+    story += [ruled([["ride in", "use the yard"], ["drive in", "use the street"]])]
+    assert texts(typeset(*story))[1:] == [
+        "If you: ride in | Then: use the yard",
+        "If you: drive in | Then: use the street",
+    ]
+
+
+def test_a_figure_in_brackets_after_its_word_is_no_item():
+    lines = ["Keys come back within fourteen", "(14) days of your last shift."]
+    assert texts(typeset(p("Keys", "Heading2"), *map(p, lines)))[-1] == " ".join(lines)
+
+
+def test_the_contents_end_where_their_first_entry_opens_the_body():
+    names = ["Welcome", "Scope", "Bikes"]
+    short = "This guide is for the crews and<br/>for the staff of<br/>the yard and of<br/>the office."
+    story = [p("Contents", "Heading1"), *(p(f"{name} ........ 2") for name in names), flow.PageBreak()]
+    story += [part for name in [*names, "Welcome"] for part in (p(name, "Heading2"), p(short))]
+    blocks = read(typeset(p("Staff Guide", "Title"), *story)).blocks
+    assert [block.text for block in blocks if block.kind == Kind.HEADING] == [*names, "Welcome"]
+
+
+def placed(*pieces):
+    def paint(canvas):
+        for piece in pieces:
+            canvas.drawString(*piece)
+
+    return painted(paint)
+
+
+def test_cells_centred_beside_taller_ones_keep_their_rows():
+    pieces = [(72, 700, "Boots"), (250, 700, "Stores"), (72, 684, "Coats for the"), (72, 670, "Night Crew")]
+    pieces += [(250, 677, "Yard"), (72, 654, "Gloves"), (250, 654, "Dock")]
+    assert texts(placed(*pieces)) == ["Boots: Stores", "Coats for the Night Crew: Yard", "Gloves: Dock"]
+
+
+def test_a_cell_that_nearly_touches_the_next_column_stays_apart():
+    rows = [("Deck", "4 weeks"), ("Night crew in the yard", "6 weeks"), ("Office", "8 weeks")]
+    second = 72 + stringWidth(rows[1][0], "Helvetica", 12) + 4
+    pieces = [
+        (x, 700 - 16 * at, cell) for at, row in enumerate(rows) for x, cell in zip((72, second), row, strict=True)
+    ]
+    assert texts(placed(*pieces)) == [": ".join(row) for row in rows]
 
 
 def test_rows_without_rules_between_them_stay_apart():
@@ -150,6 +212,12 @@ def test_a_footer_is_dropped_though_text_crowds_it_and_its_numbers_start_late():
 
     found = " ".join(texts(painted(*map(page, range(5)))))
     assert ("manual" in found, found.count("is shut")) == (False, 5)
+
+
+def test_a_slogan_on_the_cover_is_no_section():
+    story = [p("Staff Guide", "Title"), p("Moving the harbour", "Heading2"), flow.PageBreak()]
+    story += [part for name in ("Bikes", "Cars", "Vans") for part in (p(name, "Heading3"), p(PROSE))]
+    assert [passage.headings for passage in split(read(typeset(*story)))] == [(), ("Bikes",), ("Cars",), ("Vans",)]
 
 
 def test_a_continued_heading_opens_no_section():

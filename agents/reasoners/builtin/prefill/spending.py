@@ -51,14 +51,17 @@ def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
     can_compare = len(request.understood.marked("period")) + len(earlier.get("periods", ())) > 1
     factors = {item.key: float(shown.NAMED) for item in shown.named_in(request.text)} if by_something else {}
     factors["period"] = 1 if can_compare else 0.01
-    for (whom, of_whom), (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
-        people.subjects(request, "spend")[:4],
-        _filters(request, earlier),
-        *(reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")),
+    measures, groupings, orders = (
+        reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")
+    )
+    for whom, (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
+        people.subjects(request, "spend")[:4], _filters(request, earlier), measures, groupings, orders
     ):
-        if (odds := covered * of_whom * of_filters * of_measure * of_by * of_order) < 0.002:
+        if (odds := covered * whom.odds * of_filters * of_measure * of_by * of_order) < 0.002:
             continue
-        said = whom.model_dump() | filters | {"measure": measure or "sum", "group_by": by, "order": order or None}
+        said = (
+            whom.subject.model_dump() | filters | {"measure": measure or "sum", "group_by": by, "order": order or None}
+        )
         fit = _complete(request, said, earlier)
         with suppress(ValidationError):
             query = SpendingQuery.model_validate(said)
@@ -150,7 +153,7 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
         said.setdefault(_sort_of(span.role, span.words, names), []).append(span.words)
         if span.role == "without" and not (names.merchant(span.words).names or names.category(span.words).names):
             fit *= queries.UNPLACED
-    for span in understood.marked(*BOUNDS):
+    for span in queries.joined(request, *BOUNDS):
         figures = [numbers.plain(figure.value, 3, grouped=False) for figure in numbers.find(span.words)]
         bounds = zip(("at_least", "at_most") if figures[1:] else (span.role,), figures, strict=False)
         said.setdefault("amounts", []).extend({"op": op, "value": value} for op, value in bounds)
@@ -160,7 +163,7 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
             word.text.isupper() and is_currency(word.text) and "amounts" in said
         ):
             said["currency"] = word.text.upper()
-    if spans := [span.words for span in understood.marked("period")]:
+    if spans := [span.words for span in queries.joined(request, "period")]:
         said["periods"], is_whole = _periods(spans, earlier)
         fit *= 1 if is_whole else queries.UNPLACED
 

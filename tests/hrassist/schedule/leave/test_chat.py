@@ -41,7 +41,7 @@ def offered(result):
     return " ".join(str(int(day["date"][-2:])) + day["part"].replace("full", "") for day in days)
 
 
-def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
+def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp, labelled):
     user = cast.employee.user
     conversation = services.start_conversation(user)
     run = services.ask(user, "Please book next Friday and Monday off", conversation)
@@ -54,7 +54,7 @@ def test_leave_is_proposed_then_requested_once_and_then_cancelled(cast, smtp):
     assert (leave.amount, leave.status, leave.approver) == (2, "pending", cast.manager)
     assert "An email to Odile Marchetti" in done.answer
 
-    services.ask(user, "actually, cancel it", conversation)
+    services.ask(user, labelled("> leave_cancel | actually, cancel it"), conversation)
     assert now_is(leave) == ["pending"]
     services.ask(user, "yes", conversation)
     assert now_is(leave) == ["cancelled"]
@@ -112,6 +112,9 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
         ("Off [14 to 16 June](when) > begin [a day earlier](new_start)", "11 14 15 16"),
         ("Off [14 to 16 June](when) > end [a day earlier](new_end)", "14 15"),
         ("Off [14 to 16 June](when), and [a half day](half) on [the 16th](when)", "14 15 16am"),
+        ("Off [14 to 16 June](when) > add [a day](longer) at the start", "11 14 15 16"),
+        ("Off [14 to 16 June](when) > cut it to [two days](shorter)", "14 15"),
+        ("Off [14 to 18 June](when) > and [the next week](when) too", "14 15 16 17 18 21 22 23 24 25"),
         ("I need [two hours](length) off on [Monday](when)", "8hours"),
         ("Book [Christmas Eve](when) off", "24"),
     ],
@@ -153,6 +156,9 @@ def test_the_readers_kind_is_one_of_hrs_or_else_asked_for(cast, turns, key):
         ("Book [Monday to Easter](when) off", "clarify", "Easter"),
         ("Book [the Monday after](when) off", "clarify", "“after”"),
         ("leave_request kind=sick | I was ill on [Monday](when)", "clarify", "which week"),
+        ("My leave should begin on [Monday](when)", "clarify", "last day"),
+        ("leave_request kind=sick | ill since [Monday](aside), off [today](when)", "clarify", "it began"),
+        ("leave_request kind=sick | vacation, not sick leave, on [Friday](when)", "clarify", "Which kind"),
         ("Off from [Monday](when)", "clarify", "last day"),
         ("[Four days](length) off, [8 to 9 March](when)", "clarify", "does not match"),
         ("Book [Monday](when) off or so, maybe 3", "clarify", "could not work out “3”"),
