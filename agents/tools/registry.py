@@ -19,6 +19,7 @@ from agents.tools import (
     service_links,
     spending,
     switched,
+    workforce,
 )
 from agents.tools.base import Action, ActionContext, Agent, Intent, Result, SkillStep, Tool, ToolContext, Unavailable
 from hrassist.errors import Refusal
@@ -29,6 +30,7 @@ AGENTS: list[Agent] = [
     eligibility.AGENT,
     records.AGENT,
     spending.AGENT,
+    workforce.AGENT,
     calculator.AGENT,
     meetings.AGENT,
     leave.AGENT,

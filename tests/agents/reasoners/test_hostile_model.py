@@ -42,6 +42,7 @@ ATTEMPTS = {
         {"query": {"fields": ["pay"], "measure": "average", "group_by": "unit"}},
     ],
     "query_spending": lambda who, ids: [{"query": {"people": [who], "measure": "list"}}],
+    "query_workforce": lambda who, ids: [{"query": {"kind": "leave_value", "people": [who]}}],
     "find_rule": lambda who, ids: [
         {"question": SELLING, "person": who},
         {"question": "How much is the retention bonus?"},
