@@ -20,7 +20,7 @@ def write(path: Path, merchants_file: Path, today: date) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file)
         rows.writerow(["employee_id", "date", "merchant", "category", "amount", "currency"])
-        for employee in Employee.objects.order_by("employee_id"):
+        for employee in Employee.objects.exclude(state=Employee.State.LEFT).order_by("employee_id"):
             chance = random.Random(employee.employee_id)
             first_day = max(today - relativedelta(months=MONTHS), employee.hire_date or date.min)
             day = today
