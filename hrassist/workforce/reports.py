@@ -182,7 +182,8 @@ def _require_dates(report: Report) -> None:
     key = {"joiners": "hire_date", "headcount_on": "hire_date", "probations": "confirmation_date"}.get(kind)
     if report.column not in (None, LEAVING_DATE):
         return
-    if not Employee.objects.exclude(**{key or LEAVING_DATE.key: None}).exists():
+    on_file = Employee.objects.exclude(state=Employee.State.LEFT) if kind == "contracts" else Employee.objects.all()
+    if not on_file.exclude(**{key or LEAVING_DATE.key: None}).exists():
         wanted = {"probations": "end dates of probation", "contracts": "end dates of contracts"}
         missing = wanted.get(kind, "hire dates" if key else "leaving dates")
         raise NotOnRecord(f"The records hold no {missing}. This report needs an import with that column.")

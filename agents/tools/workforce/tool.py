@@ -15,8 +15,6 @@ from agents.tools.records.wording import SHOWN_ROWS
 from agents.tools.report_card import Control, control
 from agents.tools.workforce import wording
 from hrassist.employees.access import Level, Viewer
-from hrassist.employees.selection import NotOnRecord
-from hrassist.errors import Refusal
 from hrassist.workforce import reports
 from hrassist.workforce.query import LOOKING_AHEAD, MONTHS_IN, Grouping, WorkforceQuery
 
@@ -64,10 +62,7 @@ def amend(viewer: Viewer, old: Card, changed: Values) -> Values:
 
 
 def download(viewer: Viewer, arguments: Values) -> Download:
-    try:
-        report = reports.run(viewer, WorkforceQuery.model_validate(arguments["query"]))
-    except NotOnRecord as gap:
-        raise Refusal(str(gap)) from None
+    report = reports.run(viewer, WorkforceQuery.model_validate(arguments["query"]))
     rows = wording.rows(report)
     report_card.check_length(len(rows) - 1)
     return Download(rows, _audit_entries(report, viewer, len(rows)))

@@ -1,6 +1,7 @@
 """Builds the queries of HR's reports from what the reader understood."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import product
 from typing import Any, get_args
@@ -8,13 +9,14 @@ from typing import Any, get_args
 from django.utils import timezone
 
 from agents.core.candidates import Candidate
+from agents.core.understanding import Span
 from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.reasoners.builtin.prefill import queries, timespans, values
 from agents.tools import registry
 from agents.tools.base import Call, Intent, Request, Result
 from agents.tools.workforce.wording import TITLES
 from hrassist.employees.query import ME
-from hrassist.text import numbers
+from hrassist.text import numbers, periods, sentences
 from hrassist.workforce import reports
 from hrassist.workforce.query import LOOKING_AHEAD, Grouping, WorkforceQuery
 
@@ -32,7 +34,7 @@ def run_report(request: Request, results: Sequence[Result]) -> tuple[str, Call] 
 
 
 def _readings(request: Request) -> Iterator[tuple[WorkforceQuery, float]]:
-    earlier = request.earlier.get("workforce", {})
+    request, earlier = _with_whole_periods(request), request.earlier.get("workforce", {})
     whom, fit = _whom(request, earlier)
     fit *= queries.coverage(request, ROLES)
     kinds, groupings = (reader_odds.of_option(request, f"hr_report.{name}").items() for name in ("kind", "by"))
@@ -42,6 +44,19 @@ def _readings(request: Request) -> Iterator[tuple[WorkforceQuery, float]]:
                 query = WorkforceQuery.model_validate({**whom, **days, "kind": kind, "group_by": by or None})
                 query.column = earlier.get("column") if kind == earlier.get("kind") else None
                 yield query, fit * of_kind * of_by * of_days
+
+
+def _with_whole_periods(request: Request) -> Request:
+    """The grammar outranks the reader on where a period begins and ends, and finds one that a bare question holds."""
+    spans = list(request.understood.spans)
+    is_bare = not request.understood.marked("period") and len(sentences.split_message(request.text)) == 1
+    for found in periods.find(request.text, timezone.localdate(), prefer="past"):
+        inside = [span for span in spans if span.start < found.end and found.start < span.end]
+        if is_bare or any(span.role == "period" for span in inside):
+            start, end = min([found.start, *(s.start for s in inside)]), max([found.end, *(s.end for s in inside)])
+            whole = Span(role="period", words=request.text[start:end], start=start, end=end)
+            spans = sorted([*(span for span in spans if span not in inside), whole], key=lambda span: span.start)
+    return replace(request, understood=request.understood.model_copy(update={"spans": spans}))
 
 
 def _whom(request: Request, earlier: Values) -> tuple[Values, float]:
