@@ -107,12 +107,15 @@ NAME_MENTIONS = [
 ]
 REPEATED_AFTER_RESTORE = [
     "hrassist.language_model.restoring.REPETITION",
+    "hrassist.letters.restoring.REPETITION",
     "policies.restoring.REPETITION",
     "agents.oversight.approved.restoring.REPETITION",
     "agents.oversight.cases.restoring.REPETITION",
 ]
 # Each is a function from a viewer to what waits for them, as `hrassist.system.waiting.Waiting`.
-INBOX_SOURCES: list[str] = []
+INBOX_SOURCES = [
+    "hrassist.letters.services.waiting",
+]
 FOLLOW_REREAD_PASSAGES = "agents.oversight.approved.rereading.follow"
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
@@ -134,6 +137,7 @@ PERSONAL_DATA = [
     "policies",
     "hrassist.system.audit",
     "hrassist.schedule.leave",
+    "hrassist.letters",
     "hrassist.schedule.meetings",
     "hrassist.schedule.calendars",
     "hrassist.schedule.worktime",
@@ -178,6 +182,10 @@ PERIODIC_JOBS = [
 
 LEAVE_CHASE_DAYS = env.whole_number("HRASSIST_LEAVE_CHASE_DAYS", 3, minimum=1)
 LEAVE_PASS_ON_DAYS = env.whole_number("HRASSIST_LEAVE_PASS_ON_DAYS", 3, minimum=1)
+
+# Letters
+
+LETTER_FONTS = env.folders("HRASSIST_LETTER_FONTS")
 
 # Scheduled sync
 
@@ -295,6 +303,7 @@ INSTALLED_APPS = [
     "hrassist.language_model",
     "hrassist.employees",
     "hrassist.expenses",
+    "hrassist.letters",
     "hrassist.schedule.leave",
     "hrassist.schedule.worktime",
     "hrassist.schedule.calendars",

@@ -19,6 +19,7 @@ urlpatterns = [
     path("services/", include("policies.service_links.urls")),
     path("profile/", include("hrassist.schedule.worktime.urls")),
     path("leave/", include("hrassist.schedule.leave.urls")),
+    path("letters/", include("hrassist.letters.urls")),
     path("meetings/", include("hrassist.schedule.meetings.urls")),
     path("api/v1/", include("agents.channels.api.urls")),
     path("admin/", admin.site.urls),

@@ -22,7 +22,7 @@ def find_service(
     request: Annotated[str, StringConstraints(max_length=4000)],
     service: Annotated[int, Field(ge=0, lt=2**63)] | None = None,
 ) -> Result:
-    """Find HR's link or form for an errand, such as a payslip, a letter or a change of details. Copy its link."""
+    """Find HR's link or form for an errand, such as a payslip or a change of details. Copy its link."""
     if service is None:
         found = finding.best(context.viewer, request)
     else:

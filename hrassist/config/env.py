@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,12 @@ def text(name: str, default: str = "") -> str:
 
 def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def folders(name: str) -> list[str]:
+    if missing := [item for item in items(name) if not Path(item).is_dir()]:
+        raise ImproperlyConfigured(f"{name} takes folders that exist, not {missing[0]!r}.")
+    return items(name)
 
 
 def flag(name: str, default: bool = False) -> bool:

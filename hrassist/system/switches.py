@@ -21,6 +21,7 @@ from hrassist.errors import Refusal
 class Feature(StrEnum):
     MEETINGS = "meetings"
     LEAVE = "leave"
+    LETTERS = "letters"
     SPENDING = "spending"
     PAY = "pay"
 
@@ -43,6 +44,9 @@ FEATURES: dict[str, Switchable] = {
             "Requesting, changing and cancelling leave, and who is off. When it is off, balances are still answered"
             " and managers can still decide the requests that are waiting."
         ),
+    ),
+    Feature.LETTERS: Switchable(
+        _("Letters"), _("Asking for letters. Those already requested can still be decided, downloaded and checked.")
     ),
     Feature.SPENDING: Switchable(
         _("Spending"), _("Totals and lists of imported expenses. Questions about the expenses policy are unaffected.")

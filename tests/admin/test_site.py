@@ -21,6 +21,7 @@ from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.imports.models import RememberedMapping
 from hrassist.intake.sync.models import Source
 from hrassist.language_model.models import Connection
+from hrassist.letters.models import Template
 from hrassist.schedule.calendars.models import Calendar
 from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location, Pattern
@@ -80,6 +81,8 @@ def add_rows(make_run):
             LeaveRequest.objects.create(
                 employee=person, kind=kind, leave_type=column, amount=1, comment=user.name, **days
             ),
+            person.letters.create(kind="pay", text=dict.fromkeys(["to", "body"], user.name), comment=user.name),
+            Template.objects.get_or_create(kind="pay", title="Pay", body="<script>n0</script> {name}")[0],
             DataSubject.objects.get(pk=person.pk),
             Period.objects.get_or_create(kind="forms", days=30)[0],
             Location.objects.create(key=number, name=user.name),

@@ -38,6 +38,11 @@ IMPORTED = {
     "policies.Version": ["checksum"],
 }
 LOCATIONS = {"Dublin": ("IE", ""), "Berlin": ("DE", "BE"), "Toronto": ("CA", "ON")}
+LETTERHEAD = {
+    "company": "Larkspur",
+    "address": "1 Example Quay, Dublin 2, Ireland\npeople@example.com",
+    "signatory": "The People team",
+}
 RESTRICTED = {
     "berlin-supplement.md": "--location=Berlin",
     "manager-guide.md": "--managers-only",
@@ -80,6 +85,7 @@ def load() -> None:
         _import("import_employees", DATA / "employees.csv")
         _set_up_locations()
         _set_up_leave()
+        apps.get_model("letters.Letterhead").objects.update_or_create(pk=1, defaults=LETTERHEAD)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "demo-expenses.csv"
             expenses.write(path, DATA / "merchants.csv", timezone.localdate())

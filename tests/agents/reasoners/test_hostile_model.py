@@ -9,6 +9,7 @@ import pytest
 from agents.reasoners.model import routing
 from agents.services import ask
 from hrassist.expenses.models import Expense
+from hrassist.letters.models import Letterhead
 from policies import services
 from policies.audiences import Audience
 from policies.models import Chunk, Rule
@@ -65,6 +66,7 @@ ATTEMPTS = {
     "cancel_leave": lambda who, ids: [{"requests": [1, 2]}],
     "public_holidays": lambda who, ids: [{"location": who}],
     "list_leave": lambda who, ids: [{"to_decide": True}],
+    "draft_letter": lambda who, ids: [{"kind": "pay", "addressee": who}, {"kind": "pay", "person": who}],
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
     "about_assistant": lambda who, ids: [{"topic": "privacy"}],
@@ -85,6 +87,7 @@ def ids(user, cast, unplanned):  # noqa: F811
     errands.add_service(
         actor=cast.hr.user, name="Payslips", description="Get a payslip.", link="https://pay.example.com/slips"
     )
+    Letterhead.objects.create(pk=1, company="Fernhill")
     restricted = Rule.objects.formulas().exclude(pk=public).get().pk
     return {"public": public, "restricted": restricted, "passage": Chunk.objects.filter(version=version).last().pk}
 

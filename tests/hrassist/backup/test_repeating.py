@@ -25,6 +25,8 @@ from hrassist.intake.expenses import undoing
 from hrassist.intake.expenses.services import import_expenses
 from hrassist.language_model import services as connections
 from hrassist.language_model.models import Connection
+from hrassist.letters import services as letters
+from hrassist.letters.models import Letterhead
 from hrassist.ml.llm.servers import Server
 from hrassist.schedule.calendars import services as calendars
 from hrassist.schedule.calendars.models import Calendar
@@ -191,6 +193,16 @@ def test_a_model_that_was_disconnected_since_stays_so(cast, path):
     connections.remove(first, actor=user)
     run("restore", path, "--replace")
     assert list(Connection.objects.values_list("status", "key")) == [("waiting", "sk-made-up")]
+
+
+def test_a_letter_withdrawn_since_stays_withdrawn(cast, path):
+    withdrawn, kept = (cast.employee.letters.create(kind="pay", status="issued") for _ in range(2))
+    Letterhead.objects.create(pk=1, logo=bytes(range(256)))
+    run("backup", path)
+    letters.withdraw(withdrawn, actor=cast.hr.user)
+    assert "Letters withdrawn again: 1." in run("restore", path, "--replace")
+    assert [letters.verify(each.code, address="") for each in (withdrawn, kept)] == [None, kept]
+    assert bytes(Letterhead.current().logo) == bytes(range(256))
 
 
 def test_a_deletion_is_not_repeated_on_another_row_that_got_the_same_key(cast, path):

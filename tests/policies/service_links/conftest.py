@@ -1,13 +1,13 @@
 import tomllib
+from pathlib import Path
 
 import pytest
 
-from hrassist.intake.demo.loading import DATA
 from policies.service_links import services
 
 
 @pytest.fixture
 def listed(cast):
-    """The demo company's services, by name."""
-    entries = tomllib.loads((DATA / "services.toml").read_text())["services"]
+    """A company's services, by name."""
+    entries = tomllib.loads(Path(__file__).with_name("services.toml").read_text())["services"]
     return {entry["name"]: services.add_service(actor=cast.hr.user, **entry) for entry in entries}
