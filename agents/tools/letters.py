@@ -31,9 +31,7 @@ from hrassist.letters.drafting import MAX_ADDRESSEE, MAX_DESTINATION, BadParticu
 from hrassist.letters.models import Letter, LetterKind
 from hrassist.system.switches import Feature
 
-Addressee = Annotated[
-    str, Field(max_length=MAX_ADDRESSEE), OnCard(_("Addressed to"), help=_("If empty: “To whom it may concern”."))
-]
+Addressee = Annotated[str, Field(max_length=MAX_ADDRESSEE), OnCard(_("Addressed to"))]
 
 
 def draft_letter(

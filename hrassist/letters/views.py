@@ -46,12 +46,16 @@ def letter_list(request: HttpRequest) -> HttpResponse:
 def letter_page(request: HttpRequest, pk: int) -> HttpResponse:
     viewer = _viewer(request)
     letter = get_object_or_404(Letter.objects.visible_to(viewer), pk=pk)
+    status = 200
     if request.method == "POST":
         try:
             messages.success(request, _act(request, letter, viewer.user))
         except Refusal as refusal:
             messages.error(request, str(refusal))
-        return redirect(letter.url)
+            letter.refresh_from_db()
+            status = 409
+        else:
+            return redirect(letter.url)
     if not (is_own := letter.employee.user_id == viewer.user.pk):
         audit.record("letter.opened", actor=viewer.user, subject=letter, employee=str(letter.employee))
     text, problem, is_waiting = Text(**letter.text), "", letter.status == Letter.Status.PENDING
@@ -67,9 +71,10 @@ def letter_page(request: HttpRequest, pk: int) -> HttpResponse:
         "has_changed": text != Text(**letter.text),
         "is_own": is_own,
         "may_decide": is_waiting and not is_own,
+        "comment": request.POST.get("comment", ""),
         "max_comment": MAX_COMMENT,
     }
-    return render(request, "letters/letter.html", context)
+    return render(request, "letters/letter.html", context, status=status)
 
 
 def _act(request: HttpRequest, letter: Letter, user: User) -> str:
