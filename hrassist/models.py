@@ -28,6 +28,8 @@ class DemoLoad(models.Model):
     """Says that the demo company was loaded. A row whose digest is not listed here came from somewhere else."""
 
     digests = models.JSONField()
+    # How many of the demo's conversations have been put through the assistant.
+    questions_asked = models.PositiveIntegerField(default=0, db_default=0)
     loaded_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

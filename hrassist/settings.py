@@ -25,6 +25,7 @@ PREVIOUS_SECRET_KEYS = [*env.text("HRASSIST_PREVIOUS_SECRET_KEYS").split(), *dat
 DEBUG = env.flag("HRASSIST_DEBUG")
 # Only `serve --demo` sets this.
 SERVING_DEMO = False
+DEMO_QUESTIONS = env.flag("HRASSIST_DEMO_QUESTIONS", True)
 
 # Addresses
 
@@ -115,6 +116,10 @@ REPEATED_AFTER_RESTORE = [
 # Each is a function from a viewer to what waits for them, as `hrassist.system.waiting.Waiting`.
 INBOX_SOURCES = [
     "hrassist.letters.services.waiting",
+    "agents.inbox.sources.leave",
+    "agents.inbox.sources.forms",
+    "agents.inbox.sources.cases",
+    "agents.life.checklists.waiting",
 ]
 FOLLOW_REREAD_PASSAGES = "agents.oversight.approved.rereading.follow"
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
@@ -132,6 +137,7 @@ PERSONAL_DATA = [
     "agents.oversight.dashboard",
     "agents.oversight.skills",
     "agents.oversight.replays",
+    "agents.life",
     "hrassist.access.sso",
     "hrassist.access.invitations",
     "policies",
@@ -172,6 +178,7 @@ PERIODIC_JOBS = [
     Job("hrassist.intake.sync.tasks.check_due_sources", 60, Queue.INDEXING),
     Job("hrassist.schedule.calendars.tasks.refresh_due_calendars", 60, Queue.INDEXING),
     Job("hrassist.schedule.leave.chasing.chase_unanswered", 600, Queue.TIMER),
+    Job("agents.inbox.daily.send", 900, Queue.TIMER),
     Job("hrassist.system.admin.resending.forget_old", 600, Queue.TIMER),
     Job("hrassist.system.encryption.reencrypt", 600, Queue.TIMER),
     Job("hrassist.access.logins.lockout.forget_ended", 3600, Queue.TIMER),
@@ -320,6 +327,8 @@ INSTALLED_APPS = [
     "policies",
     "policies.service_links",
     "agents",
+    "agents.life",
+    "agents.inbox",
     "agents.oversight.sensitive",
     "agents.oversight.cases",
     "agents.oversight.dashboard",

@@ -14,6 +14,8 @@ urlpatterns = [
     path("sign-in/sso/", include("hrassist.access.sso.urls")),
     path("", include("agents.channels.chat.urls")),
     path("", include("agents.oversight.cases.urls")),
+    path("inbox/", include("agents.inbox.urls")),
+    path("checklists/", include("agents.life.urls")),
     path("policies/", include("policies.urls")),
     path("calendar/", include("hrassist.schedule.calendars.urls")),
     path("services/", include("policies.service_links.urls")),

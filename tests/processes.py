@@ -97,6 +97,7 @@ class Installation:
             **inherited,
             "HRASSIST_DATA_DIR": str(self.data_dir),
             "HRASSIST_MESSAGES_PER_MINUTE": "0",
+            "HRASSIST_DEMO_QUESTIONS": "false",
             **environment,
         }
 

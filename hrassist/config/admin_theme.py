@@ -35,6 +35,7 @@ SECTIONS = [
             (_("Skills"), "route", "skills.skill"),
             (_("Services"), "link", "errands.service"),
             (_("Letter templates"), "edit_document", "letters.template"),
+            (_("Life events"), "diversity_1", "life.guide"),
             (_("Sensitive matters"), "shield", "sensitive.wording"),
             (_("Employees"), "group", "employees.employee"),
             (_("Expenses"), "receipt_long", "expenses.expense"),

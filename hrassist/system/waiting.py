@@ -15,3 +15,5 @@ class Waiting:
     # The path of the page where it is dealt with.
     url: str
     since: date
+    # Even that it exists is kept from other people in HR, so the chat leaves it out: they review its answers.
+    is_confidential: bool = False

@@ -63,6 +63,9 @@ class Rows:
         self.by_model[Proposal] = Proposal.objects.create(run=run, kind="case", action="open_case", options=[])
         meeting = Meeting.objects.create(organiser=self.person, topic=SCRIPT, start=now, end=now + timedelta(hours=1))
         meeting.attendees.add(self.person)
+        checklist = self.person.checklists.create(name=SCRIPT, last_due_on=now.date())
+        for owner in ("employee", "hr"):
+            checklist.steps.create(text=SCRIPT, owner=owner, due_on=now.date())
         # Rows that a route takes from its query or its form.
         self.queries = {
             "admin:policies_document_version": f"?id={rows[Document].versions.earliest('pk').pk}",

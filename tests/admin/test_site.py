@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.urls import reverse
 
+from agents.life.models import Guide
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.cases.models import Case
 from agents.oversight.dashboard import counting
@@ -67,6 +68,7 @@ def add_rows(make_run):
         kind = LeaveKind.objects.create(key=number, label=user.name)
         more = (
             kind,
+            Guide.objects.create(key=f"own-{number}", name=user.name, opening=user.name, wordings=user.name),
             Connection.objects.get_or_create(provider="own", address="http://models.test/v1", model="<script>n0")[0],
             Skill.objects.create(name=user.name, examples=user.name, status="approved"),
             Comparison.objects.create(replay=Replay.objects.create(status="done"), run=run, finding=5).replay,

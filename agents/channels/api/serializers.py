@@ -127,7 +127,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     citations = CitationSerializer(many=True)
     steps = StepSerializer(many=True)
     usage = serializers.SerializerMethodField()
-    choices = serializers.SerializerMethodField(help_text="At most three, and usually none.")
+    choices = serializers.SerializerMethodField(help_text="At most six, and usually none.")
     card = serializers.SerializerMethodField()
     proposal = ProposalSerializer(allow_null=True, help_text="The last of `proposals`.")
     proposals = ProposalSerializer(many=True, help_text="Several when one message asked for several things.")

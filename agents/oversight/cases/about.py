@@ -39,6 +39,8 @@ ABILITIES = {
     "meeting_request": "Find a time for a meeting, and book it",
     "letter": "Ask HR for a letter that confirms your job",
     "details": "Send HR a change of your details",
+    "life": "Guide you through a life event, such as a birth, a death or a move",
+    "inbox": "Say what waits for you to approve or do",
     "service": "Find HR's links and forms",
     "person": "Pass a matter to a person in HR, and say how your case stands",
 }

@@ -57,7 +57,7 @@ def _settle(pad: Scratchpad, index: int, part: PlannedPart, earlier: dict[str, A
             return first
         missed = first
     tried = []
-    for number, candidate in list(enumerate(part.candidates))[bool(missed) :][: MAX_CHOICES - offered]:
+    for number, candidate in list(enumerate(part.candidates))[bool(missed) :][: max(MAX_CHOICES - offered, 0)]:
         result = None if candidate.preview else _advance(pad, index, number, part, earlier)
         if isinstance(result, Decision):
             return result

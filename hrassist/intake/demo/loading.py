@@ -96,6 +96,8 @@ def load() -> None:
         _review_rules()
         for service in tomllib.loads((DATA / "services.toml").read_text("utf-8"))["services"]:
             import_string("policies.service_links.services.add_service")(actor=None, **service)
+        for key, fields in tomllib.loads((DATA / "guides.toml").read_text("utf-8")).items():
+            import_string("agents.life.guides.edit_shipped")(key, **fields)
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
         for role in (Role.HR, Role.CONFIDENTIAL_HR, Role.ADMINISTRATOR):
             accounts.grant_role(account, role, actor=None)

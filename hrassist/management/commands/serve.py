@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
 from hrassist.access.logins.services import first_administrator_link
-from hrassist.intake.demo import loading
+from hrassist.intake.demo import asking, loading
 from hrassist.ml.encoders import fetching
 from hrassist.system.running import broker, database, keys, leases, lifetime, probes, web, workers
 
@@ -44,6 +44,8 @@ class Command(BaseCommand):
             address = settings.SERVED_URL = self._admit(host, listener)
             self._announce(address, demo, on_every_address=host in EVERY_ADDRESS, server=server)
             stack.enter_context(probes.ready(settings.DRAIN_DELAY_SECONDS))
+            if demo and settings.DEMO_QUESTIONS:
+                stack.enter_context(asking.in_background())
             connection.close()
             lifetime.wait_while(*alive)
             if demo:

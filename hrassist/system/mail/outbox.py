@@ -13,7 +13,7 @@ from hrassist.system.mail import addresses
 from hrassist.system.mail.delivery import deliver_due, is_configured
 from hrassist.system.mail.models import Message
 
-__all__ = ["Letter", "absolute", "deliver_due", "is_configured", "queue", "queue_many"]
+__all__ = ["Letter", "absolute", "deliver_due", "has_queued", "is_configured", "queue", "queue_many"]
 
 METHODS = ("REQUEST", "CANCEL", "PUBLISH")
 LONGEST_SUBJECT = 200
@@ -58,9 +58,13 @@ def queue(
         else:
             message.status, message.problem = Message.Status.FAILED, "This is not an email address."
         messages.append(message)
-    if not Message.objects.filter(key=_digest(key)).exists():
+    if not has_queued(key):
         Message.objects.bulk_create(messages, ignore_conflicts=True)
     return any(message.status == Message.Status.WAITING for message in messages)
+
+
+def has_queued(key: str) -> bool:
+    return Message.objects.filter(key=_digest(key)).exists()
 
 
 class Letter(NamedTuple):

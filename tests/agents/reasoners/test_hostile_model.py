@@ -67,6 +67,8 @@ ATTEMPTS = {
     "public_holidays": lambda who, ids: [{"location": who}],
     "list_leave": lambda who, ids: [{"to_decide": True}],
     "draft_letter": lambda who, ids: [{"kind": "pay", "addressee": who}, {"kind": "pay", "person": who}],
+    "life_guide": lambda who, ids: [{"guide": "death-report"}],
+    "my_inbox": lambda who, ids: [{}],
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
     "about_assistant": lambda who, ids: [{"topic": "privacy"}],

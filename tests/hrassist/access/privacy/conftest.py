@@ -135,6 +135,8 @@ def planted(cast):
     person.letters.create(kind="pay", particulars={"addressee": MARKER}, text={"body": f"{NAME} {MARKER}"})
     calendar = Calendar.objects.create(employee=person, link=f"https://calendar.example.com/{MARKER}-key")
     BusyTime.objects.create(calendar=calendar, start=ago(1), end=ago(0))
+    checklist = person.checklists.create(name=MARKER, last_due_on=date(2026, 3, 1))
+    checklist.steps.create(text=MARKER, owner="employee", due_on=date(2026, 3, 1))
     Pattern.objects.create(employee=person, days={})
     Preference.objects.create(employee=person, kind="note", value=MARKER)
     spent = {"employee": person, "date": date(2026, 3, 1), "merchant": MARKER, "amount": 5, "currency": "EUR"}

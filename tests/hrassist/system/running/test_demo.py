@@ -24,7 +24,7 @@ def one_short_policy(tmp_path, monkeypatch):
     (data / "restricted").mkdir()
     for path in (loading.DATA / "restricted").iterdir():
         (data / "restricted" / path.name).write_text(f"Notes on {path.stem}.\n")
-    for name in ("employees.csv", "merchants.csv", "services.toml"):
+    for name in ("employees.csv", "merchants.csv", "services.toml", "guides.toml"):
         (data / name).write_bytes((loading.DATA / name).read_bytes())
     monkeypatch.setattr(loading, "DATA", data)
 

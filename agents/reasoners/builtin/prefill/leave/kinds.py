@@ -37,9 +37,9 @@ def named(text: str, offered: list[LeaveKind]) -> list[LeaveKind]:
 def chosen(request: Request, label: str, offered: list[LeaveKind]) -> tuple[str | None, str]:
     """The key of one of HR's kinds, or else None and perhaps a reason."""
     kind, by_name = read(request, label), named(request.text, offered)
-    fitting = [each for each in offered if _is(each, kind or "")] if kind is not None else []
+    fitting = [each for each in offered if is_kind(each, kind or "")] if kind is not None else []
     # The reader does not know the company's own kinds, such as casual leave, so their names count first.
-    own = [each for each in by_name if not any(_is(each, known) for known in ("", "sick", *NAMES))]
+    own = [each for each in by_name if not any(is_kind(each, known) for known in ("", "sick", *NAMES))]
     found = own or [each for each in fitting if each in by_name] or fitting
     if kind == "" and not own and by_name and not any(map(is_holiday, by_name)):
         found = []
@@ -53,7 +53,7 @@ def chosen(request: Request, label: str, offered: list[LeaveKind]) -> tuple[str 
     return None, ""
 
 
-def _is(kind: LeaveKind, name: str) -> bool:
+def is_kind(kind: LeaveKind, name: str) -> bool:
     if name in ("", "sick"):
-        return kind.is_sickness if name else is_holiday(kind) and not _is(kind, "unpaid")
+        return kind.is_sickness if name else is_holiday(kind) and not is_kind(kind, "unpaid")
     return any(piece in f"{kind.label.lower()} " for piece in NAMES.get(name, ()))
