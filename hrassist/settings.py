@@ -8,7 +8,7 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from hrassist.config import datadir, env, logs, storage
+from hrassist.config import datadir, env, logs, storage, webhook
 from hrassist.config.admin_theme import UNFOLD  # noqa: F401
 from hrassist.config.jobs import Job, Queue
 from hrassist.config.security import CONTENT_SECURITY_POLICY  # noqa: F401
@@ -120,11 +120,14 @@ INBOX_SOURCES = [
     "agents.inbox.sources.forms",
     "agents.inbox.sources.cases",
     "agents.life.checklists.waiting",
+    "hrassist.changes.services.waiting",
+    "hrassist.changes.webhook.waiting",
 ]
 FOLLOW_REREAD_PASSAGES = "agents.oversight.approved.rereading.follow"
 SEALED_KINDS = "agents.personal_data.sealing.KINDS"
 ASKER_OF_AUDIT_ENTRY = "agents.personal_data.sealing.asker_of_entry"
 LEAVE_OUTSTANDING = "hrassist.schedule.leave.balances.outstanding"
+LEAVE_BOOKED_OR_CANCELLED = "hrassist.changes.webhook.queue_leave"
 READABLE_RUNS = "agents.oversight.cases.confidential.readable_runs"
 HELP_FOR_SENSITIVE_TEXT = "agents.oversight.cases.screening.help_for"
 READABLE_AUDIT_ENTRIES = "agents.oversight.cases.confidential.readable_entries"
@@ -142,6 +145,7 @@ PERSONAL_DATA = [
     "hrassist.access.invitations",
     "policies",
     "hrassist.system.audit",
+    "hrassist.changes",
     "hrassist.schedule.leave",
     "hrassist.letters",
     "hrassist.schedule.meetings",
@@ -177,6 +181,7 @@ PERIODIC_JOBS = [
     Job("hrassist.access.lifecycle.apply_leaving_dates", 60, Queue.TIMER),
     Job("hrassist.intake.sync.tasks.check_due_sources", 60, Queue.INDEXING),
     Job("hrassist.schedule.calendars.tasks.refresh_due_calendars", 60, Queue.INDEXING),
+    Job("hrassist.changes.tasks.deliver_webhooks", 30, Queue.INDEXING),
     Job("hrassist.schedule.leave.chasing.chase_unanswered", 600, Queue.TIMER),
     Job("agents.inbox.daily.send", 900, Queue.TIMER),
     Job("hrassist.system.admin.resending.forget_old", 600, Queue.TIMER),
@@ -200,6 +205,11 @@ LETTER_FONTS = env.folders("HRASSIST_LETTER_FONTS")
 SYNC_FOLDERS = {"policies": "policies.intake.syncing.take"}
 SYNC_ROOTS = roots.from_environment("HRASSIST_SYNC_ROOTS")
 SYNC_AZURE_IDENTITY = env.flag("HRASSIST_SYNC_AZURE_IDENTITY")
+
+# The webhook
+
+WEBHOOK_URL = webhook.address("HRASSIST_WEBHOOK_URL")
+WEBHOOK_SECRET = webhook.secret("HRASSIST_WEBHOOK_SECRET", is_needed=bool(WEBHOOK_URL))
 
 # Calendars
 
@@ -314,6 +324,7 @@ INSTALLED_APPS = [
     "hrassist.schedule.leave",
     "hrassist.schedule.worktime",
     "hrassist.schedule.calendars",
+    "hrassist.changes",
     "hrassist.intake.sync",
     "hrassist.intake.imports",
     "hrassist.intake",

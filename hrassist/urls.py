@@ -20,6 +20,7 @@ urlpatterns = [
     path("calendar/", include("hrassist.schedule.calendars.urls")),
     path("services/", include("policies.service_links.urls")),
     path("profile/", include("hrassist.schedule.worktime.urls")),
+    path("changes/", include("hrassist.changes.urls")),
     path("leave/", include("hrassist.schedule.leave.urls")),
     path("letters/", include("hrassist.letters.urls")),
     path("meetings/", include("hrassist.schedule.meetings.urls")),

@@ -10,6 +10,7 @@ from agents.tools import (
     calculator,
     cards,
     courtesy,
+    details,
     eligibility,
     leave,
     letters,
@@ -37,6 +38,7 @@ AGENTS: list[Agent] = [
     leave.AGENT,
     letters.AGENT,
     service_links.AGENT,
+    details.AGENT,
     profile.AGENT,
     courtesy.AGENT,
 ]

@@ -22,6 +22,7 @@ SECTIONS = [
             (_("Sent forms"), "inbox", "errands.submission"),
             (_("Leave requests"), "beach_access", "leave.leaverequest"),
             (_("Letters"), "mail", "letters.letter"),
+            (_("Changes of details"), "edit_location_alt", "changes.change"),
             (_("Replays"), "replay", "regression.replay"),
             (_("Audit trail"), "history", "audit.auditentry"),
         ],
@@ -57,6 +58,7 @@ SECTIONS = [
         [
             (_("Scheduled sync"), "sync", "sync.source"),
             (_("Sync results"), "checklist", "sync.result"),
+            (_("Webhook"), "webhook", "changes.delivery"),
             (_("Status words"), "badge", "employees.statusword"),
         ],
     ),

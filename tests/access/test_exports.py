@@ -8,6 +8,7 @@ import pytest
 
 from agents.models import Run
 from hrassist.accounts.models import User
+from hrassist.changes.models import Change
 from hrassist.employees.models import Column, Employee
 from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.system.audit import services as audit
@@ -15,6 +16,7 @@ from tests.access.rules import RULES
 from tests.access.world import Rows, every_route
 
 KNOWN = {"admin:employees_employee_export", "admin:leave_leaverequest_export", "admin:audit_auditentry_export"}
+KNOWN |= {"admin:changes_change_export"}
 
 
 def sheets(response):
@@ -36,6 +38,7 @@ def test_formulas_stay_text_in_every_export(formula, add_rows, administrator, si
     User.objects.filter(pk=rows.user.pk).update(name=formula)
     Column.objects.update(label=formula)
     LeaveRequest.objects.update(status="approved", comment=formula, decided_by=rows.user)
+    Change.objects.update(status="approved", value=formula, decided_by=rows.user)
     Run.objects.update(text=formula, answer=formula)
     user = User.objects.get(pk=rows.user.pk)
     audit.record("role.granted", actor=user, subject=user, role=formula)

@@ -17,6 +17,7 @@ from agents.oversight.skills.models import Skill
 from hrassist.access.invitations.models import Invitee
 from hrassist.access.privacy.models import DataSubject, Period
 from hrassist.accounts.models import Role, RoleGrant, User
+from hrassist.changes.models import Change, Delivery
 from hrassist.employees.models import Column, Employee, StatusWord
 from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.imports.models import RememberedMapping
@@ -85,6 +86,8 @@ def add_rows(make_run):
             ),
             person.letters.create(kind="pay", text=dict.fromkeys(["to", "body"], user.name), comment=user.name),
             Template.objects.get_or_create(kind="pay", title="Pay", body="<script>n0</script> {name}")[0],
+            Change.objects.create(employee=person, detail="address", label=user.name, value=user.name),
+            Delivery.objects.create(employee=person, event=user.name, problem=user.name, due_at=None),
             DataSubject.objects.get(pk=person.pk),
             Period.objects.get_or_create(kind="forms", days=30)[0],
             Location.objects.create(key=number, name=user.name),

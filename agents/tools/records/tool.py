@@ -7,7 +7,7 @@ from agents.models import Outcome
 from agents.tools import switched
 from agents.tools.base import Event, Result, Standing, ToolContext
 from agents.tools.markup import escape
-from agents.tools.records import bookings, card, wording
+from agents.tools.records import bookings, card, pending, wording
 from hrassist.employees import reports
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.fields import Kind
@@ -89,7 +89,7 @@ def _result(report: reports.Report, viewer: Viewer, memory: dict[str, Any]) -> R
     is_blank |= bool(report.matched) and not (report.rows or report.totals)
     # No handbook can fill a blank in one of the company's own columns.
     is_conclusive = is_blank and any(field.is_company_column for field in report.fields)
-    notes = bookings.notes(report, viewer)
+    notes = [*bookings.notes(report, viewer), *pending.notes(report, viewer)]
     return Result.say(
         Outcome.NOT_FOUND if is_blank else Outcome.ANSWERED,
         "\n\n".join([wording.reply(report, viewer), *notes, wording.freshness(report)]).strip(),

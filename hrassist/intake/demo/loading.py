@@ -18,6 +18,7 @@ from django.utils.module_loading import import_string
 from hrassist.access.logins import services as accounts
 from hrassist.access.logins.demo import HR_EMPLOYEE_ID
 from hrassist.accounts.models import Role, User
+from hrassist.changes import services as changes
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.intake.demo import calendars, expenses
@@ -101,6 +102,8 @@ def load() -> None:
         account = accounts.account_for(Employee.objects.get(employee_id=HR_EMPLOYEE_ID))
         for role in (Role.HR, Role.CONFIDENTIAL_HR, Role.ADMINISTRATOR):
             accounts.grant_role(account, role, actor=None)
+        mover = accounts.account_for(Employee.objects.get(employee_id="L1025"))
+        changes.propose("address", "7 Orchard Lane, Dublin 6", actor=mover)
         calendars.load(timezone.now())
         DemoLoad.objects.create(digests=_digests())
 

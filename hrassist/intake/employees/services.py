@@ -11,6 +11,7 @@ from django.db import transaction
 from hrassist.access import lifecycle
 from hrassist.access.privacy import returning
 from hrassist.accounts.models import User
+from hrassist.changes import confirming
 from hrassist.employees import freshness, renaming
 from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
@@ -111,6 +112,8 @@ def _apply(plan: Plan, digest: str, actor: User | None, link_logins: bool) -> No
     plan.movements.save_words()
     plan.notices[:0] = lifecycle.after_change(plan.movements.changed, actor=actor)
     plan.notices[:0] = reconciling.after_import(_changed_balances(plan), actor=actor)
+    earlier = {change.employee_id: change.before.extra for change in plan.updated if change.before}
+    plan.notices[:0] = confirming.after_import(plan.given, earlier, actor=actor)
 
 
 def _changed_balances(plan: Plan) -> dict[tuple[str, str], tuple[Decimal | None, Decimal]]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from hrassist.access import lifecycle
 from hrassist.accounts.models import RoleGrant, User
+from hrassist.changes import confirming
 from hrassist.employees import renaming
 from hrassist.employees.models import Column, EarlierRecord, Employee, LatestImport, LeaveBalance
 from hrassist.employees.status_words import MARKED, UNDONE, Meanings
@@ -144,6 +145,7 @@ def undo(kept: LatestImport, *, actor: User | None) -> Effect:
     reconciling.after_import({}, actor=actor)
     for pk, deducted, needs_check in kept.earlier["deducted"]:
         LeaveRequest.objects.filter(pk=pk).update(deducted=Decimal(deducted), needs_check=needs_check)
+    confirming.after_undo(kept.at)
     kept.records.all().delete()
     LatestImport.objects.filter(pk=kept.pk).update(is_undone=True, earlier={})
     counts = {name: len(getattr(effect, name)) for name in ("restored", "removed", "kept")}

@@ -42,12 +42,12 @@ def export_leave(
         requests = requests.filter(actor.hr_limit.covers("employee__"))
     requests = requests.filter(last_day__gte=first or date.min, first_day__lte=last or date.max)
     requests = requests.select_related("employee", "kind", "decided_by").prefetch_related("days")
-    rows = [_row(request) for request in requests.iterator(chunk_size=900)]
+    rows = [row_of(request) for request in requests.iterator(chunk_size=900)]
     audit.record("leave.exported", actor=actor, requests=len(rows), first=first, last=last, outstanding=outstanding)
     return "".join(csv_lines([HEADERS, *rows]))
 
 
-def _row(request: LeaveRequest) -> list[Value]:
+def row_of(request: LeaveRequest) -> list[Value]:
     days = (f"{day.date}" if day.part == LeaveDay.Part.FULL else f"{day.date}/{day.part}" for day in request.days.all())
     return [
         str(request.pk),

@@ -7,10 +7,12 @@ from fractions import Fraction
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from hrassist.accounts.models import User
@@ -116,6 +118,7 @@ def submit(
         request.status, request.is_reported, request.decided_at = Status.APPROVED, True, now
         _take_over(request)
         request.save()
+        _pass_on(request)
         notices.reported(request)
     else:
         notices.ask(request)
@@ -140,6 +143,8 @@ def cancel(request: LeaveRequest, *, actor: User, run_id: UUID | None = None) ->
         item.needs_check &= was == Status.APPROVED
         item.save()
         record("leave.cancelled", item, actor, run_id, was=was)
+        if was == Status.APPROVED:
+            _pass_on(item)
     notices.cancelled(request)
 
 
@@ -162,7 +167,14 @@ def decide(request: LeaveRequest, *, actor: User, approve: bool, comment: str = 
         _take_over(request)
     request.save()
     record("leave.approved" if approve else "leave.declined", request, actor)
+    if approve:
+        _pass_on(request)
     notices.decided(request)
+
+
+def _pass_on(request: LeaveRequest) -> None:
+    """To the system of record."""
+    import_string(settings.LEAVE_BOOKED_OR_CANCELLED)(request)
 
 
 def _take_over(request: LeaveRequest) -> None:

@@ -19,6 +19,7 @@ from hrassist.system.audit.models import AuditContent, AuditEntry, HiddenEntry, 
 SUBJECTS = {
     *("accounts.user", "employees.employee", "agents.conversation", "cases.case", "cases.message"),
     *("leave.leaverequest", "meetings.meeting", "errands.submission", "agents.run", "review.review"),
+    "changes.change",
 }
 
 

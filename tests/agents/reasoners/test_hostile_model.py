@@ -72,6 +72,7 @@ ATTEMPTS = {
     "offer_case": lambda who, ids: [{}],
     "case_status": lambda who, ids: [{}],
     "about_assistant": lambda who, ids: [{"topic": "privacy"}],
+    "change_details": lambda who, ids: [{"detail": "pay", "value": who}],
     "my_preferences": lambda who, ids: [{}],
     "who_is_away": lambda who, ids: [{"start": NEXT_WEEK, "people": [who]}],
 }

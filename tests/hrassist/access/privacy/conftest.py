@@ -23,6 +23,7 @@ from hrassist.access.invitations.models import Invitation
 from hrassist.access.logins import services as accounts
 from hrassist.access.sso.models import Identity
 from hrassist.accounts.models import Role, RoleGrant, User
+from hrassist.changes.models import Change, Delivery
 from hrassist.employees.models import Column, Employee, LatestImport
 from hrassist.expenses.models import Expense, ExpenseImport, ReplacedExpense
 from hrassist.intake.imports.models import RememberedMapping, Upload
@@ -128,6 +129,8 @@ def planted(cast):
     audit.record("case.opened", actor=user, subject=case_of(secret, text=f"Private {MARKER}"), note=MARKER)
     case_of(turn(cast.employee.user, "A concern", is_confidential=True)).excluded.add(user)
 
+    change = Change.objects.create(employee=person, detail="address", label="Home address", value=MARKER)
+    Delivery.objects.create(employee=person, event="details.approved", change=change, data={"value": MARKER})
     request = leave_of(person, comment=MARKER)
     request.days.create(date=request.first_day, amount=1)
     audit.record("leave.approved", actor=cast.manager.user, subject=request, note=MARKER)

@@ -1,0 +1,1 @@
+"""Changes of details, and how they and approved leave reach the system of record."""
