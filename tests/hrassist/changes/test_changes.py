@@ -64,6 +64,18 @@ def test_the_card_asks_for_a_missing_value_and_other_details_go_to_hr(cast):
     assert say(cast.employee, pronouns).offer.options[0].details == {"detail": "pronouns", "value": "they/them"}
 
 
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [
+        ("[9 Fell Rd](value), Kendal LA9 4AA. Thanks", "9 Fell Rd, Kendal LA9 4AA"),
+        ("[Flat 2](value), [9 Fell Rd](value), I moved in May", "Flat 2, 9 Fell Rd"),
+        ("[9 Fell Rd](value), please update it", "9 Fell Rd"),
+    ],
+)
+def test_a_value_is_taken_whole_and_no_further(cast, said, value):
+    assert say(cast.employee, f"details field=address | now at {said}").offer.options[0].details["value"] == value
+
+
 @pytest.mark.parametrize("key", ["pay", "annual_leave", "bank_account", "locker"])
 def test_only_listed_details_can_be_changed(cast, key):
     result = registry.call("change_details", {"detail": key, "value": "9"}, ToolContext(Viewer.of(cast.employee.user)))

@@ -1,5 +1,6 @@
 """Fills the card for a change of details from what the reader understood."""
 
+import re
 from collections.abc import Sequence
 
 from agents.core.candidates import Candidate
@@ -12,6 +13,7 @@ from hrassist.changes.models import MAX_VALUE
 from hrassist.text import words
 
 TOOL = "change_details"
+NEXT_WORD = re.compile(r",? +(\+?\w[\w/-]*)")
 
 
 def candidates(request: Request) -> list[Candidate]:
@@ -43,9 +45,15 @@ def fill_card(request: Request, results: Sequence[Result]) -> tuple[str, Call | 
 
 
 def _value(request: Request) -> str:
-    """The reader may mark an address in pieces. Everything from the first to the last is taken, as it was typed."""
-    spans = request.understood.marked("value")
-    value = request.text[spans[0].start : spans[-1].end] if spans else ""
+    """As it was typed. The reader may mark an address in pieces, or stop before the names and figures that end it."""
+    if not (spans := request.understood.marked("value")):
+        return ""
+    end = spans[-1].end
+    while (following := NEXT_WORD.match(request.text, end)) and following[1].lower() not in words.FUNCTION_WORDS:
+        if not (following[1][0].isupper() or following[1][0].isdigit() or following[1][0] == "+"):
+            break
+        end = following.end()
+    value = request.text[spans[0].start : end]
     return value if len(value) <= MAX_VALUE else ""
 
 
