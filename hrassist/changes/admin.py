@@ -33,8 +33,8 @@ class DetailsForm(forms.Form):
         self.known = details.known()
         own = [item for item in fields().values() if item.is_company_column and item.kind == Kind.TEXT]
         choices = [
-            ("", _("Confirmed by any column that takes the new value")),
-            *((item.key, _("Confirmed by the column “%s”") % item.label) for item in own),
+            ("", _("Any column confirms it")),
+            *((item.key, _("“%s” confirms it") % item.label) for item in own),
             (NOT_OFFERED, _("Employees cannot ask for it")),
         ]
         for key, detail in self.known.items():

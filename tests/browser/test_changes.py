@@ -51,7 +51,7 @@ def test_an_address_is_approved_exported_and_confirmed_by_the_next_import(sign_i
     shoot(maya, "change-pending")
     (file := tmp_path / "staff.csv").write_text(f'employee_id,name,Address\nL1014,Maya Okafor,"{row["value"]}"\n')
     imported = site.run("import_employees", file)
-    assert "this file confirms: 1" in imported.stdout, imported.stdout + imported.stderr
+    assert "this file confirms: 1" in imported.stderr
     maya.reload()
     expect(change).to_contain_text("Confirmed")
     assert serious_violations(maya) == []
