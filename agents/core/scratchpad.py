@@ -30,8 +30,9 @@ class Scratchpad:
 
     @cached_property
     def plan(self) -> Plan | None:
-        """None until the plan step has been taken."""
-        return plan_in(self.steps)
+        """None until the plan step has been taken. One from an earlier release has no tiers, and is made again."""
+        plan = plan_in(reversed(self.steps))
+        return plan if plan and all("tier" in part.model_fields_set for part in plan.parts) else None
 
     @property
     def sources(self) -> list[Citation]:
