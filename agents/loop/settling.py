@@ -120,7 +120,8 @@ def _end(run: Run, proposals: Sequence[Proposal], thought: str, result: Result) 
     # A reply would show HR that a private turn came before it. What was booked or requested is no secret.
     is_done = Proposal.objects.filter(settled_by=run, status=Proposal.Status.CONFIRMED).exclude(kind=Proposal.CASE)
     run.is_private = run.is_private or (proposals[0].run.is_private and not is_done.exists())
-    earlier = memory_of(proposals[0].run.steps.last())
+    # Nor may an open turn pass a private one's words on to the next.
+    earlier = memory_of(proposals[0].run.steps.last()) if run.is_private or not proposals[0].run.is_private else {}
     memory = (
         {"intent": earlier.get("intent"), "asked": earlier.get("asked", []), **result.memory} if result.memory else {}
     )

@@ -1,7 +1,10 @@
 """A message that may hint at a sensitive matter is answered, with a line about help, and stays private."""
 
+from datetime import timedelta
+
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from agents import services
 from agents.display.rendering import render_answer
@@ -73,6 +76,14 @@ def test_a_no_to_what_it_offered_is_private_too(cast, hint):
     run = hint(text="I want to talk to a person in HR")
     assert proposals.decline(run.proposal).outcome == "answered"
     assert not confidential.readable_runs(cast.hr.user).exists()
+
+
+def test_the_turn_that_books_what_it_offered_holds_none_of_its_words(cast, hint, labelled):
+    day = timezone.localdate() + timedelta(days=30 - timezone.localdate().weekday())
+    run = hint(text=labelled(f"leave_request kind=annual | Book [{day:%d %B %Y}](when) off, away from the loading bay"))
+    booked = proposals.confirm(run.proposal, 1)
+    assert list(confidential.readable_runs(cast.hr.user)) == [booked]
+    assert "loading" not in str(list(booked.steps.values()))
 
 
 @pytest.mark.parametrize(
