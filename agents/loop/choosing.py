@@ -19,8 +19,8 @@ def named_in(text: str, conversation: Conversation) -> Taken | None:
     """The choice that a message such as "the second one" takes from the latest offer."""
     if (place := choices.place_in(text)) is None or (last := conversation.runs.last()) is None:
         return None
-    # Several can be taken, one after another.
-    plan = plan_in(last.steps.all())
+    # Several can be taken, one after another, unless the last one asked something back.
+    plan = plan_in(last.steps.all()) if last.outcome != Outcome.CLARIFY else None
     run = conversation.runs.filter(pk=plan.chosen_from).first() if plan and plan.chosen_from else last
     if run is None or not (offered := choices_of(run)):
         return None

@@ -96,7 +96,9 @@ def _screen(pad: Scratchpad) -> Decision:
 
 def _from_tools(pad: Scratchpad, *closing: Result) -> Answer:
     """What the tools themselves said, for when the reasoner cannot finish."""
-    replies = [result for result in pad.results if result.reply]
+    # What was only tried for a choice's preview answers nothing.
+    meant = (step for step in pad.steps if not ((part := PartState.of(step)) and part.is_trial))
+    replies = [result for step in meant if (result := result_of(step)) and result.reply]
     # Passages fetched on a guess say nothing once another tool has spoken to the question.
     searches = [name for name, tool in registry.tools().items() if tool.is_search]
     prefetched = [step for step in pad.steps if (state := ModelTurn.of(step)) and state.is_prefetched]

@@ -8,8 +8,9 @@ from django.urls import reverse
 
 from agents import services
 from agents.core.candidates import Candidate
-from agents.core.plan import Tier
+from agents.core.plan import Tier, is_chosen
 from agents.core.steps import card_of, choices_of
+from agents.core.understanding import Understanding
 from agents.loop import choices
 from agents.models import Outcome, Run
 from agents.oversight.cases import confidential
@@ -20,10 +21,11 @@ from agents.oversight.review import search, story
 from agents.oversight.review.masking import Mask
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter
-from agents.reasoners.planning import ranker, reading
+from agents.reasoners.planning import planner, ranker, reading
 from agents.tools import registry
 from agents.tools.base import Agent, Call, Intent
 from hrassist.access.privacy import erasure
+from hrassist.employees.access import Viewer
 from hrassist.system.audit.models import AuditEntry
 from policies.models import Chunk, Document
 
@@ -171,3 +173,37 @@ def test_erasing_a_colleague_removes_the_turns_that_offered_and_gave_their_entry
     kept = services.choose_now(run, 2)
     erasure.erase(cast.colleague, "Asked", actor=None)
     assert list(Run.objects.all()) == [kept]
+
+
+def test_a_number_answers_what_the_taken_choice_asked_back(ranked, chat, cast):
+    ranked[0] = call("Request leave", "request_leave")
+    asked = chat(cast.employee, QUESTION, "1")
+    assert asked.outcome == Outcome.CLARIFY
+    assert not is_chosen(services.ask(cast.employee.user, "2", asked.conversation).steps.all())
+
+
+@pytest.mark.parametrize(("questions", "each"), [(2, [2, 1]), (3, [1, 1, 1]), (4, [1, 1, 1, 0])])
+def test_questions_in_doubt_share_the_choices(ranked, chat, cast, monkeypatch, questions, each):
+    ranked.append(call("Your job", "query_records", query={"people": ["me"], "fields": ["position"]}))
+    texts = [f"What about my {month} payment?" for month in ("May", "June", "July", "August")[:questions]]
+    monkeypatch.setattr(reading, "split", lambda text, before: texts)
+    monkeypatch.setattr(reading, "understand", lambda text, before: Understanding())
+    run = chat(cast.employee, " ".join(texts))
+    assert [[choice.text for choice in choices_of(run)].count(text) for text in texts] == each
+    assert "could not find" not in run.answer
+
+
+def test_chatter_does_not_count_towards_the_questions_taken_at_once(ranked, cast, monkeypatch):
+    texts = [*["Lovely weather."] * planner.MAX_PARTS, QUESTION, "And in July?"]
+    monkeypatch.setattr(reading, "split", lambda text, before: texts)
+    chatter = Understanding(labels={"offtopic": 1})
+    monkeypatch.setattr(reading, "understand", lambda text, before: Understanding() if "?" in text else chatter)
+    parts = planner.plan(Viewer.of(cast.employee.user), " ".join(texts), {})
+    assert [(part.text, part.tier) for part in parts] == [(text, Tier.TORN) for text in texts[-2:]]
+
+
+def test_at_the_step_limit_what_was_only_tried_is_no_answer(ranked, chat, cast, settings):
+    settings.MAX_STEPS = 4
+    run = chat(cast.employee, QUESTION)
+    assert run.steps.filter(action="query_records").exists()
+    assert (run.outcome, "4,400" in run.answer) == (Outcome.NOT_FOUND, False)

@@ -14,15 +14,17 @@ from agents.tools import registry, switched
 from agents.tools.base import Call, Result, Standing
 from agents.tools.markup import escape
 
+NO_ROOM = "I am not sure of this one either. Please ask it by itself."
+
 
 def decide(pad: Scratchpad, plan: Plan) -> Decision:
     """The next step of the first unfinished part or, once all have a result, the answer.
 
     Nothing is kept between steps: each call goes through the plan again, against the stored results.
     """
-    memory, replies = plan.earlier, list[Result]()
-    for index, part in enumerate(plan.parts[: planner.MAX_PARTS]):
-        result = _settle(pad, index, part, memory, sum(len(reply.choices) for reply in replies))
+    memory, replies, parts = plan.earlier, list[Result](), plan.parts[: planner.MAX_PARTS]
+    for index, part in enumerate(parts):
+        result = _settle(pad, index, parts, memory, sum(len(reply.choices) for reply in replies))
         if isinstance(result, Decision):
             return result
         if part.tier != Tier.SURE or part.intents[0] not in planner.SOCIAL:
@@ -43,11 +45,22 @@ def _remembered(part: PlannedPart, result: Result, earlier: dict[str, Any]) -> d
     return {**kept, **result.memory, "asked": [part.text, *kept.get("asked", ())[-1:]], "intent": intent}
 
 
-def _settle(pad: Scratchpad, index: int, part: PlannedPart, earlier: dict[str, Any], offered: int) -> Decision | Result:
+def _room(parts: list[PlannedPart], offered: int) -> int:
+    """How many choices the first of these parts may offer. It leaves one for each later part that is in doubt."""
+    left = MAX_CHOICES - offered
+    own, *later = (part.tier == Tier.TORN for part in parts)
+    return min(left, max(left - sum(later), int(own)))
+
+
+def _settle(
+    pad: Scratchpad, index: int, parts: list[PlannedPart], earlier: dict[str, Any], offered: int
+) -> Decision | Result:
     """The part's next step or, when it needs none, its result. Earlier parts have `offered` choices."""
-    state = PartState(part=index)
+    part, state, room = parts[index], PartState(part=index), _room(parts[index:], offered)
     if made := next((result_of(step) for step in pad.steps if PartState.of(step) == state), None):
         return made
+    if part.tier == Tier.TORN and not room:
+        return Result.say(Outcome.CLARIFY, NO_ROOM)
     missed = None
     if part.tier == Tier.SURE:
         first = _advance(pad, index, 0, part, earlier)
@@ -57,7 +70,7 @@ def _settle(pad: Scratchpad, index: int, part: PlannedPart, earlier: dict[str, A
             return first
         missed = first
     tried = []
-    for number, candidate in list(enumerate(part.candidates))[bool(missed) :][: MAX_CHOICES - offered]:
+    for number, candidate in list(enumerate(part.candidates))[bool(missed) :][:room]:
         result = None if candidate.preview else _advance(pad, index, number, part, earlier)
         if isinstance(result, Decision):
             return result

@@ -41,7 +41,9 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
     texts, planned = reading.split(message, before), list[PlannedPart]()
     if len(texts) > 1 and _is_taken_whole(Request(viewer, message)):
         texts = [message]
-    for text in texts[:MAX_PARTS]:
+    for at, text in enumerate(texts):
+        if len(planned) == MAX_PARTS:
+            return [*planned, *(PlannedPart(text=unread) for unread in texts[at:])]
         leans = reading.leans(text, before)
         part = PlannedPart(text=text, leans=leans, before=before if leans else "")
         part.understood = reading.understand(text, part.before)
@@ -60,7 +62,7 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         part = PlannedPart(text=message, understood=reading.understand(message, ""))
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {}))
         return [part]
-    return [*planned, *(PlannedPart(text=text) for text in texts[MAX_PARTS:])]
+    return planned
 
 
 def _best_key(part: PlannedPart) -> str:
