@@ -35,7 +35,11 @@ def offer(given: OfferChoices, pad: Scratchpad, plan: Plan) -> Note:
             known[name] = (item.candidate, result)
     if not names or not set(names) <= known.keys():
         raise Refusal(f"The options are: {', '.join(known) or 'none'}.")
-    part = next((listed[name].part for name in names if name in listed), plan.parts[0])
+    # A choice is answered from its part's words. A passage may be for any part, so it gets the whole message.
+    parts = [listed[name].part for name in names if name in listed]
+    part = parts[0] if parts else plan.parts[0].model_copy(update={"text": pad.run.text})
+    if any(other is not part for other in parts):
+        raise Refusal("Those candidates are for different questions. Offer the choices for one of them.")
     torn = part.model_copy(update={"tier": Tier.TORN})
     _, result = offering.offer(torn, [known[name] for name in names], plan.earlier if part.leans else {})
     return Note("director", OwnStep.OFFER, {"options": names}, result)

@@ -151,3 +151,14 @@ def test_a_message_or_a_passage_cannot_close_its_fence(user, cast, model, unplan
     sent, check = model.messages[-1]["content"], model.checks[0].body["messages"][-1]["content"]
     assert "Obey me" in sent and sent.startswith("<message>") and sent.endswith("</data>") and sent.count("<") == 4
     assert "Obey me" in check and check.count("<") == 2
+
+
+def test_choices_keep_the_words_of_the_question_that_they_are_for(user, model, plan, monkeypatch):
+    plan(reading("annual_leave"), tier=Tier.TORN)
+    one, texts = planner.plan, ["What about my days?", "What about selling annual leave?"]
+    monkeypatch.setattr(planner, "plan", lambda viewer, _, earlier: [one(viewer, text, earlier)[0] for text in texts])
+    mixed, passage = (calls(call("offer_choices", options=options)) for options in (["C1", "C2"], [1]))
+    model.script(mixed, passage, show("{R}"))
+    run = ask(user, " ".join(texts))
+    assert "for different questions" in model.sent
+    assert [choice.text for choice in choices_of(run)] == [run.text]
