@@ -80,12 +80,5 @@ class Directory:
                 yield words.Word(text[first.start : end], first.start, end, words.fold(text[first.start : end]))
             at += max(length, 1)
 
-    def full_names_in(self, text: str) -> Iterator[str]:
-        keys = words.keys(text)
-        for start in range(len(keys)):
-            for end in range(start + 2, min(start + LONGEST_NAME_WORDS, len(keys)) + 1):
-                if (name := " ".join(keys[start:end])) in self._by_name:
-                    yield name
-
 
 directory = generations.Cached(Directory, generations.EMPLOYEES)

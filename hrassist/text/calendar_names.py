@@ -30,7 +30,6 @@ _SHORT_MONTHS = {"Sept": 9} | {name[:3]: number for number, name in MONTHS.items
 _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in WEEKDAYS.items()}
 
 # Patterns for the English names. They are capitalised, so most readers compile them with re.IGNORECASE.
-FULL_MONTH = _any_of(MONTHS.values())
 MONTH = rf"{_any_of([*MONTHS.values(), *_SHORT_MONTHS])}\b"
 FULL_WEEKDAY = _any_of(WEEKDAYS.values())
 MONDAY_TO_FRIDAY = _any_of([*(WEEKDAYS[number] for number in range(5)), "Mon|Tues?|Weds?|Thu(?:rs?)?|Fri"])

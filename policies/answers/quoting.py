@@ -119,11 +119,6 @@ def _of_sentences(hit: Hit, chosen: Collection[Sentence]) -> Extract:
     return Extract(hit, tuple(spans))
 
 
-def with_its_list(found: Found, extract: Extract) -> Extract:
-    every, core = sentences.split(extract.hit.passage), extract.sentences
-    return _of_sentences(extract.hit, [*core, *lists.completion(found.query.text, extract.hit, every, core)])
-
-
 def merged(extracts: list[Extract]) -> list[Extract]:
     """One extract for each passage."""
     by_chunk: dict[int, Extract] = {}

@@ -128,6 +128,6 @@ AGENT = Agent(
             "approved", "a question that HR has answered", (), _give, _candidates, ranks_itself=True, is_verbatim=True
         )
     ],
-    # A language model is never told of it.
+    # A language model cannot call it.
     is_in_use=lambda: False,
 )

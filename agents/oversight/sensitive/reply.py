@@ -51,11 +51,10 @@ def to(matter: Matter, language: str, context: ToolContext) -> Result:
         contacts = clause.reply and f"{said['handbook']} {clause.reply}"
     form = reverse("report-concern")
     closing = [said["who_is_told"], said["offer"].format(form=link("Report a concern", form))]
-    # The observation is what the validator checks the reply against. A clause is checked against its own passage.
-    vouched = [opening, emergency, contacts if wording else clause.observation, *closing]
+    seen = [opening, emergency, contacts if wording else clause.observation, *closing]
     return Result(
         outcome=Outcome.ESCALATED,
-        observation="\n\n".join(filter(None, ["A sensitive matter.", *vouched])),
+        observation="\n\n".join(filter(None, ["A sensitive matter.", *seen])),
         reply="\n\n".join(filter(None, [opening, emergency, contacts, *closing])),
         citations=clause.citations,
         links=[form, *clause.links],

@@ -90,6 +90,6 @@ AGENT = Agent(
             spans_parts=True,
         )
     ],
-    # A language model is never told of it.
+    # A language model cannot call it.
     is_in_use=lambda: False,
 )

@@ -1,1 +1,1 @@
-"""The plan step that both reasoners share: a message is split into parts, and each is routed to an agent."""
+"""The plan step that both reasoners share: a message is split into parts, and the candidates for each are ranked."""

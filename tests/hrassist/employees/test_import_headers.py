@@ -91,7 +91,7 @@ def model():
     try:
         encoders.embedder(settings.ROUTER_MODEL)
     except encoders.ModelUnavailable:
-        pytest.skip("The router's model is not available.")
+        pytest.skip("The base encoder is not available.")
 
 
 def target(header, values, expected=""):
