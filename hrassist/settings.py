@@ -71,10 +71,10 @@ MODEL_MAX_REPLY_TOKENS = env.whole_number(
 AZURE_OPENAI_ENTRA_ID = env.flag("HRASSIST_AZURE_OPENAI_ENTRA_ID")
 EMBEDDING_MODEL = env.text("HRASSIST_EMBEDDING_MODEL", "sentence-transformers/all-MiniLM-L6-v2")
 RERANKER_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2+reranker.safetensors"
-ROUTER_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+BASE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MESSAGE_MODEL = f"{ROUTER_MODEL}+messages.safetensors"
-REQUEST_MODEL = f"{ROUTER_MODEL}+requests.safetensors"
+MESSAGE_MODEL = f"{BASE_ENCODER}+messages.safetensors"
+REQUEST_MODEL = f"{BASE_ENCODER}+requests.safetensors"
 MULTILINGUAL_MESSAGE_MODEL = f"{MULTILINGUAL_EMBEDDING_MODEL}+messages-multilingual.safetensors"
 MULTILINGUAL_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 # Read where models are downloaded, in a process without Django. Here a bad value stops start-up.

@@ -53,7 +53,7 @@ class Company:
 
     @cached_property
     def vectors(self) -> NDArray[np.float32]:
-        return encoders.embedder(settings.ROUTER_MODEL).passages([window.text for window in self.windows])
+        return encoders.embedder(settings.BASE_ENCODER).passages([window.text for window in self.windows])
 
     def answering(self, part: Part) -> list[int]:
         return answering(part, [window.text for window in self.windows])

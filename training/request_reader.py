@@ -248,7 +248,7 @@ def _yes_or_no(logits: Tensor, wanted: Tensor) -> Tensor:
 
 @cache
 def _name_vector(name: str) -> Tensor:
-    return torch.from_numpy(encoders.embedder(settings.ROUTER_MODEL).passages([name])[0])
+    return torch.from_numpy(encoders.embedder(settings.BASE_ENCODER).passages([name])[0])
 
 
 def train(recipe: Recipe, messages: Sequence[Message], companies: dict[str, Company], work: Path) -> Path:

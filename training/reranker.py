@@ -78,7 +78,7 @@ class Reranker(fitting.Learner):
 def train(recipe: Recipe, messages: Sequence[Message], companies: dict[str, Company], work: Path) -> Path:
     base, _ = adapter.split(recipe.model)
     rng, tokenizer = random.Random(0), TextTokenizer(prepare(base) / TOKENIZER)
-    embedder, steps = encoders.embedder(settings.ROUTER_MODEL), []
+    embedder, steps = encoders.embedder(settings.BASE_ENCODER), []
     examples = [
         item for message in messages if message.source in companies for item in request_examples.of_message(message)
     ]

@@ -171,7 +171,7 @@ def _similarities(index: Index, query: Query, allowed: NDArray[np.bool_]) -> tup
     if model is None or (found := optional.attempt(lambda: model.embedder.queries([query.with_thread]))) is None:
         return False, {}
     # The request reader has learned where answers lie in the usual model's space, so no passage is embedded anew.
-    reader = optional.request_reader() if model.name == settings.ROUTER_MODEL else None
+    reader = optional.request_reader() if model.name == settings.BASE_ENCODER else None
     vector = (found[0] + reader.read(query.text, query.before).vector) / 2 if reader else found[0]
     return bool(reader), vectors.nearest(index, model.name, vector, allowed, CANDIDATES)
 

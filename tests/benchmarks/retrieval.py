@@ -43,7 +43,7 @@ def fixed_chunks():
     from policies.passages import embeddings
 
     is_remote = settings.EMBEDDING_MODEL.startswith(embeddings.REMOTE)
-    counter = settings.ROUTER_MODEL if is_remote else settings.EMBEDDING_MODEL
+    counter = settings.BASE_ENCODER if is_remote else settings.EMBEDDING_MODEL
     tokenizer = tokens.TextTokenizer(cache.prepare(counter) / cache.TOKENIZER)
     for version in Version.objects.searchable().order_by("pk"):
         with version.file.open("rb") as file:

@@ -45,7 +45,7 @@ class Command(BaseCommand):
 
 
 def _names(english_only: bool) -> list[str]:
-    names = [settings.ROUTER_MODEL, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.REQUEST_MODEL]
+    names = [settings.BASE_ENCODER, settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, settings.REQUEST_MODEL]
     names.append(settings.MESSAGE_MODEL)
     if not english_only:
         names += fetching.multilingual_models()

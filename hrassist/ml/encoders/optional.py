@@ -24,7 +24,7 @@ def attempt(work: Callable[[], T]) -> T | None:
 
 def embedder() -> encoders.Embedder | None:
     """The English one, for short texts. Policy search chooses its own in `policies.passages.embeddings`."""
-    return attempt(lambda: encoders.embedder(settings.ROUTER_MODEL))
+    return attempt(lambda: encoders.embedder(settings.BASE_ENCODER))
 
 
 def message_reader() -> encoders.MessageReader | None:

@@ -89,7 +89,7 @@ LOOKALIKES = [
 @pytest.fixture
 def model():
     try:
-        encoders.embedder(settings.ROUTER_MODEL)
+        encoders.embedder(settings.BASE_ENCODER)
     except encoders.ModelUnavailable:
         pytest.skip("The base encoder is not available.")
 
