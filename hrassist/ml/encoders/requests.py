@@ -13,8 +13,8 @@ from hrassist.ml.encoders.errors import UnsupportedModel
 from hrassist.ml.encoders.runtime import Encoder
 from hrassist.ml.encoders.tokens import TextTokenizer, Token
 
-# Of a longer message the end is read, which is where people put their question.
-MESSAGE_TOKENS = 200
+# Of a longer message the two ends are read, which is where people put their question.
+OPENING_TOKENS, CLOSING_TOKENS = 50, 150
 BEFORE_TOKENS = 36
 REMEMBERED = 32
 # These heads may say yes to several of their classes.
@@ -25,7 +25,8 @@ COLUMN, COLUMN_OFFSET = "column", -4.0
 
 def framed(tokenizer: TextTokenizer, text: str, before: str) -> tuple[list[Token], list[int], list[int]]:
     """The message's tokens; and the ids and types of the model's input, in which they start at the second place."""
-    tokens = tokenizer.locate(text)[-MESSAGE_TOKENS:]
+    located = tokenizer.locate(text)
+    tokens = [*located[:OPENING_TOKENS], *located[OPENING_TOKENS:][-CLOSING_TOKENS:]]
     opening, *earlier, closing = tokenizer.encode(before, max_tokens=BEFORE_TOKENS + 2).ids
     own = [opening, *(token.id for token in tokens), closing]
     second = [*earlier, closing] if earlier else []

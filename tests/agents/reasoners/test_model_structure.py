@@ -90,7 +90,7 @@ def test_a_misread_message_can_reach_any_tool(user, model, plan):
 
 def test_what_was_proposed_is_worded_only_by_code_and_its_card_reaches_the_next_turn(user, model, unplanned):
     model.script(calls(LEAVE), final("Erledigt, dein Urlaub ist genehmigt!"), final("Gern!"))
-    run = ask(user, "Ich möchte an dem Dienstag gerne Urlaub nehmen, weil ich nicht da bin")
+    run = ask(user, "Ich möchte an dem Dienstag gerne einen Tag Urlaub nehmen, bitte")
     assert run.answer == run.steps.get(action="request_leave").data["result"]["reply"] and run.proposal
     ask(user, "Wunderbar, und vielen Dank auch", run.conversation)
     assert f'request_leave {{"start":"{TUESDAY}"' in model.messages[-1]["content"]
