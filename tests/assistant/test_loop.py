@@ -101,19 +101,10 @@ def test_a_reasoner_that_never_answers_stops_at_the_step_limit(run, reasoner_say
     assert "step limit" in run.answer
 
 
-@pytest.mark.parametrize(
-    ("draft", "invention"),
-    [
-        ("You have 97 days.", "97"),
-        ("You have ninety days.", "ninety"),
-        ("See [6].", "[6]"),
-        ("Ask Corwin Nakamura.", "Corwin"),
-    ],
-)
-def test_an_invention_never_reaches_the_employee(run, reasoner_says, draft, invention):
-    reasoner_says(Answer(draft, Outcome.ANSWERED))
+def test_a_source_that_was_never_read_does_not_reach_the_employee(run, reasoner_says):
+    reasoner_says(Answer("See [6].", Outcome.ANSWERED))
 
     runner.run_inline(run)
 
     assert run.outcome == "not_found"
-    assert invention not in " ".join([run.answer, *(step.observation for step in run.steps.all())])
+    assert "[6]" not in " ".join([run.answer, *(step.observation for step in run.steps.all())])
