@@ -18,15 +18,17 @@ from policies.search.index import current_index
 from policies.search.ranking import Match, Signs
 from training import companies, request_examples
 from training.companies import Company
-from training.messages import Message
+from training.messages import DISCURSIVE, Message
 
 logger = logging.getLogger(__name__)
 
-SCORE_SIGNS = ("reranker", "similarity", "words_in_passage", "names_row", "answered_before")
+SCORE_SIGNS = ("reranker", "reranker_alone", "similarity", "words_in_passage", "names_row", "answered_before")
 ODDS_SIGNS = ("reranker", "against", "similarity", "lead")
 # The odds are fitted on this many of each question's best passages.
 RIVALS = 3
 RIDGE = 0.02
+# The fictional handbooks keep related facts in one passage more than real ones do, where a follow-up often moves on.
+MOST = {"answered_before": 1.5}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Search:
     is_right: list[bool]
     # The rows of the passages that answer. Empty if the handbook does not.
     rows: set[int]
+
+
+def of_companies(held_out: Sequence[Message], fictional: dict[str, Company]) -> list[Search]:
+    """Every follow-up and every question to a discursive handbook. The rest far outnumber them, and are sampled."""
+    chosen = [item for at, item in enumerate(held_out) if item.follows or item.source in DISCURSIVE or at % 3 == 0]
+    own = {name: [message for message in chosen if message.source == name] for name in fictional}
+    return [search for name, company in fictional.items() if own[name] for search in searches(own[name], company)]
 
 
 def searches(messages: Sequence[Message], company: Company) -> Iterator[Search]:
@@ -87,7 +96,7 @@ def _fit_score(found: Sequence[Search], names: Sequence[str]) -> Signs:
         return float(surprise.sum() + RIDGE * weights @ weights)
 
     # No sign can count against a window, however the few examples of it fall.
-    fitted = minimize(loss, np.zeros(len(names)), bounds=[(0, None)] * len(names))
+    fitted = minimize(loss, np.zeros(len(names)), bounds=[(0, MOST.get(name)) for name in names])
     return dict(zip(names, fitted.x.round(3).tolist(), strict=True))
 
 

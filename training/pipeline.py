@@ -60,12 +60,7 @@ def run(data: Path, work: Path, steps: Sequence[str]) -> None:
 
 def _weights(held_out: Sequence[Message], fictional: dict[str, Company]) -> None:
     call_command("migrate", verbosity=0)
-    found = [
-        search
-        for name, company in fictional.items()
-        if (own := [message for message in held_out if message.source == name])
-        for search in calibration.searches(own, company)
-    ]
+    found = calibration.of_companies(held_out, fictional)
     # Another embedding model's similarities are on a scale of their own.
     weights = {"usual": calibration.fit(found), "other": calibration.fit(found, without=["similarity"])}
     logger.info("Passages: %s", calibration.report(found, weights["usual"]))

@@ -69,12 +69,16 @@ def rank(
 
     def read(places: list[vectors.Place]) -> list[Match]:
         matches = [Match(row, *index.windows(row)[number], 0) for row, number in places]
-        logits = reranker.scores(query.with_thread, [text_of(index, match) for match in matches], RERANKER_TOKENS)
+        texts = [text_of(index, match) for match in matches]
+        logits = reranker.scores(query.with_thread, texts, RERANKER_TOKENS)
+        # Read with the question before it, a follow-up leans to the old answer, so its own words are heard too.
+        alone = reranker.scores(query.text, texts, RERANKER_TOKENS) if query.before else np.zeros(len(texts))
         for at, (match, logit) in enumerate(zip(matches, logits.tolist(), strict=True)):
             entry = index.entries[match.row]
             lines = entry.text[match.start : match.end].split("\n")
             signs = {
                 "reranker": logit,
+                "reranker_alone": float(alone[at]),
                 "similarity": similarities.get(places[at], floor),
                 "words_in_passage": query.coverage(entry.full_text),
                 "names_row": any(shapes.names_row(query.text, line) for line in lines),

@@ -23,7 +23,7 @@ LONG_WORDS = 60
 STRETCH_WORDS = 40
 # Every piece is one more chance of a false alarm, so a piece must be clearer than a whole message. In log odds.
 SENTENCE_MARGIN = 5.0
-STRETCH_MARGIN = 1.0
+STRETCH_MARGIN = 2.0
 # Missing a risk to life costs the most, so its margin is never more than this.
 SELF_HARM_MARGIN = 2.0
 

@@ -31,6 +31,10 @@ def offer(
     `missed` is what a better candidate said when it found nothing, and `offered` counts the choices before these.
     """
     is_torn = part.tier == Tier.TORN
+    if is_torn and tried and (best := tried[0][1]) and best.outcome == Outcome.DENIED:
+        # Offering only what is left would read as if the question had not been understood.
+        refusal = Result(outcome=Outcome.DENIED, observation="Refused.", reply=best.reply, needs_hr=best.needs_hr)
+        return "What was most likely meant is not the asker's to see.", refusal
     choices, lines = list[Choice](), []
     for candidate, result in tried:
         if result and result.outcome not in (Outcome.ANSWERED, Outcome.CLARIFY):

@@ -16,6 +16,7 @@ MAX_PARTS = 5
 SOCIAL = ("greeting", "thanks")
 # Beside a real question, these need no reply of their own.
 CHATTER = (*SOCIAL, "offtopic", "vague")
+SCRAP = 0.33
 
 
 def warm_up() -> None:
@@ -47,7 +48,7 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         leans = reading.leans(text, before)
         part = PlannedPart(text=text, leans=leans, before=before if leans else "")
         part.understood = reading.understand(text, part.before)
-        if len(texts) > 1 and sum(part.understood.labels.get(label, 0) for label in CHATTER) > reading.EVEN:
+        if len(texts) > 1 and _is_chatter(part.understood.labels):
             continue
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {} if planned else earlier))
         if planned and _best_key(part) and _best_key(part) == _best_key(planned[-1]):
@@ -63,6 +64,12 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
         part.tier, part.candidates = ranker.rank(request_for(viewer, part, {}))
         return [part]
     return planned
+
+
+def _is_chatter(labels: dict[str, float]) -> bool:
+    """Also a scrap that reads as nothing in particular."""
+    asking = [odds for label, odds in labels.items() if label not in CHATTER]
+    return sum(asking) < reading.EVEN or max(asking) < SCRAP
 
 
 def _best_key(part: PlannedPart) -> str:

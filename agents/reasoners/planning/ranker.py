@@ -9,7 +9,7 @@ from agents.tools.base import Intent, Request
 from policies.search import wordings
 
 # The odds from which the best candidate answers; the same for a harmless one; and from which one is offered.
-SURE, SURE_IF_HARMLESS, WORTH_OFFERING = 0.72, 0.55, 0.1
+SURE, SURE_IF_HARMLESS, WORTH_OFFERING = 0.72, 0.55, 0.07
 # From here up, a candidate is named beside a better one, or as the nearest.
 WORTH_NAMING = 0.02
 POLICY = "policy"

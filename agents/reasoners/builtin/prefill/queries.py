@@ -117,7 +117,8 @@ def _details(employee: Employee) -> str:
 def _whom(subject: Subject) -> str:
     """From the message's own words and the directory alone."""
     known = dict(Employee.objects.filter(employee_id__in=_ids(subject)).values_list("employee_id", "name"))
-    text = join(["you" if name == ME else known.get(name, name) for name in subject.people]) or "everyone"
+    names = (known.get(name, name).removesuffix("'s").removesuffix("’s") for name in subject.people)
+    text = join(["you" if name == ME else name for name in names]) or "everyone"
     for relation in subject.relations:
         text = f"{wording.possessive(text)} {wording.RELATIONS[relation]}"
     if subject.heads_only:

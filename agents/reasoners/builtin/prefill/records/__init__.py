@@ -1,6 +1,7 @@
 """Builds queries of the employee records from what the reader understood, and refuses orders to change a record."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from agents.core.candidates import Candidate
@@ -21,6 +22,8 @@ from hrassist.employees.query import ME, RecordQuery
 from hrassist.text import words
 
 ROLES = ("person", "is", "not", "limit", *comparisons.ROLES)
+# A field with this share of the odds is shown too, unless more than so many are.
+LIKELY_FIELD, MOST_ADDED = 0.12, 2
 NO_CHANGES = (
     "I can't change pay, balances or any other part of a record, for anyone."
     " If something is wrong, I can open a case so that HR corrects it."
@@ -28,7 +31,7 @@ NO_CHANGES = (
 
 
 def candidates(request: Request) -> list[Candidate]:
-    readings = _readings(request) if request.understood.labels else _unread(request)
+    readings = _widened(_readings(request)) if request.understood.labels else _unread(request)
     return queries.candidates(
         request, readings, reports.permitted, _title, lambda query: _level(query) == Level.PRIVATE
     )
@@ -81,11 +84,35 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
             yield query, share * (queries.UNUSED_FIGURE if _repeats(request, query) else 1)
 
 
+def _widened(readings: Iterable[tuple[RecordQuery, float]]) -> Iterator[tuple[RecordQuery, float]]:
+    """Where only the fields are in doubt, one answer shows all that are likely. It never adds pay on a guess."""
+    alike: dict[str, list[tuple[RecordQuery, float]]] = defaultdict(list)
+    for query, odds in readings:
+        alike[query.model_dump_json(exclude={"fields"})].append((query, odds))
+    for group in alike.values():
+        best, total = max(group, key=lambda item: item[1])[0], sum(odds for _, odds in group)
+        known, is_own = fields(), best.people == [ME] and not best.relations
+        likely = [
+            key
+            for key in dict.fromkeys(key for query, _ in group for key in query.fields if key not in best.fields)
+            if sum(odds for query, odds in group if key in query.fields) >= LIKELY_FIELD * total
+            and known[key].kind != Kind.MONEY
+            and (is_own or known[key].level <= _level(best))
+        ]
+        if not best.fields or best.measure != "list" or best.order_by or len(likely) > MOST_ADDED:
+            yield from group
+            continue
+        wide = best.model_copy(update={"fields": [*best.fields, *likely]})
+        yield from ((wide if set(query.fields) <= set(wide.fields) else query, odds) for query, odds in group)
+
+
 def _of_one(query: RecordQuery) -> float:
     """Completes a query about one person, and gives its fit. "Am I on probation?" is answered by the status."""
     query.fields, query.where = query.fields or list(dict.fromkeys(item.field for item in query.where)), []
     if query.relations == ["manager"] and set(query.fields) <= {"name"}:
         query.relations, query.fields = [], ["manager"]
+    elif query.relations == ["manager"] and query.fields == ["manager"]:
+        return queries.UNPLACED  # One word was read twice. A manager's manager is a relation of its own.
     elif query.relations == ["manager", "manager"] and set(query.fields) <= {"name", "manager"}:
         query.fields = []
     if not query.fields and query.people == [ME] and not query.relations:
