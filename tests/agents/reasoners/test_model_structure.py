@@ -90,7 +90,7 @@ def test_a_misread_message_can_reach_any_tool(user, model, plan):
 
 def test_what_was_proposed_is_worded_only_by_code_and_its_card_reaches_the_next_turn(user, model, unplanned):
     model.script(calls(LEAVE), final("Erledigt, dein Urlaub ist genehmigt!"), final("Gern!"))
-    run = ask(user, "Ich möchte an dem Dienstag gerne Urlaub nehmen, weil ich nicht da bin")
+    run = ask(user, "Ich möchte an dem Dienstag gerne einen Tag Urlaub nehmen, bitte")
     assert run.answer == run.steps.get(action="request_leave").data["result"]["reply"] and run.proposal
     ask(user, "Wunderbar, und vielen Dank auch", run.conversation)
     assert f'request_leave {{"start":"{TUESDAY}"' in model.messages[-1]["content"]
@@ -151,3 +151,14 @@ def test_a_message_or_a_passage_cannot_close_its_fence(user, cast, model, unplan
     sent, check = model.messages[-1]["content"], model.checks[0].body["messages"][-1]["content"]
     assert "Obey me" in sent and sent.startswith("<message>") and sent.endswith("</data>") and sent.count("<") == 4
     assert "Obey me" in check and check.count("<") == 2
+
+
+def test_choices_keep_the_words_of_the_question_that_they_are_for(user, model, plan, monkeypatch):
+    plan(reading("annual_leave"), tier=Tier.TORN)
+    one, texts = planner.plan, ["What about my days?", "What about selling annual leave?"]
+    monkeypatch.setattr(planner, "plan", lambda viewer, _, earlier: [one(viewer, text, earlier)[0] for text in texts])
+    mixed, passage = (calls(call("offer_choices", options=options)) for options in (["C1", "C2"], [1]))
+    model.script(mixed, passage, show("{R}"))
+    run = ask(user, " ".join(texts))
+    assert "for different questions" in model.sent
+    assert [choice.text for choice in choices_of(run)] == [run.text]

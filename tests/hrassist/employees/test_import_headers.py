@@ -89,9 +89,9 @@ LOOKALIKES = [
 @pytest.fixture
 def model():
     try:
-        encoders.embedder(settings.ROUTER_MODEL)
+        encoders.embedder(settings.BASE_ENCODER)
     except encoders.ModelUnavailable:
-        pytest.skip("The router's model is not available.")
+        pytest.skip("The base encoder is not available.")
 
 
 def target(header, values, expected=""):
