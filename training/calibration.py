@@ -42,8 +42,12 @@ class Search:
 
 
 def of_companies(held_out: Sequence[Message], fictional: dict[str, Company]) -> list[Search]:
-    """Every follow-up and every question to a discursive handbook. The rest far outnumber them, and are sampled."""
-    chosen = [item for at, item in enumerate(held_out) if item.follows or item.source in DISCURSIVE or at % 3 == 0]
+    """Every follow-up, plain question and question to a discursive handbook. The rest are many, and sampled."""
+    chosen = [
+        item
+        for at, item in enumerate(held_out)
+        if item.follows or item.source in DISCURSIVE or "plain" in item.place or at % 3 == 0
+    ]
     own = {name: [message for message in chosen if message.source == name] for name in fictional}
     return [search for name, company in fictional.items() if own[name] for search in searches(own[name], company)]
 

@@ -97,7 +97,7 @@ class Classes:
 
     def row(self, example: Example, tokenizer: TextTokenizer, rng: random.Random) -> Row:
         tokens, ids, types = requests.framed(tokenizer, example.text, example.before)
-        part, source, choices = example.part, example.source, {}
+        part, source, choices = example.part, example.source, dict[str, tuple[int, tuple[int, ...]]]()
         if example.before and example.follows is not None:
             choices["follows"] = (int(example.follows), (0, 1))
         starts = {span.start for span in part.spans} if part else set()

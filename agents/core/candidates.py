@@ -7,8 +7,6 @@ from pydantic import BaseModel
 from agents.core.understanding import Understanding
 
 MAX_CHOICES = 3
-# A tool may offer more, as next steps.
-MAX_BUTTONS = 6
 
 
 class Candidate(BaseModel):

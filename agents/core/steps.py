@@ -10,7 +10,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ConfigDict
 
-from agents.core.candidates import MAX_BUTTONS, Choice
+from agents.core.candidates import MAX_CHOICES, Choice
 from agents.core.cards import Card
 from agents.models import Run, Step
 from agents.tools.base import Result, Standing
@@ -108,7 +108,7 @@ def choices_of(run: Run) -> list[Choice]:
     steps = {step.number: step for step in run.steps.all()} if run.status == Run.Status.DONE else {}
     numbers = steps[max(steps)].data.get("choice_steps", ()) if steps else ()
     shown = (result_of(step) for number, step in steps.items() if number in numbers)
-    return [choice for result in shown if result for choice in result.choices][:MAX_BUTTONS]
+    return [choice for result in shown if result for choice in result.choices][:MAX_CHOICES]
 
 
 def came_from_card(run: Run) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from agents.core.candidates import MAX_BUTTONS, Candidate, Choice
+from agents.core.candidates import MAX_CHOICES, Candidate, Choice
 from agents.core.understanding import Understanding
 from agents.life.guides import SHIPPED, Shipped
 from agents.life.models import Guide
@@ -26,20 +26,21 @@ from hrassist.text.when import lengths
 from policies.service_links import finding
 from policies.service_links.models import Service
 
-MAX_KINDS = 3
+MAX_KINDS = 2
 # Nobody asked for the service, so it must fit better than one that is offered for a request.
 SERVICE_ODDS = 0.8
-USUAL_DAYS, MOST_DAYS = [1, 3, 5], 30
+USUAL_DAYS, MOST_DAYS = [3, 5], 30
 LOOK_AHEAD_DAYS = 366
 
 
 def for_guide(guide: Guide, viewer: Viewer, quoted: Sequence[Citation]) -> list[Choice]:
     shipped = SHIPPED.get(guide.key, Shipped())
     found = [*_leave(guide, shipped, viewer, quoted), *_service(guide, shipped, viewer), *_details(shipped, viewer)]
-    last = [_choice("Talk to a person in HR", "I ask before I open a case.", "person")]
     if viewer.employee and guide.planned_steps():
-        last.insert(0, _choice("Keep a checklist", "See the steps and when they are due.", "life", checklist=guide.key))
-    return [*found[: MAX_BUTTONS - len(last)], *last]
+        checklist = _choice("Keep a checklist", "See the steps and when they are due.", "life", checklist=guide.key)
+        found.insert(MAX_CHOICES - 1, checklist)
+    # A person can also be asked for in words, so that button is the first to give way.
+    return [*found, _choice("Talk to a person in HR", "I ask before I open a case.", "person")][:MAX_CHOICES]
 
 
 def listed(choices: Sequence[Choice]) -> str:
@@ -86,7 +87,7 @@ def _days_in(passage: str) -> list[int]:
             count, unit = lengths.read(sentence.text)
             if unit == "day" and count.denominator == 1 and count <= MOST_DAYS:
                 found.add(int(count))
-    return sorted({1, *found})[-(MAX_BUTTONS - 1) :] if found else USUAL_DAYS
+    return sorted({1, *found})[-(MAX_CHOICES - 1) :] if found else USUAL_DAYS
 
 
 def lengths_of_leave(employee: Employee, kind: str | None, counts: Sequence[int]) -> list[Choice]:

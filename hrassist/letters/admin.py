@@ -107,8 +107,8 @@ class TemplateAdmin(HrAdmin):
 
     def letterhead(self, request: HttpRequest) -> HttpResponse:
         letterhead = Letterhead.current()
-        sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-        form = LetterheadForm(*sent, instance=letterhead)
+        data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+        form = LetterheadForm(data, files, instance=letterhead)
         if not letterhead.logo:
             del form.fields["without_logo"]
         if form.is_valid():

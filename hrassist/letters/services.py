@@ -135,8 +135,14 @@ def save_template(template: Template, *, actor: User | None) -> None:
     templating.check(template.body)
     drafting.sample(template, Letterhead.current())
     template.save()
-    wording = {"heading": template.title, "text": template.body, "needs_approval": template.needs_approval}
-    audit.record("letter.template_saved", actor=actor, subject=template, **wording)
+    audit.record(
+        "letter.template_saved",
+        actor=actor,
+        subject=template,
+        heading=template.title,
+        text=template.body,
+        needs_approval=template.needs_approval,
+    )
 
 
 @transaction.atomic

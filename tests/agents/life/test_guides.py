@@ -65,7 +65,7 @@ def test_a_death_gets_a_kind_word_the_clause_and_leave_and_nobody_is_told_before
     assert labels(guide) == ["Request compassionate leave", "Talk to a person in HR"]
 
     lengths = tap(guide, "Request compassionate leave")
-    assert labels(lengths) == ["1 working day", "2 working days", "4 working days", "Other days off"]
+    assert labels(lengths) == ["2 working days", "4 working days", "Other days off"]
     assert [field.name for field in card_of(tap(lengths, "Other days off")).missing] == ["start", "end"]
     proposed = tap(lengths, "4 working days")
     assert (Message.objects.count(), AuditEntry.objects.count()) == (0, entries)

@@ -76,7 +76,7 @@ def _whom(request: Request, earlier: Values) -> tuple[Values, float]:
     viewer = request.viewer
     if not whom and not viewer.is_reviewer and viewer.employee and viewer.employee.has_reports:
         whom = {"people": [ME], "relations": ["all_reports"]}
-    return {**whom, "where": where[:10]}, fit
+    return {str(key): value for key, value in whom.items()} | {"where": where[:10]}, fit
 
 
 def _days(request: Request, kind: str, earlier: Values) -> list[tuple[Values, float]]:
