@@ -1,5 +1,7 @@
 """Questions to start with, drawn from what this company has loaded and this person may see."""
 
+import re
+from collections import Counter
 from collections.abc import Container
 from itertools import zip_longest
 
@@ -62,16 +64,20 @@ def _about_rules(viewer: Viewer) -> list[str]:
 
 
 def _about_policies(viewer: Viewer) -> list[str]:
-    """One section of each document first, then a second of each, and so on."""
+    """The most distinctive subjects first: one whose words run through the library may get choices, not an answer."""
     versions = Version.objects.in_force().filter(document__in=Document.objects.applying_to(viewer))
     chunks = Chunk.objects.filter(version__in=versions).order_by("position", "version_id")
-    by_document: dict[str, list[str]] = {}
-    for title, headings, text in chunks.values_list("version__document__title", "headings", "text")[:PASSAGES_READ]:
+    topics, passages_with = list[str](), Counter[str]()
+    for headings, text in chunks.values_list("headings", "text")[:PASSAGES_READ]:
         # A heading that its own text repeats names a subject; one like "Before you go" does not.
-        subjects = (topic for topic in map(_topic, headings) if topic and topic.casefold() in text.casefold())
-        by_document.setdefault(title, []).extend(subjects)
-    topics = [topic for row in zip_longest(*by_document.values()) for topic in row if topic]
-    return [_("What is the policy on %(topic)s?") % {"topic": topic} for topic in topics]
+        topics += [topic for topic in map(_topic, headings) if topic and topic.casefold() in text.casefold()]
+        passages_with.update(set(_words(" ".join([*headings, text]))))
+    topics.sort(key=lambda topic: sum(passages_with[word] for word in _words(topic)))
+    return [_("What are the rules on %(topic)s?") % {"topic": topic} for topic in topics]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
 
 
 def _topic(heading: str) -> str:
@@ -80,4 +86,4 @@ def _topic(heading: str) -> str:
     if not 2 <= len(words) <= 5 or heading.endswith("?"):
         return ""
     shouted = heading.isupper()
-    return " ".join(word.lower() if shouted or word.istitle() else word for word in words)
+    return " ".join(word.lower() if shouted or word.istitle() or word[1:].islower() else word for word in words)

@@ -11,7 +11,7 @@ def test_suggestions_use_the_companys_leave_types_and_ready_sections(cast, make_
     make_chunk("Scooter parking is in the yard.", "Scooter parking", status="replaced")
     assert set(for_viewer(Viewer.of(cast.employee.user))) == {
         "How much annual leave do I have left?",
-        "What is the policy on bicycle parking?",
+        "What are the rules on bicycle parking?",
         "Who is my manager?",
         "Set up a meeting with my manager next week",
     }
@@ -33,3 +33,13 @@ def test_only_rules_of_current_documents_are_suggested(cast, make_chunk):
     )
     about_duty = [text for text in for_viewer(Viewer.of(cast.employee.user)) if "duty" in text]
     assert about_duty == ["How much would I get for standby duty?"]
+
+
+def test_a_subject_that_runs_through_the_library_comes_last(cast, make_chunk):
+    make_chunk("Visitor badges are blue.", "Visitor badges")
+    make_chunk("Hand in visitor badges at six.", "Reception")
+    make_chunk("Long-stay parking is in the yard.", "Long-stay parking")
+    assert [text for text in for_viewer(Viewer.of(cast.employee.user)) if "rules" in text] == [
+        "What are the rules on long-stay parking?",
+        "What are the rules on visitor badges?",
+    ]
