@@ -20,7 +20,7 @@ from hrassist.text.when import tokens
 DAYS = ("when", "old", "except", "half", "back", "new_start", "new_end")
 AMOUNTS = ("length", "longer", "shorter", "shift")
 # The kinds of token that cannot have two roles, as "2pm to 4" can.
-INDIVISIBLE = ("date", "iso", "numeric", "ordinal", "weekday", "half", "part")
+INDIVISIBLE = ("date", "iso", "numeric", "ordinal", "weekday", "half", "part", "minutes")
 # Below these odds, a span is not relied on.
 SURE = 0.5
 # A word about time that the grammar cannot read is background, unless it is within so many characters of a span.

@@ -45,6 +45,13 @@ def test_a_meeting_is_found_lengthened_booked_moved_listed_and_cancelled(office,
     assert Meeting.objects.get().status == "cancelled"
 
 
+def test_a_length_that_the_reader_cut_in_two_is_read_whole(talk, labelled):
+    run = talk(
+        "find me a time with Corwin next week", labelled("> meeting_request | say [40](shorter) [minutes](length)")
+    )
+    assert {end - start for start, end in spans(run)} == {timedelta(minutes=40)}
+
+
 def test_amendments_build_on_each_other_and_another_question_is_just_answered(talk):
     run = talk("find me a time with Corwin next week", "what about Thursday afternoon?", "add my manager too")
     assert {(start.date(), start.hour >= 12) for start, _ in spans(run)} == {(date(2027, 3, 11), True)}
