@@ -148,12 +148,13 @@ def team_total(person, relation="all_reports"):
     return sum(total.amount for total in report.overall)
 
 
-def test_a_leavers_spending_stays_in_their_managers_totals_and_nobody_elses(cast):
+def test_a_leavers_spending_stays_in_their_managers_totals_and_nobody_elses(cast, labelled):
     staff("E8,Nils Berg,E1,Active", "E9,Wren Cole,E8,Active")
     load(INN, "E8,2026-02-02,Ferry,30,Paid", "E9,2026-02-03,Ferry,7,Paid")
     staff("E8,Nils Berg,,Terminated", "E9,Wren Cole,E8,Terminated")
     assert (team_total(cast.manager), team_total(cast.manager, "direct_reports")) == (157, 150)
-    answer = agent.ask(cast.manager.user, "How much did my team spend at Ferry?").answer
+    question = labelled("spend who=me via=all_reports | How much did everyone under me spend at [Ferry](merchant)?")
+    answer = agent.ask(cast.manager.user, question).answer
     assert "**37 EUR**" in answer
     assert "This includes 2 people who have left." in answer
     assert not Expense.objects.visible_to(Viewer.of(cast.colleague.user)).exists()
@@ -168,10 +169,11 @@ def test_what_was_spent_under_an_id_before_it_changed_hands_is_not_the_new_holde
     assert dict(Expense.objects.values_list("employee__name", "amount")) == {"Nils Berg": 30, "Wren Cole": 7}
 
 
-def test_a_total_says_who_is_missing_because_their_manager_left(cast):
+def test_a_total_says_who_is_missing_because_their_manager_left(cast, labelled):
     staff("E8,Nils Berg,E1,Terminated", "E9,Wren Cole,E8,Active")
     load(INN, "E9,2026-02-03,Ferry,7,Paid")
-    answer = agent.ask(cast.manager.user, "How much did my whole team spend?").answer
+    question = labelled("spend who=me via=all_reports | How much did my whole team spend?")
+    answer = agent.ask(cast.manager.user, question).answer
     assert "**120 EUR**" in answer
     assert "1 person whose manager has left" in answer
 

@@ -7,10 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from agents import services
 from agents.channels.chat import suggestions
 from agents.loop import proposals
-from agents.reasoners.builtin import supervisor
-from agents.reasoners.planning.planner import PlannedPart
 from agents.tools import courtesy, registry
-from agents.tools.base import Offer, Option, Request, ToolContext
+from agents.tools.base import Offer, Option, ToolContext
 from hrassist.employees.access import Viewer
 from hrassist.employees.models import Column
 from hrassist.expenses.models import Expense
@@ -53,11 +51,9 @@ def test_balances_are_answered_while_leave_is_off(cast, switch_off):
     assert "12 days" in services.ask(cast.employee.user, "How much annual leave do I have left?").answer
 
 
-def test_an_agent_that_is_only_a_fallback_does_not_answer_for_others(cast, switch_off):
+def test_a_feature_that_is_off_does_not_answer_for_others(cast, switch_off):
     switch_off(Feature.SPENDING)
-    text = "What is my shoe size?"
-    part = PlannedPart.model_construct(intents=["own_record", "spending"], odds=0.9)
-    assert supervisor._next_move("spending", part, Request(Viewer.of(cast.hr.user), text, text), []) is None
+    assert "Portal" not in services.ask(cast.hr.user, "What is my shoe size?").answer
 
 
 @pytest.mark.parametrize(
@@ -84,13 +80,14 @@ def test_the_other_fields_of_a_question_are_still_answered(cast, switch_off):
     assert "Designer" in result.reply and result.reply.endswith(reply) and "4,400" not in result.observation
 
 
-def test_sums_from_pay_stop_while_the_pay_policy_is_still_answered(cast, chat, switch_off):
+def test_sums_from_pay_stop_while_the_pay_policy_is_still_answered(cast, chat, switch_off, labelled):
     rule = Rule.objects.formulas().get(title="Selling annual leave")
     assert "2,640" in run_tool(cast.employee, "apply_rule", rule=rule.pk).reply
     reply = switch_off(Feature.PAY)
     assert run_tool(cast.employee, "apply_rule", rule=rule.pk).reply == reply
     assert chat(cast.employee, "How much would I get if I sold 3 days of annual leave?").answer == reply
-    assert "divided by 20" in chat(cast.employee, "How is the payment for selling annual leave calculated?").answer
+    question = labelled("policy | How is the payment for selling annual leave calculated?")
+    assert "divided by 20" in chat(cast.employee, question).answer
     assert not any("would I get" in text for text in suggestions.for_viewer(Viewer.of(cast.employee.user)))
 
 

@@ -120,7 +120,6 @@ def test_refused_pages_are_recorded_up_to_a_rate(auditor, cast, monkeypatch):
     [
         ({}, ["request.refused"]),
         ({"events": [("access.refused", {"data": "pay"})]}, ["access.refused"]),
-        ({"standing": "tentative"}, []),
     ],
 )
 def test_a_tools_refusal_leaves_one_entry(cast, more, events):
@@ -128,6 +127,12 @@ def test_a_tools_refusal_leaves_one_entry(cast, more, events):
     Move.observing(Step(run=run, number=1, action="my_meetings"), Result.say(Outcome.DENIED, "No.", **more)).store()
     entries = AuditEntry.objects.filter(run_id=run.pk, actor_id=cast.employee.user.pk)
     assert [entry.event for entry in entries] == events
+
+
+def test_a_refusal_in_the_preview_of_a_choice_leaves_no_entry(cast):
+    run = Run.objects.create(conversation=Conversation.objects.create(user=cast.employee.user), text="x")
+    Move.trying(Step(run=run, number=1, action="my_meetings"), Result.say(Outcome.DENIED, "No.")).store()
+    assert not AuditEntry.objects.filter(run_id=run.pk, actor_id=cast.employee.user.pk).exists()
 
 
 def test_looking_at_colleagues_time_off_or_free_times_is_a_read(cast):
