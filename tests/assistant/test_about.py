@@ -57,7 +57,6 @@ def test_after_a_disclosure_it_says_who_would_see_a_report(chat, cast, about):
         ("Good morning", "answered", "I can help with"),
         ("cheers, that's all", "answered", "welcome"),
         ("Who won the football last night?", "declined", "I can help with"),
-        ("got a quick query", "clarify", "a little more"),
         ("Could my boss find out that I asked you this?", "answered", "manager cannot open it"),
         ("my wages are wrong again and nobody is sorting it, I need help", "escalated", "open a case"),
         ("any news on my case?", "answered", "no cases"),
@@ -66,6 +65,11 @@ def test_after_a_disclosure_it_says_who_would_see_a_report(chat, cast, about):
 def test_every_reply_has_a_way_on(chat, cast, message, outcome, words):
     run = chat(cast.employee, message)
     assert (run.outcome, words in run.answer) == (outcome, True)
+
+
+def test_a_vague_message_is_asked_for_more(chat, cast, labelled):
+    run = chat(cast.employee, labelled("vague | got a quick query"))
+    assert (run.outcome, "a little more" in run.answer) == ("clarify", True)
 
 
 def test_the_handbook_outranks_a_reading_as_small_talk(chat, cast, labelled):

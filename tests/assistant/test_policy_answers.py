@@ -91,7 +91,8 @@ def test_a_document_that_allows_what_another_forbids_is_shown_beside_it(ask, pub
 
     answer = ask("Can I lend my badge?").answer
 
-    assert answer.startswith("The documents differ") and "may not lend" in answer and "may lend" in answer
+    # Two clauses that fit alike may be offered as choices. The warning comes first either way.
+    assert "The documents differ" in answer.partition("lend")[0] and "may not lend" in answer and "may lend" in answer
 
 
 def test_a_follow_up_stays_on_its_subject(ask):

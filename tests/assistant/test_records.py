@@ -160,8 +160,8 @@ def test_a_missing_balance_is_not_zero(chat, cast):
     assert "no balance" in run.answer
 
 
-def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast):
-    run = chat(cast.employee, "how much study leave do I have left")
+def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast, labelled):
+    run = chat(cast.employee, labelled("record who=me show=unknown | how much study leave do I have left"))
 
     assert run.outcome in ("not_found", "clarify")
 

@@ -14,6 +14,7 @@ from agents.reasoners.planning import ranker
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies.services import PolicyFile, import_files
+from tests.assistant.conftest import HANDBOOK
 from tests.scripted_model import final
 
 TEXT = "Yes, up to 3 days a week. We have changed this in March: see https://example.com/dogs. <b>*Woof*</b> [7]"
@@ -128,6 +129,7 @@ def test_an_answer_without_sources_is_withheld_once_a_policy_answers_its_questio
         watching.check_due()
         return bool(finding.answers(Viewer.of(cast.employee.user), answer.question))
 
+    import_files([PolicyFile("handbook.md", "handbook.md", HANDBOOK.encode())], actor=None)
     answer = approve(text="No, never.")
     watching.check_due()
     assert upload("tea.md", "# Kitchen\n\n## Tea\n\nTea and coffee are free.\n")
