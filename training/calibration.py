@@ -22,8 +22,8 @@ from training.messages import DISCURSIVE, Message
 
 logger = logging.getLogger(__name__)
 
-SCORE_SIGNS = ("reranker", "reranker_alone", "similarity", "words_in_passage", "names_row", "answered_before")
-ODDS_SIGNS = ("reranker", "against", "similarity", "lead")
+SCORE_SIGNS = ("reranker", "similarity", "words_in_passage", "names_row", "answered_before")
+ODDS_SIGNS = ("reranker", "similarity", "lead")
 # The odds are fitted on this many of each question's best passages.
 RIVALS = 3
 RIDGE = 0.02
@@ -46,7 +46,7 @@ def of_companies(held_out: Sequence[Message], fictional: dict[str, Company]) -> 
     chosen = [
         item
         for at, item in enumerate(held_out)
-        if item.follows or item.source in DISCURSIVE or "plain" in item.place or at % 3 == 0
+        if item.follows or item.source in DISCURSIVE or "plain" in item.place or at % 4 == 0
     ]
     own = {name: [message for message in chosen if message.source == name] for name in fictional}
     return [search for name, company in fictional.items() if own[name] for search in searches(own[name], company)]

@@ -71,14 +71,11 @@ def rank(
         matches = [Match(row, *index.windows(row)[number], 0) for row, number in places]
         texts = [text_of(index, match) for match in matches]
         logits = reranker.scores(query.with_thread, texts, RERANKER_TOKENS)
-        # Read with the question before it, a follow-up leans to the old answer, so its own words are heard too.
-        alone = reranker.scores(query.text, texts, RERANKER_TOKENS) if query.before else np.zeros(len(texts))
         for at, (match, logit) in enumerate(zip(matches, logits.tolist(), strict=True)):
             entry = index.entries[match.row]
             lines = entry.text[match.start : match.end].split("\n")
             signs = {
                 "reranker": logit,
-                "reranker_alone": float(alone[at]),
                 "similarity": similarities.get(places[at], floor),
                 "words_in_passage": query.coverage(entry.full_text),
                 "names_row": any(shapes.names_row(query.text, line) for line in lines),
@@ -118,11 +115,11 @@ def rank(
 
 
 def with_standing(passages: list[Match]) -> list[Signs]:
-    """Each passage's signs, with how far it leads all its rivals together, and how far the reranker is against it."""
+    """Each passage's signs, with how far it leads all its rivals together."""
     scores, signs = [match.score for match in passages], []
     for at, match in enumerate(passages):
         lead = match.score - np.logaddexp.reduce([match.score - MAX_LEAD, *scores[:at], *scores[at + 1 :]])
-        signs.append(match.signs | {"lead": float(lead), "against": min(match.signs["reranker"], 0), "one": 1})
+        signs.append(match.signs | {"lead": float(lead), "one": 1})
     return signs
 
 
