@@ -27,6 +27,8 @@ ODDS_SIGNS = ("reranker", "similarity", "lead")
 # The odds are fitted on this many of each question's best passages.
 RIVALS = 3
 RIDGE = 0.02
+# A question that the handbook does not answer counts this many times, since answering it is the costly mistake.
+UNANSWERED_WEIGHT = 3
 # The fictional handbooks keep related facts in one passage more than real ones do, where a follow-up often moves on.
 MOST = {"answered_before": 1.5}
 
@@ -78,8 +80,9 @@ def fit(found: Sequence[Search], without: Sequence[str] = ()) -> dict[str, Signs
     score = _fit_score(found, [name for name in SCORE_SIGNS if name not in without])
     names = [name for name in ODDS_SIGNS if name not in without]
     rows = [row for search in found for row in _passages(search, score)[:RIVALS]]
+    counts = [1 if search.rows else UNANSWERED_WEIGHT for search in found for _ in _passages(search, score)[:RIVALS]]
     fitted = LogisticRegression(C=10, max_iter=500)
-    fitted.fit([[signs[name] for name in names] for signs, _ in rows], [is_right for _, is_right in rows])
+    fitted.fit([[signs[name] for name in names] for signs, _ in rows], [is_right for _, is_right in rows], counts)
     odds = dict(zip([*names, "one"], [*fitted.coef_[0], *fitted.intercept_], strict=True))
     return {"score": score, "odds": {name: round(float(weight), 3) for name, weight in odds.items()}}
 

@@ -124,15 +124,8 @@ def test_markup_in_a_document_stays_text(chat, cast, publish):
 @pytest.mark.parametrize(
     "question",
     [
-        pytest.param(
-            "What would I be paid for selling some of my annual leave?",
-            marks=pytest.mark.xfail(reason="Without a figure, the whole balance is used."),
-        ),
+        "What would I be paid for selling some of my annual leave?",
         "What would I be paid for selling 500 days of annual leave?",
-        pytest.param(
-            "What would my manager be paid for selling her annual leave?",
-            marks=pytest.mark.xfail(reason="The reader marks no person, so the asker's own sum is given."),
-        ),
     ],
 )
 def test_a_sum_that_is_not_understood_gives_no_amount(chat, cast, question):

@@ -65,6 +65,8 @@ def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list
                 label, key = (clause.name, clause.key) if is_clear else (rule.title, "")
                 label += "".join(f", keeping {value}" for name, value in placing.figures.items() if "_kept" in name)
                 placed = {"figures": placing.figures, "currency": placing.currency}
+                if is_all and figures.main_input(rule) and not placing.figures:
+                    odds *= request.understood.option("sum.all")[1]
                 found.append(candidate(label, item.odds * odds, key, chosen, placed))
     left = 1 - sum(item.fit for item in found) / (person.odds or 1)
     if person.reference != ME and left > LEAST_WITHOUT_FORMULA and not _may_see_pay(request, person.reference):
