@@ -32,6 +32,15 @@ def is_locked(path: str = "") -> models.Q:
     return models.Q(**{f"{path}is_confidential": True}, **handed_over)
 
 
+def is_locked_turn() -> models.Q:
+    """As `is_locked`, for private runs. Nobody in HR knows of them, so nobody can release them."""
+    return models.Q(
+        is_private=True,
+        conversation__user__handed_over_at__isnull=False,
+        conversation__user__handed_over_at__gt=models.F("created_at"),
+    )
+
+
 def is_withheld(path: str = "") -> models.Q:
     """The condition on runs that nobody in HR may read, though their conversation is open to review."""
     return models.Q(**{f"{path}is_private": True, f"{path}conversation__is_confidential": False})
@@ -40,7 +49,18 @@ def is_withheld(path: str = "") -> models.Q:
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def open_to(self, owner: User | AnonymousUser) -> Self:
         """Their own, without the locked ones. Every page, route and tool that an employee uses starts here."""
-        return self.filter(user=owner.pk or 0).exclude(is_locked())
+        titled = Run.objects.filter(is_locked_turn(), is_withheld(), conversation__user=owner.pk or 0).first_turns()
+        return self.filter(user=owner.pk or 0).exclude(is_locked()).exclude(pk__in=titled.values("conversation"))
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def open_to(self, owner: User | AnonymousUser) -> Self:
+        return self.filter(conversation__in=Conversation.objects.open_to(owner)).exclude(is_locked_turn())
+
+    def first_turns(self) -> Self:
+        """Those that their conversation's title repeats."""
+        first = Run.objects.filter(conversation=models.OuterRef("conversation")).values("pk")[:1]
+        return self.filter(pk=models.Subquery(first))
 
 
 class Conversation(models.Model):
@@ -110,6 +130,8 @@ class Run(models.Model):
     lease_token = models.UUIDField(null=True)
     lease_until = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveSmallIntegerField(default=0)
+
+    objects = RunQuerySet.as_manager()
 
     class Meta:
         ordering = ["created_at"]

@@ -11,9 +11,10 @@ from kombu.exceptions import KombuError
 
 from agents.core import hooks
 from agents.core.scratchpad import NeedsModel, Scratchpad
+from agents.core.steps import result_of
 from agents.loop import director, leases, notify
 from agents.loop.quarantine import MAX_ATTEMPTS
-from agents.models import Run
+from agents.models import Run, Step
 from hrassist import celery
 from hrassist.config import logs
 
@@ -139,5 +140,10 @@ def _take_claimed_step(ours: QuerySet[Run], may_wait: bool) -> bool:
 @transaction.atomic
 def _fail(ours: QuerySet[Run]) -> None:
     run_id = ours.values_list("pk", flat=True).first()
-    if run_id and ours.update(status=Run.Status.FAILED, answer=FAILURE, finished_at=timezone.now(), lease_token=None):
+    if run_id is None:
+        return
+    screening = Step.objects.filter(run=run_id, run__is_private=True).first()
+    result = result_of(screening) if screening else None
+    answer = f"{FAILURE}\n\n{result.footnote}" if result and result.footnote else FAILURE
+    if ours.update(status=Run.Status.FAILED, answer=answer, finished_at=timezone.now(), lease_token=None):
         Run.seal_answer(run_id)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step, is_withheld
@@ -21,6 +21,7 @@ from hrassist.access.privacy.register import (
     Lifetime,
     Reader,
     Rows,
+    held,
     in_batches,
     keep,
 )
@@ -36,21 +37,40 @@ _OPEN = Case.objects.exclude(status=Case.Status.CLOSED)
 _READ_OTHERS = AuditEntry.objects.filter(event="records.read", run_id__isnull=False).values("run_id")
 
 
-def in_conversation(path: str, *, is_evidence: bool = True, **instead: Any) -> dict[str, Any]:
+def in_conversation(path: str, *, is_evidence: bool = True, is_turn: bool = False, **instead: Any) -> dict[str, Any]:
     """The arguments of a `Holding` whose rows are part of the conversation that `path` leads to.
 
-    Evidence stays as it is while that conversation has an open case.
+    Evidence stays as it is while that conversation has an open case. A private turn is set apart as a confidential
+    matter is, so that it changes no count and stops no erasure, and is then deleted unseen.
     """
+    turn = f"{path.removesuffix('conversation__')}pk" if is_turn or path.endswith("run__conversation__") else None
+    private = Run.objects.filter(is_withheld())
+    titled = private.first_turns()
 
     def readable(rows: Rows, reader: Reader) -> Rows:
         if reader.user or not reader.with_confidential:
-            rows = _without_private_turns(rows, path)
+            if turn:
+                rows = rows.exclude(**{f"{turn}__in": private.values("pk")})
+            elif rows.model is Conversation:
+                rows = rows.exclude(pk__in=titled.values("conversation"))
         if reader.user:
             return rows.filter(**{f"{path}pk__in": readable_conversations(reader.user).values("pk")})
         return rows if reader.with_confidential else rows.filter(**{f"{path}is_confidential": False})
 
+    def confidential() -> Q:
+        matters = Q(**{f"{path}is_confidential": True})
+        if turn:
+            return matters | Q(**{f"{turn}__in": private.values("pk")})
+        # A legal hold keeps a private turn, and so the title that repeats it.
+        kept = titled.filter(conversation__user__employee__in=held())
+        return matters if path else matters | Q(pk__in=kept.values("conversation"))
+
     def refer(rows: Rows, erasing: Erasing) -> None:
-        decisions.refer(Conversation.objects.filter(pk__in=rows.values(f"{path}pk")), erasing.employee)
+        matters = Conversation.objects.filter(pk__in=rows.values(f"{path}pk"), is_confidential=True)
+        decisions.refer(matters, erasing.employee)
+        if turn:
+            free = private.filter(pk__in=rows.values(turn)).exclude(conversation__user__employee__in=held())
+            deleting.delete_runs(free, actor=erasing.actor, reason=ERASURE)
 
     def going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
         if path.endswith("run__conversation__"):
@@ -62,22 +82,11 @@ def in_conversation(path: str, *, is_evidence: bool = True, **instead: Any) -> d
         "readable": readable,
         "in_use": Q(**{f"{path}pk__in": _OPEN.values("conversation")}) if is_evidence else Q(pk__in=[]),
         "remove": keep,
-        "confidential": lambda: Q(**{f"{path}is_confidential": True}),
+        "confidential": confidential,
         "refer": refer,
         "going": going,
         **instead,
     }
-
-
-def _without_private_turns(rows: Rows, path: str) -> Rows:
-    withheld = Run.objects.filter(is_withheld())
-    if rows.model is Conversation:
-        # Its title repeats its first question.
-        first = Run.objects.filter(conversation=OuterRef("conversation")).values("pk")[:1]
-        return rows.exclude(pk__in=withheld.filter(pk=Subquery(first)).values("conversation"))
-    if rows.model is Run or path.endswith("run__conversation__"):
-        return rows.exclude(**{f"{path.removesuffix('conversation__')}pk__in": withheld.values("pk")})
-    return rows
 
 
 def withholding(run: str, fields: list[str], private: list[str]) -> Callable[..., Iterator[dict[str, Any]]]:
@@ -112,11 +121,11 @@ def _exchanges_going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
 
 
 def _conversations_going(rows: Rows, erasing: Erasing) -> Iterator[Rows]:
-    """Those that lose their last turn."""
+    """Those that lose the last turn that HR can read."""
     going = set(erasing.found["agents.run"])
     for runs in erasing.batches("agents.run"):
         touched = rows.filter(pk__in=Run.objects.filter(pk__in=runs).values("conversation"), cases=None)
-        turns = Run.objects.filter(conversation__in=touched).values_list("pk", "conversation")
+        turns = Run.objects.filter(~is_withheld(), conversation__in=touched).values_list("pk", "conversation")
         yield touched.exclude(pk__in={conversation for pk, conversation in turns if pk not in going})
 
 
@@ -160,7 +169,7 @@ HOLDINGS = [
     Holding(
         Run,
         _("Questions and answers"),
-        **in_conversation("conversation__"),
+        **in_conversation("conversation__", is_turn=True),
         exported=withholding(
             "id", ["conversation", "created_at", "text", "status", "outcome", "feedback", "citations"], ["answer"]
         ),

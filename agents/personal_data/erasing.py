@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from agents.models import Conversation, Exchange, Run, Step
+from agents.models import Conversation, Exchange, Run, Step, is_withheld
 from agents.oversight.cases.models import Case, Message
 from agents.personal_data import sealing
 from hrassist.access.privacy.register import in_batches
@@ -21,6 +21,7 @@ def delete_conversations(queryset: QuerySet[Conversation], *, actor: User | None
     rows = list(queryset.values_list("pk", "is_confidential"))
     for batch in in_batches([pk for pk, is_confidential in rows if not is_confidential]):
         conversations = Conversation.objects.filter(pk__in=batch)
+        _delete_unseen(Run.objects.filter(is_withheld(), conversation__in=batch), actor, reason)
         # Entries are kept from the people whom a case is closed to only for as long as it exists.
         with_case = Conversation.objects.filter(
             pk__in=Case.objects.filter(conversation__in=batch).values("conversation")
@@ -50,17 +51,31 @@ def _entries_of(conversations: QuerySet[Conversation]) -> QuerySet[AuditEntry]:
 def delete_runs(queryset: QuerySet[Run], *, actor: User | None, reason: str) -> None:
     """Take turns out of conversations, which keep their other turns and their cases."""
     runs = Run.objects.filter(pk__in=list(queryset.values_list("pk", flat=True)))
-    ids = [str(pk) for pk in runs.select_for_update().values_list("pk", flat=True)]
     conversations = Conversation.objects.filter(pk__in=list(runs.values_list("conversation", flat=True)))
-    # A prompt repeats the earlier turns, and the title repeats the first question.
-    delete_exchanges(Exchange.objects.filter(step__run__conversation__in=conversations), actor=actor, reason=reason)
-    erase_details(AuditEntry.objects.filter(run_id__in=ids), actor=actor, reason=reason)
-    bury([ids], actor=actor, reason=reason, what="conversations")
-    runs.delete()
+    _delete_unseen(runs.filter(is_withheld()), actor, reason)
+    # A prompt repeats the earlier turns, except private ones, and the title repeats the first question.
+    prompts = Exchange.objects.filter(step__run__conversation__in=runs.values("conversation"))
+    delete_exchanges(prompts, actor=actor, reason=reason)
+    _delete_turns(runs, actor, reason)
     delete_conversations(conversations.filter(runs=None, cases=None), actor=actor, reason=reason)
     for conversation in conversations:
         first = conversation.runs.first()
         conversations.filter(pk=conversation.pk).update(title=" ".join(first.text.split())[:80] if first else "")
+
+
+def _delete_unseen(private: QuerySet[Run], actor: User | None, reason: str) -> None:
+    """Their entries were kept from HR by the runs themselves, so they need a mark of their own from now on."""
+    for batch in in_batches(list(private.values_list("pk", flat=True))):
+        with in_confidence(keeps_details=False):
+            hide(AuditEntry.objects.filter(run_id__in=batch))
+            _delete_turns(Run.objects.filter(pk__in=batch), actor, reason)
+
+
+def _delete_turns(runs: QuerySet[Run], actor: User | None, reason: str) -> None:
+    ids = [str(pk) for pk in runs.select_for_update().values_list("pk", flat=True)]
+    erase_details(AuditEntry.objects.filter(run_id__in=ids), actor=actor, reason=reason)
+    bury([ids], actor=actor, reason=reason, what="conversations")
+    runs.delete()
 
 
 def delete_exchanges(queryset: QuerySet[Exchange], *, actor: User | None, reason: str) -> None:

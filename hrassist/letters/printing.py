@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import re
-from datetime import date
+from datetime import UTC, date, datetime, time
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -52,19 +52,22 @@ class Text(BaseModel):
 
 def pdf(text: Text, letterhead: Letterhead, day: date | None = None, code: str = "") -> bytes:
     """Without a code it is marked as a sample."""
+    day = day or timezone.localdate()
     address = outbox.absolute(reverse("letter-verify"))
     check = _("To check that this letter is genuine, go to %(address)s\nand enter the code %(code)s")
     letter = text.model_dump() | {
         "paragraphs": text.paragraphs,
-        "date": numbers.day(day or timezone.localdate()),
+        "date": numbers.day(day),
         "check": check % {"address": address, "code": code} if code else _("A sample. It confirms nothing."),
         "logo": list(bytes(letterhead.logo)),
         "paper": letterhead.paper,
         "fonts": FONTS,
     }
     fonts = _fonts(*settings.LETTER_FONTS)
+    # Stamped with its own date, so that a letter prints the same each time.
+    inputs, stamp = {"letter": json.dumps(letter)}, datetime.combine(day, time(12), UTC)
     try:
-        return typst.compile(LAYOUT, font_paths=fonts, sys_inputs={"letter": json.dumps(letter)}, pdf_standards="a-2b")
+        return typst.compile(LAYOUT, font_paths=fonts, sys_inputs=inputs, pdf_standards="a-2b", timestamp=stamp)
     except typst.TypstError as error:
         if missing := re.search(r'the text `"(.+?)"` could not be displayed', error.message):
             cause = _("No font here can print “%s”. Whoever runs HR Assist can add one.") % missing[1]

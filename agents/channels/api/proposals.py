@@ -34,7 +34,7 @@ class ConflictSerializer(ErrorSerializer):
 
 class ProposalView(OwnDataView):
     def proposal(self, id: UUID) -> Proposal:
-        return get_object_or_404(Proposal, pk=id, run__conversation__in=self.conversations())
+        return get_object_or_404(Proposal, pk=id, run__in=self.runs())
 
 
 class ConfirmView(ProposalView):

@@ -3,7 +3,7 @@
 from typing import Any, cast
 from uuid import UUID
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.cache import add_never_cache_headers
@@ -45,12 +45,11 @@ class OwnDataView(APIView):
     def conversations(self) -> QuerySet[Conversation]:
         return Conversation.objects.open_to(self.user)
 
+    def runs(self) -> QuerySet[Run]:
+        return Run.objects.open_to(self.user).prefetch_related("steps", "proposals", "corrections")
+
     def run(self, run_id: UUID) -> Run:
-        return get_object_or_404(
-            Run.objects.prefetch_related("steps", "proposals", "corrections"),
-            pk=run_id,
-            conversation__in=self.conversations(),
-        )
+        return get_object_or_404(self.runs(), pk=run_id)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         add_never_cache_headers(response)
@@ -92,9 +91,7 @@ class ConversationView(OwnDataView):
         responses={200: serializers.ConversationWithRunsSerializer, **_errors(404)},
     )
     def get(self, request: Request, id: UUID) -> Response:
-        conversation = get_object_or_404(
-            self.conversations().prefetch_related("runs__steps", "runs__proposals", "runs__corrections"), pk=id
-        )
+        conversation = get_object_or_404(self.conversations().prefetch_related(Prefetch("runs", self.runs())), pk=id)
         return Response(serializers.ConversationWithRunsSerializer(conversation).data)
 
 

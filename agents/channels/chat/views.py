@@ -53,7 +53,7 @@ def chat(request: HttpRequest, pk: UUID | None = None) -> HttpResponse:
 @login_required
 @require_POST
 def choose(request: HttpRequest, pk: UUID) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    run = get_object_or_404(Run.objects.open_to(request.user), pk=pk)
     number = request.POST.get("choice", "")
     try:
         return _new_turn(request, services.choose(run, int(number) if number in map(str, range(100)) else 0))
@@ -64,7 +64,7 @@ def choose(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def edit_card(request: HttpRequest, pk: UUID) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    run = get_object_or_404(Run.objects.open_to(request.user), pk=pk)
     card = card_of(run)
     values = cards.posted_values(card, Viewer.of(run.conversation.user), request.POST) if card else {}
     try:
@@ -99,7 +99,7 @@ def open_card(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def download(request: HttpRequest, pk: UUID) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    run = get_object_or_404(Run.objects.open_to(request.user), pk=pk)
     try:
         rows = services.download_card(run)
     except Refusal as refusal:
@@ -127,7 +127,7 @@ def _refused(
 @login_required
 @require_POST
 def answer_proposal(request: HttpRequest, pk: UUID) -> HttpResponse:
-    proposal = get_object_or_404(Proposal, pk=pk, run__conversation__in=Conversation.objects.open_to(request.user))
+    proposal = get_object_or_404(Proposal, pk=pk, run__in=Run.objects.open_to(request.user))
     option = request.POST.get("option", "")
     try:
         if option == "no":
@@ -160,7 +160,7 @@ def _new_turn(request: HttpRequest, run: Run) -> HttpResponse:
 @require_safe
 def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
     """One question with its steps and answer so far, for the script to show."""
-    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    run = get_object_or_404(Run.objects.open_to(request.user), pk=pk)
     return render(request, "chat/turn.html", {"run": run, "latest": True})
 
 
@@ -168,7 +168,7 @@ def turn(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 def feedback(request: HttpRequest, pk: UUID) -> HttpResponse:
     """Records a thumbs-up or a thumbs-down. Pressing the one that is already given takes it back."""
-    run = get_object_or_404(Run, pk=pk, conversation__in=Conversation.objects.open_to(request.user))
+    run = get_object_or_404(Run.objects.open_to(request.user), pk=pk)
     pressed = request.POST.get("feedback", "")
     try:
         services.rate(run, "" if pressed == run.feedback else pressed)
@@ -199,7 +199,8 @@ def _page(
     status: int = 200,
     **more: Any,
 ) -> HttpResponse:
-    runs = list(conversation.runs.prefetch_related("steps", "proposals")) if conversation else []
+    own = Run.objects.open_to(request.user).prefetch_related("steps", "proposals")
+    runs = list(own.filter(conversation=conversation)) if conversation else []
     context = {
         "conversation": conversation,
         "runs": runs,

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents.models import Conversation
+from agents.models import Conversation, is_locked
 from agents.oversight.cases import confidential, owners
 from agents.oversight.cases.models import Case, Message, new_reference
 from hrassist.accounts.models import User
@@ -24,7 +24,7 @@ MESSAGES_PER_HOUR = 60
 
 
 def own_cases(user: User) -> QuerySet[Case]:
-    cases = Case.objects.filter(conversation__in=Conversation.objects.open_to(user))
+    cases = Case.objects.filter(conversation__user=user).exclude(is_locked("conversation__"))
     return cases.select_related("conversation__user", "owner").order_by("-created_at")
 
 

@@ -91,8 +91,12 @@ def _purge_batch(lifetime: Lifetime) -> int:
         days = periods().get(lifetime.kind)
         pks = list(expired(lifetime, days).filter(pk__in=pks).values_list("pk", flat=True)) if days else []
         if pks:
-            lifetime.purge(rows.filter(pk__in=pks))
-            entry = audit.record("privacy.purged", actor=None, kind=str(lifetime.label), days=days, rows=len(pks))
-            if lifetime.is_confidential:
-                hide(AuditEntry.objects.filter(pk=entry.pk))
+            going = rows.filter(pk__in=pks)
+            # The entry counts only what its readers could know of.
+            count = lifetime.holding.readable(going, Reader(None, lifetime.is_confidential)).count()
+            lifetime.purge(going)
+            if count:
+                entry = audit.record("privacy.purged", actor=None, kind=str(lifetime.label), days=days, rows=count)
+                if lifetime.is_confidential:
+                    hide(AuditEntry.objects.filter(pk=entry.pk))
     return len(pks)

@@ -43,12 +43,19 @@ def hide(entries: QuerySet[AuditEntry]) -> None:
 
 
 @contextmanager
-def in_confidence() -> Iterator[None]:
-    """Hides the entries about what is erased within the block. The lock keeps other erasures out of it."""
+def in_confidence(*, keeps_details: bool = True) -> Iterator[None]:
+    """Hides the entries about what is erased within the block. The lock keeps other erasures out of it.
+
+    Confidential HR reads hidden entries. Without details they say only who erased something, and when.
+    """
     with chain.locked():
         last = AuditEntry.objects.aggregate(last=Max("pk"))["last"] or 0
         yield
-        hide(AuditEntry.objects.filter(event=ERASED, pk__gt=last))
+        hide(made := AuditEntry.objects.filter(event=ERASED, pk__gt=last))
+        if not keeps_details:
+            ids = list(made.values_list("pk", flat=True))
+            kinds.insert([(kinds.ENTRY.name, "", pk, "", "", pk) for pk in ids])
+            AuditContent._base_manager.filter(pk__in=ids).delete()
 
 
 class _Erasure:

@@ -8,13 +8,17 @@ from django.utils import timezone
 
 from agents import services
 from agents.display.rendering import render_answer
-from agents.loop import proposals
-from agents.models import Run
+from agents.loop import proposals, runner
+from agents.models import Conversation, Run
 from agents.oversight.cases import confidential
 from agents.oversight.cases import services as cases
 from agents.oversight.cases.models import Case
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter
+from agents.reasoners import dispatch
+from hrassist.access.logins.services import note_way_in
+from hrassist.access.privacy import erasure, holds
+from hrassist.system.audit import verifying
 from tests.assistant.conftest import publish  # noqa: F401
 from tests.scripted_model import final
 
@@ -70,6 +74,33 @@ def test_a_case_offered_in_it_is_confidential_and_holds_it(cast, hint):
     services.ask(cast.employee.user, "with the transcript", run.conversation)
     case = Case.objects.get()
     assert case.is_confidential and run in case.transcript()
+
+
+def test_it_says_where_help_is_even_when_it_fails(hint, monkeypatch):
+    monkeypatch.setattr(dispatch, "decide", lambda pad: 1 / 0)
+    run = hint()
+    assert run.answer.startswith(runner.FAILURE) and "Report a concern" in run.answer
+
+
+def test_a_handover_locks_it_and_its_title_but_not_an_ordinary_case(cast, hint):
+    user, conversation = cast.employee.user, hint().conversation
+    services.ask(user, "Hello", conversation)
+    case, _ = cases.open_case(conversation, key="1", with_transcript=False)
+    note_way_in(user, "")
+    later = hint()
+    assert list(Run.objects.open_to(user)) == [later]
+    assert list(Conversation.objects.open_to(user)) == [later.conversation]
+    assert list(cases.own_cases(user)) == [case]
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_it_goes_with_a_colleague_whom_it_names_unless_its_asker_is_held(cast, hint, is_held):
+    hint(text=f"Who is the manager of {cast.colleague.name}?")
+    if is_held:
+        holds.place(cast.employee, "A claim", actor=None)
+    erasure.erase(cast.colleague, "Asked", actor=cast.hr.user)
+    assert Run.objects.exists() == Conversation.objects.filter(title__contains=cast.colleague.name).exists() == is_held
+    verifying.verify()
 
 
 def test_a_no_to_what_it_offered_is_private_too(cast, hint):
