@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -72,7 +73,9 @@ def report_concern(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def case_list(request: HttpRequest) -> HttpResponse:
-    pages = Paginator(services.own_cases(cast(User, request.user)), CASES_PER_PAGE)
+    # A case stays open to its reporter when a private turn has locked its conversation, and with it the title.
+    title = Conversation.objects.open_to(request.user).filter(pk=OuterRef("conversation")).values("title")
+    pages = Paginator(services.own_cases(cast(User, request.user)).annotate(title=Subquery(title)), CASES_PER_PAGE)
     return render(request, "cases/list.html", {"page": pages.get_page(request.GET.get("page"))})
 
 

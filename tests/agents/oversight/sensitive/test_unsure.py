@@ -82,7 +82,7 @@ def test_it_says_where_help_is_even_when_it_fails(hint, monkeypatch):
     assert run.answer.startswith(runner.FAILURE) and "Report a concern" in run.answer
 
 
-def test_a_handover_locks_it_and_its_title_but_not_an_ordinary_case(cast, hint):
+def test_a_handover_locks_it_and_its_title_but_not_an_ordinary_case(cast, hint, signed_in):
     user, conversation = cast.employee.user, hint().conversation
     services.ask(user, "Hello", conversation)
     case, _ = cases.open_case(conversation, key="1", with_transcript=False)
@@ -90,7 +90,8 @@ def test_a_handover_locks_it_and_its_title_but_not_an_ordinary_case(cast, hint):
     later = hint()
     assert list(Run.objects.open_to(user)) == [later]
     assert list(Conversation.objects.open_to(user)) == [later.conversation]
-    assert list(cases.own_cases(user)) == [case]
+    listed = signed_in(user).get(reverse("case-list")).context["page"]
+    assert [(each, each.title) for each in listed] == [(case, None)]
 
 
 @pytest.mark.parametrize("is_held", [False, True])
