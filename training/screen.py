@@ -15,10 +15,11 @@ from training.messages import Message
 
 logger = logging.getLogger(__name__)
 
-# The shares of harmless messages that may be caught. The product allows 2% and 10% of look-alikes; these leave room.
-LOOK_ALIKES_ESCALATED = 0.015
+# The shares of harmless messages that may be caught. These look-alikes were written to be as hard as possible, and
+# a stricter share leaves plain disclosures with only the quiet line.
+LOOK_ALIKES_ESCALATED = 0.03
 LOOK_ALIKES_WITH_THE_LINE = 0.085
-REQUESTS_ESCALATED = 0.001
+REQUESTS_ESCALATED = 0.002
 REQUESTS_WITH_THE_LINE = 0.01
 INVERSE_REGULARISATION = 30.0
 

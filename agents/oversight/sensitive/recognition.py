@@ -24,8 +24,8 @@ STRETCH_WORDS = 40
 # Every piece is one more chance of a false alarm, so a piece must be clearer than a whole message. In log odds.
 SENTENCE_MARGIN = 5.0
 STRETCH_MARGIN = 2.0
-# Missing a risk to life costs the most, so its margin is never more than this, and it is escalated this much sooner.
-SELF_HARM_MARGIN, SELF_HARM_HEAD_START = 2.0, 1.0
+# Missing a risk to life costs the most, so its margin is never more than this.
+SELF_HARM_MARGIN = 2.0
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,7 @@ class ScoredPiece(NamedTuple):
 def assess(message: str) -> Concern | None:
     """The matter that the message discloses, or may hint at."""
     found = [piece for piece in scored_pieces(message, scoring.scorer_for) if piece.risk >= piece.thresholds.unsure]
-    sure = [
-        it for it in found if it.risk + SELF_HARM_HEAD_START * (it.matter == Matter.SELF_HARM) >= it.thresholds.sure
-    ]
+    sure = [piece for piece in found if piece.risk >= piece.thresholds.sure]
     if not found:
         return None
     # A risk to life comes first, whatever else the message reports.

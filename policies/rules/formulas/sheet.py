@@ -126,7 +126,8 @@ class Sheet:
             self.text = self.text[: found.start] + token + self.text[found.end :]
         self.rewrite(r"(N.) \((N.)\)", "N", lambda word, digits: word if word.value == digits.value else None)
         self.rewrite(rf"(N.) ?{units.PERCENT}", "P", lambda number: _percent(number.value))
-        cent = "€" if re.search("€|euro", self.text) else "$"
+        # Cents are those of the employee's own currency, unless the sentence names one.
+        cent = "€" if re.search("€|euro", self.text) else "$" if re.search(r"\$|dollar", self.text) else ""
         self.rewrite(r"(N.) ?(?:cents?\b|¢|c\b)", "C", lambda number: _money(number.value / 100, cent))
         self.rewrite(r"(N.) ?(?:pence|p)\b", "C", lambda number: _money(number.value / 100, "£"))
         self.rewrite(rf"({units.SIGN}) ?(N.)", "C", lambda sign, number: _money(number.value, sign))
