@@ -124,11 +124,16 @@ def test_markup_in_a_document_stays_text(chat, cast, publish):
 @pytest.mark.parametrize(
     "question",
     [
-        "What would I be paid for selling some of my annual leave?",
         "What would I be paid for selling 500 days of annual leave?",
     ],
 )
 def test_a_sum_that_is_not_understood_gives_no_amount(chat, cast, question):
+    assert " GBP**" not in chat(cast.employee, question).answer
+
+
+def test_a_sum_without_a_figure_gives_no_amount(chat, cast, labelled):
+    question = labelled("sum none | What would I be paid for selling some of my annual leave?")
+
     assert " GBP**" not in chat(cast.employee, question).answer
 
 

@@ -20,7 +20,7 @@ CERTAIN = 0.97
 # Without the reader, any candidate that the words bring up is offered, and only a passage can be sure.
 UNREAD_SHARE = 0.4
 # The odds that a follow-up stays with the added agent that answered before it.
-CONTINUED = 0.7
+CONTINUED = 0.8
 
 
 def rank(request: Request) -> tuple[Tier, list[Candidate]]:

@@ -71,8 +71,8 @@ def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
                 fit *= queries.UNUSED_FIGURE
             if measure == "average" and by in (*reports.CALENDAR, "person"):
                 # "Average per month" is of the months' totals; "average by month" is of each month's expenses.
-                yield query.model_copy(update={"measure": "average_total"}), odds * fit * 0.7
-                fit *= 0.3
+                yield query.model_copy(update={"measure": "average_total"}), odds * fit * 0.8
+                fit *= 0.2
             yield query, odds * fit
 
 
@@ -175,7 +175,7 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
     if missed := _unmarked_name(request, names):
         key, name = missed
         # With no other filter, a name from the expenses is more likely meant than background.
-        share = 0.35 if said.keys() & {"merchants", "categories"} or len(request.text.split()) > 20 else 0.65
+        share = 0.35 if said.keys() & {"merchants", "categories"} or len(request.text.split()) > 20 else 0.8
         return [(carried(said), fit * (1 - share)), (carried(said | {key: [*said.get(key, []), name]}), fit * share)]
     return [(carried(said), fit)]
 

@@ -26,7 +26,7 @@ def test_other_words_get_the_approved_answer_with_its_badge_and_no_model_call(ca
         request.getfixturevalue("model")
     import_files([PolicyFile("g.md", "g.md", b"# Guide\n\n## Dogs\n\nTea is free. Dogs may come 3 days.")], actor=None)
     answer = approve(text=TEXT, passages=list(services.passages_in_force()))
-    run = chat.ask(cast.colleague.user, "Is it OK to take my dog into the office?")
+    run = chat.ask(cast.colleague.user, "Is it OK to bring my dog to the office?")
     services.retire(answer, actor=cast.hr.user)
 
     data = RunSerializer(run).data
