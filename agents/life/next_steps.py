@@ -87,7 +87,8 @@ def _days_in(passage: str) -> list[int]:
             count, unit = lengths.read(sentence.text)
             if unit == "day" and count.denominator == 1 and count <= MOST_DAYS:
                 found.add(int(count))
-    return sorted({1, *found})[-(MAX_CHOICES - 1) :] if found else USUAL_DAYS
+    # There is room for two. The shortest ask for no more than the clause gives, and a single day is seldom enough.
+    return sorted(found - {1} or found)[: MAX_CHOICES - 1] or USUAL_DAYS
 
 
 def lengths_of_leave(employee: Employee, kind: str | None, counts: Sequence[int]) -> list[Choice]:

@@ -8,6 +8,7 @@ import re
 from datetime import timedelta
 from types import SimpleNamespace
 from unittest import mock
+from uuid import UUID
 
 import pytest
 from django.db import transaction
@@ -18,6 +19,7 @@ from django.utils import timezone
 from agents.models import Conversation, Exchange, Run, Step
 from agents.oversight.cases import confidential, owners, screening, services
 from agents.oversight.cases.models import Case, Message
+from agents.oversight.review import queue
 from agents.oversight.review.models import Review
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter
@@ -50,8 +52,10 @@ SEARCHED = (
 
 
 @pytest.fixture
-def world(smtp, cast, staff, rows):  # noqa: F811
+def world(smtp, cast, staff, rows, monkeypatch):  # noqa: F811
     """Tariq reports Corwin. The handler is in ordinary HR too, and a second one is left out."""
+    # Which answers are picked for review at random would differ between the two plays.
+    monkeypatch.setattr(queue, "SAMPLE_BELOW", UUID(int=0))
     handler = User.objects.create(username="noor", name="Noor", email="noor@example.com")
     for role in ("hr", "confidential_hr"):
         handler.role_grants.create(role=role)

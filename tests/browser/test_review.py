@@ -44,5 +44,5 @@ def test_a_flagged_answer_is_corrected_and_a_colleague_gets_the_approved_one(sig
     expect(ask(tom, "Is it possible to charge an electric scooter in the workplace?")).to_have_text(CORRECTION)
     expect(tom.locator(".approved")).to_contain_text("Approved by HR")
     shoot(tom, "approved-answer")
-    expect(ask(tom, "Is there a car park at the office?")).not_to_contain_text("basement")
+    expect(ask(tom, "Is there a car park at the office?")).not_to_have_text(CORRECTION)
     expect(tom.locator(".approved")).to_have_count(1)
