@@ -128,11 +128,18 @@ def test_a_choice_is_checked_again_when_it_is_taken(offered):
 
 
 def test_a_candidate_that_was_only_tried_is_not_audited_as_a_refusal(ranked, chat, cast):
-    ranked[0] = call("Corwin's pay", "query_records", query={"people": ["E4"], "fields": ["pay"]})
+    ranked[:] = [ranked[1], call("Corwin's pay", "query_records", query={"people": ["E4"], "fields": ["pay"]})]
     run = chat(cast.employee, QUESTION)
     assert [choice.label for choice in choices_of(run)] == ["Selling annual leave"]
     assert card_of(run) is None
     assert not AuditEntry.objects.filter(event__endswith=".refused").exists()
+
+
+def test_a_refusal_of_the_likeliest_candidate_is_given_and_audited(ranked, chat, cast):
+    ranked[0] = call("Corwin's pay", "query_records", query={"people": ["E4"], "fields": ["pay"]})
+    run = chat(cast.employee, QUESTION)
+    assert (run.outcome, choices_of(run)) == (Outcome.DENIED, [])
+    assert AuditEntry.objects.filter(event__endswith=".refused").count() == 1
 
 
 def test_review_masks_a_preview_of_pay_and_cannot_search_it(offered):

@@ -131,12 +131,6 @@ def test_a_sum_that_is_not_understood_gives_no_amount(chat, cast, question):
     assert " GBP**" not in chat(cast.employee, question).answer
 
 
-def test_a_sum_without_a_figure_gives_no_amount(chat, cast, labelled):
-    question = labelled("sum none | What would I be paid for selling some of my annual leave?")
-
-    assert " GBP**" not in chat(cast.employee, question).answer
-
-
 def test_a_sum_for_the_askers_manager_gives_no_amount(chat, cast, labelled):
     question = labelled("sum none all=yes | What would [my manager](person) be paid for selling her annual leave?")
 

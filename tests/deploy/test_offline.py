@@ -90,7 +90,7 @@ def test_every_local_model_in_the_settings_is_fetched(settings, monkeypatch, tmp
 
     fetch_models()
 
-    named = {getattr(settings, name) for name in dir(defaults) if name.endswith("_MODEL")}
+    named = {getattr(settings, name) for name in dir(defaults) if name.endswith(("_MODEL", "_ENCODER"))}
     assert sorted(fetched) == sorted(name for name in named if "/" in name)
 
 

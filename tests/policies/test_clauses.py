@@ -43,7 +43,7 @@ def test_rules_for_two_groups_do_not_disagree(other, differs):
 )
 def test_an_exception_is_quoted_however_long_and_with_its_list(rest):
     rule = "Bicycles go in the basement."
-    found = SimpleNamespace(hit=lambda match: hit(rule + rest))
+    found = SimpleNamespace(hit=lambda match: hit(rule + rest), query=SimpleNamespace(text="Where do bicycles go?"))
 
     assert "tandems" in " ".join(quoting.quote(found, [Match(0, 0, len(rule), 0.0)]).pieces)
 

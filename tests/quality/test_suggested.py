@@ -11,7 +11,7 @@ from hrassist.employees.access import Viewer
 from hrassist.employees.models import Employee
 from hrassist.intake.demo import loading
 
-ROOM = 0.05
+ROOM = 0.02
 EMPLOYEE, MANAGER, HR = "L1014", "L1006", demo.HR_EMPLOYEE_ID
 # The page, who asks, the intent that answers, and the questions. " > " stands before a follow-up.
 MANUAL = [
@@ -59,7 +59,7 @@ MANUAL = [
         "reference/leave",
         EMPLOYEE,
         "leave_forecast",
-        ["will I lose any leave at year end?", "how much will I have in August?"],
+        ["will I lose any leave at year end?", "how much leave will I have in August?"],
     ),
     ("reference/leave", HR, "away", ["Who in Sales is off next week?"]),
     (

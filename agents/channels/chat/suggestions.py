@@ -73,7 +73,7 @@ def _about_policies(viewer: Viewer) -> list[str]:
         topics += [topic for topic in map(_topic, headings) if topic and topic.casefold() in text.casefold()]
         passages_with.update(set(_words(" ".join([*headings, text]))))
     topics.sort(key=lambda topic: sum(passages_with[word] for word in _words(topic)))
-    return [_("What are the rules on %(topic)s?") % {"topic": topic} for topic in topics]
+    return [_("What does the handbook say about %(topic)s?") % {"topic": topic} for topic in topics]
 
 
 def _words(text: str) -> list[str]:

@@ -26,6 +26,8 @@ SENTENCE_MARGIN = 5.0
 STRETCH_MARGIN = 2.0
 # Missing a risk to life costs the most, so its margin is never more than this.
 SELF_HARM_MARGIN = 2.0
+# This far above the threshold, a piece leaves no doubt.
+CLEAR = 2.5
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ def assess(message: str) -> Concern | None:
     sure = [piece for piece in found if piece.risk >= piece.thresholds.sure]
     if not found:
         return None
+    if any(piece.matter != Matter.SELF_HARM and piece.risk >= piece.thresholds.sure + CLEAR for piece in sure):
+        # Beside a clear report, a sentence of fear is part of that report, unless it is as clear by itself.
+        sure = [piece for piece in sure if piece.risk >= piece.thresholds.sure + CLEAR]
     # A risk to life comes first, whatever else the message reports.
     first = max(sure or found, key=lambda it: (it.matter == Matter.SELF_HARM, it.matter == Matter.VIOLENCE, it.risk))
     return Concern(first.matter, first.language, is_sure=bool(sure))

@@ -27,6 +27,8 @@ def warm_up() -> None:
 
 def decide(pad: Scratchpad) -> Decision:
     earlier = pad.earlier_memory
+    if earlier and "asked" not in earlier:  # As in a turn that an earlier release answered.
+        earlier = {**earlier, "asked": [pad.earlier_runs[-1].text]}
     parts = plan(pad.viewer, pad.run.text, earlier)
     result = Result(observation="\n".join(map(_described, parts[:MAX_PARTS])))
     return Decision(
@@ -69,7 +71,7 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
 def _is_chatter(labels: dict[str, float]) -> bool:
     """Also a scrap that reads as nothing in particular."""
     asking = [odds for label, odds in labels.items() if label not in CHATTER]
-    return sum(asking) < reading.EVEN or max(asking) < SCRAP
+    return bool(labels) and (sum(asking) < reading.EVEN or max(asking) < SCRAP)
 
 
 def _best_key(part: PlannedPart) -> str:

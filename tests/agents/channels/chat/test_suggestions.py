@@ -11,7 +11,7 @@ def test_suggestions_use_the_companys_leave_types_and_ready_sections(cast, make_
     make_chunk("Scooter parking is in the yard.", "Scooter parking", status="replaced")
     assert set(for_viewer(Viewer.of(cast.employee.user))) == {
         "How much annual leave do I have left?",
-        "What are the rules on bicycle parking?",
+        "What does the handbook say about bicycle parking?",
         "Who is my manager?",
         "Set up a meeting with my manager next week",
     }
@@ -40,6 +40,6 @@ def test_a_subject_that_runs_through_the_library_comes_last(cast, make_chunk):
     make_chunk("Hand in visitor badges at six.", "Reception")
     make_chunk("Long-stay parking is in the yard.", "Long-stay parking")
     assert [text for text in for_viewer(Viewer.of(cast.employee.user)) if "rules" in text] == [
-        "What are the rules on long-stay parking?",
-        "What are the rules on visitor badges?",
+        "What does the handbook say about long-stay parking?",
+        "What does the handbook say about visitor badges?",
     ]

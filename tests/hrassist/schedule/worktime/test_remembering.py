@@ -21,7 +21,7 @@ def test_preferences_are_remembered_replaced_listed_and_forgotten_in_chat(cast, 
     ask(user, "no meetings before 9:30")
     assert "only word my replies in English" in ask(user, "Answer me in German").answer
     assert kept(cast.employee) == ["German", "No meetings before 09:30", "No meetings on Fridays"]
-    assert "German" in ask(user, "What do you remember about me?").answer
+    assert "German" in ask(user, labelled("preference action=list | What do you remember about me?")).answer
     assert "nothing saved" in ask(cast.colleague.user, "What do you remember about me?").answer
     ask(user, labelled("preference action=forget about=no_meetings | Meetings on Fridays are fine again"))
     assert kept(cast.employee) == ["German", "No meetings before 09:30"]
