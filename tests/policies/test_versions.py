@@ -67,9 +67,9 @@ def test_on_its_first_day_a_version_takes_over_everywhere_with_no_job(library, t
         )
 
     travel(date(2041, 2, 28))
-    assert seen() == (["Two bike locks."], rules[:1], ["What are the rules on bike locks?"], old, 200)
+    assert seen() == (["Two bike locks."], rules[:1], ["What does the handbook say about bike locks?"], old, 200)
     travel(SPRING)
-    assert seen() == (["Three bike racks."], rules[1:], ["What are the rules on bike racks?"], new, 404)
+    assert seen() == (["Three bike racks."], rules[1:], ["What does the handbook say about bike racks?"], new, 404)
     assert list(Version.objects.searchable()) == [new]
 
 
