@@ -39,7 +39,7 @@ def test_a_subject_that_runs_through_the_library_comes_last(cast, make_chunk):
     make_chunk("Visitor badges are blue.", "Visitor badges")
     make_chunk("Hand in visitor badges at six.", "Reception")
     make_chunk("Long-stay parking is in the yard.", "Long-stay parking")
-    assert [text for text in for_viewer(Viewer.of(cast.employee.user)) if "rules" in text] == [
+    assert [text for text in for_viewer(Viewer.of(cast.employee.user)) if "handbook say" in text] == [
         "What does the handbook say about long-stay parking?",
         "What does the handbook say about visitor badges?",
     ]
