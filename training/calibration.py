@@ -79,10 +79,12 @@ def searches(messages: Sequence[Message], company: Company) -> Iterator[Search]:
 def fit(found: Sequence[Search], without: Sequence[str] = ()) -> dict[str, Signs]:
     score = _fit_score(found, [name for name in SCORE_SIGNS if name not in without])
     names = [name for name in ODDS_SIGNS if name not in without]
-    rows = [row for search in found for row in _passages(search, score)[:RIVALS]]
-    counts = [1 if search.rows else UNANSWERED_WEIGHT for search in found for _ in _passages(search, score)[:RIVALS]]
-    fitted = LogisticRegression(C=10, max_iter=500)
-    fitted.fit([[signs[name] for name in names] for signs, _ in rows], [is_right for _, is_right in rows], counts)
+    rows = [
+        ([signs[name] for name in names], is_right, 1 if search.rows else UNANSWERED_WEIGHT)
+        for search in found
+        for signs, is_right in _passages(search, score)[:RIVALS]
+    ]
+    fitted = LogisticRegression(C=10, max_iter=500).fit(*map(list, zip(*rows, strict=True)))
     odds = dict(zip([*names, "one"], [*fitted.coef_[0], *fitted.intercept_], strict=True))
     return {"score": score, "odds": {name: round(float(weight), 3) for name, weight in odds.items()}}
 

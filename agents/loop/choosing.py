@@ -51,6 +51,4 @@ def begin(run: Run, taken: Taken) -> None:
     step = Step(run=run, number=1, agent="director", thought=thought, action=OwnStep.PLAN)
     step.action_input, step.data = {"parts": [choice.text]}, {"memo": moves.storable(plan.as_stored())}
     move = moves.Move.observing(step, Result(observation=f"Chosen for “{choice.text}”: {choice.label}."))
-    Run.objects.filter(pk=run.pk).update(**move.changes)
-    move.store()
-    run.steps_done = 1
+    move.store_as_first()

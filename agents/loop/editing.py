@@ -62,9 +62,7 @@ def begin(run: Run, tool: Tool, arguments: Values, event: str) -> None:
     move = moves.Move.observing(step, Result(observation=f"{run.text}.", events=[(event, {"kind": tool.card.kind})]))
     Conversation.objects.select_for_update(no_key=True).get(pk=run.conversation_id)
     moves.withdraw(run, tool.card.kind)
-    Run.objects.filter(pk=run.pk).update(**move.changes)
-    move.store()
-    run.steps_done = 1
+    move.store_as_first()
 
 
 def decide(pad: Scratchpad, edit: EditState) -> Decision:

@@ -66,6 +66,12 @@ class Move:
             changes |= {"status": Run.Status.DONE, "finished_at": timezone.now(), **self.ending.model_dump(mode="json")}
         return changes
 
+    def store_as_first(self) -> None:
+        """For a step that is given with its run. No worker has that yet, so there is no lease to check."""
+        Run.objects.filter(pk=self.step.run.pk).update(**self.changes)
+        self.store()
+        self.step.run.steps_done = 1
+
     def store(self) -> None:
         """Store the step with its entries, effects and offers. Call it in the transaction that applies `changes`."""
         run = self.step.run

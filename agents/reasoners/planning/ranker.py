@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils.text import capfirst
+
 from agents.core.candidates import MAX_CHOICES, Candidate
 from agents.core.plan import Tier
 from agents.tools import registry
@@ -66,6 +68,6 @@ def _meant(intent: Intent, request: Request) -> float:
 def _of(intent: Intent, request: Request, share: float) -> list[Candidate]:
     if share < WORTH_NAMING:
         return []
-    label = intent.description[:1].upper() + intent.description[1:]
+    label = capfirst(intent.description)
     found = intent.candidates(request) if intent.candidates else [Candidate(label=label, preview=f"{label}.")]
     return [item.model_copy(update={"intent": intent.name, "odds": round(share * item.fit, 3)}) for item in found]

@@ -1,7 +1,8 @@
 """Turns what the request reader says of a message into its parts, and an `Understanding` of each."""
 
-import math
 from itertools import groupby, pairwise
+
+from scipy.special import softmax
 
 from agents.core.understanding import Span, Understanding
 from hrassist.employees.fields import Kind, fields
@@ -69,9 +70,9 @@ def _with_second_opinion(labels: dict[str, float], text: str, before: str) -> di
     if not is_foreign or before or (reader := optional.multilingual_message_reader()) is None:
         return labels
     logits = reader.read(text)["label"]
-    weights = {label: math.exp(logit - max(logits.values())) for label, logit in logits.items()}
+    weights = dict(zip(logits, softmax(list(logits.values())).tolist(), strict=True))
     weights["policy"] += weights.pop("none")
-    return {label: (odds + weights.get(label, 0) / sum(weights.values())) / 2 for label, odds in labels.items()}
+    return {label: (odds + weights.get(label, 0)) / 2 for label, odds in labels.items()}
 
 
 def spans_of(text: str, tagged: Tagged) -> list[Span]:
