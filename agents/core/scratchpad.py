@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.core.plan import Plan, plan_in
 from agents.core.steps import OwnStep, memory_of, result_of
-from agents.models import Run, Step
+from agents.models import Run, Step, is_locked_turn
 from agents.tools.base import Citation, Result, ToolContext
 from hrassist.employees.access import Viewer
 
@@ -58,7 +58,7 @@ class Scratchpad:
         """The conversation's last finished turns, oldest first."""
         # Asked for the status "done", SQLite would walk that index through every run ever stored.
         runs = self.run.conversation.runs.exclude(status__in=(*Run.UNFINISHED, Run.Status.FAILED))
-        runs = runs.filter(created_at__lt=self.run.created_at)
+        runs = runs.filter(created_at__lt=self.run.created_at).exclude(is_locked_turn())
         return list(runs.order_by("-created_at")[:REMEMBERED_TURNS])[::-1]
 
     @property

@@ -6,7 +6,7 @@ from agents.core.candidates import Choice
 from agents.core.plan import Plan, PlannedPart, Tier, plan_in
 from agents.core.steps import OwnStep, choices_of
 from agents.loop import choices, moves
-from agents.models import Conversation, Outcome, Proposal, Run, Step
+from agents.models import Conversation, Outcome, Proposal, Run, Step, is_locked_turn
 from agents.tools.base import Result
 
 
@@ -17,11 +17,12 @@ class Taken(NamedTuple):
 
 def named_in(text: str, conversation: Conversation) -> Taken | None:
     """The choice that a message such as "the second one" takes from the latest offer."""
-    if (place := choices.place_in(text)) is None or (last := conversation.runs.last()) is None:
+    turns = conversation.runs.exclude(is_locked_turn())
+    if (place := choices.place_in(text)) is None or (last := turns.last()) is None:
         return None
     # Several can be taken, one after another, unless the last one asked something back.
     plan = plan_in(last.steps.all()) if last.outcome != Outcome.CLARIFY else None
-    run = conversation.runs.filter(pk=plan.chosen_from).first() if plan and plan.chosen_from else last
+    run = turns.filter(pk=plan.chosen_from).first() if plan and plan.chosen_from else last
     if run is None or not (offered := choices_of(run)):
         return None
     waiting = last.proposals.filter(status=Proposal.Status.OPEN)

@@ -35,6 +35,10 @@ def _load() -> list[tuple[Skill, dict[str, list[Slot]]]]:
 _approved = generations.Cached(_load, SKILLS, generations.EMPLOYEES)
 
 
+def is_approved(recipe: object) -> bool:
+    return any(skill.recipe == recipe for skill, _examples in _approved())
+
+
 def find(question: str) -> Match | None:
     """One query while there are no skills. A question that fits two skills gets neither."""
     if len(question) > MAX_QUESTION_CHARACTERS or not _approved():

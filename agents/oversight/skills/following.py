@@ -21,6 +21,7 @@ INTENT = "skill"
 FIT = 0.85
 # A skill that may not quite suit the question is offered, unless another agent is sure.
 FIT_IN_DOUBT = 0.25
+WITHDRAWN = "HR has withdrawn those steps since I offered them. Please ask your question again."
 
 
 def _candidates(request: Request) -> list[Candidate]:
@@ -46,6 +47,9 @@ def _has_approved_answer(request: Request, step: RecipeStep, filling: Filling) -
 
 def _follow(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
     steps, name = Recipe.model_validate(request.chosen["recipe"]).steps, request.chosen["name"]
+    # A choice can be taken long after it was offered.
+    if not results and not finding.is_approved(request.chosen["recipe"]):
+        return f"HR has withdrawn the skill “{name}”.", Result.say(Outcome.NOT_FOUND, WITHDRAWN)
     if len(results) == len(steps):
         shown = [result for step, result in zip(steps, results, strict=True) if step.is_shown]
         reply = "\n\n".join(dict.fromkeys(result.reply for result in shown if result.reply))

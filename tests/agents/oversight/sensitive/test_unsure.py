@@ -94,6 +94,15 @@ def test_a_handover_locks_it_and_its_title_but_not_an_ordinary_case(cast, hint, 
     assert [(each, each.title) for each in listed] == [(case, None)]
 
 
+def test_after_a_handover_a_yes_does_not_take_what_it_offered(cast, hint):
+    conversation = services.ask(cast.employee.user, "Hello").conversation
+    offer = hint(conversation, text="I want to talk to a person in HR").proposal
+    note_way_in(cast.employee.user, "")
+    services.ask(cast.employee.user, "yes", Conversation.objects.get(pk=conversation.pk))
+    offer.refresh_from_db()
+    assert offer.status == "open" and not Case.objects.exists()
+
+
 @pytest.mark.parametrize("is_held", [False, True])
 def test_it_goes_with_a_colleague_whom_it_names_unless_its_asker_is_held(cast, hint, is_held):
     hint(text=f"Who is the manager of {cast.colleague.name}?")

@@ -65,6 +65,15 @@ def test_in_other_words_a_skill_is_a_candidate_in_doubt(cast, chat, teach):
     assert ranker.WORTH_OFFERING < candidate.fit < ranker.SURE
 
 
+def test_a_skill_that_was_offered_and_then_retired_is_not_followed(cast, chat, teach):
+    skill = teach(chat(cast.employee, SELLING))
+    intent, viewer = registry.intents()["skill"], Viewer.of(cast.colleague.user)
+    [candidate] = intent.candidates(Request(viewer, SELLING))
+    services.retire(skill, actor=cast.hr.user)
+    _thought, result = intent.next_action(Request(viewer, SELLING, chosen=candidate.values), [])
+    assert result.outcome == "not_found" and "withdrawn" in result.reply
+
+
 def test_a_skill_from_the_models_run_replays_with_no_model_call(cast, chat, teach, model):
     rule = Rule.objects.formulas().get(clause__contains="divided")
     figure = next(name for name, variable in rule.variables.items() if variable["source"] == "leave")
