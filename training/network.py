@@ -15,6 +15,8 @@ from hrassist.ml.encoders import adapter
 from hrassist.ml.encoders.checkpoint import Checkpoint
 
 DROPOUT = 0.1
+# Of the large products only. Where the processor has bfloat16, they take a fifth of the time.
+PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 # Token ids, and which text of a pair each belongs to.
 Tokens = tuple[Sequence[int], Sequence[int]]
 
@@ -23,17 +25,17 @@ class AdaptedLinear(nn.Module):
     def __init__(self, checkpoint: Checkpoint, name: str, rank: int) -> None:
         super().__init__()
         self.name = name
-        self.weight = torch.tensor(checkpoint[f"{name}.weight"])
-        self.bias = torch.tensor(checkpoint[f"{name}.bias"])
+        self.weight = torch.tensor(checkpoint[f"{name}.weight"], dtype=PRECISION)
+        self.bias = torch.tensor(checkpoint[f"{name}.bias"], dtype=PRECISION)
         outputs, inputs = self.weight.shape
         self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        rows = states.flatten(0, -2)
+        rows = states.flatten(0, -2).to(PRECISION)
         result = functional.linear(rows, self.weight, self.bias)
         if self.down.numel():
-            result = result.addmm_(functional.linear(rows, self.down), self.up.T)
+            result = result.addmm_(functional.linear(rows, self.down.to(PRECISION)), self.up.T.to(PRECISION))
         return result.unflatten(0, states.shape[:-1])
 
 
@@ -54,7 +56,7 @@ class Layer(nn.Module):
         keys, values = self.key(states), self.value(states)
         states = states[:, :1] if first_token_only else states
         parts = (self.query(states), keys, values)
-        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
+        query, key, value = (part.float().unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
         # For sequences this short, the fused kernel's backward pass is the slower one.
         scores = (query @ key.mT * query.shape[-1] ** -0.5).masked_fill(~is_token[:, None, None], -1e4)
         mixed = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
