@@ -110,6 +110,7 @@ REPEATED_AFTER_RESTORE = [
     "hrassist.language_model.restoring.REPETITION",
     "hrassist.letters.restoring.REPETITION",
     "policies.restoring.REPETITION",
+    "agents.channels.messaging.restoring.REPETITION",
     "agents.oversight.approved.restoring.REPETITION",
     "agents.oversight.cases.restoring.REPETITION",
 ]
@@ -133,6 +134,7 @@ HELP_FOR_SENSITIVE_TEXT = "agents.oversight.cases.screening.help_for"
 READABLE_AUDIT_ENTRIES = "agents.oversight.cases.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [
+    "agents.channels.messaging",
     "agents",
     "agents.oversight.review",
     "agents.oversight.approved",
@@ -183,6 +185,8 @@ PERIODIC_JOBS = [
     Job("hrassist.schedule.calendars.tasks.refresh_due_calendars", 60, Queue.INDEXING),
     Job("hrassist.changes.tasks.deliver_webhooks", 30, Queue.INDEXING),
     Job("hrassist.schedule.leave.chasing.chase_unanswered", 600, Queue.TIMER),
+    Job("agents.channels.messaging.queue.sweep", 5, Queue.URGENT),
+    Job("agents.channels.messaging.queue.forget_old", 3600, Queue.TIMER),
     Job("agents.inbox.daily.send", 900, Queue.TIMER),
     Job("hrassist.system.admin.resending.forget_old", 600, Queue.TIMER),
     Job("hrassist.system.encryption.reencrypt", 600, Queue.TIMER),
@@ -210,6 +214,13 @@ SYNC_AZURE_IDENTITY = env.flag("HRASSIST_SYNC_AZURE_IDENTITY")
 
 WEBHOOK_URL = webhook.address("HRASSIST_WEBHOOK_URL")
 WEBHOOK_SECRET = webhook.secret("HRASSIST_WEBHOOK_SECRET", is_needed=bool(WEBHOOK_URL))
+
+# Slack and Teams
+
+# Each names a `Platform`.
+CHAT_PLATFORMS: list[str] = []
+TELL_IN_CHAT = "agents.channels.messaging.queue.tell"
+KEEP_CHAT_CONNECTED = "agents.channels.messaging.platforms.keep_connected"
 
 # Calendars
 
@@ -340,6 +351,7 @@ INSTALLED_APPS = [
     "agents",
     "agents.life",
     "agents.inbox",
+    "agents.channels.messaging",
     "agents.oversight.sensitive",
     "agents.oversight.cases",
     "agents.oversight.dashboard",

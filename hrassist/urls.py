@@ -24,6 +24,7 @@ urlpatterns = [
     path("leave/", include("hrassist.schedule.leave.urls")),
     path("letters/", include("hrassist.letters.urls")),
     path("meetings/", include("hrassist.schedule.meetings.urls")),
+    path("channels/", include("agents.channels.messaging.urls")),
     path("api/v1/", include("agents.channels.api.urls")),
     path("admin/", admin.site.urls),
 ]

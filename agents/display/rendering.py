@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, link
+from markdown_it.token import Token
 
 from agents.core.steps import result_of
 from agents.display.charts import render_charts
@@ -35,10 +36,13 @@ def render_answer(run: Run) -> SafeString:
     return mark_safe(render_text(run.answer, run) + render_charts(run))
 
 
+def parse(text: str, run: Run) -> list[Token]:
+    return _markdown.parse(text, {"citations": run.citations, "links": _vouched_links(run)})
+
+
 def render_text(text: str, run: Run) -> SafeString:
     """Some of the run's answer, as safe HTML with no inline style. `[1]` becomes a link to its first citation."""
-    env = {"citations": run.citations, "links": _vouched_links(run)}
-    tokens = with_whole_tables(_markdown.parse(text, env), run.citations)
+    tokens = with_whole_tables(parse(text, run), run.citations)
     for token in tokens:
         # Column alignment arrives as a style attribute, which a content security policy refuses.
         if style := token.attrs.pop("style", None):
@@ -46,7 +50,7 @@ def render_text(text: str, run: Run) -> SafeString:
         for child in token.children or ():
             if child.type == "link_open" and not str(child.attrs["href"]).startswith("/"):
                 child.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
-    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, env))
+    return mark_safe(_markdown.renderer.render(tokens, _markdown.options, {}))
 
 
 def plain_observation(step: Step) -> str:
@@ -99,7 +103,8 @@ def _citation_mark(state: StateInline, silent: bool) -> bool:
     if not silent:
         label = _("Source %(number)d: %(document)s") % {"number": number, "document": citation.get("document", "")}
         link = format_html('<a class="cite" href="{}" aria-label="{}">{}</a>', url, label, number)
-        state.push("html_inline", "", 0).content = link
+        token = state.push("html_inline", "", 0)
+        token.content, token.meta = link, {"number": number, "url": url}
     state.pos = match.end()
     return True
 

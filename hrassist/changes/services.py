@@ -20,7 +20,7 @@ from hrassist.employees.models import Employee
 from hrassist.errors import Refusal
 from hrassist.files.tables.writing import Value, csv_lines
 from hrassist.schedule.leave.services import lock
-from hrassist.system import switches
+from hrassist.system import notices, switches
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
 from hrassist.system.waiting import Waiting
@@ -85,6 +85,7 @@ def decide(change: Change, *, actor: User, approve: bool, comment: str = "") -> 
     body = f"{subject}: {change.label}.\n\n{_('See it:')} {outbox.absolute(reverse('profile'))}\n"
     key = f"details:{change.pk}:{change.created_at.timestamp()}"
     outbox.queue(key, [change.employee.email], subject, body, about=change.employee.user)
+    notices.in_chat(key, [change.employee], f"{subject}.", reverse("profile"))
 
 
 @transaction.atomic

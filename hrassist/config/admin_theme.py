@@ -68,6 +68,7 @@ SECTIONS = [
             (_("Accounts"), "key", "accounts.user"),
             (_("Company and roll-out"), "rocket_launch", "company.profile"),
             (_("Language model"), "neurology", "language_model.connection"),
+            (_("Slack and Teams"), "chat", "messaging.options"),
             (_("Invitations"), "person_add", "invitations.invitee"),
             (_("Personal data"), "privacy_tip", "privacy.datasubject"),
             (_("Retention"), "auto_delete", "privacy.period"),

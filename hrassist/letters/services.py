@@ -18,7 +18,7 @@ from hrassist.letters import drafting, printing, templating
 from hrassist.letters.drafting import Particulars
 from hrassist.letters.models import CODE_ALPHABET, MAX_COMMENT, Letter, Letterhead, LetterKind, Template
 from hrassist.letters.printing import Text
-from hrassist.system import switches
+from hrassist.system import notices, switches
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
 from hrassist.system.switches import Feature
@@ -176,3 +176,4 @@ def _tell(letter: Letter, subject: str) -> None:
     body = f"{subject}.\n\n{outbox.absolute(letter.url)}\n"
     key = f"letter:{letter.code}:{letter.status}"
     outbox.queue(key, [letter.employee.email], subject, body, about=letter.employee.user)
+    notices.in_chat(key, [letter.employee], f"{subject}.", letter.url)

@@ -17,6 +17,7 @@ from agents.oversight.cases import confidential, owners
 from agents.oversight.review.masking import HIDDEN, Mask
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal
+from hrassist.system import notices
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
 from hrassist.text import words
@@ -59,9 +60,10 @@ def send_correction(run: Run, text: str, *, actor: User) -> Correction:
         raise Refusal(_("An answer can have at most %d corrections.") % MAX_CORRECTIONS_PER_ANSWER)
     correction = run.corrections.create(text=text, author=actor)
     audit.record("correction.sent", actor=actor, subject=correction, run_id=run.pk)
-    address = outbox.absolute(f"{reverse('chat-conversation', args=[run.conversation_id])}#run-{run.pk}")
-    subject, body = _("HR has corrected an answer"), _("Sign in to read the correction: %s\n") % address
+    path = f"{reverse('chat-conversation', args=[run.conversation_id])}#run-{run.pk}"
+    subject, body = _("HR has corrected an answer"), _("Sign in to read the correction: %s\n") % outbox.absolute(path)
     outbox.queue(f"correction:{run.pk}:{correction.pk}", [owners.address_of(asker)], subject, body, about=asker)
+    notices.in_chat(f"correction:{run.pk}:{correction.pk}", [asker], f"{subject}.", path)
     return correction
 
 

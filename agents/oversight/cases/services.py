@@ -14,6 +14,7 @@ from agents.oversight.cases import confidential, owners
 from agents.oversight.cases.models import Case, Message, new_reference
 from hrassist.accounts.models import User
 from hrassist.errors import Refusal
+from hrassist.system import notices
 from hrassist.system.audit import services as audit
 from hrassist.system.mail import outbox
 
@@ -159,6 +160,7 @@ def answer(case: Case, text: str, *, actor: User) -> Message:
         body = _("Sign in to read the answer: %s\n") % outbox.absolute(case.url)
         to = [owners.address_of(case.reporter)]
         outbox.queue(f"case-answer:{message.pk}", to, subject, body, about=case.reporter)
+        notices.in_chat(f"case-answer:{message.pk}", [case.reporter], f"{subject}.", case.url)
     return message
 
 

@@ -81,7 +81,7 @@ def reading(steps: Iterable[Step], asker_id: int) -> PrivateData:
             continue
         known = fields()
         # A field that is no longer known, or was named in other words, counts as private.
-        read = [known.get(key) for key in _keys(step.action_input.get("query")) if key]
+        read = [known.get(key) for key in queried_keys(step.action_input.get("query")) if key]
         private = [item for item in read if item is None or item.level == Level.PRIVATE]
         if not private:
             continue
@@ -105,7 +105,7 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _keys(query: Any) -> Iterator[str]:
+def queried_keys(query: Any) -> Iterator[str]:
     """The fields that a record query shows, filters, groups or sorts by."""
     try:
         query = json.loads(query) if isinstance(query, str) else query

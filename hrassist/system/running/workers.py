@@ -63,6 +63,7 @@ def working() -> Iterator[Callable[[], bool]]:
         if delivery.is_configured():
             # On a thread of its own, so that a slow mail server holds up nothing else.
             timers.append(periodic.repeat("Mail", lambda: delivery.deliver_due(stop=stop), delivery.POLL_SECONDS, stop))
+        timers.append(periodic.repeat("Connecting to chat", import_string(settings.KEEP_CHAT_CONNECTED), 30, stop))
         if settings.REDIS_URL:
             name = f"{leases.WORKER}{holder}"
             timers.append(periodic.repeat("Heartbeat", lambda: leases.hold(name, holder), HEARTBEAT_SECONDS, stop))

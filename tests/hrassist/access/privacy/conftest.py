@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.test import Client
 from django.utils import timezone
 
+from agents.channels.messaging.models import Job, Link
 from agents.models import Conversation, DailyTokens, Exchange, Proposal, Run, Step
 from agents.oversight.approved.models import Correction
 from agents.oversight.cases.models import Case
@@ -108,6 +109,8 @@ def planted(cast):
     user.attempts.create(key="f" * 64, ends_at=ago(-1))
     user.password_links.create(digest="d" * 64, expires_at=ago(-1))
     Identity.objects.create(user=user, issuer="https://id.example.com", subject=MARKER, matched=EMAIL)
+    Link.objects.create(platform="slack", person_id=MARKER, user=user, email=EMAIL, address={})
+    Job.objects.create(platform="slack", key="a" * 64, stage=Job.Stage.RECEIVED, person_id=MARKER)
     Invitation.objects.create(employee=person, sent_to=EMAIL, digest="e" * 64, issued_at=ago(1), expires_at=ago(-1))
     Profile.objects.get_or_create(pk=1)[0].pilot_people.add(person)
     LogEntry.objects.create(user=user, object_repr=NAME, action_flag=1)
