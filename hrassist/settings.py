@@ -60,7 +60,7 @@ MODEL_INPUT_PRICE = env.number("HRASSIST_MODEL_INPUT_PRICE", 0)
 MODEL_CACHED_PRICE = env.number("HRASSIST_MODEL_CACHED_PRICE", MODEL_INPUT_PRICE)
 MODEL_OUTPUT_PRICE = env.number("HRASSIST_MODEL_OUTPUT_PRICE", 0)
 MODEL_CURRENCY = env.text("HRASSIST_MODEL_CURRENCY", "USD")[:10]
-# docs/reference/dashboard.md gives the source of the default.
+# docs/reference/review.md gives the source of the default.
 ENERGY_WH_PER_1000_TOKENS = env.number("HRASSIST_ENERGY_WH_PER_1000_TOKENS", 0.4)
 MODEL_TOOLS = env.choice("HRASSIST_MODEL_TOOLS", "auto", "native", "json")
 MODEL_CHECKS_CLAIMS = env.flag("HRASSIST_MODEL_CHECKS_CLAIMS", default=True)

@@ -1,4 +1,4 @@
-"""Runs one of HR's reports. `docs/reference/reports.md` defines each figure."""
+"""Runs one of HR's reports. `docs/reference/questions.md` defines each figure."""
 
 import re
 from collections import defaultdict

@@ -7,6 +7,23 @@ headings   Entries of its contents pages that the body repeats at the start of a
 sentences  Sentences of six words or more. Found if one passage has all the words, in order and with none between.
 cells      The lines of FOLDER/cells.tsv: file, row label, column label, cell. "+" joins the parts of a label. Found if
            one stored row has the row label, and has the cell under the column label.
+
+The handbooks are in these GitHub repositories. docs/figures.md has the last four files' scores while still unseen.
+
+SandeepPandellapalli/Employee-Assistant-Chatbot-with-Retrieval-Augmented-Generation: Employee Handbook.pdf
+city-of-hudson-oaks/policy-documents: Employee Handbook.docx
+MikeBorman1/LangchainPDFChatbot: Employee-Handbook.pdf
+pranav698/Enterprise-AI-Assistant: HR Policy Manual 2023.pdf
+ajayzala08/ATS: Employee Handbook.docx
+Samspei01/RAG-based-Chatbot-with-Flask-and-Google-Generative-AI: Employee-Handbook.pdf
+jaik3n2th/pva: Staff Handbook.pdf
+hrm-cvance/HRM-Knowledge: Employee Handbook.pdf
+ojayedwards01/hr-policy-bot: documents/staff-handbook-africa.pdf
+robwest2010-cyber/carestream: Staff Handbook.docx
+ngb12161/Rb: Employee Handbook.pdf
+satheeshsaravanan03/HR-Policy: SoftSuave-Employee-Handbook-2025.pdf, RFSUNY-Leave-Handbook.pdf
+relevantzgit/rag-streamlit-gpt-demo: Employee_Handbook.pdf
+FaisalZulfiqarr/handbook-rag: employee_handbook.pdf
 """
 
 import argparse

@@ -16,7 +16,7 @@ EMPLOYEE, MANAGER, HR = "L1014", "L1006", demo.HR_EMPLOYEE_ID
 # The page, who asks, the intent that answers, and the questions. " > " stands before a follow-up.
 MANUAL = [
     ("api", EMPLOYEE, "record", ["How much leave do I have left?"]),
-    ("reference/inbox", MANAGER, "inbox", ["anything waiting for me?"]),
+    ("reference/questions", MANAGER, "inbox", ["anything waiting for me?"]),
     ("reference/policies", HR, "policy", ["How many rest days do people in Berlin get?"]),
     (
         "reference/questions",
@@ -53,8 +53,8 @@ MANUAL = [
             "My team's spending by month > How much of that was food?",
         ],
     ),
-    ("reference/reports", HR, "hr_report", ["turnover by department last year", "whose probation ends next month?"]),
-    ("reference/reports", HR, "record", ["average length of service by unit"]),
+    ("reference/questions", HR, "hr_report", ["turnover by department last year", "whose probation ends next month?"]),
+    ("reference/questions", HR, "record", ["average length of service by unit"]),
     (
         "reference/leave",
         EMPLOYEE,
