@@ -218,9 +218,13 @@ WEBHOOK_SECRET = webhook.secret("HRASSIST_WEBHOOK_SECRET", is_needed=bool(WEBHOO
 # Slack and Teams
 
 # Each names a `Platform`.
-CHAT_PLATFORMS: list[str] = []
+CHAT_PLATFORMS = ["agents.channels.slack.platform.SLACK"]
 TELL_IN_CHAT = "agents.channels.messaging.queue.tell"
 KEEP_CHAT_CONNECTED = "agents.channels.messaging.platforms.keep_connected"
+SLACK_BOT_TOKEN = env.text("SLACK_BOT_TOKEN")
+SLACK_SIGNING_SECRET = env.text("SLACK_SIGNING_SECRET")
+SLACK_APP_TOKEN = env.text("SLACK_APP_TOKEN")
+SLACK_API_URL = env.text("HRASSIST_SLACK_API_URL", "https://slack.com/api/")
 
 # Calendars
 

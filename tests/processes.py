@@ -91,7 +91,7 @@ class Installation:
         self.url = f"http://127.0.0.1:{self.port}"
         self.server = self.worker = None
         self._command, self._cleanup, self._tokens = command, cleanup, {}
-        ours = ("HRASSIST_", "OPENAI_", "AZURE_OPENAI_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+        ours = ("HRASSIST_", "OPENAI_", "AZURE_OPENAI_", "SLACK_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.environment = {
             **inherited,

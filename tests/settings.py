@@ -9,7 +9,7 @@ import tempfile
 from hrassist.cli import OBJECTS_BETWEEN_COLLECTIONS
 
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-for name in [name for name in os.environ if name.startswith(("HRASSIST_", "OPENAI_", "AZURE_"))]:
+for name in [name for name in os.environ if name.startswith(("HRASSIST_", "OPENAI_", "AZURE_", "SLACK_"))]:
     del os.environ[name]
 os.environ["HRASSIST_DATA_DIR"] = tempfile.mkdtemp(prefix="hrassist-tests-")
 atexit.register(shutil.rmtree, os.environ["HRASSIST_DATA_DIR"], ignore_errors=True)

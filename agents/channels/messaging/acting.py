@@ -26,6 +26,8 @@ from hrassist.system.audit import services as audit
 
 # After this long a silence, a message starts a new conversation.
 CONVERSATION_PAUSE = timedelta(hours=1)
+# A later press is meant. The services see to it that nothing is booked or decided twice.
+DOUBLE_PRESS = timedelta(seconds=30)
 
 # What to send, if anything, and the run that it shows.
 Response = tuple[Outgoing | None, Run | None]
@@ -74,7 +76,7 @@ def _press(link: Link, incoming: Incoming) -> Response:
     # Slack sends every input of a message with any of its buttons.
     values = sorted(incoming.values.items()) if action == Action.EDIT else []
     # A thumb can be changed back, and giving the same one twice changes nothing.
-    if action != Action.RATE and not queue.is_first_time(link.platform, f"{incoming.button} {values}"):
+    if action != Action.RATE and not queue.is_first_time(link.platform, f"{incoming.button} {values}", DOUBLE_PRESS):
         return None, None
     if action == Action.DECIDE_LEAVE:
         return _decide(link, target, approve=value == "approve"), None

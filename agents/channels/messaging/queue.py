@@ -46,8 +46,9 @@ def tell(
                 _add(platform, own_key, Job.Stage.REPLYING, employee=employee, about=about, content=content)
 
 
-def is_first_time(platform: str, what: str) -> bool:
+def is_first_time(platform: str, what: str, within: timedelta = KEPT) -> bool:
     """Call it in the transaction that does the thing. It counts across platforms."""
+    Job.objects.filter(key=_digest(what), created_at__lt=timezone.now() - within).delete()
     return Job.objects.get_or_create(key=_digest(what), defaults={"platform": platform, "stage": Job.Stage.DONE})[1]
 
 

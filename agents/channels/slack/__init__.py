@@ -1,0 +1,1 @@
+"""Slack, through Bolt. Only `platform` can be imported without the extra `slack`."""
