@@ -135,7 +135,8 @@ class Workspace:
             case "users.info":
                 return {"user": self.users[given["user"]]} if given["user"] in self.users else "user_not_found"
             case "users.lookupByEmail":
-                found = [user for user in self.users.values() if user["profile"]["email"] == given["email"]]
+                email = given["email"].lower()
+                found = [user for user in self.users.values() if user["profile"]["email"].lower() == email]
                 return {"user": found[0]} if found else "users_not_found"
             case "chat.postMessage" | "chat.update":
                 return self._write(method, given)

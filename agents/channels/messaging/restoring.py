@@ -4,13 +4,13 @@ from collections import Counter
 
 from agents.channels.messaging import queue
 from agents.channels.messaging.models import Link
-from hrassist.accounts.models import User
 from hrassist.backup.earlier import Earlier, Repetition
 
 
 def _repeat(earlier: Earlier) -> Counter[str]:
     queue.unfinished().delete()
-    count, _by_model = Link.objects.filter(user__in=earlier.affected(User, "chat.linked")).delete()
+    relinked = [subject.partition(":")[2] for subject in earlier.subjects("chat.linked")]
+    count, _by_model = Link.objects.filter(user__in=relinked).delete()
     return Counter({"Links to Slack and Teams removed again": count})
 
 

@@ -53,6 +53,6 @@ def test_every_cell_of_a_large_table_arrives(columns, count, width):
 
 
 def test_a_form_keeps_the_chosen_one_of_too_many_options():
-    field = Input("unit", "Unit", "choice", ["140"], {str(number): "Sales " * 20 for number in range(150)})
+    field = Input("unit", "Unit", "choice", ["140"], {str(number): f"Unit {number}" for number in range(150)})
     (message,) = checked([Form("Report", [field], Button("Update", "token"))])
     assert message["blocks"][1]["element"]["initial_option"]["value"] == "140"

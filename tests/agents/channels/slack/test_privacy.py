@@ -45,10 +45,11 @@ def test_a_choice_does_not_preview_pay(tariq, ranked):  # noqa: F811
     assert is_only_a_link(tariq.say(QUESTION))
 
 
-def test_a_sum_is_shown_unless_it_could_build_on_pay(tariq):
-    assert "144" in words(*tariq.say("What is 12 * 12?"))
+def test_a_sum_is_shown_unless_it_could_build_on_pay(tariq, labelled):
+    question = labelled("arithmetic | What is 12 * 12?")
+    assert "144" in words(*tariq.say(question))
     tariq.say(SALARY)
-    assert is_only_a_link(tariq.say("What is 12 * 12?"))
+    assert is_only_a_link(tariq.say(question))
 
 
 def test_a_language_model_cannot_repeat_pay(tariq):
