@@ -8,7 +8,7 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from hrassist.config import datadir, env, logs, storage, webhook
+from hrassist.config import datadir, env, logs, storage, teams, webhook
 from hrassist.config.admin_theme import UNFOLD  # noqa: F401
 from hrassist.config.jobs import Job, Queue
 from hrassist.config.security import CONTENT_SECURITY_POLICY  # noqa: F401
@@ -218,13 +218,14 @@ WEBHOOK_SECRET = webhook.secret("HRASSIST_WEBHOOK_SECRET", is_needed=bool(WEBHOO
 # Slack and Teams
 
 # Each names a `Platform`.
-CHAT_PLATFORMS = ["agents.channels.slack.platform.SLACK"]
+CHAT_PLATFORMS = ["agents.channels.slack.platform.SLACK", "agents.channels.teams.platform.TEAMS"]
 TELL_IN_CHAT = "agents.channels.messaging.queue.tell"
 KEEP_CHAT_CONNECTED = "agents.channels.messaging.platforms.keep_connected"
 SLACK_BOT_TOKEN = env.text("SLACK_BOT_TOKEN")
 SLACK_SIGNING_SECRET = env.text("SLACK_SIGNING_SECRET")
 SLACK_APP_TOKEN = env.text("SLACK_APP_TOKEN")
 SLACK_API_URL = env.text("HRASSIST_SLACK_API_URL", "https://slack.com/api/")
+TEAMS_APP_ID, TEAMS_APP_SECRET, TEAMS_TENANT_ID = teams.registration()
 
 # Calendars
 

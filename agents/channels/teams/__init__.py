@@ -1,0 +1,1 @@
+"""Microsoft Teams, through Microsoft's Teams SDK. Only `adapter` and `connector` need the extra `teams`."""
