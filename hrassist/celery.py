@@ -36,7 +36,7 @@ def create_app() -> Celery:
     created.conf.update(
         broker_url=settings.REDIS_URL or "memory://localhost/",
         broker_transport=None if settings.REDIS_URL else "hrassist.system.running.ordered:Transport",
-        # The in-memory transport otherwise looks for work once a second.
+        # With every thread busy, the in-memory transport otherwise looks for a free one once a second.
         broker_transport_options=dict(REDIS_OPTIONS) if settings.REDIS_URL else {"polling_interval": 0.005},
         # Given no options, Celery would accept any certificate.
         broker_use_ssl={"ssl_cert_reqs": "required"} if settings.REDIS_URL.startswith("rediss://") else False,

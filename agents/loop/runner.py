@@ -39,14 +39,15 @@ def enqueue(run_id: uuid.UUID | str, number: int, *, for_model: bool = False) ->
 
 
 def take_queued_step(run_id: str, number: int, *, may_wait: bool = True) -> None:
-    """Unless it `may_wait`, a step that turns out to need the model is passed to the threads that do."""
+    """A thread that `may_wait` for the model takes one step. The others go on until the run ends or needs the model."""
     try:
-        has_more = take_step(run_id, number, may_wait=may_wait)
+        while take_step(run_id, number, may_wait=may_wait):
+            number += 1
+            if may_wait:
+                enqueue(run_id, number)
+                return
     except NeedsModel:
         enqueue(run_id, number, for_model=True)
-        return
-    if has_more:
-        enqueue(run_id, number + 1)
     else:
         _after_run(run_id)
 

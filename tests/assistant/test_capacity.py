@@ -1,3 +1,4 @@
+import threading
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from agents.loop import leases, runner
 from agents.models import Conversation, Run
 from hrassist import celery
 from hrassist.access.logins.services import create_token
-from tests.processes import sqlite_only
+from tests.processes import REDIS_URL, sqlite_only
 from tests.scripted_model import final
 
 
@@ -44,7 +45,7 @@ def test_only_the_step_that_calls_the_model_takes_a_model_thread(send, rung, mod
         taken.append((queue, len(model.requests) - before))
 
     run.refresh_from_db()
-    assert taken == [("new", 0), ("chat", 0), ("chat", 0), ("chat", 0), ("model", 1)]
+    assert taken == [("new", 0), ("model", 1)]
     assert (run.answer, run.steps.count()) == ("You are a Designer.", 4)
 
 
@@ -69,6 +70,23 @@ def test_a_step_of_a_begun_run_is_fetched_before_a_first_step(settings):
                 broker.drain_events(timeout=5)
 
     assert fetched == ["chat", "chat", "new", "new"]
+
+
+@pytest.mark.skipif(bool(REDIS_URL), reason="for the in-memory broker")
+def test_a_message_wakes_the_consumer_that_waits_for_it():
+    app, fetched = celery.create_app(), []
+    with app.connection_for_read() as reading, app.connection_for_write() as writing:
+        reading.transport.polling_interval = None
+        with writing.SimpleQueue("awaited") as queue:
+            looks = []
+            consumer = reading.Consumer([queue.queue], callbacks=[lambda body, _: fetched.append(body)], no_ack=True)
+            get = consumer.channel._get
+            consumer.channel._get = lambda name: looks.append(name) or get(name)
+            with consumer:
+                threading.Timer(0.05, queue.put, ["one"]).start()
+                reading.drain_events(timeout=30)
+
+    assert (fetched, looks) == (["one"], ["awaited"])
 
 
 def test_waiting_tasks_are_counted():

@@ -26,7 +26,15 @@ def expire(run):
     Run.objects.filter(pk=run.pk).update(lease_until=timezone.now() - timedelta(seconds=1))
 
 
-def test_each_task_stores_one_step_and_queues_the_next(run, django_capture_on_commit_callbacks):
+def test_a_task_takes_every_step_that_needs_no_model(run, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks() as queued:
+        runner.take_queued_step(str(run.pk), 1, may_wait=False)
+
+    run.refresh_from_db()
+    assert (run.status, run.steps.count(), queued) == ("done", 4, [])
+
+
+def test_a_model_thread_stores_one_step_and_queues_the_next(run, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks() as queued:
         runner.take_queued_step(str(run.pk), 1)
 
