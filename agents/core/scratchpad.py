@@ -1,7 +1,8 @@
 """A run as the next step sees it, rebuilt from stored rows every time."""
 
-from functools import cached_property
 from typing import Any
+
+from django.utils.functional import cached_property
 
 from agents.core.plan import Plan, plan_in
 from agents.core.steps import OwnStep, memory_of, result_of

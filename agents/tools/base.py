@@ -4,10 +4,10 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from functools import cached_property
 from typing import Any, get_type_hints
 from uuid import UUID
 
+from django.utils.functional import cached_property
 from django_stubs_ext import StrOrPromise
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -247,6 +247,7 @@ class Request:
     # The values of the candidate that is being carried out.
     chosen: dict[str, Any] = field(default_factory=dict)
 
+    # Django's, since on Python 3.11 the standard one has one lock for all instances, and searches would take turns.
     @cached_property
     def clauses(self) -> list[answers.Clause]:
         """The passages that may answer it, best first. The search runs once, however many agents ask."""
