@@ -55,12 +55,8 @@ def fit(held_out_messages: Sequence[Message], companies: dict[str, Company]) -> 
         if parts := [message.parts[0] for message in alone if len(message.parts) == 1 and not message.is_foreign]:
             answers += _answers(found, parts, company, rng)
             services += _services(found, parts, company, rng)
-    weights = {}
-    for kind, pairs in (("answer", answers), ("service", services)):
-        rows = [wordings.signs(found, pair.message, pair.thing) for pair in pairs]
-        weights[kind] = _regression(kind, rows, pairs)
-    rows = [wordings.signs(found, pair.message, Thing(pair.thing.wordings)) for pair in answers]
-    return weights | {"wording": _regression("wording", rows, answers)}
+    of_kind = {"answer": answers, "service": services, "wording": answers}
+    return {kind: _regression(found, kind, pairs) for kind, pairs in of_kind.items()}
 
 
 def written(found: Models) -> Iterator[Pair]:
@@ -103,9 +99,11 @@ def _services(found: Models, parts: Sequence[Part], company: Company, rng: rando
             yield Pair(part.text, thing, part.label == "service" and part.phrases == thing.wordings)
 
 
-def _regression(kind: str, rows: Sequence[Signs], pairs: Sequence[Pair]) -> Signs:
+def _regression(found: Models, kind: str, pairs: Sequence[Pair]) -> Signs:
+    things = (Thing(pair.thing.wordings) if kind == "wording" else pair.thing for pair in pairs)
+    rows = (wordings.signs(found, pair.message, thing) for pair, thing in zip(pairs, things, strict=True))
     names, is_right = [*SIGNS[kind], "one"], np.array([pair.is_right for pair in pairs])
-    table, odds = np.array([[row[name] for name in names] for row in rows]), np.zeros(len(rows))
+    table, odds = np.array([[row[name]() for name in names] for row in rows]), np.zeros(len(pairs))
     for seen, unseen in GroupKFold(5).split(table, groups=[pair.thing.text for pair in pairs]):
         odds[unseen] = expit(table[unseen] @ _weights(table[seen], is_right[seen]))
     for least in (0.12, 0.35, 0.62):

@@ -4,7 +4,7 @@ A logistic regression weighs the signs below. `training/wordings.py` fits it.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -60,7 +60,7 @@ def odds(message: str, things: Sequence[Thing], kind: Kind = "wording") -> list[
         scores = [0.0] * len(things)
         for at in nearest(found, message, things):
             seen = signs(found, message, things[at])
-            scores[at] = float(expit(sum(weight * seen[name] for name, weight in _weights()[kind].items())))
+            scores[at] = float(expit(sum(weight * seen[name]() for name, weight in _weights()[kind].items())))
     said = words.fold(message)
     return [CERTAIN if said in _folded(thing) else score for thing, score in zip(things, scores, strict=True)]
 
@@ -86,30 +86,28 @@ def nearest(found: Models, message: str, things: Sequence[Thing]) -> list[int]:
     ]
 
 
-def signs(found: Models, message: str, thing: Thing) -> Signs:
-    """Of the message against the thing's nearest wording and, if it has one, its text."""
+def signs(found: Models, message: str, thing: Thing) -> dict[str, Callable[[], float]]:
+    """Of the message against the thing's nearest wording and its text. Each is worked out only if it is weighed."""
     vectors = _vectors(found.embedder, thing)
     similarities = vectors @ found.embedder.queries([message])[0]
     best = int(similarities[: len(thing.wordings)].argmax())
     wording, everything = thing.wordings[best], " ".join([*thing.wordings, thing.text])
     asked, known = _read(found.reader, message), _read(found.reader, wording)
-    seen = {
-        "one": 1.0,
-        "reader_similarity": float(asked.vector @ known.vector),
-        "same_label": sum(min(value, known.labels[label]) for label, value in asked.labels.items()),
-        "service_label": float(logit(np.clip(asked.labels["service"], 0.005, 0.995))),
+    return {
+        "one": lambda: 1.0,
+        "reader_similarity": lambda: float(asked.vector @ known.vector),
+        "same_label": lambda: sum(min(value, known.labels[label]) for label, value in asked.labels.items()),
+        "service_label": lambda: float(logit(np.clip(asked.labels["service"], 0.005, 0.995))),
         # A near miss often has one word with nothing like it on the other side.
-        "strangest_asked": _strangest(found.embedder, message, everything),
-        "strangest_known": _strangest(found.embedder, wording, message),
-        "same_figures": float(_figures(message) <= _figures(everything)),
+        "strangest_asked": lambda: _strangest(found.embedder, message, everything),
+        "strangest_known": lambda: _strangest(found.embedder, wording, message),
+        "same_figures": lambda: float(_figures(message) <= _figures(everything)),
+        # These need a text.
+        "text_similarity": lambda: float(similarities[-1]),
+        "reader_text": lambda: float(asked.vector @ vectors[-1]),
+        "reranker_both": lambda: float(found.reranker.scores(message, [f"{wording} {thing.text}"], PAIR_TOKENS)[0]),
+        "reranker_text": lambda: float(found.reranker.scores(message, [thing.text], PAIR_TOKENS)[0]),
     }
-    if thing.text:
-        both = f"{wording} {thing.text}"
-        seen["text_similarity"] = float(similarities[-1])
-        seen["reader_text"] = float(asked.vector @ vectors[-1])
-        seen["reranker_both"] = float(found.reranker.scores(message, [both], PAIR_TOKENS)[0])
-        seen["reranker_text"] = float(found.reranker.scores(message, [thing.text], PAIR_TOKENS)[0])
-    return seen
 
 
 @lru_cache(REMEMBERED)

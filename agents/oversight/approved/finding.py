@@ -76,6 +76,9 @@ def _narrowness(answer: ApprovedAnswer) -> int:
 
 def corrections(viewer: Viewer, question: str) -> list[tuple[Correction, float]]:
     """HR's latest correction of each question that this viewer asked and that stood by itself, with its odds."""
+    # Few people have any, and the full query takes long to build.
+    if not Correction.objects.filter(run__conversation__user=viewer.user).exists():
+        return []
     latest = own_corrections(viewer).select_related("run").prefetch_related("run__steps").order_by("-created_at")
     by_question: dict[str, Correction] = {}
     for correction in latest[:LATEST_CORRECTIONS]:
