@@ -70,7 +70,8 @@ def searches(messages: Sequence[Message], company: Company) -> Iterator[Search]:
                 if right or example.part.label == "none":
                     query = queries.prepare(example.text, index, allowed, example.before if example.follows else "")
                     near = every[earlier[0]].row if earlier and example.follows else None
-                    matches = [match for match in ranking.rank(index, query, allowed, near) if match.signs]
+                    ranked = ranking.rank(index, query, allowed, near, wanted_rows=range(len(index.entries)))
+                    matches = [match for match in ranked if match.signs]
                     is_right = [replace(match, score=0, odds=0) in right for match in matches]
                     yield Search(query.with_thread, matches, is_right, {match.row for match in right})
         transaction.set_rollback(True)

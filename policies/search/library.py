@@ -90,7 +90,7 @@ class Library:
     def find(self, question: str, before: str = "", near: int | None = None, among: Sequence[int] = ()) -> Found:
         """A follow-up gives the question `before` it, and the passage `near` that answered that.
 
-        `among` keeps the search to some passages. Passages are given by their chunks' ids.
+        `among` keeps the search to some passages, the first of which is to be quoted. All are given by chunks' ids.
         """
         index, allowed, question = self.index, self.allowed, one_line(question)
         query = queries.prepare(question, index, allowed, one_line(before))
@@ -100,7 +100,8 @@ class Library:
         if not allowed.any() or not any(map(str.isalnum, question)):
             return Found(index, self.scope, query, [])
         if not is_foreign:
-            matches = ranking.rank(index, query, allowed, self.row_of(near), places.judge(self.viewer, index, question))
+            location, wanted = places.judge(self.viewer, index, question), [self.row_of(pk) for pk in among[:1]]
+            matches = ranking.rank(index, query, allowed, self.row_of(near), location, wanted)
             return Found(index, self.scope, query, matches)
         if ranked := multilingual.rank(index, f"{before} {question}".strip(), allowed, ranking.RERANKED):
             matches = [Match(row, *index.windows(row)[number], odds, odds) for row, number, odds in ranked]

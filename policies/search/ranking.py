@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,8 @@ from policies.search.queries import Query
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 CANDIDATES = 100
 RERANKED = 12
+# Of those, this many are read at once. The others follow a few at a time, while this logit would put them first.
+READ_FIRST, READ_NEXT, HIGH_LOGIT = 4, 2, 6.5
 # This many of the best keyword matches are reranked, however distant their vectors.
 KEYWORD_PLACES = 2
 RERANKER_TOKENS = 192
@@ -59,31 +61,37 @@ def rank(
     allowed: NDArray[np.bool_],
     earlier_row: int | None = None,
     location: Callable[[int], int] = lambda row: 0,
+    wanted_rows: Container[int] = (),
 ) -> list[Match]:
-    """Best first, the reranked ones ahead of the rest. `earlier_row` answered the question that this one follows."""
+    """Best first, the reranked ones ahead of the rest. `earlier_row` answered the question that this one follows.
+
+    The shortlisted windows of `wanted_rows` are read even if they have no hope of coming first.
+    """
     if (reranker := optional.reranker()) is None:
         return by_keywords(index, query, allowed)
     by_keyword = index.keywords.best(query.keywords, allowed, CANDIDATES)
     is_usual, similarities = _similarities(index, query, allowed)
     floor, weights = min(similarities.values(), default=0.0), _weights()["usual" if is_usual else "other"]
+    seen: dict[vectors.Place, Match] = {}
 
-    def read(places: list[vectors.Place]) -> list[Match]:
-        matches = [Match(row, *index.windows(row)[number], 0) for row, number in places]
-        texts = [text_of(index, match) for match in matches]
-        logits = reranker.scores(query.with_thread, texts, RERANKER_TOKENS)
-        for at, (match, logit) in enumerate(zip(matches, logits.tolist(), strict=True)):
-            entry = index.entries[match.row]
-            lines = entry.text[match.start : match.end].split("\n")
-            signs = {
-                "reranker": logit,
-                "similarity": similarities.get(places[at], floor),
-                "words_in_passage": query.coverage(entry.full_text),
-                "names_row": any(shapes.names_row(query.text, line) for line in lines),
-                "answered_before": match.row == earlier_row,
-            }
-            score = weighted(weights["score"], signs) + OWN_LOCATION * location(match.row) * (logit > 0)
-            matches[at] = replace(match, score=score, signs=signs)
-        return matches
+    def scored(place: vectors.Place, logit: float) -> Match:
+        row, number = place
+        entry, (start, end) = index.entries[row], index.windows(row)[number]
+        signs = {
+            "reranker": logit,
+            "similarity": similarities.get(place, floor),
+            "words_in_passage": query.coverage(entry.full_text),
+            "names_row": any(shapes.names_row(query.text, line) for line in entry.text[start:end].split("\n")),
+            "answered_before": row == earlier_row,
+        }
+        score = weighted(weights["score"], signs) + OWN_LOCATION * location(row) * (logit > 0)
+        return Match(row, start, end, score, signs=signs)
+
+    def read(places: Iterable[vectors.Place]) -> None:
+        new = [place for place in places if place not in seen]
+        texts = [text_of(index, Match(row, *index.windows(row)[number], 0)) for row, number in new]
+        logits = reranker.scores(query.with_thread, texts, RERANKER_TOKENS).tolist()
+        seen.update({place: scored(place, logit) for place, logit in zip(new, logits, strict=True)})
 
     def windows_of(row: int) -> list[vectors.Place]:
         return [(row, number) for number in range(len(index.windows(row)))]
@@ -94,20 +102,26 @@ def rank(
     keyword_rows = list(by_keyword)[: KEYWORD_PLACES if similarities else RERANKED]
     nearest = sorted(similarities, key=lambda place: -promise(place))
     shortlist = list(dict.fromkeys([*((row, _window_by_words(index, query, row)) for row in keyword_rows), *nearest]))
-    shortlist = shortlist[:RERANKED]
-    if earlier_row is not None and allowed[earlier_row]:
-        shortlist += [place for place in windows_of(earlier_row) if place not in shortlist]
-    if not (ranked := _best_first(read(shortlist))):
+    hopes = {place: scored(place, HIGH_LOGIT).score for place in shortlist[:RERANKED]}
+    shortlist = sorted(hopes, key=lambda place: -hopes[place])
+    # With another model's similarities, the other signs say too little about which windows to leave out.
+    first = shortlist[:READ_FIRST] if is_usual else shortlist
+    earlier = windows_of(earlier_row) if earlier_row is not None and allowed[earlier_row] else []
+    read(dict.fromkeys([*first, *earlier, *(place for place in shortlist if place[0] in wanted_rows)]))
+    if not seen:
         return []
-    # The figure or the exception may be in a window of the best passage that was not shortlisted.
-    rest = [place for place in windows_of(ranked[0].row) if place not in shortlist]
-    ranked = _best_first([*ranked, *read(rest)])
+    for at in range(len(first), len(shortlist), READ_NEXT):
+        to_beat = max(match.score for match in seen.values())
+        read(place for place in shortlist[at : at + READ_NEXT] if hopes[place] > to_beat)
+    # The figure or the exception may be in a window of the best passage that was not read.
+    read(windows_of(_best_first(seen.values())[0].row))
+    ranked = _best_first(seen.values())
     best = best_of_each_passage(ranked)
     odds = {
         match.row: float(expit(weighted(weights["odds"], signs) - CAUTION * (not is_usual)))
         for match, signs in zip(best, with_standing(best), strict=True)
     }
-    unread = (place for place in nearest if place not in (*shortlist, *rest))
+    unread = sorted({*nearest, *shortlist} - seen.keys(), key=lambda place: (-promise(place), place))
     return [
         *(replace(match, odds=odds[match.row]) for match in ranked),
         *(Match(row, *index.windows(row)[at], ranked[-1].score - 2 + min(promise((row, at)), 1)) for row, at in unread),

@@ -1,8 +1,13 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
 from hrassist.employees.access import Viewer
-from policies import search, tasks
+from hrassist.ml.encoders import optional
+from policies import answers, search, tasks
 from policies.models import Chunk, Embedding
+from policies.search import ranking
 from tests.policies.library import library_fixture  # noqa: F401
 
 GUIDE = "# Guide\n## Travel\n### Cycling\nLock your bike.\n### Driving\nPark outside."
@@ -29,6 +34,44 @@ def test_meaning_finds_a_passage_that_shares_no_word_among_many(library):
     rooms = "".join(f"## Room {n}\nIt is warm.\n" for n in range(70))
     library.publish(f"# Guide\n{rooms}## Cycling\nLock your bike.")
     assert library.found("velocipede", 1) == ["Lock your bike."]
+
+
+@pytest.fixture
+def answered_by(library, monkeypatch):
+    """Among twelve passages, the reranker likes only the one with these words. Gives the list of those that it read."""
+    models, rooms = library.models, "".join(f"## Room {n}\nIt is warm.\n" for n in range(ranking.RERANKED - 1))
+    library.publish(f"# Guide\n{rooms}## Cycling\nLock your bike.")
+    reader = SimpleNamespace(read=lambda text, before: SimpleNamespace(vector=models.queries([text])[0]))
+    monkeypatch.setattr(optional, "request_reader", lambda: reader)
+
+    def choose(words):
+        def scores(query, passages, max_tokens):
+            models.judged += passages
+            return np.array([6.0 if words in text else -10.0 for text in passages])
+
+        monkeypatch.setattr(models, "scores", scores)
+        return models.judged
+
+    return choose
+
+
+def test_the_reranker_stops_when_no_other_passage_could_come_first(library, answered_by):
+    read = answered_by("bike")
+    found = library.found("lock your bike", 20)
+    assert (found[0], len(found), len(read)) == ("Lock your bike.", ranking.RERANKED, ranking.READ_FIRST)
+
+
+def test_the_reranker_reads_on_while_nothing_answers(library, answered_by):
+    answered_by("bike")
+    assert library.found("warm", 1) == ["Lock your bike."]
+
+
+def test_a_passage_that_is_to_be_quoted_is_read_however_unlikely(library, answered_by):
+    read, chunks = answered_by("bike"), list(Chunk.objects.order_by("position").values_list("pk", flat=True))
+    for pk in chunks[:-1]:
+        read.clear()
+        hit = answers.quote(library.viewer, "lock your bike", "", [pk, *chunks]).extracts[0].hit
+        assert any(f"{hit.headings[-1]}\n" in text for text in read)
 
 
 def test_restricted_passages_neither_reach_the_reranker_nor_crowd_others_out(library):
