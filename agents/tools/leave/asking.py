@@ -113,7 +113,7 @@ def _open(context: ToolContext, name: str | None, period: Period, replacing: Lea
         questions.append(f"Which kind of leave is it: {join([escape(each.label) for each in offered], 'or')}?")
     elif replacing and kind == replacing.kind and period == Period.of_request(replacing, schedule):
         questions.append(f"You have {wording.described(replacing)}. Which days should it be instead?")
-    if kind is None or questions:
+    if kind is None or questions or doubt:
         reply = " ".join([escape(doubt), *questions]).strip()
         return Result.say(Outcome.CLARIFY, reply, card=card.card_for(context.viewer, values))
     try:

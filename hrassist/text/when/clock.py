@@ -11,14 +11,13 @@ from hrassist.text.when.tokens import Half, Span, Token
 
 NOON, EVENING = time(12), time(17)
 LUNCH_ENDS = time(13)
-# Nobody who says "at 3" at work means the night.
-LAST_AFTERNOON_HOUR = 7
+# The first hour that is in the morning, by the part of the day that was named. At work, "at 3" is never the night.
+MORNING_FROM = {"": 8, "morning": 0, "afternoon": 8, "evening": 12}
 
 _WINDOWS = {"morning": (None, NOON), "afternoon": (NOON, None), "evening": (EVENING, None)}
 _PARTS = dict.fromkeys(("am", "first half", "first thing"), "morning")
 _PARTS |= dict.fromkeys(("pm", "second half", "arvo"), "afternoon")
-_NOT = re.compile(r"\b(?:not|except)\s{1,3}$", re.I)
-_DIGITS = re.compile(r"(\d+)(?:[:.](\d\d))?")
+_DIGITS = re.compile(r"(\d+)(?:[:.h](\d\d))?")
 _MERIDIEM = re.compile(r"(?<=[\d ])([ap])\.?m")
 
 
@@ -33,18 +32,14 @@ class Times:
     spans: list[Span] = field(default_factory=list)
 
 
-def part_of(text: str, token: Token) -> str:
-    """The part of the day that is wanted: "not in the morning" is the afternoon."""
-    part = _PARTS.get(token["part"], token["part"])
-    if _NOT.search(text, max(token.start - 16, 0), token.start):
-        return "afternoon" if part == "morning" else "morning"
-    return part
+def part_of(token: Token) -> str:
+    return _PARTS.get(token["part"], token["part"])
 
 
-def read(text: str, found: Sequence[Token]) -> Times:
+def read(found: Sequence[Token]) -> Times:
     """A second length or starting time is left unread, since only one can be meant."""
     times = Times(spans=[token.span for token in found if token.kind == "part"])
-    parts = {part_of(text, token) for token in found if token.kind == "part"}
+    parts = {part_of(token) for token in found if token.kind == "part"}
     part = parts.pop() if len(parts) == 1 else ""
     if part:
         times.earliest, times.latest = _WINDOWS[part]
@@ -53,11 +48,9 @@ def read(text: str, found: Sequence[Token]) -> Times:
         if token.kind == "minutes" and times.minutes is None:
             times.minutes = minutes_of(token)
         elif token.kind == "hours" and not times.has_clock:
-            times.earliest, times.latest = _between(token, part)
+            times.earliest, times.latest = between(token["one"], token["other"], MORNING_FROM[part])
             times.has_clock = True
-        elif (
-            token.kind == "clock" and times.at is None and not _NOT.search(text, max(token.start - 16, 0), token.start)
-        ):
+        elif token.kind == "clock" and times.at is None:
             _apply(times, token["lead"], token["one"], part)
         else:
             continue
@@ -77,7 +70,7 @@ def minutes_of(token: Token) -> int:
 def _apply(times: Times, lead: str, words: str, part: str) -> None:
     times.has_clock = True
     is_start = lead.endswith(("after", "later than", "from")) != lead.startswith("no")
-    moment = LUNCH_ENDS if words.startswith("lunch") and lead == "after" else _time(words, part)
+    moment = LUNCH_ENDS if words.startswith("lunch") and lead == "after" else time_of(words, MORNING_FROM[part])
     if lead in ("", "at", "around"):
         times.at = moment
     elif is_start:
@@ -86,18 +79,19 @@ def _apply(times: Times, lead: str, words: str, part: str) -> None:
         times.latest = moment
 
 
-def _between(token: Token, part: str) -> tuple[time, time]:
-    first, last = _time(token["one"], part), _time(token["other"], part)
-    if first >= last and first.hour > 12 and not _MERIDIEM.search(token["one"]):  # "7 to 9am"
-        first = _time(token["one"], "morning")
-    if first >= last and not _MERIDIEM.search(token["other"]):  # "9 to 8"
-        last = _time(token["other"], "evening")
+def between(one: str, other: str, morning_from: int) -> tuple[time, time]:
+    first, last = time_of(one, morning_from), time_of(other, morning_from)
+    if first >= last and first.hour > 12:  # "7 to 9am"
+        first = time_of(one, 0)
+    if first >= last:  # "9 to 8"
+        last = time_of(other, 12)
     if first >= last:
-        raise Refusal(f"“{token.text}” ends before it starts.")
+        raise Refusal("Those hours must end after they start, on the same day.")
     return first, last
 
 
-def _time(words: str, part: str) -> time:
+def time_of(words: str, morning_from: int) -> time:
+    """A bare hour below `morning_from` is in the afternoon."""
     if words.startswith(("noon", "midday", "lunch")):
         return NOON
     digits = _DIGITS.search(words)
@@ -108,7 +102,7 @@ def _time(words: str, part: str) -> time:
         raise Refusal(f"There is no such time as {words}.")
     if meridiem:
         hour = hour % 12 + 12 * (meridiem[1] == "p")
-    elif 1 <= hour < 12 and not words.startswith("0") and part != "morning":
-        hour += 12 * (hour <= LAST_AFTERNOON_HOUR or part == "evening")
-    minute += 30 if "half past" in words else 15 if "quarter past" in words else -15 if "quarter to" in words else 0
+    elif 1 <= hour < morning_from and not words.startswith("0"):
+        hour += 12
+    minute += 30 if "half" in words else 15 if "quarter past" in words else -15 if "quarter to" in words else 0
     return time(*divmod((hour * 60 + minute) % (24 * 60), 60))

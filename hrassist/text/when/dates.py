@@ -1,7 +1,7 @@
 """The days that one word or phrase stands for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from fractions import Fraction
@@ -22,8 +22,9 @@ WEEK = 7 * DAY
 RECENT = 30 * DAY
 MAX_DAYS = 400
 YEARS = range(1900, 2200)
+EXACT_DAYS = "I need the exact days for that."
 
-_STEPS = {"last": -1, "next": 1, "following": 1, "after next": 2}
+_STEPS = {"last": -1, "next": 1, "after next": 2}
 # The weekdays, from and to, that "early next week" and the like stand for.
 _EDGES = {"early": (0, 1), "start": (0, 1), "beginning": (0, 1), "mid": (1, 3), "middle": (1, 3)}
 _EDGES |= dict.fromkeys(("late", "end"), (3, 4))
@@ -61,14 +62,38 @@ def weekday(token: Token, today: date) -> date:
         return on_or_after(today - WEEK, number)
     if step in _STEPS:
         return monday_of(today) + _STEPS[step] * WEEK + number * DAY
-    return on_or_after(today if step == "this" else today + DAY, number)
+    return on_or_after(today if step == "this" else today + DAY, number) + WEEK * bool(token["later"])
+
+
+def relative(token: Token, anchor: Sequence[date], works_on: WorksOn) -> Days:
+    """ "The day before", "the following Monday" or "that week", counted from the days that were spoken of."""
+    side = {"before": -1, "previous": -1, "after": 1, "following": 1, "next": 1}.get(token["side"], 0)
+    if not anchor or (len(anchor) > 1 and token.text.lower() == "that day"):
+        raise Refusal(f"I could not tell from which day to count “{token.text}”.")
+    anchor = list(filter(works_on, anchor)) or anchor
+    day, count = anchor[0 if side < 0 or token["side"] == "first" else -1], int(token.count) if token["count"] else 1
+    if token["weekday"]:
+        day = on_or_after(day + DAY if side > 0 else day - WEEK, weekday_of(token))
+    elif token["unit"] == "week":
+        monday = monday_of(day) + WEEK * (count * side if side < 0 else side)
+        return monday, monday + count * WEEK - DAY
+    elif side:
+        days = working_days(day + side * DAY, count, side, works_on)
+        return min(days), max(days)
+    return day, day
+
+
+def working_days(since: date, count: int, sign: int, works_on: WorksOn) -> list[date]:
+    days = list(filter(works_on, (since + sign * offset * DAY for offset in range(MAX_DAYS))))
+    if not 0 < count <= len(days):
+        raise Refusal(EXACT_DAYS)
+    return days[:count]
 
 
 def near(token: Token, today: date) -> date:
     words = token.text.lower()
-    if "after" in words:
-        return today + 2 * DAY
-    return today - DAY if words == "yesterday" else today + DAY if words.startswith(("tom", "tm")) else today
+    step = -1 if "yesterday" in words else 1 if "after" in words or words.startswith(("tom", "tm")) else 0
+    return today + step * DAY * (2 if "after" in words or "before" in words else 1)
 
 
 def feast(token: Token, today: date) -> date:
@@ -124,13 +149,14 @@ def month(token: Token, today: date) -> Days:
     return _from_today(first, first + relativedelta(day=31), today)
 
 
-def nth(token: Token, today: date) -> Days:
+def nth(token: Token, today: date, works_on: WorksOn) -> Days:
     """ "The first Monday in June", or "the last week of June" if no week straddles that end of the month."""
     number = calendar_names.month_number(token["month"]) or 0
     first, place = exact(_year(token, today) or today.year + (number < today.month), number, 1), PLACES[token["nth"]]
     days = between(first, first + relativedelta(day=31))
-    day = [day for day in days if day.weekday() == (weekday_of(token) if token["weekday"] else 0)][place]
-    if token["weekday"]:
+    weekday = weekday_of(token) if token["weekday"] else 0
+    day = [day for day in days if (works_on(day) if token["day"] else day.weekday() == weekday)][place]
+    if token["weekday"] or token["day"]:
         return day, day
     if days[-1].weekday() < 4 if place < 0 else 0 < first.weekday() < 5:
         raise Refusal(f"“{token.text}” could be either of two weeks, so please give the dates.")
@@ -169,7 +195,7 @@ def _from_today(first: date, last: date, today: date) -> Days:
 
 
 def ahead(token: Token, today: date) -> date:
-    return today + timedelta(days=int(token.count * (7 if token["unit"] == "week" else 1)))
+    return today + timedelta(days=int(token.count * (7 if token["unit"] == "week" else 1)) + bool(token["more"]))
 
 
 def lasting(first: date, count: Fraction, unit: str, works_on: WorksOn) -> date:

@@ -1,4 +1,4 @@
-"""Joins the dates in a sentence into ranges, lists and exceptions."""
+"""Joins the dates in a sentence into ranges and lists."""
 
 import re
 from collections.abc import Sequence
@@ -18,17 +18,16 @@ MAX_TERMS = 60
 LONGEST_OVER_A_MONTH_END = 24 * DAY
 
 _WRITTEN = ("date", "iso", "numeric")
-_TERMS = (*DATED, "number", "weekday", "weekdays")
+_TERMS = (*DATED, "number", "weekday", "weekdays", "relative")
+_BEFORE_A_DAY = r"(?: ?\b(?:the|on|at|of|with|is|off|being|also|all|whole|day|either))*:?"
 _LINKS = {
-    "range": re.compile(r"(?:off |, )?(?:up )?(?:[-–—]|to|until|till?|thr(?:ough|u)(?: to| until)?)"),
-    "return": re.compile(r"(?:.{0,20} )?(?:back|return(?:ing)?)(?: (?:at|to) work| in)?(?: on)?"),
-    "or": re.compile(r"(?:, )?n?or(?: on)?|/"),
-    "and": re.compile(r"(?:off )?(?:, )?(?:and|n|&|\+|plus|as well as)(?: also)?(?: on| all(?: of)?)?"),
-    "comma": re.compile(r","),
+    "range": re.compile(rf".*(?:[-–—]|\b(?:to|until|till?|thr(?:ough|u)|and including|ending)){_BEFORE_A_DAY}"),
+    "or": re.compile(rf".*(?:/|\bn?or){_BEFORE_A_DAY}"),
+    "and": re.compile(rf".*(?:[&+]|\b(?:and|n|plus|as well as)){_BEFORE_A_DAY}"),
+    "comma": re.compile(rf",{_BEFORE_A_DAY}"),
     "beside": re.compile(r"(?:off ?)?(?:of|on|in|\()?"),
 }
 _LEAD = re.compile(r"\b(between|from|starting(?: on)?|after|before|by|until|till?|through)$")
-_NOT = re.compile(r"\b(?:not|except(?: for)?|instead of)(?: on)?$")
 _OF = re.compile(r"\s{1,3}of\b", re.I)
 
 
@@ -38,10 +37,8 @@ class Named:
     halves: dict[date, Half] = field(default_factory=dict)
     is_half_day: bool = False
     unsaid_halves: set[date] = field(default_factory=set)
-    excluded_weekdays: set[int] = field(default_factory=set)
-    excluded_days: set[date] = field(default_factory=set)
     is_window: bool = False
-    has_loose_dates: bool = False
+    is_weekly: bool = False
     spans: list[Span] = field(default_factory=list)
 
 
@@ -53,7 +50,6 @@ class _Term:
     # The words since the term before.
     before: str = ""
     link: str = ""
-    is_excluded: bool = False
     # The weekday said with a date, the week said with a weekday, and the words "the week of".
     weekday: Token | None = None
     within: "_Term | None" = None
@@ -71,14 +67,17 @@ class _Term:
         return match[1].split()[0] if match else ""
 
     @property
+    def is_relative_week(self) -> bool:
+        return self.kind == "relative" and self.token["unit"] == "week"
+
+    @property
     def is_any_weekday(self) -> bool:
-        return self.kind == "weekdays" or (
-            self.kind == "weekday" and not self.token["step"] and not self.token["after"]
-        )
+        is_placed = self.token["step"] or self.token["after"] or self.token["later"]
+        return self.kind == "weekdays" or (self.kind == "weekday" and not is_placed)
 
 
-def read(text: str, found: Sequence[Token], now: datetime, works_on: WorksOn) -> Named:
-    return _Reader(text, found, now, works_on).read()
+def read(text: str, found: Sequence[Token], now: datetime, works_on: WorksOn, anchor: Sequence[date]) -> Named:
+    return _Reader(text, found, now, works_on, anchor).read()
 
 
 def _terms(text: str, found: Sequence[Token]) -> list[_Term]:
@@ -113,10 +112,8 @@ def _link(plain: str, terms: Sequence[_Term]) -> None:
         term.link = next((name for name, words in _LINKS.items() if previous and words.fullmatch(term.before)), "")
         if previous and term.link == "and" and previous.lead == "between":
             term.link = "range"
-        goes_on = bool(previous and previous.is_excluded and term.link)
-        term.is_excluded = goes_on or bool(_NOT.search(term.before))
-        if _NOT.search(term.before.removesuffix(" before")) and term.lead == "before":
-            term.before, term.is_excluded = "from", False
+        if term.before.endswith("not before"):
+            term.before = "from"
 
 
 def _without_stray_numbers(terms: list[_Term]) -> list[_Term]:
@@ -139,20 +136,20 @@ def _without_stray_numbers(terms: list[_Term]) -> list[_Term]:
 def _place_weekdays(terms: list[_Term]) -> list[_Term]:
     """ "Monday and Tuesday next week" and "next week, on Monday" name weekdays, and not the week."""
     for index, term in enumerate(terms):
-        if term.kind not in ("period", "month", "coming") and not term.week_of:
+        if term.kind not in ("period", "month", "coming") and not (term.week_of or term.is_relative_week):
             continue
         row: list[_Term] = []
         if term.link in ("beside", "comma"):
             for other in reversed(terms[:index]):
-                if not other.is_any_weekday or other.within or other.is_excluded != term.is_excluded:
+                if not other.is_any_weekday or other.within:
                     break
                 row.append(other)
                 if not other.link:
                     break
-        if not row and not term.is_excluded:
+        if not row:
             for other in terms[index + 1 :]:
                 is_joined = bool(other.link) if row else other.link in ("beside", "comma", "")
-                if not other.is_any_weekday or other.is_excluded or not is_joined:
+                if not other.is_any_weekday or not is_joined:
                     break
                 row.append(other)
         for other in row:
@@ -162,8 +159,10 @@ def _place_weekdays(terms: list[_Term]) -> list[_Term]:
 
 
 class _Reader:
-    def __init__(self, text: str, found: Sequence[Token], now: datetime, works_on: WorksOn) -> None:
-        self.text, self.now, self.works_on = text, now, works_on
+    def __init__(
+        self, text: str, found: Sequence[Token], now: datetime, works_on: WorksOn, anchor: Sequence[date]
+    ) -> None:
+        self.text, self.now, self.works_on, self.anchor = text, now, works_on, anchor
         self.today = now.date()
         self.terms = _place_weekdays(_terms(text, found))
         self.named = Named()
@@ -174,11 +173,9 @@ class _Reader:
         for index, term in enumerate(self.terms):
             self._add(index, term)
         self._apply_halves()
-        named.days -= named.excluded_days
-        named.days = {day for day in named.days if day.weekday() not in named.excluded_weekdays}
+        named.is_weekly = bool(self.terms) and all(term.is_any_weekday and not term.within for term in self.terms)
         if len(named.days) > dates.MAX_DAYS:
             raise dates.too_long()
-        named.halves = {day: half for day, half in named.halves.items() if day in named.days}
         named.unsaid_halves &= named.days - set(named.halves)
         named.is_half_day = named.is_half_day and bool(named.unsaid_halves or not named.days)
         return named
@@ -186,38 +183,30 @@ class _Reader:
     def _add(self, index: int, term: _Term) -> None:
         named, previous = self.named, self.terms[index - 1] if index else None
         term.days = self._days_of(index)
-        if not term.days and not (term.is_excluded and term.kind == "weekdays"):
+        if not term.days:
             return
         named.spans += [(term.start, term.end), *([term.week_of.span] if term.week_of else [])]
         if term.within:
             named.spans += [token.span for token in (term.within.token, term.within.week_of) if token]
-        if previous and previous.days and term.link in ("range", "return"):
-            last = term.days[0] - DAY if term.link == "return" else term.days[-1]
-            if last < previous.days[0]:
-                raise Refusal(
-                    f"That ends on {dates.spelled(last)}, before it starts on {dates.spelled(previous.days[0])}."
-                )
-            if not term.is_excluded:
-                named.days -= set(previous.days)
-            days = dates.between(previous.days[0], last)
+        is_some = term.token["edge"] not in ("", "rest", "rest of") or (
+            term.kind == "month" and not term.token["whole"]
+        )
+        if previous and previous.days and term.link == "range":
+            first, last = previous.days[0], term.days[-1]
+            if last < first:
+                raise Refusal(f"That ends on {dates.spelled(last)}, before it starts on {dates.spelled(first)}.")
+            named.days = named.days - set(previous.days) | set(dates.between(first, last))
+            is_some = is_some and not term.token["edge"].startswith("end")
+        elif named.days and not term.link and set(term.days) != named.days:
+            raise Refusal("I could not tell how those dates belong together.")
         else:
-            days = term.days if term.is_excluded else self._open_ended(index, term)
-        if not term.is_excluded:
-            named.has_loose_dates |= bool(named.days and previous and not term.link and not term.within)
-            named.days.update(days)
-            is_some = term.token["edge"] not in ("", "rest of") or (term.kind == "month" and not term.token["whole"])
-            named.is_window |= is_some or term.link == "or" or "few" in term.token.text
-        elif any(token.kind == "part" and beside is term for token, beside in self.parts.items()):
-            return  # "Not Friday afternoon" keeps the morning.
-        elif term.is_any_weekday and not term.within:
-            named.excluded_weekdays.update([day.weekday() for day in days] or [dates.weekday_of(term.token)])
-        else:
-            named.excluded_days.update(days)
+            named.days.update(self._open_ended(index, term))
+        named.is_window |= is_some or term.link == "or" or "few" in term.token.text
 
     def _open_ended(self, index: int, term: _Term) -> list[date]:
         """The days of a range with one stated end: "until", "before", "after" or "from" a day."""
         following = self.terms[index + 1 : index + 2]
-        if following and following[0].link in ("range", "return"):
+        if following and following[0].link == "range":
             return term.days
         first, last = term.days[0], term.days[-1]
         opening, closing = self._frame(term.within) if term.within else (self.today, None)
@@ -235,6 +224,9 @@ class _Reader:
         token = term.token
         if token.kind == "period":
             return dates.period(token, self.now, self.works_on)
+        if token.kind == "relative":
+            anchor = self.anchor if token["side"] in ("first", "last", "final") else sorted(self.named.days)
+            return dates.relative(token, anchor or self.anchor, self.works_on)
         if token.kind == "month":
             return dates.month(token, self.today)
         if token.kind == "coming":
@@ -254,10 +246,10 @@ class _Reader:
         if token.kind == "weekdays":
             return []
         if token.kind == "nth":
-            return dates.between(*dates.nth(token, self.today))
+            return dates.between(*dates.nth(token, self.today, self.works_on))
         if token.kind == "period" or token["edge"]:
             return dates.between(*dates.narrowed(token, self._frame(term), self.today))
-        if token.kind in ("month", "coming") or term.week_of:
+        if token.kind in ("month", "coming", "relative") or term.week_of:
             return dates.between(*self._frame(term))
         day = self._day_of(index)
         if term.weekday and dates.weekday_of(term.weekday) != day.weekday():
@@ -276,20 +268,18 @@ class _Reader:
     def _day_of(self, index: int) -> date:
         """The day that a term means. A missing month, year or week is taken from its neighbours."""
         term, previous = self.terms[index], self.terms[index - 1] if index else None
-        token, is_range = term.token, term.link in ("range", "return")
+        token, is_range = term.token, term.link == "range"
         since = previous.days[0] if previous and previous.days and term.link else None
         if token.kind in ("ordinal", "number") and not token["step"]:
             if day := self._by_the_month_that_follows(index):
                 return day
-            if term.is_excluded and self.named.days and not since:
-                since = min(self.named.days)
             return dates.ordinal(token, since or self.today)
         if token.kind in _WRITTEN:
             return self._written(index, since if is_range else None)
-        if since and previous and token.kind == "weekday" and (term.is_any_weekday or token["step"] == "following"):
+        if since and previous and term.is_any_weekday:
             day = dates.on_or_after(since + DAY, dates.weekday_of(token))
             # "Friday and Monday" is a long weekend, but "Friday or Thursday" is one week.
-            is_far = not is_range and not token["step"] and day - since > 4 * DAY
+            is_far = not is_range and day - since > 4 * DAY
             return day - dates.WEEK if is_far and day - dates.WEEK > self.today else day
         return self._alone(token)
 
@@ -340,14 +330,11 @@ class _Reader:
                 named.is_half_day = bool(named.days) or not is_part_named
                 named.unsaid_halves.update(days)
                 continue
-            if (part := clock.part_of(self.text, token)) == "evening":
+            if (part := clock.part_of(token)) == "evening":
                 continue
             days = days if term else sorted(named.unsaid_halves) or days
-            is_morning = (part == "morning") != bool(term and term.is_excluded)
-            if term and term.is_excluded and term.is_any_weekday:
-                days = [day for day in named.days if day.weekday() == dates.weekday_of(term.token)]
+            half: Half = "am" if part == "morning" else "pm"
             for day in days:
-                half: Half = "am" if is_morning else "pm"
                 if named.halves.setdefault(day, half) != half:
                     del named.halves[day]
         self._drop_whole_days()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
@@ -23,14 +24,14 @@ AMOUNTS = ("length", "longer", "shorter", "shift")
 INDIVISIBLE = ("date", "iso", "numeric", "ordinal", "weekday", "half", "part", "minutes")
 # Below these odds, a span is not relied on.
 SURE = 0.5
-# A word about time that the grammar cannot read is background, unless it is within so many characters of a span.
-BESIDE = 8
+# The words that add to what a card holds.
+ADDS = re.compile(r"^\W*(?:and|plus)\b(?! (?:make|move|change))|\b(?:also|add|too|as well|include)\b", re.I)
 
 # These change what a date means, whether or not the reader took them in.
-_LEAD = re.compile(
-    r"\b(?:not |except |instead of )?(?:(?:between|from|starting|after|before|by|until|till?|through|at) )?$", re.I
-)
-_WEEK_AFTER = re.compile(r"(?<=the )next week|\bweek after(?= *$| *[,.]| at\b)", re.I)
+_LEAD = re.compile(r"\b(?:not )?(?:(?:between|from|starting|after|before|by|until|till?|through|at) )?$", re.I)
+_DANGLING = re.compile(r" (?:until|till?|thr(?:ough|u)|week|after|before)\b(?! {2}| the {2}| all)", re.I)
+# Of the words between two spans, those that lead up to the second.
+_LINK = re.compile(rf"(?:\b(?:{when.JOINING}|not)\b|\W){{0,30}}$", re.I)
 _SHORT: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b(\d\d?)\.(\d\d?)\.(?!\d)": lambda day: f"{day[1]} {calendar_names.MONTHS.get(int(day[2]), day[2])} ",
     r"\b(\d\d?)h(\d\d)?\b": lambda hour: f"{hour[1]}:{hour[2] or '00'}",
@@ -38,7 +39,8 @@ _SHORT: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<=\d)ish\b": "",
     r"(?<=[a-z])['’]s\b(?! (?:eve|day))": "",
 }
-_EARLIER = re.compile(r"\b(?:earlier|sooner|before|prepone|advance|bring|brought|pull)\b", re.I)
+_ENDING = re.compile(r"\b(?:last day|ends?|finish\w*)\b", re.I)
+_EARLIER = re.compile(r"\b(?:earlier|sooner|before|previous|prepone|advance|bring|brought|pull)\b", re.I)
 _LATER = re.compile(r"\b(?:later|after)\b", re.I)
 
 
@@ -54,8 +56,10 @@ class Marked:
         for token in tokens.scan(text):
             touched = [span for span in spans if span.start < token.end and token.start < span.end]
             roles = {span.role for span in touched}
-            if roles and roles <= {*DAYS, *AMOUNTS, "aside"} and (len(roles) == 1 or token.kind in INDIVISIBLE):
-                best = max(touched, key=lambda span: span.odds * (span.end - span.start))
+            is_day_ahead = token.kind == "ahead" and "from" not in token.text  # "A week today" holds no length.
+            is_one = len(roles) == 1 or token.kind in INDIVISIBLE or is_day_ahead
+            if roles and roles <= {*DAYS, *AMOUNTS, "aside"} and is_one and token.kind != "relative":
+                best = touched[-1] if is_day_ahead else max(touched, key=lambda span: span.odds * len(span.words))
                 best.start, best.end = min(touched[0].start, token.start), max(touched[-1].end, token.end)
                 spans = [span for span in spans if span is best or span not in touched]
         for span in spans:
@@ -75,35 +79,47 @@ class Marked:
         return tokens.blanked(self.text, [(span.start, span.end) for span in self.spans])
 
     def days(self, *roles: str, with_lead: bool = False) -> str:
-        """The spans with these roles and the words that join them. Raises Refusal if one is more than a date."""
+        """The spans with these roles, and the words that join them. Other words between them become "…"."""
         chosen, rest = [span for span in self.spans if span.role in roles], self.rest()
         if not chosen:
             return ""
         lead = _LEAD.search(rest, max(chosen[0].start - 30, 0), chosen[0].start) if with_lead else None
-        gaps = [lead[0] if lead else "", *(rest[one.end : other.start] for one, other in pairwise(chosen))]
-        pieces = [plain(span.words) for span in chosen]
-        if strays := [word for piece in pieces for word in tokens.strays(piece)]:
-            raise not_understood(strays)
-        return " ".join("".join(gap + piece for gap, piece in zip(gaps, pieces, strict=True)).split())
+        pieces = [lead[0] if lead else "", plain(chosen[0].words)]
+        for one, other in pairwise(chosen):
+            gap = _ENDING.sub("ending", " ".join(rest[one.end : other.start].split()))
+            link = _LINK.search(gap)
+            pieces += ["…" * bool(link and link.start()), link[0] if link else "", plain(other.words)]
+        return " ".join(" ".join(pieces).split())
+
+    def left_out(self) -> str:
+        """The days or times that are not wanted, in the singular and without their "not"."""
+        text = re.sub(r"\bn?or\b", "and", self.days("except"), flags=re.I)
+        return re.sub(r"\b(?:not|except) |(?<=day)s\b", "", text, flags=re.I)
+
+    def anchor(self, read: Callable[[str], when.When]) -> tuple[date, ...]:
+        """The days of the background date that was said last before the wanted ones, for "the day after"."""
+        first = next((span.start for span in self.spans if span.role in (*DAYS, "shift")), 0)
+        for span in reversed(self.spans):
+            with suppress(Refusal):
+                if span.role == "aside" and span.start < first and (days := read(plain(span.words)).days):
+                    return days
+        return ()
 
     def unused(self, *roles: str) -> list[tuple[str, str]]:
         """Each date or number, with its kind of token, that no sure span with these roles uses or sets aside."""
         used = [span for span in self.spans if span.role in (*roles, "aside") and span.odds >= SURE]
         rest = tokens.blanked(self.text, [(span.start, span.end) for span in used])
-        found = tokens.scan(rest)
+        # "The first day" and "that day" name no day of their own.
+        found = [token for token in tokens.scan(rest) if token["side"] not in ("first", "last", "final", "that")]
+        dangling = [_DANGLING.match(rest, span.end) for span in used if span.role == "when"]
         left = [(token.text, token.kind) for token in found if token.kind != "ignored"]
-        rest = tokens.blanked(rest, [token.span for token in found])
-        for word in tokens.unread(rest, [], []):
-            start = rest.index(word)
-            near = (span for span in used if span.start - BESIDE < start + len(word) and start < span.end + BESIDE)
-            if any(span.role == "when" for span in near):
-                left.append((word, "word"))
-        return left
+        return left + [(word[0].strip(), "word") for word in dangling if word]
 
     def is_amount(self, role: str) -> bool:
         """Whether these spans say by how much, as in "a day later", and name no day."""
-        kinds = {token.kind for token in tokens.scan(plain(" ".join(self.each(role))))}
-        return kinds <= {"length", "minutes", "number", "clock"} if role == "shift" else kinds == {"length"}
+        found = tokens.scan(plain(" ".join(self.each(role))))
+        kinds = {"weekday" if token["weekday"] or token["side"] == "that" else token.kind for token in found}
+        return kinds <= {"length", "minutes", "number", "clock", "relative"} if role == "shift" else kinds == {"length"}
 
     def direction(self, role: str = "shift") -> int:
         """Of an amount: 1 for later, and -1 for earlier."""
@@ -118,7 +134,7 @@ class Marked:
 def plain(words: str) -> str:
     for short, full in _SHORT.items():
         words = re.sub(short, full, words, flags=re.I)
-    return _WEEK_AFTER.sub("following week", words)
+    return words
 
 
 def not_understood(unread: Iterable[str]) -> Refusal:
@@ -144,7 +160,7 @@ def period(request: Request, role: str = "when") -> tuple[date, date] | None:
             raise not_understood(dated)
         return None
     try:
-        said = when.read(marked.days(role), now)
+        said = when.read(marked.days(role), now, anchor=[now.date()])
         if said.days and not said.unread:
             return said.days[0], said.days[-1]
     except Refusal:

@@ -12,7 +12,7 @@ from hrassist.schedule.worktime.models import Preference
 from hrassist.schedule.worktime.preferences import LANGUAGES
 from hrassist.schedule.worktime.schedules import zone_named
 from hrassist.text import calendar_names, numbers, words
-from hrassist.text.when import tokens
+from hrassist.text.when import clock, tokens
 
 Kind = Preference.Kind
 Hours = tuple[time | None, time | None]
@@ -77,40 +77,15 @@ def _weekly(kind: str, clause: str) -> Iterator[Preference]:
     for match in DAYS.finditer(clause):
         first, last = (calendar_names.weekday_number(name) for name in (match["first"], match["last"] or match[0]))
         days += [(first + step) % 7 for step in range((last - first) % 7 + 1)]
-    hours: list[Hours] = [_range(match, 5 if kind == Kind.HOURS else 7) for match in RANGE.finditer(clause)]
+    hours: list[Hours] = [clock.between(*ends, 5 if kind == Kind.HOURS else 7) for ends in RANGE.findall(clause)]
     rest = RANGE.sub(" ", clause)
     if kind == Kind.HABIT:
         for edge in EDGE.finditer(rest):
-            hours.append((None, _time(edge["at"], 7)) if edge["before"] else (_time(edge["at"], 9), None))
+            at = clock.time_of(edge["at"], 7 if edge["before"] else 9)
+            hours.append((None, at) if edge["before"] else (at, None))
         hours = hours or [NAMED_HOURS[name] for name in NAMED.findall(clause)] or [(None, None)] * bool(days)
         rest = EDGE.sub(" ", rest)
     if (hours or days) and (figure := re.search(r"\d+", rest)):
         raise Refusal(f"I could not work out “{figure[0][:24]}”.")
     for starts, ends in hours:
         yield from (Preference(kind=kind, weekday=day, starts=starts, ends=ends) for day in days or [None])
-
-
-def _range(match: re.Match[str], morning_from: int) -> tuple[time, time]:
-    starts = _time(match["starts"], morning_from)
-    ends = _time(match["ends"], morning_from=starts.hour)
-    if ends <= starts:
-        ends = _time(match["ends"], morning_from=12)
-    if ends <= starts:
-        raise Refusal("Those hours must end after they start, on the same day.")
-    return starts, ends
-
-
-def _time(said: str, morning_from: int) -> time:
-    """A bare hour below `morning_from` is in the afternoon."""
-    if said.startswith(("noon", "midday", "lunch")):
-        return time(12)
-    figures = [int(figure) for figure in re.findall(r"\d+", said)]
-    hour = figures[0] if figures else next(n for word, n in numbers.WORDS.items() if said.startswith(word))
-    minute = figures[1] if len(figures) > 1 else 0
-    if hour > 23 or minute > 59 or (said.endswith("am") and hour > 12):
-        raise Refusal("That is not a time of day.")
-    if said.endswith(("am", "pm")):
-        hour = hour % 12 + 12 * said.endswith("pm")
-    elif hour < min(morning_from, 12) and not said.startswith("0"):
-        hour += 12
-    return time(hour, minute)

@@ -111,7 +111,14 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
         ("Off [14 to 16 June](when) > bring it forward [a week](shift)", "7 8 9"),
         ("Off [14 to 16 June](when) > begin [a day earlier](new_start)", "11 14 15 16"),
         ("Off [14 to 16 June](when) > end [a day earlier](new_end)", "14 15"),
-        ("Off [14 to 16 June](when), and [a half day](half) on [the 16th](when)", "14 15 16am"),
+        ("Off [14 to 16 June](when) > without [the last day](except)", "14 15"),
+        ("Off [14 to 16 June](when) > [the day before](when) too", "11 14 15 16"),
+        ("Off [14 to 16 June](when) > start on [the 22nd](new_start)", "22 23 24"),
+        ("Off [14 to 16 June](when) > I meant [September](when)", "14 15 16"),
+        ("Off [Mon 8 to Wed 10](when)", "8 9 10"),
+        ("We move on [12 June](aside), so I want [the Monday after](when)", "14"),
+        ("First day [14 June](when), last day [16 June](when)", "14 15 16"),
+        ("Book [a week](length) [tomorrow](when) off", "11"),
         ("Off [14 to 16 June](when) > add [a day](longer) at the start", "11 14 15 16"),
         ("Off [14 to 16 June](when) > cut it to [two days](shorter)", "14 15"),
         ("Off [14 to 18 June](when) > and [the next week](when) too", "14 15 16 17 18 21 22 23 24 25"),
@@ -154,11 +161,13 @@ def test_the_readers_kind_is_one_of_hrs_or_else_asked_for(cast, turns, key):
         ("Some leave [in June](when)", "clarify", "leaves the days open"),
         ("Book [Monday or Tuesday](when) off", "clarify", "leaves the days open"),
         ("Book [Monday to Easter](when) off", "clarify", "Easter"),
-        ("Book [the Monday after](when) off", "clarify", "“after”"),
-        ("leave_request kind=sick | I was ill on [Monday](when)", "clarify", "which week"),
+        ("Book [the Monday after](when) off", "clarify", "from which day"),
+        ("leave_request kind=sick | I was ill on [Monday](when)", "clarify", "it began"),
         ("My leave should begin on [Monday](when)", "clarify", "last day"),
         ("leave_request kind=sick | ill since [Monday](aside), off [today](when)", "clarify", "it began"),
-        ("leave_request kind=sick | vacation, not sick leave, on [Friday](when)", "clarify", "Which kind"),
+        ("Book [Monday](when), no wait, [Tuesday](when)", "clarify", "belong together"),
+        ("Book [Monday](when) and the day after", "clarify", "“the day after”"),
+        ("Book [Monday morning](when), in [after lunch](half)", "clarify", "which half"),
         ("Off from [Monday](when)", "clarify", "last day"),
         ("[Four days](length) off, [8 to 9 March](when)", "clarify", "does not match"),
         ("Book [Monday](when) off or so, maybe 3", "clarify", "could not work out “3”"),
@@ -182,7 +191,6 @@ def test_nothing_is_proposed_on_a_doubt(cast, text, outcome, reason):
         ("Move my leave from [11 to 12 March](old) to [16 to 17 March](when)", "16 17"),
         ("I'd like to move my leave to [22 March](when)", "22 23"),
         ("Move my holiday to [the week after next](when)", "18 19"),
-        ("Move my leave on [11 March](old) to [15 March](when)", "12 15"),
         ("Change my [March](old) leave to [16 to 18 March](when)", "16 17 18"),
         ("move my leave to [the following week](shift)", "18 19"),
         ("Move my leave [two days earlier](shift)", "9 10"),
@@ -197,6 +205,17 @@ def test_a_change_is_proposed_in_place_of_the_request(cast, text, days):
     result = say(cast.employee, text, label="leave_change")
     assert offered(result) == days
     assert result.offer.options[0].details["draft"]["replacing"] == leave.pk
+
+
+def test_it_asks_whether_one_day_moves_or_all_of_them(cast):
+    approved(cast.employee, march(11, 12))
+    result = say(cast.employee, "leave_change | Move my leave on [11 March](old) to [15 March](when)")
+    assert result.offer is None and "only some days" in result.reply
+
+
+def test_a_correction_that_changes_nothing_is_not_proposed_again(cast):
+    result = say(cast.employee, "Book [11-12 March](when) off", "no, that is the wrong one")
+    assert (result.offer, result.card.values["start"]) == (None, "2027-03-11") and "what to change" in result.reply
 
 
 def test_it_asks_which_request_is_meant(cast):

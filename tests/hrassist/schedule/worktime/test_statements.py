@@ -38,7 +38,7 @@ def test_a_preferences_values_are_read(kind, message, expected):
     [
         ("no_meetings", "no meetings before 10 tomorrow", "every week"),
         ("no_meetings", "no meetings", "did not catch"),
-        ("no_meetings", "no meetings before 27", "not a time"),
+        ("no_meetings", "no meetings before 27", "no such time"),
         ("no_meetings", "nothing at 3 on Fridays", "could not work out “3”"),
         ("hours", "I work 10pm to 6am", "same day"),
         ("zone", "my time zone is ../Narnia", "which time zone"),

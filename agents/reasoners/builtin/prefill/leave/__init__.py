@@ -1,5 +1,6 @@
 """The leave agent's intents for the asker's own leave."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from hrassist.text.when import tokens
 MAX_DOUBT_CHARACTERS = 300
 SURE_OF_PERSON = 0.85
 NOT_YOURS = "You can ask for, change or cancel leave only for yourself. They can ask me themselves."
+PAST = re.compile(r"\b(?:was|been|went|since)\b", re.I)
 # The roles that say how days change, and not only which they are.
 CHANGES = ("shift", "longer", "shorter", "new_start", "new_end", "back", "except")
 
@@ -45,21 +47,23 @@ def ask(request: Request, employee: Employee, schedule: Schedule) -> Call:
         # "Three days off", and only now from when.
         lengths = marked.previous(request).understood.marked("length")
         said.spans.extend(span.model_copy(update={"start": 0, "end": 0}) for span in lengths)
-    period, doubt = values.fill(said, period, schedule)
+    before, (period, doubt) = period, values.fill(said, period, schedule)
     kind, unlisted = _kind(request, employee, card, said)
-    is_sickness = kinds.read(request, "leave_request") == "sick"
-    if is_sickness and period.start and period.start > marked.now_for(request).date() and _is_past_weekday(said):
-        period, doubt = Period(), "I could not tell which week that was."
-    elif is_sickness and said.has("aside") and "since" in words.keys(said.text):
+    is_past = kinds.read(request, "leave_request") == "sick" and PAST.search(said.text)
+    if is_past and not card and _may_lie_behind(said):
         period, doubt = Period(), "I could not tell on which day it began."
+    elif (
+        period == before and period.end and kind == card["kind"] and not kinds.named(said.text, [*offered_to(employee)])
+    ):
+        doubt = doubt if said.has(*DAYS, *AMOUNTS) else "I could not tell what to change. What should be different?"
     kept = {"request": card["request"]} if tool == "change_leave" else {}
     return Call(tool, {**kept, "kind": kind, **_arguments(period, f"{doubt} {unlisted}")})
 
 
-def _is_past_weekday(said: Marked) -> bool:
-    """The grammar of dates looks ahead, which is wrong for "I was ill on Monday"."""
-    is_dated = any(token.kind in tokens.DATED for token in tokens.scan(" ".join(said.each("when"))))
-    return said.has("when") and not is_dated and bool({"was", "been", "went"} & {*words.keys(said.text)})
+def _may_lie_behind(said: Marked) -> bool:
+    """The grammar of dates looks ahead, which is wrong for "I was ill on Monday" and "ill since the 9th"."""
+    kinds = {token.kind for token in tokens.scan(said.days("when"))} - {"part", "half"}
+    return bool(kinds) and (kinds <= {"weekday", "ordinal"} or (said.has("aside") and "since" in said.text.lower()))
 
 
 def _open_tool(request: Request) -> str | None:
@@ -99,7 +103,9 @@ def _change_booked(request: Request, employee: Employee, schedule: Schedule) -> 
     if len(found) != 1:
         return Call("change_leave", _doubt("" if found else "I found no such leave."))
     period = Period.of_request(found[0], schedule)
-    filled = values.fill_part(said, period, named if which is request else set(), schedule)
+    filled = values.fill(said, period, schedule, moves=True)
+    if which is request and said.has("when", "shift") and 0 < len(named & {*period.days()}) < found[0].days.count():
+        filled = Period(), "I could not tell whether all of the leave moves, or only some days of it."
     return Call("change_leave", {"request": found[0].pk, **_arguments(*filled)})
 
 

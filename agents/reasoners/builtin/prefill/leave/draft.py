@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, time
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
@@ -18,15 +18,10 @@ from hrassist.schedule.worktime.schedules import Schedule
 from hrassist.text import when
 from hrassist.text.periods import DAY
 from hrassist.text.when import When, dates, tokens
+from hrassist.text.when.dates import EXACT_DAYS
 from hrassist.text.when.lengths import Length
-from hrassist.text.when.tokens import Token
 
-# "The 2nd" is in the card's month, unless another month's is this near to the card's days.
-NEAR = 10 * DAY
 HALF = Fraction(1, 2)
-EXACT_DAYS = "I need the exact days for that."
-
-FIRST_OR_LAST = re.compile(r"\b(?:first|last|final) (?:day|one)\b", re.I)
 WHOLE = re.compile(r"\b(?:whole|full|all) days?\b", re.I)
 
 
@@ -41,6 +36,8 @@ class Draft:
     coming_half: str | None = ""
     # Only the first day is known.
     is_open: bool = False
+    # What "the day after" counts from, if not the card.
+    anchor: tuple[date, ...] = ()
 
     @classmethod
     def of(cls, card: Period, schedule: Schedule) -> "Draft":
@@ -71,48 +68,14 @@ class Draft:
         self.days = sorted(set(days))
         self.halves = {day: half for day, half in self.halves.items() if day in self.days}
 
-    def read(self, text: str, *, is_inside: bool = False, is_added: bool = False) -> When:
-        """A date that lacks its week, month or year takes it from the card."""
-        found, zone = tokens.scan(text), self.schedule.zone
-        readings, refusal = [], None
-        for today in self._vantages(found, is_inside, is_added):
-            now = datetime.combine(today, time(), zone) if today else timezone.localtime(timezone=zone)
-            try:
-                readings.append(when.read(text, now, works_on=self.schedule.works_on))
-            except Refusal as error:
-                refusal = error
-        if not readings:
-            raise refusal or Refusal()
-        said = readings[0]
-        if self.days and len(readings) > 1 and all(each.days for each in readings):
-            said = min(readings, key=lambda each: self.distance(each.days[0]))
-            if self.distance(said.days[0]) > NEAR.days and not any(token["month"] for token in found):
-                said = readings[0]
-        if unused := [*said.unread, *re.findall(r"\d+", said.rest(text))]:
-            raise not_understood(unused)
+    def read(self, text: str, *, is_inside: bool = False) -> When:
+        now, works_on = timezone.localtime(timezone=self.schedule.zone), self.schedule.works_on
+        said = when.read_near(text, now, self.days, works_on=works_on, anchor=self.anchor, is_inside=is_inside)
+        if said.unread:
+            raise not_understood(said.unread)
         if said.is_window:
             raise Refusal("That leaves the days open.")
         return said
-
-    def _vantages(self, found: list[Token], is_inside: bool, is_added: bool) -> list[date | None]:
-        """The days from which to look ahead, the likeliest first. None is today."""
-        kinds, steps = {token.kind for token in found}, {token["step"] for token in found} - {""}
-        if not self.days or steps - {"following"} or kinds & {"near", "ahead", "coming"}:
-            return [None]
-        first = self.days[0]
-        if steps:
-            return [first]
-        if kinds & {"date", "iso", "numeric", "month", "feast", "nth"}:
-            return [None, first]
-        if "ordinal" in kinds:
-            return [first] if is_inside else [first.replace(day=1), first - NEAR, first]
-        if is_inside or is_added:
-            return [first - DAY if is_inside else first - 3 * DAY]
-        # A weekday is in the card's week, unless that day has passed.
-        return [max(dates.monday_of(first), min(first, timezone.localdate(timezone=self.schedule.zone))) - DAY]
-
-    def distance(self, day: date) -> int:
-        return max((self.days[0] - day).days, (day - self.days[-1]).days, 0)
 
     def _one_day(self, text: str, *, is_inside: bool = False) -> tuple[date, str | None]:
         """The day, and the half of it."""
@@ -123,8 +86,6 @@ class Draft:
 
     def replace(self, text: str) -> None:
         said = self.read(text)
-        if not said.days and (said.excluded_days or said.excluded_weekdays):
-            said = self.read(text, is_inside=True)
         # A half day stays one when it is put on another day.
         if len(self.days) == len(said.days) == 1 and self.halves and not WHOLE.search(text):
             self.coming_half = self.halves[self.days[0]] if said.days[0] != self.days[0] else ""
@@ -132,16 +93,16 @@ class Draft:
         self._take(said, said.days or self.days)
 
     def add(self, text: str) -> None:
-        """Days far from the card's are a request of their own."""
-        said = self.read(text, is_added=True)
-        is_near = all(self.distance(day) <= NEAR.days for day in said.days[:1])
+        """Of two days with one name, the nearer is added. Days far from the card's are a request of their own."""
+        said = self.read(text)
+        if said.is_weekly and (self.days[0] - said.days[0]).days > 2:
+            said = self.read(text, is_inside=True)
+        is_near = all(when.distance(day, self.days) <= when.NEAR for day in said.days[:1])
         self._take(said, [*self.days, *said.days] if is_near else said.days)
 
     def _take(self, said: When, days: Iterable[date]) -> None:
         self.halves = {day: half for day, half in self.halves.items() if day not in said.days}
-        self.on(day for day in days if day not in said.excluded_days and day.weekday() not in said.excluded_weekdays)
-        if said.has_loose_dates and self.period().skip:
-            raise Refusal("I could not tell how those dates belong together.")
+        self.on(days)
         if self.coming_half != "":
             self.halves = dict.fromkeys(self.days, self.coming_half)
         self.halves |= {**dict.fromkeys(said.unsaid_halves), **said.halves}
@@ -170,17 +131,17 @@ class Draft:
                     self.halves[day] = half
 
     def halve(self, text: str) -> None:
-        edge, is_whole = FIRST_OR_LAST.search(text), WHOLE.search(text)
-        rest = WHOLE.sub(" ", FIRST_OR_LAST.sub(" ", text))
-        said, worked = self.read(rest, is_inside=True), self.worked() or self.days
+        """A remark holds many other words, so only those about time are read."""
+        is_whole, found = WHOLE.search(text), tokens.scan(WHOLE.sub(" ", text))
+        phrase, worked = ", ".join(token.text for token in found), self.worked() or self.days
         if not self.days:
-            self.replace(rest)
+            self.replace(phrase)
             return
-        if said.has_clock or any(self.distance(day) > 3 for day in said.days):
+        said = self.read(phrase, is_inside=True)
+        if said.has_clock or said.minutes or any(when.distance(day, self.days) > 3 for day in said.days):
             raise Refusal("I could not tell which half day that is.")
         self.on([*self.days, *said.days])
-        days = [worked[0 if "first" in edge[0].lower() else -1]] if edge else list(said.days)
-        is_each = any(token["plural"] for token in tokens.scan(text))
+        days, is_each = list(said.days), any(token["plural"] for token in found)
         if not days and not is_whole:
             days = worked if is_each else [day for day, half in self.halves.items() if not half] or list(self.halves)
             if not days and len(worked) > 1:
@@ -196,9 +157,9 @@ class Draft:
             raise Refusal("I could not tell which half of that day you are off.")
 
     def leave_out(self, text: str) -> None:
-        said = self.read(f"not {text}", is_inside=True)
-        left = [day for day in self.days if day not in said.excluded_days]
-        left = [day for day in left if day.weekday() not in said.excluded_weekdays]
+        said = self.read(text, is_inside=True)
+        weekdays = {day.weekday() for day in said.days if said.is_weekly}
+        left = [day for day in self.days if day not in said.days and day.weekday() not in weekdays]
         if left == self.days or said.part:
             raise Refusal("I could not tell which day to leave out.")
         self.on(left)
@@ -206,7 +167,9 @@ class Draft:
     def start_on(self, text: str) -> None:
         said = self.read(text)
         first, half = (said.days[0], "") if len(said.days) == 7 else self._one_day(text)
-        if not self.days or self.is_open or first > self.days[-1]:
+        if self.worked() and not self.is_open and first > self.days[-1]:
+            self._move_to(dates.working_days(first, len(self.worked()), 1, self.schedule.works_on))
+        elif not self.worked() or self.is_open:
             self.days, self.is_open = [first], True
         self._stretch(first, self.days[-1])
         self.halves |= {first: "pm"} if half in ("pm", None) else {}
@@ -264,14 +227,8 @@ class Draft:
             raise Refusal(EXACT_DAYS)
         count = int(length.size)
         if length.unit == "day":
-            return self._working_days(day + sign * DAY, count, sign)[-1]
+            return dates.working_days(day + sign * DAY, count, sign, self.schedule.works_on)[-1]
         return day + sign * (count * dates.WEEK if length.unit == "week" else relativedelta(months=count))
-
-    def _working_days(self, since: date, count: int, sign: int = 1) -> list[date]:
-        days = [since + sign * offset * DAY for offset in range(dates.MAX_DAYS)]
-        if not 0 < count <= len(days := list(filter(self.schedule.works_on, days))):
-            raise Refusal(EXACT_DAYS)
-        return days[:count]
 
     def shift(self, length: Length, sign: int) -> None:
         if length.unit == "day" or not self.days:
@@ -292,7 +249,7 @@ class Draft:
         if old and len(said.days) == 7 and said.days[0].weekday() == 0 and tokens.scan(text)[-1].kind != "weekday":
             self.shift(Length(Fraction((said.days[0] - dates.monday_of(old[0])).days, 7), "week"), 1)
         elif len(said.days) == 1 and len(old) > 1 and not (said.halves or said.unsaid_halves):
-            self._move_to(self._working_days(said.days[0], len(old)))
+            self._move_to(dates.working_days(said.days[0], len(old), 1, self.schedule.works_on))
         else:
             self.replace(text)
 

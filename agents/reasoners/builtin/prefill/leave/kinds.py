@@ -4,7 +4,7 @@ from agents.tools.base import Request
 from hrassist.employees.linking.lexicon import groups_in
 from hrassist.schedule.leave.kinds import is_holiday
 from hrassist.schedule.leave.models import LeaveKind
-from hrassist.text import negation, words
+from hrassist.text import words
 
 SURE = 0.7
 # Pieces of the names that HR may have given each kind.
@@ -43,8 +43,6 @@ def chosen(request: Request, label: str, offered: list[LeaveKind]) -> tuple[str 
     found = own or [each for each in fitting if each in by_name] or fitting
     if kind == "" and not own and by_name and not any(map(is_holiday, by_name)):
         found = []
-    if len(groups_in(request.text, "leave")) > 1 and negation.count(request.text):
-        return None, ""  # "Holiday, not sick leave": the reader does not say which is ruled out.
     if len(found) == 1:
         return found[0].key, ""
     if kind and not found:

@@ -6,12 +6,12 @@ from copy import deepcopy
 from dataclasses import replace
 from datetime import date
 
-from agents.core.understanding import Span
-from agents.reasoners.builtin.prefill.leave.draft import FIRST_OR_LAST, WHOLE, Draft
-from agents.reasoners.builtin.prefill.marked import AMOUNTS, DAYS, Marked, not_understood, plain
+from agents.reasoners.builtin.prefill.leave.draft import Draft
+from agents.reasoners.builtin.prefill.marked import ADDS, AMOUNTS, DAYS, Marked, not_understood, plain
 from hrassist.errors import Refusal
 from hrassist.schedule.leave.periods import Period
 from hrassist.schedule.worktime.schedules import Schedule
+from hrassist.text import calendar_names
 from hrassist.text.when import lengths, tokens
 from hrassist.text.when.lengths import Length
 
@@ -23,12 +23,11 @@ _NOON = re.compile(
 _AM_OR_PM = re.compile(r"(?<!\d )\b(?:(?P<am>am)|pm)\b", re.I)
 _HALF = re.compile(r"(?<!first )(?<!second )\bhalf\b(?:[- ](?:an? )?days?\b)?", re.I)
 _BARE_DAY = re.compile(r"(?:(?:from|until|till?|the) ){0,2}\d\d?(?: ?(?:-|to|and) ?\d\d?)?", re.I)
+_AFTER_WEEKDAY = re.compile(rf"\b{calendar_names.WEEKDAY} \d\d?\b(?![:./])", re.I)
 _FROM = re.compile(r"(?:from|starting|beginning)(?: on| from)? ", re.I)
 _UNTIL = re.compile(r"(?:until|till?|through|to) ", re.I)
 _START = re.compile(r"\b(?:start|begin|commenc)", re.I)
-_ONE_END = re.compile(r"\b(?:start|begin|finish|end|return|come)", re.I)
-# The words that add to a list of dates, and those that narrow it.
-_ADDS = re.compile(r"^\W*(?:and|plus)\b(?! (?:make|move|change))|\b(?:also|add|too|as well|include)\b", re.I)
+_FRONT = re.compile(r"\b(?:start|begin|first|before|earlier)", re.I)
 _EXACTLY = re.compile(r"\b(?:just|only|all|whole)\b", re.I)
 
 
@@ -37,11 +36,13 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
 
     With `moves`, one new day is where all of the leave goes.
     """
-    said, draft = _prepared(said), Draft.of(card, schedule)
+    spans = [
+        span.model_copy(update={"words": _for_leave(span.words)}) if span.role in DAYS else span for span in said.spans
+    ]
+    said, draft = replace(said, spans=spans), Draft.of(card, schedule)
+    draft.anchor = said.anchor(draft.read)
     roles = [role for role in (*DAYS, *AMOUNTS) if role != "old" or draft.days]
     unused = said.unused(*roles)
-    if draft.halves and not said.has(*roles) and (whole := WHOLE.search(said.text)):
-        unused = [(whole[0], "half")]
     if not unused and not said.has(*roles):
         return card, ""
     steps: list[tuple[str, Callable[[], None], str]] = [
@@ -53,7 +54,7 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
         ("length", lambda: _last_for(draft, said), "end"),
         ("longer", lambda: _resize(draft, said, "longer"), "end"),
         ("shorter", lambda: _resize(draft, said, "shorter"), "end"),
-        ("except", lambda: draft.leave_out(said.days("except")), "start"),
+        ("except", lambda: draft.leave_out(said.left_out()), "start"),
         ("half", lambda: _halve(draft, said), "half"),
     ]
     doubtful = "start"
@@ -76,55 +77,8 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
         return draft.period().model_copy(update=parts), str(refusal)
 
 
-def fill_part(said: Marked, card: Period, named: set[date], schedule: Schedule) -> tuple[Period, str]:
-    """As `fill`, for leave that is booked. A move of only the `named` days leaves the others where they are."""
-    whole = Draft.of(card, schedule)
-    kept = [day for day in whole.worked() if day not in named]
-    if not (named and kept and len(named) >= _count_of_new_days(said, whole)):
-        return fill(said, card, schedule, moves=True)
-    part = Draft(schedule, [day for day in whole.days if day in named], dict(whole.halves), whole.hours)
-    moved, doubt = fill(said, part.period(), schedule, moves=True)
-    if not moved.days():
-        return moved, doubt
-    whole.on([*kept, *moved.days()])
-    whole.halves |= Draft.of(moved, schedule).halves
-    try:
-        return whole.period(), ""
-    except Refusal as refusal:
-        return Period(), str(refusal)
-
-
-def _count_of_new_days(said: Marked, draft: Draft) -> float:
-    try:
-        return len(draft.read(said.days("when")).days) or float("inf")
-    except Refusal:
-        return float("inf")
-
-
-def _prepared(said: Marked) -> Marked:
-    """A half that leads up to its day is part of it, and a length inside the days stands by itself."""
-    spans: list[Span] = []
-    for span in said.spans:
-        words = _with_halves(span.words) if span.role in DAYS else span.words
-        span = span.model_copy(update={"words": words})
-        last = spans[-1] if spans else None
-        gap = said.text[last.end : span.start].strip() if last else ""
-        is_led = last is not None and last.role == "half" and gap in ("of", "on", "") and span.role in DAYS
-        if is_led and gap and any(other.role == "when" for other in spans):
-            span.role = "half"
-        if last and is_led and span.role in ("half", "when", "new_start", "new_end", "back"):
-            spans.pop()
-            span = span.model_copy(update={"start": last.start, "words": f"{last.words} {gap} {words}"})
-        inner = [token for token in tokens.scan(span.words) if token.kind == "length"] if span.role == "when" else []
-        if len(inner) == 1 and not span.words[inner[0].end :].startswith(" on "):
-            spans.append(span.model_copy(update={"role": "length", "words": inner[0].text}))
-            span.words = re.sub(r"\bfor\s*$", "", tokens.blanked(span.words, [inner[0].span])).strip()
-        spans += [span] if span.words else []
-    return replace(said, spans=spans)
-
-
-def _with_halves(words: str) -> str:
-    """Noon, "am" and "half" in the words that the grammar has for halves of a day."""
+def _for_leave(words: str) -> str:
+    """In leave, noon, "am" and "half" speak of half a day, and a bare number is a day of the month."""
 
     def half(noon: re.Match[str]) -> str:
         lead = (noon["lead"] or "at").lower()
@@ -135,7 +89,7 @@ def _with_halves(words: str) -> str:
     words = _HALF.sub("half day", words) if "and a half" not in words else words
     words = _NOON.sub(half, words) if not any(token.kind == "hours" for token in tokens.scan(words)) else words
     words = _AM_OR_PM.sub(lambda match: "morning" if match["am"] else "afternoon", words)
-    return f"{words}th" if _BARE_DAY.fullmatch(words) else words
+    return f"{words}th" if _BARE_DAY.fullmatch(words) else _AFTER_WEEKDAY.sub(r"\g<0>th", words)
 
 
 def _day(said: Marked, role: str) -> str:
@@ -144,8 +98,7 @@ def _day(said: Marked, role: str) -> str:
 
 
 def _length(said: Marked, role: str) -> Length:
-    spans = [span for span in said.spans if span.role == role]
-    length = lengths.read(" ".join(span.words for span in spans))
+    length = lengths.read(" ".join(said.each(role)))
     if not length.unit and not re.search(r"\bdays?\b", said.text, re.I):
         raise not_understood(said.each(role))
     return Length(length.size, length.unit or "day")
@@ -154,15 +107,13 @@ def _length(said: Marked, role: str) -> Length:
 def _shift(draft: Draft, said: Marked) -> None:
     if not said.is_amount("shift"):
         draft.move(said.days("shift"))
-    elif len(draft.worked()) > 1 and _ONE_END.search(said.rest()):
-        raise Refusal("I could not tell whether all of the leave moves, or one end of it.")
     else:
         draft.shift(_length(said, "shift"), said.direction())
 
 
 def _resize(draft: Draft, said: Marked, role: str) -> None:
     length, sign = _length(said, role), 1 if role == "longer" else -1
-    if _START.search(said.rest()):
+    if _FRONT.search(said.text):
         draft.start_on(draft.moved((draft.worked() or [date.min])[0], length, -sign).isoformat())
     else:
         draft.resize(length, sign)
@@ -189,7 +140,7 @@ def _when(draft: Draft, said: Marked, moves: bool) -> None:
         draft.start_on(bare)
     elif is_one and draft.days and (_UNTIL.match(text) or (draft.is_open and not has_end)):
         draft.end_on(bare)
-    elif draft.days and _ADDS.search(said.text):
+    elif draft.days and ADDS.search(said.text):
         draft.add(text)
     elif not draft.days or has_end or _EXACTLY.search(said.text) or not is_one:
         draft.replace(text)
@@ -223,12 +174,13 @@ def _check_length(draft: Draft, length: Length, text: str, *, has_halves_to_come
 
 
 def _halve(draft: Draft, said: Marked) -> None:
-    for span in (span for span in said.spans if span.role == "half"):
-        # The reader may leave "the last day" out of its span.
-        words = " ".join([span.words, *FIRST_OR_LAST.findall(said.rest())[:1]])
+    stated = {day: half for day, half in draft.halves.items() if half and said.has("when")}
+    for words in said.each("half"):
         # "Working the morning" names the half that is not off.
         is_worked = re.search(r"\b(?:work\w*|in(?! the))\b", words, re.I)
         draft.halve(re.sub("morning|afternoon", "half day", words) if is_worked else plain(words))
+    if not stated.items() <= draft.halves.items():
+        raise Refusal("I could not tell which half of that day you are off.")
 
 
 def _check(draft: Draft, text: str, kind: str) -> None:

@@ -28,14 +28,11 @@ PRIVATE = "I can't show anyone else's calendar or meetings. I can look for a tim
 # Below these odds, one of several names may be only background.
 SURE_OF_GUEST = 0.85
 # A name on an open card joins the list, unless one of these makes it the list.
-INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just)\b", re.IGNORECASE)
+INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just|sorry|wrong)\b", re.IGNORECASE)
 
 
 def arrange(request: Request, now: datetime) -> Call | Result:
     said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
-    topics = {span.start for span in said.spans if span.role == "topic"}
-    for span in said.spans:  # As in "about Ida's handover".
-        span.role = "topic" if span.role == "person" and span.end in topics else span.role
     named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
     unmarked = [name.text for name in directory().names_in(said.rest())]
     if not (card or named):
@@ -49,7 +46,7 @@ def arrange(request: Request, now: datetime) -> Call | Result:
         chosen = people.namesake(request.text, thread.namesakes)
         named = [chosen] if chosen else named or ([thread.unsettled] if said.spans else [request.text[:200]])
         said = replace(said, text="", spans=[]) if chosen and not said.has(*times.TIMES) else said
-    elif named and not dropped and INSTEAD.search(said.rest()):
+    elif named and not dropped and INSTEAD.search(said.rest()) and not marked.ADDS.search(said.text):
         card |= {"people": [], "one_of": [], "with_hr": False} if card else {}
     draft, doubt = _amended(request, Draft.of(card) if card else Draft.usual(now.date()), said, now)
     try:

@@ -35,6 +35,10 @@ class Draft:
         weekdays = sorted(map(WEEKDAYS.index, card["skip_weekdays"] or ()))
         return cls(days, card["minutes"], at, earliest, latest, card["zone"], skipped, weekdays, card["other_times"])
 
+    def chosen_days(self, today: date) -> list[date]:
+        """Empty if they are only the usual ones, or have passed."""
+        return [] if self.days == self.usual(today).days else [day for day in self.days if day >= today]
+
     def arguments(self) -> Values:
         """Only those that have a value, and `minutes`, which has a default."""
         days = [day for day in self.days if day not in self.excluded_days]

@@ -1,6 +1,7 @@
 """From the spans about time to a period, times of day, a zone and a length. What is in doubt is left empty."""
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
@@ -41,7 +42,8 @@ def amended(before: Draft, said: Marked, now: datetime) -> tuple[Draft, str]:
         wanted.minutes, doubt = None, str(refusal)
     minutes = wanted.minutes
     try:
-        _set_times(wanted, said.days("when", "half", "new_start", with_lead=not said.has("new_start")), now)
+        text = said.days("when", "half", "new_start", with_lead=not said.has("new_start"))
+        _set_times(wanted, text, now, said.anchor(lambda words: read(words, now, wanted.chosen_days(now.date()))))
         if said.has("length") and wanted.at and minutes and wanted.minutes and wanted.minutes > minutes:
             # Hours that are longer than the stated length are where to look.
             end = (datetime.combine(now, wanted.at) + timedelta(minutes=wanted.minutes)).time()
@@ -94,13 +96,13 @@ def is_then(start: datetime, said: when.When) -> bool:
     )
 
 
-def read(text: str, now: datetime) -> when.When:
+def read(text: str, now: datetime, card: Sequence[date] = (), anchor: Sequence[date] = ()) -> when.When:
     """A number that is no part of a date is the hour: "Monday 9". Raises Refusal unless all of the text is used."""
-    said = when.read(text, now)
-    if not said.has_clock and (bare := BARE_HOUR.search(said.rest(text))):
+    said = when.read_near(text, now, card, anchor=anchor)
+    if not said.has_clock and (bare := BARE_HOUR.search(said.rest)):
         text = f"{text[: bare.start()]}{'from' if bare['range'] else 'at'} {text[bare.start() :]}"
-        said = when.read(text, now)
-    if said.unread or said.minutes or re.search(r"\d", said.rest(text)):
+        said = when.read_near(text, now, card, anchor=anchor)
+    if said.unread or said.minutes:
         raise not_understood(said.unread or [text])
     return said
 
@@ -120,17 +122,13 @@ def _set_length(wanted: Draft, said: Marked) -> None:
             wanted.minutes = wanted.minutes and wanted.minutes + sign * _minutes(said, role)
 
 
-def _set_times(wanted: Draft, text: str, now: datetime) -> None:
-    if wanted.days and "following" in text:
-        now = datetime.combine(wanted.days[-1], time(), now.tzinfo)
-    said = read(text, now)
-    if wanted.days and [token.kind for token in tokens.scan(text) if token.kind in tokens.DATED] == ["ordinal"]:
-        # "The 15th" is in the card's month, unless it has passed there.
-        said = read(text, max(now, datetime.combine(wanted.days[0].replace(day=1), time(), now.tzinfo)))
-    wanted.excluded_days = sorted({*wanted.excluded_days, *said.excluded_days} - {*said.days})
-    wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *said.excluded_weekdays})
+def _set_times(wanted: Draft, text: str, now: datetime, anchor: Sequence[date] = ()) -> None:
+    card = wanted.chosen_days(now.date())
+    said = read(text, now, card, anchor)
     if said.days:
-        wanted.days = _in_the_same_week(wanted.days, said.days, text)
+        # After one day, "the week after" is the same weekday.
+        is_same_weekday = len(card) == 1 and len(said.days) == 7 and any(token["side"] for token in tokens.scan(text))
+        wanted.days = [said.days[card[0].weekday()]] if is_same_weekday else list(said.days)
         wanted.excluded_days = sorted({*wanted.excluded_days} - {*wanted.days})
         if len(wanted.days) == 1:
             wanted.excluded_weekdays = [day for day in wanted.excluded_weekdays if day != wanted.days[0].weekday()]
@@ -144,10 +142,16 @@ def _set_times(wanted: Draft, text: str, now: datetime) -> None:
 
 
 def _leave_out(wanted: Draft, said: Marked, now: datetime) -> None:
-    if text := said.days("except"):
-        latest, earliest = wanted.latest, wanted.earliest
-        _set_times(wanted, text if text.lower().startswith("not ") else f"not {text}", now)
-        wanted.earliest, wanted.latest = wanted.earliest or earliest, wanted.latest or latest
+    text = said.left_out()
+    heard = read(text, now, wanted.chosen_days(now.date()))
+    if heard.at or (heard.earliest and heard.latest):
+        raise not_understood([text])
+    if heard.is_weekly:
+        wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *(day.weekday() for day in heard.days)})
+    elif heard.days:
+        wanted.excluded_days = sorted({*wanted.excluded_days, *heard.days})
+    if heard.has_clock or not heard.days:  # "Not before 10" sets the earliest start.
+        wanted.earliest, wanted.latest = heard.latest or wanted.earliest, heard.earliest or wanted.latest
 
 
 def _set_end(wanted: Draft, said: Marked, now: datetime) -> None:
@@ -189,15 +193,3 @@ def _shift(wanted: Draft, said: Marked, now: datetime) -> None:
         raise Refusal("I am not sure what time to count that from.")
     starts = [datetime.combine(day, wanted.at or NOON) + step for day in wanted.days]
     wanted.days, wanted.at = [start.date() for start in starts], wanted.at and starts[0].time()
-
-
-def _in_the_same_week(before: list[date], days: tuple[date, ...], text: str) -> list[date]:
-    """After "next week", a bare "Thursday" is that week's."""
-    named = [token for token in tokens.scan(text) if token.kind not in ("clock", "hours", "part", "ignored", "number")]
-    if len(before) == 1 and len(days) == 7 and "following" in text:
-        return [days[before[0].weekday()]]
-    weeks = set(map(dates.monday_of, before))
-    if len(weeks) != 1 or len(days) > 5 or any(token.kind != "weekday" or token["step"] for token in named):
-        return list(days)
-    monday = weeks.pop()
-    return sorted(max(day, monday + timedelta(days=day.weekday())) for day in days)
