@@ -196,6 +196,19 @@ def test_a_follow_up_amends_the_open_card(office, first, then, values):
     assert result.offer and {name: result.card.values[name] for name in values} == values
 
 
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["book [corwin](person) and odile on [friday](when)"],
+        ["Book [Corwin](person), Odile and me on [Friday](when)"],
+        ["Book [Corwin](person) and [Odile](person)", "[Henrike](person) instead"],
+    ],
+)
+def test_it_asks_when_a_name_may_or_may_not_be_a_guest(office, turns):
+    result = say(office.employee, *turns)
+    assert result.offer is None and "whether to invite" in result.reply
+
+
 def test_a_name_that_was_settled_is_not_asked_about_again(office):
     result = say(
         office.employee, "Call [Ysolde](person) on [3 March 2021](when)", "[Henrike](person)", "[Friday](when)"

@@ -34,7 +34,8 @@ INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just|sorry|wrong)\b",
 def arrange(request: Request, now: datetime) -> Call | Result:
     said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
     named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
-    unmarked = [name.text for name in directory().names_in(said.rest())]
+    rest = said.rest().replace(",", " and")  # A name is known by its capital, within a sentence.
+    unmarked = [name.text for name in directory().names_in(rest.title() if named and said.text.islower() else rest)]
     if not (card or named):
         named, unmarked = unmarked, []
     if len(named) > 1:
@@ -47,6 +48,8 @@ def arrange(request: Request, now: datetime) -> Call | Result:
         named = [chosen] if chosen else named or ([thread.unsettled] if said.spans else [request.text[:200]])
         said = replace(said, text="", spans=[]) if chosen and not said.has(*times.TIMES) else said
     elif named and not dropped and INSTEAD.search(said.rest()) and not marked.ADDS.search(said.text):
+        if len(card.get("people") or ()) > 1 and not {"only", "just"} & {*words.keys(said.text)}:
+            unmarked = named  # It is not said in whose place they come.
         card |= {"people": [], "one_of": [], "with_hr": False} if card else {}
     draft, doubt = _amended(request, Draft.of(card) if card else Draft.usual(now.date()), said, now)
     try:
