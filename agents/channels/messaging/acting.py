@@ -42,7 +42,8 @@ def respond(platform: Platform, sender: Link | Person, incoming: Incoming) -> Re
                 if not queue.is_first_time(platform.name, code[0]):
                     raise Refusal(_("That code has been used. Reload the page in five minutes for a new one."))
                 user = linking.link_by_code(platform, sender, code).user
-                return Outgoing(_("You are now linked as %s. What would you like to ask?") % user), None
+                text = _("You are now linked as %s. What would you like to ask?") % user
+                return Outgoing(text, address=address), None
             if isinstance(sender, Person):
                 text = _("I do not know yet who you are. Sign in once, and send me the code that the page shows.")
                 return Outgoing(text, reverse("chat-link"), address=address), None
@@ -61,8 +62,8 @@ def respond(platform: Platform, sender: Link | Person, incoming: Incoming) -> Re
 
 
 def _conversation(link: Link) -> Conversation:
-    recent = Conversation.objects.open_to(link.user).filter(updated_at__gt=timezone.now() - CONVERSATION_PAUSE)
-    return recent.filter(pk=link.conversation_id).first() or services.start_conversation(link.user)
+    recent = Q(pk=link.conversation_id, updated_at__gt=timezone.now() - CONVERSATION_PAUSE)
+    return Conversation.objects.open_to(link.user).filter(recent).first() or services.start_conversation(link.user)
 
 
 def _answer(link: Link, run: Run) -> Response:

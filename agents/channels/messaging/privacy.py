@@ -1,5 +1,7 @@
 """Which answers stay behind the sign-in, because a platform's administrators can export its messages."""
 
+from django.db.models import Q
+
 from agents.channels.messaging.models import Options
 from agents.core.steps import OwnStep, result_of
 from agents.models import Outcome, Run, Step
@@ -10,7 +12,7 @@ from agents.tools.calculator.rules import fields_read
 from hrassist.employees.access import Level
 from hrassist.employees.fields import Field, fields
 from hrassist.employees.pay import is_pay
-from policies.models import Rule
+from policies.models import Chunk, Rule
 from policies.rules import eligibility
 
 # Review hides their figures, but they read no private field.
@@ -23,7 +25,7 @@ def is_disclosure(run: Run) -> bool:
 
 
 def is_withheld(run: Run) -> bool:
-    if run.needs_confidential_case:
+    if run.needs_confidential_case or _cites_restricted(run):
         return True
     steps = list(run.steps.all())
     # A language model can repeat what an earlier turn showed, and a sum can build on it.
@@ -31,6 +33,13 @@ def is_withheld(run: Run) -> bool:
         steps += Step.objects.filter(run__conversation=run.conversation_id, run__created_at__lt=run.created_at)
     read = [field for step in steps for field in _read_by(step) if field is None or field.level == Level.PRIVATE]
     return bool(read) and not (all(field and is_pay(field) for field in read) and Options.current().allows_pay)
+
+
+def _cites_restricted(run: Run) -> bool:
+    """A document for one office or unit is no secret, but one for HR or managers may be."""
+    cited = Chunk.objects.filter(pk__in=[citation.get("chunk_id") for citation in run.citations])
+    restricted = Q(version__document__hr_only=True) | Q(version__document__managers_only=True)
+    return bool(run.citations) and cited.filter(restricted).exists()
 
 
 def _read_by(step: Step) -> list[Field | None]:

@@ -9,13 +9,13 @@ from typing import Any
 
 from celery import shared_task
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.channels.messaging import acting, linking, platforms, queue
 from agents.channels.messaging.composing import Outgoing, compose
 from agents.channels.messaging.models import Job, Link
-from agents.channels.messaging.platforms import Incoming, Outage, Platform, Rejected
+from agents.channels.messaging.platforms import Incoming, Outage, Person, Platform, Rejected
 from agents.loop.runner import FAILURE
 from agents.models import Run
 
@@ -58,27 +58,26 @@ def work(job_id: int) -> None:
 def _advance(job: Job, platform: Platform) -> None:
     if job.stage == Job.Stage.RECEIVED:
         later = _received_from(job)
-        _act(job, platform)
+        reader = _act(job, platform)
         queue.ring(later.values_list("pk", flat=True)[:1])
+    elif job.employee:
+        reader = linking.link_of(platform, job.employee)
+    else:
+        reader = linking.identify(platform, job.person_id, json.loads(job.content)["address"])
     if job.stage == Job.Stage.DONE:
         return
-    outgoing = Outgoing(**json.loads(job.content))
-    found = None
-    if job.employee:
-        found = linking.link_of(platform, job.employee)
-    elif not outgoing.address:
-        found = linking.identify(platform, job.person_id, {})
-    link = found if isinstance(found, Link) else None
-    runs = Run.objects.open_to(link.user).filter(pk=job.run_id) if link and job.run_id else Run.objects.none()
-    run = runs.select_related("conversation").first()
-    if link and run and not run.is_finished:
+    outgoing, link = Outgoing(**json.loads(job.content)), reader if isinstance(reader, Link) else None
+    if link and job.run_id and _is_running(job):
         sign = job.sign
         with suppress(Outage, Rejected):
             sign = sign or platform.adapter.show_working(link.address)
         _save(job, sign=sign, due_at=timezone.now())
         # A run that ended just now found the job claimed.
-        queue.ring([] if runs.filter(status__in=Run.UNFINISHED).exists() else [job.pk])
+        queue.ring([] if _is_running(job) else [job.pk])
         return
+    # Since the event came, the person may have been linked to another account.
+    own = Run.objects.filter(pk=job.run_id, conversation__user=link.user) if link and job.run_id else Run.objects.none()
+    run = own.select_related("conversation").prefetch_related("steps").first()
     if (link or outgoing.address) and (run or not job.run_id):
         try:
             _send(job, platform, outgoing, link, run)
@@ -91,11 +90,12 @@ def _advance(job: Job, platform: Platform) -> None:
     _save(job, **FINISHED)
 
 
-def _act(job: Job, platform: Platform) -> None:
+def _act(job: Job, platform: Platform) -> Link | Person | None:
+    """Carry out the event and store what is to be replied, in one transaction. Returns the sender."""
     incoming = Incoming(**json.loads(job.content))
     if (sender := linking.identify(platform, job.person_id, incoming.address)) is None:
         _save(job, **FINISHED)
-        return
+        return None
     incoming = replace(incoming, text=platform.adapter.plain_text(incoming.text))
     with transaction.atomic():
         try:
@@ -107,15 +107,19 @@ def _act(job: Job, platform: Platform) -> None:
             outgoing, run = Outgoing(FAILURE), None
         reply = outgoing and {"stage": Job.Stage.REPLYING, "content": json.dumps(asdict(outgoing)), "run": run}
         _save(job, **(reply or FINISHED))
+    return sender
 
 
 def _send(job: Job, platform: Platform, outgoing: Outgoing, link: Link | None, run: Run | None) -> None:
-    prefetch_related_objects([run] if run else [], "steps")
     messages = platform.adapter.render(compose(outgoing, platform, link, run))
     for number, message in list(enumerate(messages, 1))[job.parts_sent :]:
         platform.adapter.send(link.address if link else outgoing.address, message, job.sign if number == 1 else "")
         if number < len(messages):
             _save(job, parts_sent=number)
+
+
+def _is_running(job: Job) -> bool:
+    return Run.objects.filter(pk=str(job.run_id), status__in=Run.UNFINISHED).exists()
 
 
 def _received_from(job: Job) -> QuerySet[Job]:

@@ -273,7 +273,7 @@ def own_request(employee: Employee, pk: int) -> LeaveRequest:
 def told(request: LeaveRequest) -> str:
     name = wording.name_of(request.approver)
     if not outbox.is_configured():
-        return f"Email is not set up, so no message was sent; {name} can see it after signing in here."
+        return f"Email is not set up, so no email was sent; {name} can see it after signing in here."
     if not any(notices.approver_addresses(request)):
-        return f"I have no email address for {name}, so no message was sent; they can see it after signing in here."
+        return f"I have no email address for {name}, so no email was sent; they can see it after signing in here."
     return f"An email to {name} is on its way."

@@ -5,15 +5,18 @@ import json
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
-from agents.channels.messaging import linking, privacy
+from agents.channels.messaging import linking, privacy, queue
 from agents.channels.messaging.models import Job, Link, Options
 from agents.models import Run
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter
+from hrassist.access import lifecycle
 from hrassist.access.logins import services as logins
 from hrassist.accounts.models import Role
 from hrassist.system.audit.models import AuditEntry
+from policies.models import Document
 from tests.agents.channels.slack.conftest import Member
 from tests.assistant.test_choices import QUESTION, ranked  # noqa: F401
 from tests.hrassist.letters.conftest import letterhead  # noqa: F401
@@ -64,6 +67,23 @@ def test_a_language_model_cannot_repeat_pay(tariq):
 def test_allowing_pay_allows_nothing_else(tariq, question):
     Options.objects.create(pk=1, allows_pay=True)
     assert is_only_a_link(tariq.say(question))
+
+
+@pytest.mark.parametrize("audience", ["hr_only", "managers_only"])
+def test_a_restricted_document_is_a_link(slack, chat, cast, audience):
+    Document.objects.update(**{audience: True})
+    reader = Member(slack, (cast.hr if audience == "hr_only" else cast.manager).email)
+    assert is_only_a_link(reader.say("How many days of annual leave can I carry into next year?"))
+    assert "5 unused days" in Run.objects.get().answer
+
+
+def test_a_delayed_answer_does_not_go_to_someone_who_has_left(tariq, slack, cast):
+    slack.faults["chat.postMessage"].append((503, {}, {}))
+    tariq.say("What is my position?")
+    lifecycle.mark_as_left(cast.employee, actor=cast.hr.user)
+    Job.objects.update(due_at=timezone.now())
+    queue.sweep()
+    assert tariq.inbox == [] and not queue.unfinished().exists()
 
 
 def test_balances_and_refusals_are_shown(tariq):

@@ -69,7 +69,7 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
     user = cast.employee.user
     run = services.ask(user, "I'd like Friday morning off", services.start_conversation(user))
     assert run.reasoner == "model" and "Friday 5 March 2027 (morning)" in run.answer
-    assert "no message was sent" in proposals.confirm(run.proposal, 1).answer
+    assert "no email was sent" in proposals.confirm(run.proposal, 1).answer
     assert LeaveRequest.objects.get().amount == 0.5
 
 
