@@ -10,56 +10,20 @@ The rules, where people differ:
 - An hour from 1 to 7 is in the afternoon, unless the words say otherwise.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime, time
 
 from hrassist.errors import Refusal
 from hrassist.text.periods import DAY
 from hrassist.text.when import clock, dates, days, tokens
 from hrassist.text.when.dates import WorksOn
+from hrassist.text.when.meaning import JOINING, When
 from hrassist.text.when.tokens import Half, Token
 
-__all__ = ["Half", "When", "read", "read_near"]
+__all__ = ["JOINING", "Half", "When", "read", "read_near"]
 
 # "The 2nd" is in the card's month, unless another month's is within so many days of the card.
 NEAR = 10
-# The words that may stand between the days and times of a phrase.
-JOINING = (
-    "a|after|all|also|and|any|as|at|before|beginning|being|between|both|by|days?|during|either|ending|every|for|from|in"
-    "|including|inclusive|is|just|n|of|off|on|only|or|plus|right|starting|the|through|thru|till?|to|too|until|up|well"
-    "|whole|with"
-)
-
-
-@dataclass(frozen=True)
-class When:
-    # Sorted, with weekends. A past day that was named is kept, for the caller to refuse.
-    days: tuple[date, ...] = ()
-    halves: dict[date, Half] = field(default_factory=dict)
-    # Half a day, without saying which half; `unsaid_halves` are the days that it was said of.
-    is_half_day: bool = False
-    unsaid_halves: tuple[date, ...] = ()
-    # "The morning" or "the afternoon", when only one of them was named. It is there even if no day was.
-    part: Half | None = None
-    earliest: time | None = None
-    latest: time | None = None
-    at: time | None = None
-    # A time of day was given by the clock, and not only as "morning".
-    has_clock: bool = False
-    minutes: int | None = None
-    # Only weekdays are named, and no week.
-    is_weekly: bool = False
-    # The days are to be chosen from, not all meant: "Monday or Tuesday", "before Friday", "in May".
-    is_window: bool = False
-    # The text, with spaces in place of what was understood.
-    rest: str = ""
-
-    @property
-    def unread(self) -> list[str]:
-        """With any of these words the rest may be half a reading: ask, do not act."""
-        return [word for word in re.findall(r"\w+", self.rest) if not re.fullmatch(JOINING, word, re.I)]
 
 
 def _is_weekday(day: date) -> bool:
@@ -72,24 +36,10 @@ def read(text: str, now: datetime, *, works_on: WorksOn = _is_weekday, anchor: S
     Raises Refusal for a date or time that does not exist or reads two ways.
     """
     found = tokens.scan(text)
-    named = days.read(text, found, now, works_on, anchor)
-    times = clock.read(found)
-    ignored = [token.span for token in found if token.kind == "ignored"]
-    return When(
-        days=tuple(sorted(named.days)),
-        halves=named.halves,
-        is_half_day=named.is_half_day,
-        unsaid_halves=tuple(sorted(named.unsaid_halves)),
-        part=times.part,
-        earliest=times.earliest,
-        latest=times.latest,
-        at=times.at,
-        has_clock=times.has_clock,
-        minutes=times.minutes,
-        is_weekly=named.is_weekly,
-        is_window=named.is_window,
-        rest=tokens.blanked(text, [*named.spans, *times.spans, *ignored]),
-    )
+    said = days.Reader(text, found, now, works_on, anchor).read()
+    clock.read(found, said)
+    said.use(*(token.span for token in found if token.kind == "ignored"))
+    return said
 
 
 def read_near(

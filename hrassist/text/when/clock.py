@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import time
 
 from hrassist.errors import Refusal
 from hrassist.text import numbers
-from hrassist.text.when.tokens import Half, Span, Token
+from hrassist.text.when.meaning import When
+from hrassist.text.when.tokens import Token
 
 NOON, EVENING = time(12), time(17)
 LUNCH_ENDS = time(13)
@@ -21,24 +21,13 @@ _DIGITS = re.compile(r"(\d+)(?:[:.h](\d\d))?")
 _MERIDIEM = re.compile(r"(?<=[\d ])([ap])\.?m")
 
 
-@dataclass
-class Times:
-    part: Half | None = None
-    earliest: time | None = None
-    latest: time | None = None
-    at: time | None = None
-    has_clock: bool = False
-    minutes: int | None = None
-    spans: list[Span] = field(default_factory=list)
-
-
 def part_of(token: Token) -> str:
     return _PARTS.get(token["part"], token["part"])
 
 
-def read(found: Sequence[Token]) -> Times:
+def read(found: Sequence[Token], times: When) -> None:
     """A second length or starting time is left unread, since only one can be meant."""
-    times = Times(spans=[token.span for token in found if token.kind == "part"])
+    times.use(*(token.span for token in found if token.kind == "part"))
     parts = {part_of(token) for token in found if token.kind == "part"}
     part = parts.pop() if len(parts) == 1 else ""
     if part:
@@ -54,8 +43,7 @@ def read(found: Sequence[Token]) -> Times:
             _apply(times, token["lead"], token["one"], part)
         else:
             continue
-        times.spans.append(token.span)
-    return times
+        times.use(token.span)
 
 
 def minutes_of(token: Token) -> int:
@@ -67,7 +55,7 @@ def minutes_of(token: Token) -> int:
     return round(token.count * 60) + 30 * bool(token["half"]) + int(token["more"] or token["close"] or 0)
 
 
-def _apply(times: Times, lead: str, words: str, part: str) -> None:
+def _apply(times: When, lead: str, words: str, part: str) -> None:
     times.has_clock = True
     is_start = lead.endswith(("after", "later than", "from")) != lead.startswith("no")
     moment = LUNCH_ENDS if words.startswith("lunch") and lead == "after" else time_of(words, MORNING_FROM[part])

@@ -11,7 +11,8 @@ from hrassist.text.calendar_names import WEEKDAYS
 from hrassist.text.periods import DAY
 from hrassist.text.when import clock, dates
 from hrassist.text.when.dates import WorksOn
-from hrassist.text.when.tokens import DATED, Half, Span, Token, blanked
+from hrassist.text.when.meaning import When
+from hrassist.text.when.tokens import DATED, Half, Token, blanked
 
 MAX_TERMS = 60
 # "From the 28th to 2 January" starts in the month before; "7 to 3 May" is a slip.
@@ -29,17 +30,6 @@ _LINKS = {
 }
 _LEAD = re.compile(r"\b(between|from|starting(?: on)?|after|before|by|until|till?|through)$")
 _OF = re.compile(r"\s{1,3}of\b", re.I)
-
-
-@dataclass
-class Named:
-    days: set[date] = field(default_factory=set)
-    halves: dict[date, Half] = field(default_factory=dict)
-    is_half_day: bool = False
-    unsaid_halves: set[date] = field(default_factory=set)
-    is_window: bool = False
-    is_weekly: bool = False
-    spans: list[Span] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -76,10 +66,6 @@ class _Term:
         return self.kind == "weekdays" or (self.kind == "weekday" and not is_placed)
 
 
-def read(text: str, found: Sequence[Token], now: datetime, works_on: WorksOn, anchor: Sequence[date]) -> Named:
-    return _Reader(text, found, now, works_on, anchor).read()
-
-
 def _terms(text: str, found: Sequence[Token]) -> list[_Term]:
     plain = blanked(text, [token.span for token in found if token.kind not in _TERMS])
     # "Until the morning of 21 January" is "until 21 January".
@@ -112,8 +98,6 @@ def _link(plain: str, terms: Sequence[_Term]) -> None:
         term.link = next((name for name, words in _LINKS.items() if previous and words.fullmatch(term.before)), "")
         if previous and term.link == "and" and previous.lead == "between":
             term.link = "range"
-        if term.before.endswith("not before"):
-            term.before = "from"
 
 
 def _without_stray_numbers(terms: list[_Term]) -> list[_Term]:
@@ -158,36 +142,34 @@ def _place_weekdays(terms: list[_Term]) -> list[_Term]:
     return [term for term in terms if term not in frames]
 
 
-class _Reader:
+class Reader:
     def __init__(
         self, text: str, found: Sequence[Token], now: datetime, works_on: WorksOn, anchor: Sequence[date]
     ) -> None:
         self.text, self.now, self.works_on, self.anchor = text, now, works_on, anchor
         self.today = now.date()
         self.terms = _place_weekdays(_terms(text, found))
-        self.named = Named()
+        self.said, self.days = When(text), set[date]()
         self.parts = {token: self._beside(token) for token in found if token.kind in ("part", "half")}
 
-    def read(self) -> Named:
-        named = self.named
+    def read(self) -> When:
         for index, term in enumerate(self.terms):
             self._add(index, term)
-        self._apply_halves()
-        named.is_weekly = bool(self.terms) and all(term.is_any_weekday and not term.within for term in self.terms)
-        if len(named.days) > dates.MAX_DAYS:
+        if len(self.days) > dates.MAX_DAYS:
             raise dates.too_long()
-        named.unsaid_halves &= named.days - set(named.halves)
-        named.is_half_day = named.is_half_day and bool(named.unsaid_halves or not named.days)
-        return named
+        self._apply_halves()
+        self.said.days = tuple(sorted(self.days))
+        self.said.is_weekly = bool(self.terms) and all(term.is_any_weekday and not term.within for term in self.terms)
+        return self.said
 
     def _add(self, index: int, term: _Term) -> None:
-        named, previous = self.named, self.terms[index - 1] if index else None
+        previous = self.terms[index - 1] if index else None
         term.days = self._days_of(index)
         if not term.days:
             return
-        named.spans += [(term.start, term.end), *([term.week_of.span] if term.week_of else [])]
+        self.said.use((term.start, term.end), *([term.week_of.span] if term.week_of else []))
         if term.within:
-            named.spans += [token.span for token in (term.within.token, term.within.week_of) if token]
+            self.said.use(*(token.span for token in (term.within.token, term.within.week_of) if token))
         is_some = term.token["edge"] not in ("", "rest", "rest of") or (
             term.kind == "month" and not term.token["whole"]
         )
@@ -195,13 +177,13 @@ class _Reader:
             first, last = previous.days[0], term.days[-1]
             if last < first:
                 raise Refusal(f"That ends on {dates.spelled(last)}, before it starts on {dates.spelled(first)}.")
-            named.days = named.days - set(previous.days) | set(dates.between(first, last))
+            self.days = self.days - set(previous.days) | set(dates.between(first, last))
             is_some = is_some and not term.token["edge"].startswith("end")
-        elif named.days and not term.link and set(term.days) != named.days:
+        elif self.days and not term.link and set(term.days) != self.days:
             raise Refusal("I could not tell how those dates belong together.")
         else:
-            named.days.update(self._open_ended(index, term))
-        named.is_window |= is_some or term.link == "or" or "few" in term.token.text
+            self.days.update(self._open_ended(index, term))
+        self.said.is_window |= is_some or term.link == "or" or "few" in term.token.text
 
     def _open_ended(self, index: int, term: _Term) -> list[date]:
         """The days of a range with one stated end: "until", "before", "after" or "from" a day."""
@@ -212,11 +194,11 @@ class _Reader:
         opening, closing = self._frame(term.within) if term.within else (self.today, None)
         opening = max(opening, self.today)
         if term.lead in ("until", "till", "til", "through", "by", "before"):
-            self.named.is_window |= term.lead in ("by", "before")
+            self.said.is_window |= term.lead in ("by", "before")
             return dates.between(opening, first - DAY if term.lead == "before" else last) or [first - DAY]
         if term.lead == "after" or (term.lead in ("from", "starting") and first == last):
             first = last + DAY if term.lead == "after" else first
-            self.named.is_window |= closing is None
+            self.said.is_window |= closing is None
             return dates.between(first, closing or first + 6 * DAY)
         return term.days
 
@@ -225,7 +207,7 @@ class _Reader:
         if token.kind == "period":
             return dates.period(token, self.now, self.works_on)
         if token.kind == "relative":
-            anchor = self.anchor if token["side"] in ("first", "last", "final") else sorted(self.named.days)
+            anchor = self.anchor if token["side"] in ("first", "last", "final") else sorted(self.days)
             return dates.relative(token, anchor or self.anchor, self.works_on)
         if token.kind == "month":
             return dates.month(token, self.today)
@@ -241,7 +223,7 @@ class _Reader:
             first, last = self._frame(term.within)
             days = [day for day in dates.between(first, last) if day.weekday() == dates.weekday_of(token)]
             # "A Friday in March" is one of several, and which is not said.
-            self.named.is_window |= len(days) > 1 and token.kind == "weekday"
+            self.said.is_window |= len(days) > 1 and token.kind == "weekday"
             return days
         if token.kind == "weekdays":
             return []
@@ -321,22 +303,18 @@ class _Reader:
         return None
 
     def _apply_halves(self) -> None:
-        named = self.named
-        is_part_named = any(token.kind == "part" for token in self.parts)
+        halves = self.said.halves
         for token, term in sorted(self.parts.items(), key=lambda item: item[0].kind):
-            days = term.days if term and not token["plural"] else sorted(named.days)
+            days = term.days if term and not token["plural"] else sorted(self.days)
             if token.kind == "half":
-                named.spans.append(token.span)
-                named.is_half_day = bool(named.days) or not is_part_named
-                named.unsaid_halves.update(days)
-                continue
-            if (part := clock.part_of(token)) == "evening":
-                continue
-            days = days if term else sorted(named.unsaid_halves) or days
-            half: Half = "am" if part == "morning" else "pm"
-            for day in days:
-                if named.halves.setdefault(day, half) != half:
-                    del named.halves[day]
+                self.said.use(token.span)
+                self.said.is_half_day = True
+                halves |= dict.fromkeys(days)
+            elif (part := clock.part_of(token)) != "evening":
+                half: Half = "am" if part == "morning" else "pm"
+                for day in days if term else [day for day in halves if not halves[day]] or days:
+                    if halves.pop(day, None) in (None, half):  # Both halves make a whole day.
+                        halves[day] = half
         self._drop_whole_days()
 
     def _drop_whole_days(self) -> None:
@@ -344,5 +322,5 @@ class _Reader:
         for previous, term in pairwise(self.terms):
             if term.link == "range" and previous.days and term.days:
                 for day, whole in ((previous.days[0], "am"), (term.days[-1], "pm")):
-                    if self.named.halves.get(day) == whole and not any(token["plural"] for token in self.parts):
-                        del self.named.halves[day]
+                    if self.said.halves.get(day) == whole and not any(token["plural"] for token in self.parts):
+                        del self.said.halves[day]

@@ -96,12 +96,12 @@ def test_days_are_read_whole(text, days):
 def test_half_days_belong_to_the_day_they_are_said_of(text, halves):
     reading = when.read(text, MONDAY)
     assert {day.day: half for day, half in reading.halves.items()} == halves
-    assert not reading.is_half_day and not reading.unread
+    assert not reading.unread
 
 
 def test_a_half_day_may_leave_its_half_unsaid():
     reading = when.read("Thursday and a half day on Friday", MONDAY)
-    assert (reading.days, reading.is_half_day, reading.unsaid_halves) == (march(4, 5), True, march(5))
+    assert (reading.days, reading.halves) == (march(4, 5), {date(2027, 3, 5): None})
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ class Draft:
         said = self.read(text, is_inside=is_inside)
         if len(said.days) != 1 or said.has_clock:
             raise Refusal("I need one date for that.")
-        return said.days[0], said.halves.get(said.days[0], None if said.unsaid_halves else "")
+        return said.days[0], said.halves.get(said.days[0], "")
 
     def replace(self, text: str) -> None:
         said = self.read(text)
@@ -105,7 +105,7 @@ class Draft:
         self.on(days)
         if self.coming_half != "":
             self.halves = dict.fromkeys(self.days, self.coming_half)
-        self.halves |= {**dict.fromkeys(said.unsaid_halves), **said.halves}
+        self.halves |= said.halves
         if not said.days and (said.part or said.is_half_day):
             self.coming_half = said.part
             self.halves |= dict.fromkeys(self.days, said.part)
@@ -147,7 +147,7 @@ class Draft:
             if not days and len(worked) > 1:
                 raise Refusal("I could not tell which day is the half day.")
         for day in days or worked:
-            self.halves[day] = said.halves.get(day, said.part) or self.halves.get(day)
+            self.halves[day] = said.halves.get(day) or said.part or self.halves.get(day)
             if is_whole:
                 del self.halves[day]
         self.hours = None
@@ -248,7 +248,7 @@ class Draft:
         said, old = self.read(text), self.worked()
         if old and len(said.days) == 7 and said.days[0].weekday() == 0 and tokens.scan(text)[-1].kind != "weekday":
             self.shift(Length(Fraction((said.days[0] - dates.monday_of(old[0])).days, 7), "week"), 1)
-        elif len(said.days) == 1 and len(old) > 1 and not (said.halves or said.unsaid_halves):
+        elif len(said.days) == 1 and len(old) > 1 and not said.halves:
             self._move_to(dates.working_days(said.days[0], len(old), 1, self.schedule.works_on))
         else:
             self.replace(text)

@@ -24,10 +24,9 @@ _AM_OR_PM = re.compile(r"(?<!\d )\b(?:(?P<am>am)|pm)\b", re.I)
 _HALF = re.compile(r"(?<!first )(?<!second )\bhalf\b(?:[- ](?:an? )?days?\b)?", re.I)
 _BARE_DAY = re.compile(r"(?:(?:from|until|till?|the) ){0,2}\d\d?(?: ?(?:-|to|and) ?\d\d?)?", re.I)
 _AFTER_WEEKDAY = re.compile(rf"\b{calendar_names.WEEKDAY} \d\d?\b(?![:./])", re.I)
-_FROM = re.compile(r"(?:from|starting|beginning)(?: on| from)? ", re.I)
-_UNTIL = re.compile(r"(?:until|till?|through|to) ", re.I)
+_FROM = re.compile(r"^(?:from|starting|beginning)(?: on| from)? ", re.I)
+_UNTIL = re.compile(r"^(?:up )?(?:until|till?|through(?: to)?|to) ", re.I)
 _START = re.compile(r"\b(?:start|begin|commenc)", re.I)
-_FRONT = re.compile(r"\b(?:start|begin|first|before|earlier)", re.I)
 _EXACTLY = re.compile(r"\b(?:just|only|all|whole)\b", re.I)
 
 
@@ -93,8 +92,7 @@ def _for_leave(words: str) -> str:
 
 
 def _day(said: Marked, role: str) -> str:
-    text = said.days(role)
-    return _FROM.sub("", _UNTIL.sub("", text, count=1), count=1)
+    return _FROM.sub("", _UNTIL.sub("", said.days(role)))
 
 
 def _length(said: Marked, role: str) -> Length:
@@ -113,7 +111,7 @@ def _shift(draft: Draft, said: Marked) -> None:
 
 def _resize(draft: Draft, said: Marked, role: str) -> None:
     length, sign = _length(said, role), 1 if role == "longer" else -1
-    if _FRONT.search(said.text):
+    if _START.search(said.rest()) or re.search("first" if sign < 0 else "before|earlier", said.text, re.I):
         draft.start_on(draft.moved((draft.worked() or [date.min])[0], length, -sign).isoformat())
     else:
         draft.resize(length, sign)
@@ -187,7 +185,5 @@ def _check(draft: Draft, text: str, kind: str) -> None:
     """What the reader left unmarked does no harm if it only repeats what the card says."""
     if kind == "length" and draft.days and not draft.is_open:
         _check_length(draft, lengths.read(text), text)
-    elif kind == "half":
-        draft.halve(text)
     elif kind != "length" or draft.days:
         raise not_understood([text])

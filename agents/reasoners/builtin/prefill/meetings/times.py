@@ -168,8 +168,6 @@ def _hours(said: when.When, text: str) -> tuple[time | None, time | None, time |
         return said.at, None, None
     if said.earliest is not None or said.latest is not None:
         return None, said.earliest, said.latest
-    if len(halves := set(said.halves.values())) == 1:
-        return (None, None, NOON) if halves == {"am"} else (None, NOON, None)
     return (None, None, None) if re.search("any ?time", text, re.IGNORECASE) else None
 
 
