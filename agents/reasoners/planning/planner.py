@@ -1,5 +1,6 @@
 """Makes the plan: splits a message into what it asks, and ranks the candidates for each part."""
 
+from itertools import pairwise
 from typing import Any
 
 from agents.core.decision import Decision, Note
@@ -16,6 +17,8 @@ MAX_PARTS = 5
 SOCIAL = ("greeting", "thanks")
 # Beside a real question, these need no reply of their own.
 CHATTER = (*SOCIAL, "offtopic", "vague")
+# A turn has one card, so a request for one that was cut into parts is read whole.
+ONE_CARD = ("leave_request", "meeting_request")
 SCRAP = 0.33
 
 
@@ -42,7 +45,7 @@ def plan(viewer: Viewer, message: str, earlier: dict[str, Any]) -> list[PlannedP
     """`earlier` is the memory that the turn before left. Parts past MAX_PARTS are listed, but not read."""
     before = " ".join(earlier.get("asked", ()))
     texts, planned = reading.split(message, before), list[PlannedPart]()
-    if len(texts) > 1 and _is_taken_whole(Request(viewer, message)):
+    if len(texts) > 1 and (_is_taken_whole(Request(viewer, message)) or _is_one_card(texts, before)):
         texts = [message]
     for at, text in enumerate(texts):
         if len(planned) == MAX_PARTS:
@@ -76,6 +79,13 @@ def _is_chatter(labels: dict[str, float]) -> bool:
 
 def _best_key(part: PlannedPart) -> str:
     return part.candidates[0].key if part.intents[:1] == [ranker.POLICY] else ""
+
+
+def _is_one_card(texts: list[str], before: str) -> bool:
+    readings = (reading.understand(text, last).labels for last, text in pairwise([before, *texts[:MAX_PARTS]]))
+    first = next(readings)
+    name = next((name for name in ONE_CARD if first.get(name, 0) > reading.EVEN), None)
+    return name is not None and all(labels.get(name, 0) > reading.EVEN for labels in readings)
 
 
 def _is_taken_whole(request: Request) -> bool:

@@ -20,10 +20,8 @@ from hrassist.text.when import tokens
 
 DAYS = ("when", "old", "except", "half", "back", "new_start", "new_end")
 AMOUNTS = ("length", "longer", "shorter", "shift")
-# The kinds of token that cannot have two roles, as "2pm to 4" can.
-INDIVISIBLE = ("date", "iso", "numeric", "ordinal", "weekday", "half", "part", "minutes")
-# Below these odds, a span is not relied on.
-SURE = 0.5
+# Below these odds, a span is not relied on. One that takes a date or time out of the request needs more.
+SURE, SURE_TO_LEAVE_OUT = 0.5, 0.7
 # The words that add to what a card holds.
 ADDS = re.compile(r"^\W*(?:and|plus)\b(?! (?:make|move|change))|\b(?:also|add|too|as well|include)\b", re.I)
 
@@ -56,10 +54,13 @@ class Marked:
         for token in tokens.scan(text):
             touched = [span for span in spans if span.start < token.end and token.start < span.end]
             roles = {span.role for span in touched}
-            is_day_ahead = token.kind == "ahead" and "from" not in token.text  # "A week today" holds no length.
-            is_one = len(roles) == 1 or token.kind in INDIVISIBLE or is_day_ahead
-            if roles and roles <= {*DAYS, *AMOUNTS, "aside"} and is_one and token.kind != "relative":
-                best = touched[-1] if is_day_ahead else max(touched, key=lambda span: span.odds * len(span.words))
+            # "2pm to 4" can have two roles, and so can "two weeks from today" unless there is another length.
+            is_ahead = token.kind == "ahead" and "from" in token.text
+            has_length = any(span.role == "length" and span not in touched for span in spans)
+            is_one = len(roles) == 1 or not (token.kind == "hours" or (is_ahead and not has_length))
+            if roles and roles <= {*DAYS, *AMOUNTS, "aside"} and is_one and not (token["weekday"] and token["side"]):
+                fitting = [span for span in touched if (span.role in AMOUNTS) == (token.kind in ("length", "minutes"))]
+                best = max(fitting or touched, key=lambda span: span.odds * len(span.words))
                 best.start, best.end = min(touched[0].start, token.start), max(touched[-1].end, token.end)
                 spans = [span for span in spans if span is best or span not in touched]
         for span in spans:
@@ -107,7 +108,8 @@ class Marked:
 
     def unused(self, *roles: str) -> list[tuple[str, str]]:
         """Each date or number, with its kind of token, that no sure span with these roles uses or sets aside."""
-        used = [span for span in self.spans if span.role in (*roles, "aside") and span.odds >= SURE]
+        used = [span for span in self.spans if span.role in (*roles, "aside")]
+        used = [span for span in used if span.odds >= (SURE_TO_LEAVE_OUT if span.role in ("aside", "except") else SURE)]
         rest = tokens.blanked(self.text, [(span.start, span.end) for span in used])
         # "The first day" and "that day" name no day of their own.
         found = [token for token in tokens.scan(rest) if token["side"] not in ("first", "last", "final", "that")]

@@ -119,6 +119,9 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
         ("We move on [12 June](aside), so I want [the Monday after](when)", "14"),
         ("First day [14 June](when), last day [16 June](when)", "14 15 16"),
         ("Book [a week](length) [tomorrow](when) off", "11"),
+        ("[One day](length) off, [two weeks](length) from [today](when)", "17"),
+        ("Book [Monday](when) off > [Tuesday](when), not [Monday](except)", "9"),
+        ("Book [Monday morning](when), I will be in [after lunch](half)", "8am"),
         ("Off [14 to 16 June](when) > add [a day](longer) at the start", "11 14 15 16"),
         ("Off [14 to 16 June](when) > cut it to [two days](shorter)", "14 15"),
         ("Off [14 to 18 June](when) > and [the next week](when) too", "14 15 16 17 18 21 22 23 24 25"),
@@ -166,8 +169,10 @@ def test_the_readers_kind_is_one_of_hrs_or_else_asked_for(cast, turns, key):
         ("My leave should begin on [Monday](when)", "clarify", "last day"),
         ("leave_request kind=sick | ill since [Monday](aside), off [today](when)", "clarify", "it began"),
         ("Book [Monday](when), no wait, [Tuesday](when)", "clarify", "belong together"),
+        ("Off [Monday](when), [until noon on Wednesday](half)", "clarify", "which half day"),
+        ("leave_request kind=sick | I was ill [yesterday](aside), better [today](when)", "clarify", "it began"),
         ("Book [Monday](when) and the day after", "clarify", "“the day after”"),
-        ("Book [Monday morning](when), in [after lunch](half)", "clarify", "which half"),
+        ("Book [Monday morning](when), [after lunch](half)", "clarify", "which half"),
         ("Off from [Monday](when)", "clarify", "last day"),
         ("[Four days](length) off, [8 to 9 March](when)", "clarify", "does not match"),
         ("Book [Monday](when) off or so, maybe 3", "clarify", "could not work out “3”"),
@@ -211,6 +216,13 @@ def test_it_asks_whether_one_day_moves_or_all_of_them(cast):
     approved(cast.employee, march(11, 12))
     result = say(cast.employee, "leave_change | Move my leave on [11 March](old) to [15 March](when)")
     assert result.offer is None and "only some days" in result.reply
+
+
+def test_a_request_that_was_cut_into_parts_gives_one_card(cast, labelled):
+    whole = labelled("leave_request | Off from [8 March](when) and back on [11 March](back)")
+    labelled("leave_request && leave_request | Off from [8 March](when) || and back on [11 March](back)")
+    run = services.ask(cast.employee.user, whole)
+    assert "Monday 8 March 2027 to Wednesday 10 March 2027" in run.answer and "last day" not in run.answer
 
 
 def test_a_correction_that_changes_nothing_is_not_proposed_again(cast):

@@ -170,6 +170,9 @@ def test_nobody_reaches_a_meeting_that_they_are_not_in_or_changes_one_they_did_n
         ("[Friday](when)", "[the week after](shift)", {"start": "2027-03-12", "end": "2027-03-12"}),
         ("[12 March at 10](when)", "she is out, so [the day after](when)", {"start": "2027-03-15", "at": "10:00:00"}),
         ("[12 March](when)", "sorry, [April](when), not [March](aside)", {"start": "2027-04-12", "end": "2027-04-12"}),
+        ("[Friday](when)", "add [Odile](person) from [Design](person)", {"people": ["E4", "E1"]}),
+        ("[Friday at 10](when)", "[3pm](when), not [10](except)", {"at": "15:00:00"}),
+        ("[Friday](when)", "[2](when)[.15pm](length)", {"at": "14:15:00", "minutes": 30}),
         ("[Friday](when)", "just add [Odile](person)", {"people": ["E4", "E1"]}),
         ("[Friday](when)", "extend it to [45 minutes](longer)", {"minutes": 45}),
         ("[Friday](when)", "[20 minutes](length), [2-4pm](when)", {"minutes": 20, "at": None, "latest": "16:00:00"}),
@@ -201,6 +204,7 @@ def test_a_follow_up_amends_the_open_card(office, first, then, values):
     [
         ["book [corwin](person) and odile on [friday](when)"],
         ["Book [Corwin](person), Odile and me on [Friday](when)"],
+        ["Book [Corwin](person), sorry, [Odile](person)"],
         ["Book [Corwin](person) and [Odile](person)", "[Henrike](person) instead"],
     ],
 )

@@ -63,7 +63,9 @@ def ask(request: Request, employee: Employee, schedule: Schedule) -> Call:
 def _may_lie_behind(said: Marked) -> bool:
     """The grammar of dates looks ahead, which is wrong for "I was ill on Monday" and "ill since the 9th"."""
     kinds = {token.kind for token in tokens.scan(said.days("when"))} - {"part", "half"}
-    return bool(kinds) and (kinds <= {"weekday", "ordinal"} or (said.has("aside") and "since" in said.text.lower()))
+    background = words.keys(" ".join([said.rest(), *said.each("aside")]))
+    has_past_day = said.has("aside") and ("since" in background or "yesterday" in background)
+    return bool(kinds) and (kinds <= {"weekday", "ordinal"} or has_past_day)
 
 
 def _open_tool(request: Request) -> str | None:

@@ -64,6 +64,9 @@ class Draft:
     def worked(self) -> list[date]:
         return list(filter(self.schedule.works_on, self.days))
 
+    def working_days(self, since: date, count: int, sign: int = 1) -> list[date]:
+        return dates.working_days(since, count, sign, self.schedule.works_on)
+
     def on(self, days: Iterable[date]) -> None:
         self.days = sorted(set(days))
         self.halves = {day: half for day, half in self.halves.items() if day in self.days}
@@ -138,7 +141,8 @@ class Draft:
             self.replace(phrase)
             return
         said = self.read(phrase, is_inside=True)
-        if said.has_clock or said.minutes or any(when.distance(day, self.days) > 3 for day in said.days):
+        beside = [self.working_days(worked[at] + sign * DAY, 1, sign)[0] for at, sign in ((0, -1), (-1, 1))]
+        if said.has_clock or said.minutes or not all(beside[0] <= day <= beside[1] for day in said.days):
             raise Refusal("I could not tell which half day that is.")
         self.on([*self.days, *said.days])
         days, is_each = list(said.days), any(token["plural"] for token in found)
@@ -156,11 +160,12 @@ class Draft:
         if first != last and not is_each and (self.halves.get(first) == "am" or self.halves.get(last) == "pm"):
             raise Refusal("I could not tell which half of that day you are off.")
 
-    def leave_out(self, text: str) -> None:
+    def leave_out(self, text: str, *, may_be_gone: bool) -> None:
+        """With `may_be_gone`, other days have just taken their place: "Thursday, not Wednesday"."""
         said = self.read(text, is_inside=True)
         weekdays = {day.weekday() for day in said.days if said.is_weekly}
         left = [day for day in self.days if day not in said.days and day.weekday() not in weekdays]
-        if left == self.days or said.part:
+        if (left == self.days and not may_be_gone) or said.part:
             raise Refusal("I could not tell which day to leave out.")
         self.on(left)
 
@@ -168,7 +173,7 @@ class Draft:
         said = self.read(text)
         first, half = (said.days[0], "") if len(said.days) == 7 else self._one_day(text)
         if self.worked() and not self.is_open and first > self.days[-1]:
-            self._move_to(dates.working_days(first, len(self.worked()), 1, self.schedule.works_on))
+            self._move_to(self.working_days(first, len(self.worked())))
         elif not self.worked() or self.is_open:
             self.days, self.is_open = [first], True
         self._stretch(first, self.days[-1])
@@ -227,7 +232,7 @@ class Draft:
             raise Refusal(EXACT_DAYS)
         count = int(length.size)
         if length.unit == "day":
-            return dates.working_days(day + sign * DAY, count, sign, self.schedule.works_on)[-1]
+            return self.working_days(day + sign * DAY, count, sign)[-1]
         return day + sign * (count * dates.WEEK if length.unit == "week" else relativedelta(months=count))
 
     def shift(self, length: Length, sign: int) -> None:
@@ -249,7 +254,7 @@ class Draft:
         if old and len(said.days) == 7 and said.days[0].weekday() == 0 and tokens.scan(text)[-1].kind != "weekday":
             self.shift(Length(Fraction((said.days[0] - dates.monday_of(old[0])).days, 7), "week"), 1)
         elif len(said.days) == 1 and len(old) > 1 and not said.halves:
-            self._move_to(dates.working_days(said.days[0], len(old), 1, self.schedule.works_on))
+            self._move_to(self.working_days(said.days[0], len(old)))
         else:
             self.replace(text)
 

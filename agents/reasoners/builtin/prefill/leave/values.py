@@ -27,6 +27,7 @@ _AFTER_WEEKDAY = re.compile(rf"\b{calendar_names.WEEKDAY} \d\d?\b(?![:./])", re.
 _FROM = re.compile(r"^(?:from|starting|beginning)(?: on| from)? ", re.I)
 _UNTIL = re.compile(r"^(?:up )?(?:until|till?|through(?: to)?|to) ", re.I)
 _START = re.compile(r"\b(?:start|begin|commenc)", re.I)
+_WORKED = re.compile(r"\b(?:work\w*|in(?! the))\b", re.I)
 _EXACTLY = re.compile(r"\b(?:just|only|all|whole)\b", re.I)
 
 
@@ -53,7 +54,11 @@ def fill(said: Marked, card: Period, schedule: Schedule, *, moves: bool = False)
         ("length", lambda: _last_for(draft, said), "end"),
         ("longer", lambda: _resize(draft, said, "longer"), "end"),
         ("shorter", lambda: _resize(draft, said, "shorter"), "end"),
-        ("except", lambda: draft.leave_out(said.left_out()), "start"),
+        (
+            "except",
+            lambda: draft.leave_out(said.left_out(), may_be_gone=bool(card.start) and said.has("when")),
+            "start",
+        ),
         ("half", lambda: _halve(draft, said), "half"),
     ]
     doubtful = "start"
@@ -173,10 +178,10 @@ def _check_length(draft: Draft, length: Length, text: str, *, has_halves_to_come
 
 def _halve(draft: Draft, said: Marked) -> None:
     stated = {day: half for day, half in draft.halves.items() if half and said.has("when")}
-    for words in said.each("half"):
+    for span in (span for span in said.spans if span.role == "half"):
         # "Working the morning" names the half that is not off.
-        is_worked = re.search(r"\b(?:work\w*|in(?! the))\b", words, re.I)
-        draft.halve(re.sub("morning|afternoon", "half day", words) if is_worked else plain(words))
+        is_worked = _WORKED.search(said.text, max(span.start - len("working "), 0), span.end)
+        draft.halve(re.sub("morning|afternoon", "half day", span.words) if is_worked else plain(span.words))
     if not stated.items() <= draft.halves.items():
         raise Refusal("I could not tell which half of that day you are off.")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 
 from agents.core.candidates import Candidate
 from agents.models import Outcome
@@ -33,12 +34,19 @@ INSTEAD = re.compile(r"\b(?:instead|rather|meant?|not|only|just|sorry|wrong)\b",
 
 def arrange(request: Request, now: datetime) -> Call | Result:
     said, thread, card = Marked.of(request), Thread.of(request.earlier), request.open_card(FIND.name)
+    guests = [span for span in said.spans if span.role == "person"]
+    gaps = [said.rest()[one.end : other.start] for one, other in pairwise(guests)]
+    for (one, other), gap in zip(pairwise(guests), gaps, strict=True):
+        if gap.strip() in ("from", "in"):  # "Ida from Stores" is one guest.
+            one.words, other.role = said.text[one.start : other.end], "aside"
     named, dropped = (people.references(request, said.each(role)) for role in ("person", "drop"))
     rest = said.rest().replace(",", " and")  # A name is known by its capital, within a sentence.
     unmarked = [name.text for name in directory().names_in(rest.title() if named and said.text.islower() else rest)]
     if not (card or named):
         named, unmarked = unmarked, []
-    if len(named) > 1:
+    if any(map(INSTEAD.search, gaps)):  # "Ida, sorry, Bo": the first may be taken back.
+        unmarked += named
+    elif len(named) > 1:
         unmarked += [span.words for span in said.spans if span.role == "person" and span.odds < SURE_OF_GUEST]
     if not card and not named and (request.open_card(MOVE.name) or thread.meetings):
         return change(request, now)

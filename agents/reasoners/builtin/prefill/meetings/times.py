@@ -144,7 +144,7 @@ def _set_times(wanted: Draft, text: str, now: datetime, anchor: Sequence[date] =
 def _leave_out(wanted: Draft, said: Marked, now: datetime) -> None:
     text = said.left_out()
     heard = read(text, now, wanted.chosen_days(now.date()))
-    if heard.at or (heard.earliest and heard.latest):
+    if (heard.at and wanted.at in (None, heard.at)) or (heard.earliest and heard.latest):
         raise not_understood([text])
     if heard.is_weekly:
         wanted.excluded_weekdays = sorted({*wanted.excluded_weekdays, *(day.weekday() for day in heard.days)})
