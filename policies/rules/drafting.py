@@ -34,14 +34,21 @@ def _formulas(version: Version) -> Iterator[Rule]:
     for chunk in chunks:
         headings = [*reversed(chunk.headings), version.document.title]
         for draft in formulas.read_passage(chunk.text, headings, columns[chunk.pk], distinct):
-            if len(draft.term.expression) <= MAX_CHARACTERS and draft.term.unit in Rule.Unit.values:
+            is_storable = len(draft.term.expression) <= MAX_CHARACTERS and draft.term.unit in Rule.Unit.values
+            if is_storable and not _mixes_periods(draft, headings[0]):
                 yield _rule(chunk, draft, headings[0])
+
+
+def _mixes_periods(draft: formulas.Draft, heading: str) -> bool:
+    """Whether a share of monthly or weekly pay is also tied to a year, so that either may be how often it is paid."""
+    is_share = draft.term.per in ("week", "month") and not draft.term.defines
+    return is_share and bool(re.search(r"\b(?:year|annu)", f"{heading} {draft.clause}", re.I))
 
 
 def _rule(chunk: Chunk, draft: formulas.Draft, heading: str) -> Rule:
     term = draft.term
     # "A tenth of monthly pay" may be paid just once, unless the clause says that it recurs.
-    recurs = re.search(rf"\b(?:per|an?|each|every) {term.per}\b|\b(?:contribut|weekly|allowance)", draft.clause, re.I)
+    recurs = re.search(rf"\b(?:per|an?|each|every) {term.per}\b|\b(?:contribut|deduct)", draft.clause, re.I)
     is_general = term.is_bare or term.defines not in ("", "leave_earned")
     return Rule(
         chunk=chunk,

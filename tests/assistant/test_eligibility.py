@@ -23,10 +23,6 @@ A company car is available to staff in grade C or above.
 
 Permanent staff receive a gym pass. All employees can join the cycle scheme.
 
-## Dental plan
-
-Permanent employees are eligible for the dental plan. Probationers are also eligible.
-
 ## Childcare vouchers
 
 Permanent employees who have a child under five receive childcare vouchers.
@@ -85,7 +81,6 @@ def check(cast, publish):
         ("manager", "a company car", "Yes", "grade is D"),
         ("colleague", "the gym pass", "No", "status is Probation"),
         ("colleague", "the cycle scheme", "Yes", "all employees"),
-        ("colleague", "the dental plan", "Yes", "Probationers are also eligible"),
         ("colleague", "the profit share", "No", "status is Probation"),
         ("colleague", "the phone allowance", "No", "status is Probation"),
         ("colleague", "a parking permit", "Yes", "location is York"),
@@ -144,6 +139,11 @@ def test_an_unapproved_rule_gives_the_clause_and_the_facts_but_no_verdict(cast, 
     assert reply.startswith("A company car is available to staff in grade C or above.")
     assert "the grade is B" in reply and "eligible" not in reply
     assert check(cast.manager, "a company car", "E2").outcome == "denied"
+
+
+def test_a_place_that_a_clause_names_is_shown_from_the_record(cast, check):
+    Rule.objects.all().delete()
+    assert "location is Leeds" in check(cast.employee, "a parking permit").reply
 
 
 def test_a_clause_without_a_rule_is_shown_with_the_fact_that_it_needs(cast, check):

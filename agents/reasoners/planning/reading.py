@@ -50,6 +50,8 @@ def understand(text: str, before: str) -> Understanding:
     tagged = reader.read(*(_readable(words) for words in (text, before)))
     labels = _kept(_with_second_opinion(tagged.odds("label"), text, before))
     options = {head: _kept(tagged.odds(head)) for head in reader.heads if head.partition(".")[0] in labels}
+    if labels.keys() & {"sum", "eligible"}:
+        options["record.via"] = _kept(tagged.odds("record.via"))  # They may be for "my manager" too.
     understood = Understanding(labels=labels, options=options, spans=spans)
     own = [field for field in fields().values() if field.kind == Kind.LEAVE or field.is_company_column]
     if "record" in labels:

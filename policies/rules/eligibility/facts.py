@@ -10,15 +10,25 @@ from hrassist.employees.models import Employee
 from hrassist.text import numbers, written_dates
 from policies.rules.eligibility import judging, phrases, statuses
 
+MENTIONS = {
+    "status": rf"{phrases.STATUS.pattern}|\b(?:probation|confirmation|regulari[sz]|(?:introductory|trial) period)",
+    "service": rf"\b(?:after|first|worked|employed|served|completed)\b(?: [\w']+){{0,6}}? {phrases.LENGTH}"
+    r"|\b(?:day|week|month|year)s?\S* (?:of )?(?:\w+ )?(?:service|employment|tenure|seniority)\b",
+    "grade": r"\b(?:grade|band|level)s?:? (?-i:[A-Z\d])|\b(?:and|or) above\b",
+}
 JOINING = re.compile(r"\b(?:hired?|join(?:ed|ing)|started|employed|commenc\w+)\b", re.IGNORECASE)
 
 
+def subjects_in(text: str) -> list[str]:
+    """Which of status, service, grade and date of joining the text mentions, in any wording."""
+    subjects = [subject for subject, pattern in MENTIONS.items() if re.search(pattern, text, re.IGNORECASE)]
+    return subjects + ["hire_date"] * bool(JOINING.search(text) and written_dates.find(text))
+
+
 def fields_named(text: str) -> list[Field]:
-    """The fields behind each status, grade, length of service or date of joining that the text mentions."""
-    found, _ = phrases.find(text, describes_people=True)
-    subjects = [condition.field for item in found for condition in item.conditions if condition.field != "manager"]
-    is_dated = JOINING.search(text) and written_dates.find(text)
-    return judging.fields_behind([*subjects, *["hire_date"] * bool(is_dated)])
+    """The fields behind those subjects, and behind each of the company's units and locations that the text names."""
+    places = [key for name in re.findall(r"[A-Z]\w+(?: [A-Z]\w+)*", text) for key, _ in judging.values_named(name)]
+    return judging.fields_behind([*subjects_in(text), *(key for key in places if key in ("unit", "location"))])
 
 
 def facts_of(employee: Employee, needs: Sequence[Field]) -> list[str]:

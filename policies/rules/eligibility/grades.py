@@ -1,26 +1,9 @@
-"""Compares grades: by their numbers or letters, or by their order in the document's table."""
+"""Compares grades: by their numbers or letters, or by the order that a condition holds."""
 
 import re
-from itertools import pairwise
-
-from hrassist.text import numbers
 
 LABEL = re.compile(r"\b(?:(?:job|pay|salary) )?(?:grade|band|level|rank|tier)s?(?![a-z])", re.I)
-ROW = re.compile(r"^[\w ]{0,12}(?:grade|band|level|rank): ([^|\n]{1,40}) \| (.*)", re.I | re.M)
 ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-
-
-def ladder_in(passages: list[str]) -> list[str]:
-    """Named or lettered grades, lowest first, from a table whose figures show which end is the top."""
-    for passage in passages:
-        rows = ROW.findall(passage) if " | " in passage else []
-        if len(rows) < 3 or any(re.search(r"\d|,| and | to ", name) for name, _ in rows):
-            continue
-        figures = [found[-1].value for _, rest in rows if (found := numbers.find(rest))]
-        steps = {second > first for first, second in pairwise(figures) if first != second}
-        if len(figures) == len(rows) and len(steps) == 1:
-            return [name for name, _ in rows][:: 1 if steps.pop() else -1]
-    return []
 
 
 def _plain(grade: str) -> str:

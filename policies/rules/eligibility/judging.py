@@ -57,7 +57,7 @@ def conditions_of(rule: Rule) -> list[Condition]:
 
 def fields_read(rule: Rule) -> list[Field]:
     conditions = conditions_of(rule)
-    named = [key for item in conditions if item.field == "other" for key, _ in _values_named(item)]
+    named = [key for item in conditions if item.field == "other" for key, _ in values_named(item.value)]
     return fields_behind([*(item.field for item in conditions), *named])
 
 
@@ -165,10 +165,10 @@ def _dated(condition: Condition, hired: date) -> Check:
     return Check(condition, is_met, fact, reached + timedelta(condition.op == "above") if is_coming else None)
 
 
-def _values_named(condition: Condition) -> list[tuple[str, tuple[str, ...]]]:
+def values_named(text: str) -> list[tuple[str, tuple[str, ...]]]:
     """The company's units, places, titles or statuses that the words name. Empty unless they name nothing else."""
     known = lexicon().meanings
-    options = [condition.value] if phrase(condition.value) in known else re.split(r",? (?:and|or) |, ", condition.value)
+    options = [text] if phrase(text) in known else re.split(r",? (?:and|or) |, ", text)
     meanings = [
         known.get(phrase(re.sub(r"^the | (?:team|department|office)s?$", "", item, flags=re.I))) for item in options
     ]
@@ -178,9 +178,9 @@ def _values_named(condition: Condition) -> list[tuple[str, tuple[str, ...]]]:
 
 def _belongs(condition: Condition, employee: Employee) -> tuple[bool | None, str]:
     if condition.field == "other":
-        named = _values_named(condition)
+        named = values_named(condition.value)
     else:
-        named = [(key, values) for key, values in _values_named(condition) if key == condition.field]
+        named = [(key, values) for key, values in values_named(condition.value) if key == condition.field]
         if phrase(own := getattr(employee, condition.field)) in map(phrase, re.split(r" or |, ", condition.value)):
             named = [(condition.field, (own,))]
     if not named or not all(getattr(employee, key) for key, _ in named):

@@ -1,218 +1,132 @@
-"""Makes rules of a section: one for each thing it grants, with the demands and exclusions that belong to it."""
+"""Makes rules of a section's plain sentences on who qualifies. Where one on that is not understood, there are none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any
 
-from hrassist.text import sentences, words
+from hrassist.text import negation, sentences, words
 from policies.models import Chunk, Rule, Version
 from policies.rules.conditions import Condition
-from policies.rules.eligibility import grades, phrases, statements
-from policies.rules.eligibility.statements import Groups, Statement
+from policies.rules.eligibility import facts, phrases
 
-# A quick look spares most passages the grammar.
-WORTH_READING = re.compile(
-    r"eligib|entitled|qualif|probation|introductory|regular|confirm|permanent|temporary|contract|intern|casual|trainee"
-    r"|service|tenure|employment|employed|grade|band|level|-time|full time|part time|hired|joined|only|based|exempt"
-    r"|all (?:employees|staff)|(?:employees|staff) (?:in|at|who|with)|managers|above|cannot|after|ongoing|exclud"
+MAX_CHARACTERS = 400
+LABEL = re.compile(r"^(?:[\w ]{1,40}: |\(?\w{1,2}[.)] )")
+# The people come first and the benefit after, or the other way round.
+RECEIVES = re.compile(
+    r"(?P<who>.+?) (?P<verb>(?:are|is|becomes?|shall(?: not)? be)(?: not)? "
+    r"(?:(?:in)?eligible|entitled|paid|granted|given|reimbursed)"
+    r"|(?:do not |don.t |shall )?(?:receives?|gets?|earns?|accrues?|qualify)"
+    r"|cannot|(?:may|can)(?: not)?(?! be (?!granted)))\b"
+    r"(?P<benefit>.*?)(?P<when> (?:after|once you have) [^,]*(?:service|employment|probation))?"
 )
-CLAUSES = re.compile(r"; (?:however,? |but )?|,? (?:but|whereas|while|although) (?!not\b|only\b|on\b|in\b|serving\b)")
-# A sentence like this that the grammar cannot read still stands in the way of a yes.
-SETS_TERMS = re.compile(
-    r"\b(?:eligibility (?:depends|is|requires)|to (?:qualify|be eligible)|ineligible|not eligible)", re.I
+OFFERED = re.compile(
+    r"(?P<benefit>.+?) (?P<verb>(?:is|are)(?: not)? (?:(?:available|open|offered|payable|paid)(?: only)? to|for)"
+    r"|(?:applies|(?:does not )?(?<!may )(?<!can )apply) to) (?P<who>.+)(?P<when>)"
 )
+NEGATIVE = re.compile(rf"{negation.NOT}|\b(?:no|ineligible)\b", re.I)
+# With one of these beside it, a sentence demands more than its people, or shuts them out of only a part.
+PROVISO = re.compile(r"\b(?:if|unless|until|provided|subject to|except|other than|but|only|also|who)\b|;", re.I)
+PARTLY = re.compile(r"\b(?:during|before|after|while|when|without|more than)\b", re.I)
+ELIGIBILITY = re.compile(r"eligib|qualif", re.I)
+SETS_TERMS = re.compile(rf"{NEGATIVE.pattern}|\b(?:only|also|must|need|except|exclud\w+|restricted|limited)\b", re.I)
 GENERIC = frozenset(
     words.content(
-        "eligible eligibility entitled entitlement qualify benefit policy program programme scheme plan employee staff"
-        " company take use claim apply receive participate participation join avail request available paid cover"
-        " coverage same overview scope purpose general criteria requirements conditions rules applicability time"
-        " either however well yet one order applicant considered begins starts only new all day first probation accrual"
+        "eligible eligibility entitlement overview scope benefit policy scheme take use claim apply join paid"
     )
 )
 
 
-@dataclass
-class StatedClause:
-    statement: Statement
-    sentence: str
-    line: int
+@dataclass(frozen=True)
+class Statement:
+    sentence: sentences.Sentence
+    # The words that say what is at stake.
+    benefit: frozenset[str]
+    # What it demands. For an exclusion, that is the opposite of the people whom it names.
+    conditions: list[Condition]
+    # It grants nothing, but says who is shut out or who alone qualifies.
+    restricts: bool
 
 
 def draft(version: Version) -> list[Rule]:
     """The version's eligibility rules, unsaved."""
-    chunks = list(version.chunks.order_by("position"))
-    rules = [rule for chunk in chunks for rule in rules_in(chunk, version.shown_title)]
-    ladder = grades.ladder_in([chunk.text for chunk in chunks]) if rules else []
-    for stored in (stored for rule in rules for stored in rule.conditions):
-        if ladder and stored["field"] == "grade":
-            stored["ladder"] = ladder
-    return rules
+    return [rule for chunk in version.chunks.order_by("position") for rule in rules_in(chunk, version.shown_title)]
 
 
 def rules_in(chunk: Chunk, document: str) -> list[Rule]:
-    if not WORTH_READING.search(chunk.text.lower()):
+    """One for each grant, with the restrictions that are about it, and one for each restriction that is left."""
+    said, unread = _statements(chunk.text)
+    limiting = [text for text in unread if facts.subjects_in(text)]
+    if any(map(SETS_TERMS.search, limiting)) or any(map(ELIGIBILITY.search, unread)):
         return []
-    title = next((heading for heading in reversed(chunk.headings) if subject_of(heading)), document)
-    said = list(_clauses(chunk.text))
-    if not any(item.statement.demands or item.statement.names_everyone for item in said):
-        return []
-    heads: list[StatedClause] = []
-    for item in said:
-        if item.statement.role == "grants" and not _adds_to_another(item, heads, said, title):
-            heads.append(item)
-    attached: dict[int, list[StatedClause]] = {id(head): [] for head in heads}
-    for item in said:
-        if id(item) in attached or not item.statement.demands:
-            continue
-        owners = _grants_concerned(item, heads, title)
-        for owner in owners:
-            attached[id(owner)].append(item)
-        if not owners:
-            heads.append(item)
-            attached[id(item)] = []
+    title = next((heading for heading in reversed(chunk.headings) if _subject(heading)), document)
+    groups = [[item, *_restrictions(said, title, item.sentence.text)] for item in said if not item.restricts]
+    # Not to be shut out is enough only if nothing else in the section may limit who qualifies.
+    left = [] if limiting else [item for item in said if item.restricts and not any(item in group for group in groups)]
+    groups += [[item, *(other for other in left if other != item and other.benefit <= item.benefit)] for item in left]
     rules = []
-    for head in heads:
-        conditions = _stored(head, attached[id(head)])
-        if conditions or head.statement.names_everyone:
-            rule = Rule(chunk=chunk, kind="eligibility", title=title[:300], clause=head.sentence, conditions=conditions)
-            rules.append(rule)
+    for group in groups:
+        clause = group[0].sentence.text
+        conditions = _stored(clause, group)
+        rules.append(Rule(chunk=chunk, kind="eligibility", title=title[:300], clause=clause, conditions=conditions))
     return rules
 
 
 def conditions_for(chunk: Chunk, sentence: str) -> list[dict[str, Any]]:
     """What the section demands of those to whom a sentence of it, such as a formula, applies."""
-    if not WORTH_READING.search(chunk.text.lower()):
-        return []
-    said, title = list(_clauses(chunk.text)), " ".join(chunk.headings[-1:])
-    own = next((item for item in said if item.sentence == sentence), None)
-    line = chunk.text.count("\n", 0, max(chunk.text.find(sentence), 0))
-    head = own or StatedClause(Statement("grants", sentence), sentence, line)
-    paragraph = subject_of(f"{title} {chunk.text.splitlines()[line]}")
-    others = [item for item in said if item.sentence != sentence]
-    grants = [item for item in others if item.statement.role == "grants" and item.statement.groups]
+    said, title = _statements(chunk.text)[0], " ".join(chunk.headings[-1:])
+    paragraph = next((line for line in chunk.text.split("\n") if sentence in line), "")
+    grants = [item for item in said if item.conditions and not item.restricts]
+    related = [item for item in grants if item.sentence.text == sentence]
     # Of several grants, each is a tier with figures of its own; a single one says who gets the section's benefit.
-    is_single = (
-        len(grants) == 1
-        and not head.statement.groups
-        and chunk.text.find(grants[0].sentence) < chunk.text.find(sentence)
-    )
-    related = [item for item in others if item.statement.role != "grants" and _is_about(item, paragraph)]
-    related += [item for item in grants if is_single and subject_of(title) & subject_of(item.statement.benefit)]
-    return _stored(head, related)
+    if len(grants) == 1 and grants[0].sentence.start < chunk.text.find(sentence) and not facts.subjects_in(sentence):
+        related = [item for item in grants if item.benefit & _subject(title) & _subject(sentence)]
+    return _stored(sentence, related + _restrictions(said, title, paragraph))
 
 
-def subject_of(text: str) -> set[str]:
-    return {stem for stem in words.content(text) if stem.isalpha()} - GENERIC
+def _restrictions(said: Sequence[Statement], title: str, text: str) -> list[Statement]:
+    """Those that are about the text. A title that names two things does not tell which the text is about."""
+    subject = _subject(text if " and " in title else f"{title} {text}")
+    return [item for item in said if item.restricts and len(item.benefit & subject) >= 0.6 * len(item.benefit)]
+
+
+def _subject(text: str) -> frozenset[str]:
+    return frozenset(stem for stem in words.content(text) if stem.isalpha()) - GENERIC
 
 
 @lru_cache(maxsize=256)
-def _clauses(text: str) -> tuple[StatedClause, ...]:
-    """A passage is read for each of its formulas, and again for its own rules."""
-    return tuple(_read(text))
+def _statements(passage: str) -> tuple[tuple[Statement, ...], tuple[str, ...]]:
+    """Those understood, and the other sentences. A passage is read for each of its formulas, and for its own rules."""
+    read = {item.text: _read(item) for item in sentences.split(passage) if not sentences.is_table_row(item.text)}
+    return tuple(filter(None, read.values())), tuple(text for text, statement in read.items() if not statement)
 
 
-def _read(text: str) -> Iterator[StatedClause]:
-    every, lines = sentences.split(text), [line for line in text.split("\n") if line]
-    skip = 0
-    for place, sentence in enumerate(every):
-        if place < skip:
-            continue
-        items = (
-            list(takewhile(lambda item: lines[item.line].startswith("- "), every[place + 1 :]))
-            if sentence.text.endswith(":")
-            else []
-        )
-        if items and (listed := _listed(sentence.text, [item.text for item in items])):
-            skip = place + 1 + len(items)
-            yield StatedClause(listed, text[sentence.start : items[-1].end], sentence.line)
-        elif not sentences.is_table_row(sentence.text):
-            read = list(filter(None, map(statements.read, CLAUSES.split(sentence.text))))
-            if not read and SETS_TERMS.search(sentence.text):
-                unread = Condition(field="other", value=sentence.text[:500].rstrip("."))
-                read = [Statement("demands", "", [[unread]])]
-            yield from (StatedClause(statement, sentence.text, sentence.line) for statement in read)
-
-
-def _listed(lead_in: str, items: list[str]) -> Statement | None:
-    """A list of demands, or of the people who do or do not qualify."""
-    is_about_who = re.search(
-        r"(?:must(?: be| have)?|if(?: you| they)?|who|to|criteria|requirements|eligible):$", lead_in, re.I
-    )
-    if not re.search(r"eligib|qualif|appl(?:y|ies) to|(?:available|open) to|exclud", lead_in, re.I) or not (
-        is_about_who or re.search(r"following|criteria", lead_in)
-    ):
+def _read(sentence: sentences.Sentence) -> Statement | None:
+    text = LABEL.sub("", sentence.text).rstrip(". ")
+    if len(text) > MAX_CHARACTERS or not (match := OFFERED.fullmatch(text) or RECEIVES.fullmatch(text)):
         return None
-    if re.search(r"(?:eligible|qualify) (?:for the following|for:|to:)|expenses|costs|courses", lead_in, re.I):
-        return None
-    listed = [phrases.people(item[: statements.MAX_CHARACTERS]) for item in items]
-    benefit = re.sub(r"\b(?:following|meet|categories)\b", "", lead_in)
-    if statements.NEGATIVE.search(lead_in):
-        return Statement("excludes", benefit, [group for groups in listed for group in groups])
-    is_choice = re.search(r"\b(?:one|any) of|\bto:$|following (?:\w+ )?(?:are|is)", lead_in)
-    if is_choice or any(item.endswith(" or") for item in items):
-        return Statement("demands", benefit, [group for groups in listed for group in groups])
-    own = statements.read(lead_in.rstrip(":"))
-    extras = [choice for groups in listed if groups for choice in statements.any_of(groups)]
-    return Statement("demands", own.benefit if own else benefit, own.groups if own else [], extras)
-
-
-def _adds_to_another(item: StatedClause, earlier: list[StatedClause], said: list[StatedClause], title: str) -> bool:
-    """Whether it grants nothing of its own, as in "interns are also eligible" or a figure for the benefit above."""
-    own, statement = subject_of(item.statement.benefit.split(",")[0]), item.statement
-    others = [other for other in said if other is not item and other.statement.role == "grants"]
-    if not own and not re.search(r"\d", statement.benefit) and any(subject_of(o.statement.benefit) for o in others):
-        return True
-    restricted = [subject_of(head.statement.benefit) for head in earlier if head.statement.demands]
-    if not statement.demands:
-        return any(len(subject & own) > len(subject) / 2 for subject in restricted) and not statement.names_everyone
-    is_status = [[(c.field, c.op) for c in choice] for choice in statement.demands] == [[("status", "is")]]
-    return is_status and any(own <= subject | subject_of(title) and own & subject for subject in restricted)
-
-
-def _is_about(item: StatedClause, subject: set[str]) -> bool:
-    own = subject_of(
-        item.statement.benefit.split(",")[0] if item.statement.role == "grants" else item.statement.benefit
+    who, benefit, excludes = (
+        match["who"] + (match["when"] or ""),
+        match["benefit"],
+        bool(NEGATIVE.search(match["verb"])),
     )
-    return len(own & subject) >= 0.6 * len(own)
+    conditions = phrases.people(who)
+    if conditions is None or PROVISO.search(benefit) or NEGATIVE.search(benefit) or text.endswith(":"):
+        return None
+    if excludes and (len(conditions) != 1 or match["when"] or PARTLY.search(benefit)):
+        return None
+    if facts.subjects_in(benefit) or not (conditions or re.match(r"all |every", who, re.I)):
+        return None
+    restricts = excludes or bool(re.search(r"\bonly\b", f"{who} {match['verb']}", re.I))
+    return Statement(
+        sentence, _subject(benefit), [item.negated() if excludes else item for item in conditions], restricts
+    )
 
 
-def _grants_concerned(item: StatedClause, heads: list[StatedClause], title: str) -> list[StatedClause]:
-    """The grants that a demand or an exclusion is about."""
-    own, named = subject_of(item.statement.benefit), subject_of(title)
-    if not own:
-        same_sentence = [head for head in heads if head.sentence == item.sentence]
-        same_line = [head for head in heads if head.line == item.line]
-        holds_two = " and " in title or "&" in title or not any(named & subject_of(head.sentence) for head in heads)
-        return (same_sentence or same_line or heads) if holds_two else heads
-    fitting = [head for head in heads if _is_about(item, named | subject_of(head.sentence))]
-    if own <= named and " and " not in title:
-        return fitting
-    shared = [len(own & subject_of(head.sentence)) for head in fitting]
-    return [head for head, count in zip(fitting, shared, strict=True) if count == max(shared)]
-
-
-def _stored(head: StatedClause, others: list[StatedClause]) -> list[dict[str, Any]]:
-    demands: list[tuple[list[Condition], str]] = [(choice, "") for choice in head.statement.demands]
-    for item in others:
-        more: Groups = item.statement.demands
-        if item.statement.role == "grants" and len(more) == 1 and _widens(more[0], demands, item):
-            more = [[more[0][0].model_copy(update={"op": "also"})]]
-        demands += [(choice, item.sentence * (item.sentence != head.sentence)) for choice in more]
-    stored, number = [], 0
-    for choice, clause in demands:
-        number += len(choice) > 1
-        update = {"either": number if len(choice) > 1 else 0, "clause": clause}
-        stored += [
-            item.model_copy(update=update).model_dump(exclude_defaults=True) | {"op": item.op} for item in choice
-        ]
+def _stored(clause: str, statements: Sequence[Statement]) -> list[dict[str, Any]]:
+    stored = []
+    for item in statements:
+        source = {} if item.sentence.text == clause else {"clause": item.sentence.text}
+        stored += [each.model_dump(exclude_defaults=True) | {"op": each.op} | source for each in item.conditions]
     return stored
-
-
-def _widens(choice: list[Condition], demands: list[tuple[list[Condition], str]], item: StatedClause) -> bool:
-    if [(condition.field, condition.op) for condition in choice] != [("status", "is")]:
-        return False
-    follows_status = any(condition.field == "status" for earlier, _ in demands for condition in earlier)
-    return follows_status or bool(re.search(r"\b(?:also|too|as well|still)\b|probation|part.time", item.sentence, re.I))

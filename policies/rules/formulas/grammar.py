@@ -11,54 +11,45 @@ from policies.rules.formulas.terms import Term
 from policies.rules.variables import GENERAL, Variable
 
 UNREAD = re.compile(
-    r"[×÷+−]|\b(?:plus|less|minus|divid\w+|multipl\w+|reduc\w+|increas\w+ by|whichever|(?:higher"
-    r"|lower|greater|lesser) of"
-    r"|between|up to|maximum|minimum|capped|at least|exceed\w*|average[ds]?|pro[- ]?rat\w+|fraction"
-    r"|part thereof|rounded"
-    r"|offset|depend\w+|var(?:y|ies)|typically|usually|approximately|around|above|below|in excess|qualifying earnings"
-    rf"|{negation.NOT}|no longer)\b"
+    r"[×÷+−*/]|\b(?:plus|less|minus|divid\w+|multipl\w+|reduc\w+|increas\w+ by|whichever|double|triple|half|fraction"
+    r"|(?:higher|lower|greater|lesser) of|between|up to|maximum|minimum|capped|at least|exceed\w*|average[ds]?"
+    r"|pro[- ]?rat\w+|part thereof|rounded|offset|depend\w+|var(?:y|ies)|typically|usually|approximately|around"
+    rf"|above|below|in excess|qualifying earnings|{negation.NOT}|no longer)\b"
 )
 # Conditions and deadlines: they decide whether and when something is paid, and not how much.
 ASIDES = (
     r"\b(?:with|after|have|has|completed?|completing|rendered|served)(?: at least| more than| a minimum of)? Q."
     r"(?: or more)?(?: of)?(?: continuous)? (?:service|employment)\b",
     r"\bwithin Q.",
-    r"\bpro[- ]?rated(?=:| as follows)",
-    r"\bbetween +and\b",
+    r"\bpro[- ]?rated(?=:)|\bbetween +and\b",
     r"\bnon-exempt\b|\b(?:but )?not (?:yet )?(?:taken|used)\b",
 )
-SERVICE = r"(?:(?:completed?|full|whole|continuous) )*years? of (?:(?:completed|continuous) )*(?:service|employment)"
+SERVICE = r"(?:(?:completed|full) years?(?: of service)?|years? (?:of (?:\w+ )?(?:service|employment)|worked))"
 EACH = r"(?:per|for each|for every|an?|each|every)"
 _WORD = r"(?!(?:and|plus|less|minus|up|above|over|subject|capped|with|is|are|equals?|at|but)\b)[a-z][a-z'-]*"
 COUNT = rf"{OWNER}((?:{_WORD} ){{0,5}}?(?:{units.UNIT}|leaves?|balance|credits)\b(?: {_WORD}){{0,6}})"
 COSTS = r"(?:costs?|fees?|expenses?|tuition|sales|revenue|premiums?|price|value)"
 NOT_A_BALANCE = re.compile(r"\b(?:work\w*|overtime|notice|absen\w+|unpaid|taken|buy(?![- ]?back)|bought|purchas\w+)\b")
-NOT_COUNTED = {"year", "month", "annum", "person", "head", "employee", "pay", "paycheck", "quarter", "calendar", "the"}
 
 
 class Reader:
     def __init__(self, sheet: Sheet, leave: Variable | None) -> None:
         """`leave` is the balance that days or hours come from, where the passage is about paying for one."""
         self.sheet, self.leave = sheet, leave
-        self.limits: list[limits.Limit] = []
 
     def read(self) -> Term | None:
         sheet = self.sheet
         for aside in ASIDES:
             sheet.drop(aside)
-        self._verbs()
+        sheet.text = re.sub(r" +", " ", sheet.text)
         self._counts()
         self._arithmetic()
         if sheet.has(r"V. up to C.") and any(sheet.term(token).uses_pay for token in sheet.tokens()):
             return None  # "3% of salary up to 50,000" may cap the salary or the result.
-        self.limits = limits.take(sheet)
+        found = limits.take(sheet)
         self._rates()
         formula = self._only_value()
-        if formula is None or UNREAD.search(sheet.text):
-            return None
-        for limit in self.limits:
-            formula = formula and limits.applied(formula, limit)
-        return formula
+        return None if UNREAD.search(sheet.text) else limits.applied(formula, found)
 
     def count(self, unit: str, label: str = "") -> Term:
         if self.leave and unit in ("days", "hours", "") and not NOT_A_BALANCE.search(label):
@@ -66,34 +57,17 @@ class Reader:
             return terms.named("leave", variable)
         return terms.figure(unit or "days", label)
 
-    def _verbs(self) -> None:
-        text = self.sheet.text
-        for verb, sign in (("divid(?:e|ing)", "÷"), ("multiply(?:ing)?", "×")):
-            text = re.sub(
-                rf",? (?:and |then )*{verb} (?:(?:the|that|this) \w+ |it |that |this )?by\b", f" {sign}", text
-            )
-            text = re.sub(rf"\b{verb} (.{{2,40}}?) by\b", rf"\1 {sign}", text)
-        text = re.sub(r",? *(?:(?:and|then) +)*([×÷]) *", r" \1 ", text)
-        text = re.sub(r"\( +", "(", re.sub(r" +\)", ")", re.sub(r" +", " ", text)))
-        self.sheet.text = text
-        # Only now is it plain that the word is an operand: "divide your salary by".
-        self.sheet.rewrite(rf"\b{OWNER}((?:bas(?:e|ic) )?(?:salary|pay))(?= [×÷])", "V", lambda t: terms.pay("", t))
-
     def _counts(self) -> None:
         sheet = self.sheet
 
         def counted(label: str) -> Term | None:
-            if re.search(SERVICE, label):
-                return _service() if re.fullmatch(rf"(?:number of )?{SERVICE}(?: completed)?", label) else None
-            if UNREAD.search(label) or "service" in label:
-                return None
             unit = re.search(rf"\b{units.UNIT}\b", label)
-            if not unit and not self.leave:
+            if UNREAD.search(label) or "service" in label or not (unit or self.leave):
                 return None
             return self.count(units.plural(unit[0]) if unit else "", label.removeprefix("number of "))
 
         sheet.rewrite(rf"(?<=× ){COUNT}", "K", counted)
-        sheet.rewrite(rf"(?:(?<=[=:] )|(?<=\bis )|(?<=\bas )|(?<=\()){COUNT}(?= ×)", "K", counted)
+        sheet.rewrite(rf"(?<=\bis ){COUNT}(?= ×)", "K", counted)
         sheet.rewrite(
             rf"(P.) of {OWNER}((?:{_WORD} ){{0,2}}?{COSTS}(?: {COSTS})?)\b",
             "V",
@@ -101,47 +75,17 @@ class Reader:
         )
 
     def _arithmetic(self) -> None:
-        sheet = self.sheet
         steps = (
-            (r"(V.) \((V.)\)", lambda first, again: first if first.expression == again.expression else None),
-            (r"(?<![×÷] )\(([VK].)\)|(?<=× )\(([VK].)\)", lambda one, other: one or other),
+            (r"\((V.)\)(?= [×÷])", lambda inner: inner),
             (r"(P.) of (V.)", _share),
             (r"(?<![×÷] )([VCNPQK].) ([×÷]) ([VCNPQK].)", _operate),
-            (
-                r"(V.),? (?:plus|\+) (?:an? )?(?:additional |extra |premium of )?(P.)(?: premium"
-                r"| loading| thereof)?(?! of)",
-                lambda base, share: terms.joined("{} * (1 + {})", base, share),
-            ),
-            (r"(V.),? (?:plus|\+) (?:an additional )?(V.)(?! [×÷]| per| for e)", _sum),
         )
-        while any(sheet.rewrite(pattern, "V", build) for pattern, build in steps):
+        while any(self.sheet.rewrite(pattern, "V", build) for pattern, build in steps):
             pass
 
     def _rates(self) -> None:
-        sheet = self.sheet
-        each = rf"(?: {EACH} {units.UNIT})?"
-        sheet.rewrite(
-            rf"([VC].){each} for the first (Q.)(?: [a-z]+){{0,4}}?[,;]? (?:and |then )+(?:at )?([VC].){each}"
-            r" (?:thereafter|after that|for (?:each|every|all|any|the) (?:additional|further"
-            r"|remaining|subsequent) \w+)",
-            "V",
-            self._tiers,
-        )
-        sheet.rewrite(rf"([VCQ].)(?: of(?: [a-z]+){{1,2}})? +{EACH} {SERVICE}", "V", _per_year_served)
-        sheet.rewrite(
-            r"(C.)(?: a year)?,? (?:[a-z]+ ){0,2}pro[- ]?rat\w+ (?:[a-z]+ ){1,6}?months(?: worked)?",
-            "V",
-            lambda amount: terms.joined("{} * min({}, 12) / 12", amount, terms.figure("months", "months worked")),
-        )
-        sheet.rewrite(rf"([VC].) {EACH} (?:[a-z-]+ )??({units.UNIT})\b((?: {_WORD}){{0,4}})", "V", self._per_unit)
-        sheet.rewrite(r"(C.) (?:per|for each|for every) (?:successful |eligible |\w+ed )?([a-z]+)\b", "V", _per_item)
-
-    def _tiers(self, first: Term, step: Term, rest: Term) -> Term | None:
-        if first.per != rest.per or first.per not in ("", step.unit.removesuffix("s")):
-            return None
-        count, tier = self.count(step.unit), terms.constant("tier", step)
-        template = "{0} * min({2}, {3}) + {1} * max({2} - {3}, 0)"
-        return terms.joined(template, first, rest, count, tier, per="")
+        self.sheet.rewrite(rf"([VCQ].)(?: of(?: [a-z]+){{1,2}})? +{EACH} {SERVICE}", "V", _per_year_served)
+        self.sheet.rewrite(rf"([VC].) {EACH} (?:[a-z-]+ )??({units.UNIT})\b((?: {_WORD}){{0,4}})", "V", self._per_unit)
 
     def _per_unit(self, rate: Term, unit: str, tail: str) -> Term | None:
         unit = units.plural(unit)
@@ -150,7 +94,8 @@ class Reader:
             return None
         if unit in ("years", "months") or (unit == "weeks" and rate.per == "week" and not tail):
             return replace(rate, per=single) if rate.per in ("", single) else None
-        return terms.times(rate, self.count(unit, unit + tail)) if rate.per in ("", single) else None
+        count = self.count(unit, unit + tail) if rate.uses_pay else terms.figure(unit, unit + tail)
+        return terms.times(rate, count) if rate.per in ("", single) else None
 
     def _only_value(self) -> Term | None:
         sheet = self.sheet
@@ -189,10 +134,6 @@ def _defines(term: Term, formula: Term, sentence: str) -> bool:
     return formula.per in ("", term.per) and not is_qualified and not has_factor and formula.uses_pay
 
 
-def _service() -> Term:
-    return terms.named("years_of_service", GENERAL["years_of_service"])
-
-
 def _share(share: Term, whole: Term) -> Term:
     top, _, bottom = share.expression.partition(" / ")
     if top == "1" and share.value and share.value.denominator > 12:
@@ -205,21 +146,10 @@ def _operate(left: Term, sign: str, right: Term) -> Term | None:
         return None
     if sign == "÷":
         return terms.over(left, right) if right.value else None
-    if " / " in right.expression and right.value:
-        return replace(terms.times(left, right), per="")
-    return terms.times(left, right)
-
-
-def _sum(left: Term, right: Term) -> Term | None:
-    return terms.joined("{} + {}", left, right) if (left.unit, left.per) == (right.unit, right.per) else None
+    return None if " / " in right.expression else terms.times(left, right)
 
 
 def _per_year_served(rate: Term) -> Term | None:
     # "One day for each year of service" is mostly on top of something that the sentence does not give.
-    return terms.times(rate, _service()) if rate.unit in ("money", "weeks") else None
-
-
-def _per_item(rate: Term, noun: str) -> Term | None:
-    if noun in NOT_COUNTED or re.fullmatch(units.UNIT, noun):
-        return None
-    return terms.times(rate, terms.figure(noun.removesuffix("s") + "s"))
+    service = terms.named("years_of_service", GENERAL["years_of_service"])
+    return terms.times(rate, service) if rate.unit in ("money", "weeks") else None

@@ -29,36 +29,16 @@ PAY = (
     rf"(of )?\b{OWNER}((?:{_SORT} )*(?:({_PERIOD})(?:ised|ized)? )?(?:{_SORT} )*"
     r"(?:salary|pay|wages?|rate|earnings|compensation|basic)\b(?: rate\b| of pay\b)?)(?=( ?[×÷])?)"
 )
-# A table's share, named by what picks the row instead of by the column's header.
-_ROW = r"(?:(?:job|pay|salary|career) )?(?:band|grade|level|tier|rank|classification)"
-_SHARE = r"(?:(?:target|bonus|applicable|relevant) )*(?:percent(?:age)?|rate)"
-BY_ROW = (
-    rf"(?:(?<=× ){OWNER}{_ROW}(?:'s)? {_SHARE}|\b{OWNER}{_SHARE} (?:(?:shown|listed|set|given|below|that applies) )*"
-    rf"(?:for|of|to|against) {OWNER}{_ROW})\b(?: (?:in the table(?: below)?|below))?"
-)
 # Phrases with a fixed meaning, written out so that the rest of the grammar has fewer forms to know.
 IDIOMS = (
-    (r"^\W*(?:\d{1,2}(?:\.\d+)*[.)]|\(?[a-z][.)])\s+", ""),
-    (r"\bone[- ](?:off|time)\b|\bno one\b|\b(?:two|four|[24])(?=[- ]wheeler)", " "),
+    (r"^\W*(?:\d{1,2}(?:\.\d+)*[.)]|\(?[a-z][.)])\s+|\bone[- ](?:off|time)\b|\btwo(?=-wheeler)", ""),
     (r"\b(?:grades?|levels?|bands?|sections?|clauses?) \w?\d[\d.]*(?:(?:,| and| or| to) \w?\d+)*", "grade"),
-    (r"\b(dollar|pound|euro|peso|rupee)[- ]for[- ]\1\b", "at 100%"),
-    (r"\bdouble[- ]time[- ]and[- ]a[- ]half\b", "2.5 × hourly rate"),
     (r"\btime[- ]and[- ](?:a|one)[- ]half\b", "1.5 × hourly rate"),
-    (r"\btime[- ]and[- ]a[- ]quarter\b", "1.25 × hourly rate"),
     (r"\bdouble[- ]time\b", "2 × hourly rate"),
-    (r"\b(?:triple|treble)[- ]time\b", "3 × hourly rate"),
-    (r"\b(?:twice|double) (?=the|your|their)", "2 × "),
-    (r"\bvalue (?:of )?(?:a|one|each) day\b|\b(?:a|one) day's (?:pay|salary)(?= is| =)|\bday rate\b", "the daily rate"),
-    (r"\b(?:a|one) week's (?:pay|salary)(?= is| =| means)", "weekly pay"),
-    (r"(?<![\w-])(?<!half )(?<!and )an? (?=(?:day|week|month)'s)", "1 "),
-    (r"\bper annum\b|\bp\.a\.|\bannually\b", "a year"),
-    (r"\b(?:per|each|a|in a|in any) (?:calendar|financial|fiscal|leave|holiday|tax|plan) year\b", "a year"),
-    (r"(?<=\d)/-", ""),
-    (r"/ ?(?=(?:km|mile|hour|day|night|week|month|year)\b)", " per "),
-    (r"(?<=\d)x\b", " ×"),
-    (r"\bmultiplied by\b|\btimes\b(?! (?:a|per|each) )|\bx\b|\*", "×"),
-    (r"\bdivided by\b| / ", " ÷ "),
-    (r"(?<=[a-z)])/(?=\d)", " ÷ "),
+    (r"\btwice (?=the|your|their)", "2 × "),
+    (r"\bper annum\b|\bannually\b|\b(?:per|each|in a) calendar year\b", "a year"),
+    (r",? ?(?:\bmultiplied by\b|\btimes\b(?! (?:a|per|each) )|\bx\b|×) ?", " × "),
+    (r",? ?\bdivided by\b| / ", " ÷ "),
     (r"\s+", " "),
 )
 
@@ -73,10 +53,11 @@ class Sheet:
         for pattern, plain in IDIOMS:
             self.text = re.sub(pattern, plain, self.text)
         for header, column in headers:
-            pattern = rf"(?<=× ){OWNER}{re.escape(header)}(?: percentage| rate)?(?: (?:for|of) {OWNER}\w+)?"
+            # A lone column of shares may also be named by what picks its row: "the percentage for your band".
+            lone = "|percentage|rate" if len(dict(headers)) == 1 else ""
+            row = rf"(?: listed)? for {OWNER}(?:grade|band|level)"
+            pattern = rf"(?<=× ){OWNER}(?:(?:{re.escape(header)}{lone}){row}|{re.escape(header)})"
             self.text = re.sub(pattern, self.put("P", column), self.text)
-        if len({header for header, _ in headers}) == 1:
-            self.text = re.sub(BY_ROW, self.put("P", headers[0][1]), self.text)
         self._figures()
         self._pay()
 
@@ -100,14 +81,14 @@ class Sheet:
         match = re.search(pattern, self.text)
         return self.groups(match) if match else None
 
-    def rewrite(self, pattern: str, kind: str, build: Callable[..., Term | None], count: int = 0) -> bool:
+    def rewrite(self, pattern: str, kind: str, build: Callable[..., Term | None]) -> bool:
         """Replaces each match by the term built from its groups. A match that builds nothing stays."""
 
         def substitute(match: re.Match[str]) -> str:
             term = build(*self.groups(match))
             return self.put(kind, term) if term else match[0]
 
-        before, self.text = self.text, re.sub(pattern, substitute, self.text, count=count)
+        before, self.text = self.text, re.sub(pattern, substitute, self.text)
         return before != self.text
 
     def drop(self, pattern: str) -> None:
@@ -132,13 +113,10 @@ class Sheet:
         self.rewrite(r"(N.) ?(?:pence|p)\b", "C", lambda number: _money(number.value / 100, "£"))
         self.rewrite(rf"({units.SIGN}) ?(N.)", "C", lambda sign, number: _money(number.value, sign))
         self.rewrite(rf"(N.) ?({units.CURRENCY_AFTER})", "C", lambda number, sign: _money(number.value, sign))
+        self.rewrite(r"(C.) for (?:every|each) (?:dollar|pound|euro)", "P", lambda given: _percent(100 * given.value))
         self.rewrite(
-            r"(C.) (?:for|on) (?:every|each|the) (?:dollar|pound|euro|(C.))",
-            "P",
-            lambda given, each: _percent(100 * given.value / (each.value if each and each.value else 1)),
-        )
-        self.rewrite(
-            rf"([NP].) (?:of )?(?:a )?(day|week|month)(?:s'?|'s)? (?:of )?{OWNER}(?:{_SORT} )*(?:pay|salary|wages?)\b",
+            rf"([NP].) (?:of )?(?:a )?(day|week|month)(?:s'?|'s)? (?:of )?"
+            rf"{OWNER}(?:{_SORT} )*(?:pay|salary)\b(?! period)",
             "V",
             lambda number, period: replace(terms.times(number, terms.pay(period)), per=""),
         )
@@ -153,8 +131,6 @@ class Sheet:
         def substitute(match: re.Match[str]) -> str:
             of, label, period, operator = match.groups()
             is_rate = label.endswith("rate") and not re.search("salary|pay|wage", label)
-            if is_rate and not period and re.search(_SORT, label) and "× " in self.text[: match.start()][-3:]:
-                period = "hourly"  # "1.5 times the regular rate"
             follows_operator = self.text[: match.start()].endswith("× ")
             if not (period or (not is_rate and (of or operator or follows_operator))):
                 return match[0]

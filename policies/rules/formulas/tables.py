@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from hrassist.text import sentences
-from policies.rules import lookups, units
+from policies.rules import lookups
 from policies.rules.formulas import terms
 from policies.rules.formulas.sheet import Sheet
 from policies.rules.formulas.terms import Term
@@ -56,21 +56,14 @@ def _column(key: str, header: str, rows: list[tuple[str, dict[str, str]]]) -> Te
 
 def _cell(text: str, header: str) -> tuple[str, str, str] | None:
     """A table cell's value, unit and currency."""
-    if len(text) > 40:
-        return None
     sheet = Sheet(text)
     found = sheet.find(r"^ ?([NPCQ].)(?: (?:a|per) year)? ?$")
     if not found:
         return None
-    term, kind = found[0], sheet.tokens()[0][0]
-    if kind == "P":
+    term = found[0]
+    if sheet.tokens()[0][0] == "P":
         return terms.literal(term.value * 100), "percent", ""
-    unit, currency = term.unit, next((item.currency for item in term.variables.values()), "")
-    if kind == "N":
-        if sign := re.search(units.SIGN, header.lower()):
-            unit, currency = "money", units.currency(sign[0])
-        elif named := re.search(r"\b(?:hours|days|weeks|months)\b", header.lower()):
-            unit = named[0]
-        elif "%" in header:
-            unit = "percent"
-    return (terms.literal(term.value), unit, currency) if unit in ("money", "percent", *lookups.SPANS) else None
+    named = re.search(r"\b(?:hours|days|weeks|months)\b", header.lower())
+    unit = term.unit or (named[0] if named else "")
+    currency = next((item.currency for item in term.variables.values()), "")
+    return (terms.literal(term.value), unit, currency) if unit in ("money", *lookups.SPANS) else None

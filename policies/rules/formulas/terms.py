@@ -58,9 +58,6 @@ class Term:
     def with_variable(self, name: str, **changes: object) -> "Term":
         return replace(self, variables={**self.variables, name: self.variables[name].model_copy(update=changes)})
 
-    def substituted(self, name: str, expression: str) -> "Term":
-        return replace(self, expression=re.sub(rf"\b{name}\b", expression, self.expression))
-
 
 def literal(value: Fraction) -> str:
     return str(value.numerator) if value.denominator == 1 else numbers.plain(value, 10, grouped=False)
@@ -94,20 +91,9 @@ def constant(name: str, source: Term, quote: str = "", beside: Term | None = Non
 
 def joined(template: str, *parts: Term, unit: str | None = None, per: str | None = None) -> Term:
     """The parts in a template such as "min({}, {})", with the first one's unit unless told otherwise."""
-    variables: dict[str, Variable] = {}
-    texts = []
-    for part in parts:
-        for name, variable in part.variables.items():
-            free = name
-            while variables.get(free, variable) != variable and variable.source in ("constant", "table"):
-                free += "_2"
-            variables.setdefault(free, variable)
-            part = part.substituted(name, free)
-        texts.append(part.expression)
-    first = parts[0]
-    return Term(
-        template.format(*texts), variables, first.unit if unit is None else unit, first.per if per is None else per
-    )
+    variables = {name: variable for part in parts for name, variable in part.variables.items()}
+    first, expression = parts[0], template.format(*(part.expression for part in parts))
+    return Term(expression, variables, first.unit if unit is None else unit, first.per if per is None else per)
 
 
 def times(left: Term, right: Term) -> Term:
@@ -117,7 +103,7 @@ def times(left: Term, right: Term) -> Term:
         per = ""
     elif (per, right.value) in (("month", 12), ("week", 52)):
         per = "year"
-    return joined(f"{_slot(left)} * {_slot(right)}", left, right, unit=unit, per=per)
+    return joined("{} * {}", left, right, unit=unit, per=per)
 
 
 def over(left: Term, right: Term) -> Term:
@@ -127,15 +113,8 @@ def over(left: Term, right: Term) -> Term:
         left = replace(left.with_variable("pay", unit=fitting[0][0]), per="" if left.count else fitting[0][0])
     per = next((row[3] for row in fitting if row[0] == left.per), "")
     slot = "{}" if re.fullmatch(r"[\w.%]+", right.expression) else "({})"
-    return joined(f"{_slot(left)} / {slot}", left, right, per=per)
+    return joined(f"{{}} / {slot}", left, right, per=per)
 
 
 def _is_service(term: Term) -> bool:
     return any(item.source == "service" for item in term.variables.values())
-
-
-def _slot(term: Term) -> str:
-    outer = term.expression
-    while (shorter := re.sub(r"\([^()]*\)", "", outer)) != outer:
-        outer = shorter
-    return "({})" if re.search(r" [+-] ", outer) else "{}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agents.core.candidates import MAX_CHOICES, Candidate
-from agents.reasoners.builtin.prefill import people
+from agents.reasoners.builtin.prefill import people, someone_else
 from agents.tools import registry
 from agents.tools.base import Call, Intent, Request, Result
 from hrassist.employees.query import ME
@@ -11,7 +11,7 @@ from hrassist.employees.query import ME
 
 def candidates(request: Request) -> list[Candidate]:
     found = [one for one in people.one_at_a_time(request, "eligible") if one.employee or one.reference != ME]
-    return [
+    clauses = [
         Candidate(
             label=clause.name if len(found) == 1 else f"{clause.name}, for {person.name}",
             fit=clause.odds * person.odds,
@@ -21,9 +21,12 @@ def candidates(request: Request) -> list[Candidate]:
         for person in found
         for clause in request.clauses[:MAX_CHOICES]
     ]
+    return someone_else.with_doubt(request, clauses)
 
 
-def check(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def check(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
+    if not request.chosen:
+        return someone_else.ask_for_name()
     if not results:
         arguments = {"question": request.text, **request.chosen} | (
             {"before": request.before} if request.before else {}

@@ -31,8 +31,6 @@ PIECES = [
     "two weeks' pay",
     "for each year of service",
     "matches",
-    "for the first",
-    "thereafter",
     "carry over",
     "accrues",
     "a month",

@@ -35,3 +35,15 @@ def test_sums_and_eligibility_in_plain_words(say):
     assert "school run is not covered" in excluded and "20 GBP" not in excluded
 
     assert "not eligible" not in say("Am I eligible to take holiday?")
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How much would my supervisor get for selling 3 days of holiday?", "Is my boss eligible to take holiday?"],
+)
+def test_a_question_for_a_colleague_who_is_not_named_is_not_taken_for_the_askers(publish, cast, question):  # noqa: F811
+    publish(HANDBOOK)
+
+    run = services.ask(cast.employee.user, question)
+
+    assert run.outcome == "clarify" and "For someone else" in run.answer

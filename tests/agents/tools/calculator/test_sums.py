@@ -103,6 +103,8 @@ def test_a_missing_figure_is_asked_for_and_can_be_changed(library, cast):
         "or [some](quantity) of it",
         "[3](quantity) or [5](quantity)",
         "say 4 or 6",
+        "or at least part of it",
+        "but only a few days",
     ],
 )
 def test_a_figure_without_a_place_is_asked_about(library, cast, extra):
@@ -150,6 +152,16 @@ def test_a_figure_that_the_reader_passed_over_is_offered_each_way(library, cast)
 
     assert [item.values["figures"] for item in found] == [{"leave": "4"}, {"leave_kept": "4"}, {}]
     assert all(item.fit <= 0.5 and not item.key for item in found)
+
+
+@pytest.mark.parametrize("part", ["some of my", "most of my", "a bit of", "some annual"])
+def test_an_unstated_part_is_asked_for_even_if_the_reader_hears_all(library, cast, part):
+    library.publish(SALE.format(""))
+
+    result = ask(cast.employee, f"What would selling {part} leave pay?", options="all=yes")
+
+    assert (result.outcome, [field.name for field in result.card.missing]) == (Outcome.CLARIFY, ["leave"])
+    assert "**" in ask(cast.employee, "I need some money. What is the most I get for selling leave?").reply
 
 
 def test_all_of_it_replaces_the_earlier_figure(library, cast):
@@ -233,3 +245,20 @@ def test_a_formula_is_described_in_words_and_checked(library, cast):
     for bad in ("wage * 2", "annual_pay / 0", "annual_pay +", ""):
         with pytest.raises(Refusal):
             rules.check(bad, standard)
+
+
+@pytest.mark.parametrize(
+    ("clause", "periods"),
+    [
+        ("The yearly clothing allowance is 20% of your monthly salary.", []),
+        ("An allowance of 40% of monthly pay is given once a year.", []),
+        ("Staff earn 24 days a year credited each month.", []),
+        ("Staff are paid the annual travel allowance monthly.", []),
+        ("The festival allowance is 50% of your monthly salary.", [""]),
+        ("We pay 5% of your monthly salary each month.", ["month"]),
+    ],
+)
+def test_an_amount_is_monthly_only_if_its_clause_says_so(library, clause, periods):
+    library.publish(f"# Pay\n\n## Extras\n\n{clause}\n")
+
+    assert [rule.period for rule in Rule.objects.formulas()] == periods

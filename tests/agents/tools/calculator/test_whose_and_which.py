@@ -55,6 +55,18 @@ def test_reports_who_left_make_nobody_a_manager(cast):
     assert eligibility.judge(rule, cast.manager).verdict is not True
 
 
+def test_conditions_that_are_no_longer_drafted_still_apply(cast):
+    permanent, also = (
+        {"field": "status", "value": "permanent"},
+        {"field": "status", "op": "also", "value": "probationers"},
+    )
+    ranked = {"field": "grade", "op": "at_least", "value": "C", "ladder": ["D", "C", "B"]}
+
+    assert eligibility.judge(Rule(conditions=[permanent]), cast.colleague).verdict is False
+    assert eligibility.judge(Rule(conditions=[permanent, also]), cast.colleague).verdict is True
+    assert eligibility.judge(Rule(conditions=[ranked]), cast.employee).verdict is True
+
+
 def test_the_day_named_chooses_the_rate(library, cast):
     library.publish(
         "# Pay\n\n## Overtime\n\nOvertime on weekdays is paid at 1.25 times your hourly rate. "
@@ -67,7 +79,7 @@ def test_the_day_named_chooses_the_rate(library, cast):
     assert "**62.50 GBP**" in reply
 
 
-@pytest.mark.parametrize("share", ["the rate listed for your grade", "your level's percentage"])
+@pytest.mark.parametrize("share", ["the rate listed for your grade", "the award"])
 def test_a_share_named_by_its_row_comes_from_the_table(library, cast, share):
     table = "| Grade | Award |\n|---|---|\n| B | 4% |\n| C | 9% |\n"
     library.publish(f"# Pay\n\n## Incentive\n\nThe incentive is your annual salary times {share}.\n\n{table}")

@@ -17,6 +17,12 @@ SURE_OF = {"quantity": 0.55, "keep": 0.85}
 # The unit may stand behind a word or two: "3 unused vacation days".
 UNIT_AFTER = re.compile(rf"[ -]?(?:(?!(?:an?|per|each|in|on|for|this|last|and|or) )[a-z]+ ){{0,3}}?({units.UNIT}|h)\b")
 DOZEN = re.compile(r"\b(half )?(?:a )?dozen\b")
+# A quantity without a number: "some of my", "a few days".
+PART = re.compile(
+    r"\b(?:some|several|part|(?<!the )most|an? (?:few|couple|bit|little|portion))"
+    r" (?:of (?:my|it|them|the)\b|(?:of )?(?:\w+ )?(?:leave|holiday|vacation|pto|days|hours))",
+    re.IGNORECASE,
+)
 RATE = re.compile(r" ?(?:[a-z]+ )?(?:an?|per|each|every) (way|hour|day|night|week|month)\b")
 OVERTIME_HOURS = re.compile(r" ?(?:[a-z]+ ){0,2}(?:overtime|ot|extra)\b")
 
@@ -95,7 +101,10 @@ def place(rule: Rule, text: str, spans: Sequence[Span], *, is_all: bool = False)
     if is_all and not spans and limits and "percentage" in variables:
         values["percentage"] = sum(limits, Fraction(0))
     placing.figures = {name: numbers.plain(value, 6, grouped=False) for name, value in values.items()}
-    if placing.unplaced and (main := main_input(rule)):
+    main = main_input(rule)
+    # Left empty, the leave to be paid for would be the whole balance.
+    is_sale = main and variables[main].source == "leave" and rule.unit == Rule.Unit.MONEY
+    if main and (placing.unplaced or (is_sale and not spans and PART.search(text))):
         placing.figures = {key: value for key, value in placing.figures.items() if not key.startswith(main)}
         placing.figures[main] = None
     return placing

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from agents.core.candidates import MAX_CHOICES, Candidate
 from agents.core.cards import Values
 from agents.models import Outcome
-from agents.reasoners.builtin.prefill import people
+from agents.reasoners.builtin.prefill import people, someone_else
 from agents.reasoners.builtin.prefill.sums import figures
 from agents.tools.base import Call, Request, Result
 from agents.tools.calculator import choosing
@@ -28,7 +28,8 @@ LEAST_WITHOUT_FORMULA = 0.5
 
 def candidates(request: Request) -> list[Candidate]:
     found = people.one_at_a_time(request, "sum")
-    return [each for person in found for each in _for_person(request, person, is_alone=len(found) == 1)]
+    sums = [each for person in found for each in _for_person(request, person, is_alone=len(found) == 1)]
+    return someone_else.with_doubt(request, sums)
 
 
 def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list[Candidate]:
@@ -79,8 +80,10 @@ def _for_person(request: Request, person: people.One, *, is_alone: bool) -> list
     return found
 
 
-def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def work_out(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
     """The next call, given the results so far: `find_rule`, `query_records`, then `apply_rule`. None when done."""
+    if not request.chosen:
+        return someone_else.ask_for_name()
     person, leave = request.chosen["person"], request.chosen["chosen"]["leave"]
     if not results:
         arguments = {"question": request.text, "chosen": request.chosen["chosen"]}
