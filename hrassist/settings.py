@@ -1,5 +1,6 @@
 """Settings, read from the environment. `docs/configuration.md` describes each variable."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ DEBUG = env.flag("HRASSIST_DEBUG")
 # Only `serve --demo` sets this.
 SERVING_DEMO = False
 DEMO_QUESTIONS = env.flag("HRASSIST_DEMO_QUESTIONS", True)
+ADDED_APPS = env.packages("HRASSIST_APPS")
 
 # Addresses
 
@@ -134,6 +136,7 @@ HELP_FOR_SENSITIVE_TEXT = "agents.oversight.cases.screening.help_for"
 READABLE_AUDIT_ENTRIES = "agents.oversight.cases.confidential.readable_entries"
 # The packages with a `personal_data` module, in the order of erasure: the record and the account go last.
 PERSONAL_DATA = [
+    *(app for app in ADDED_APPS if find_spec(f"{app}.personal_data")),
     "agents.channels.messaging",
     "agents",
     "agents.oversight.review",
@@ -365,6 +368,7 @@ INSTALLED_APPS = [
     "agents.oversight.gaps",
     "agents.oversight.skills",
     "agents.oversight.replays",
+    *ADDED_APPS,
     "unfold.apps.BasicAppConfig",
     "unfold.contrib.filters",
     "hrassist.system.admin.apps.HrAdminConfig",

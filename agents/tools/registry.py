@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from pydantic import ValidationError
 
 from agents.tools import (
@@ -46,7 +47,23 @@ AGENTS: list[Agent] = [
 
 def register(agent: Agent) -> None:
     """For an agent of an app that this package must not import. Call it from the app's `loop_hooks` module."""
+    for other in AGENTS:
+        if other.name == agent.name:
+            raise ImproperlyConfigured(f"There is already an agent named {agent.name!r}. Give yours another name.")
+        if shared := _names(agent) & _names(other):
+            raise ImproperlyConfigured(
+                f"The agent {agent.name!r} must rename {min(shared)!r}: "
+                f"the agent {other.name!r} has a tool, intent or action of that name."
+            )
     AGENTS.append(agent)
+
+
+def _names(agent: Agent) -> set[str]:
+    return {
+        *(tool.name for tool in agent.tools),
+        *(intent.name for intent in agent.intents),
+        *(action.__name__ for action in agent.actions),
+    }
 
 
 def extend(name: str, *, intents: Sequence[Intent], tools: Sequence[Tool] = ()) -> None:
@@ -100,11 +117,7 @@ def switched_off(name: str) -> switches.Switch | None:
 
 def agent_of(name: str) -> str:
     """The agent that has a tool, an intent or an action of this name."""
-    for agent in AGENTS:
-        names = [*(tool.name for tool in agent.tools), *(intent.name for intent in agent.intents)]
-        if name in names or any(action.__name__ == name for action in agent.actions):
-            return agent.name
-    return "supervisor"
+    return next((agent.name for agent in AGENTS if name in _names(agent)), "supervisor")
 
 
 def call(name: str, arguments: dict[str, Any], context: ToolContext) -> Result:

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -24,6 +25,19 @@ def folders(name: str) -> list[str]:
     if missing := [item for item in items(name) if not Path(item).is_dir()]:
         raise ImproperlyConfigured(f"{name} takes folders that exist, not {missing[0]!r}.")
     return items(name)
+
+
+def packages(name: str) -> list[str]:
+    for item in items(name):
+        try:
+            spec = find_spec(item) if all(part.isidentifier() for part in item.split(".")) else None
+        except ModuleNotFoundError:
+            spec = None
+        if spec is None or spec.submodule_search_locations is None:
+            raise ImproperlyConfigured(
+                f"{name} takes names of Python packages that are installed or on PYTHONPATH, not {item!r}."
+            )
+    return list(dict.fromkeys(items(name)))
 
 
 def flag(name: str, default: bool = False) -> bool:
