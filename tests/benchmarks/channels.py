@@ -2,20 +2,23 @@
 
 Each question goes to the API and to each channel in turn, in a rotating order, and each keeps one conversation.
 A channel's time runs from sending the event until its stand-in, on loopback, has the answer.
-To add a channel, give `CHANNELS` a context manager that yields the server's variables and a function like `ask` below.
+To add a channel, give `CHANNELS` a context manager that yields arguments for `served` and a function like `ask` below.
 """
 
 import argparse
 import csv
 import io
 import statistics
+import tempfile
 import time
 import urllib.request
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from tests import slack_stand_in
 from tests.benchmarks.scratch import print_table
 from tests.processes import served
+from tests.teams import microsoft as teams_stand_in
 
 TARGET = 0.2
 EMPLOYEE_ID = "L1014"
@@ -50,7 +53,24 @@ def slack():
         yield variables | {"HRASSIST_SLACK_API_URL": f"{workspace.url}/api/"}, ask
 
 
-CHANNELS = {"Slack": slack}
+@contextmanager
+def teams():
+    with tempfile.TemporaryDirectory() as folder, teams_stand_in.running(Path(folder)) as microsoft:
+        # Teams, too, uses one token for many requests.
+        signed = microsoft.authorization()
+
+        def ask(site, employee, text):
+            person = next(iter(microsoft.members), None) or microsoft.add(employee["email"])
+            assert site.request("/channels/teams/", microsoft.activity(person, text=text), signed)[0] == 200
+            said = ""
+            while "Not helpful" not in said:
+                said += str(microsoft.arrivals.get(timeout=60))
+            return said
+
+        yield microsoft.environment | {"command": microsoft.command}, ask
+
+
+CHANNELS = {"Slack": slack, "Teams": teams}
 
 
 def api(site):

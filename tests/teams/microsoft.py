@@ -174,6 +174,7 @@ def running(folder):
         return microsoft.respond(*request)
 
     certificate = self_signed(folder)
+    signing_key("published")  # Now, or two threads might each make one.
     with ExitStack() as stack:
         # MSAL signs in only over HTTPS.
         urls = stack.enter_context(listening(respond)), stack.enter_context(listening(respond, certificate))

@@ -103,7 +103,7 @@ def _lines(spans: list[Span], **look: Any) -> list[Element]:
             lines[-1] += [_run(replace(span, text=piece)) | look for piece in pieces]
     parts = [runs for line in lines for runs in _batches(line, LARGEST_ELEMENT)]
     return [
-        {"type": "RichTextBlock", "inlines": runs} | ({"spacing": "None"} if position else {})
+        {"type": "RichTextBlock", "inlines": runs} | ({"spacing": "Small"} if position else {})
         for position, runs in enumerate(parts)
     ]
 
@@ -125,14 +125,16 @@ def _tables(rows: list[list[str]]) -> list[Element]:
     """Each part of a long table repeats the header."""
     columns = [{"width": min(max(map(len, column)), 30) + 6} for column in zip(*rows, strict=True)]
     header, *body = (
-        {
-            "type": "TableRow",
-            "cells": [{"type": "TableCell", "items": _lines([Span(text, is_bold=not number)])} for text in row],
-        }
+        {"type": "TableRow", "cells": [_cell(text, is_header=not number) for text in row]}
         for number, row in enumerate(rows)
     )
     parts = list(_batches(body, LARGEST_CARD - _size([header, columns]))) or [[]]
     return [{"type": "Table", "columns": columns, "rows": [header, *part]} for part in parts]
+
+
+def _cell(text: str, *, is_header: bool) -> Element:
+    # An empty cell would collapse, and the next value would stand under the wrong heading.
+    return {"type": "TableCell", "items": _lines([Span(text or "\N{NO-BREAK SPACE}", is_bold=is_header)])}
 
 
 def _form(form: Form) -> Element:

@@ -23,7 +23,7 @@ def everything(text):
     spans = [Span(text), Span(text, is_bold=True, is_italic=True, is_code=True), Span(text, url="https://hr.test/")]
     return [
         *(Paragraph(spans, style) for style in ("plain", "quote", "note")),
-        Table([[text, ""], ["", text]]),
+        Table([[text], [text]]),
         Buttons([button] * 7),
         Form(text, inputs, button),
         Form(text, inputs, button, unfold=Button("Change", "token")),
@@ -55,6 +55,11 @@ def test_an_emptied_input_comes_back_empty():
         "token",
         {"note": ["a, b"], "day": [""], "at": [""], "kind": [""], "units": ["0", "1"]},
     )
+
+
+def test_an_empty_cell_keeps_its_place():
+    cells = list(within(cards.messages([Table([["", "Days"], ["", "3"]])]), "TableCell"))
+    assert [text_of(cell) for cell in cells] == ["\N{NO-BREAK SPACE}", "Days", "\N{NO-BREAK SPACE}", "3"]
 
 
 def fits(message):
