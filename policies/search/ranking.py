@@ -26,6 +26,8 @@ CANDIDATES = 100
 RERANKED = 12
 # Of those, this many are read at once. The others follow a few at a time, while this logit would put them first.
 READ_FIRST, READ_NEXT, HIGH_LOGIT = 4, 2, 6.5
+# A window that was not read still counts as a rival, with this logit, or stopping early would make the best look surer.
+SKIPPED_LOGIT = -3.0
 # This many of the best keyword matches are reranked, however distant their vectors.
 KEYWORD_PLACES = 2
 RERANKER_TOKENS = 192
@@ -61,7 +63,7 @@ def rank(
     allowed: NDArray[np.bool_],
     earlier_row: int | None = None,
     location: Callable[[int], int] = lambda row: 0,
-    wanted_rows: Container[int] = (),
+    wanted_rows: Container[int | None] = (),
 ) -> list[Match]:
     """Best first, the reranked ones ahead of the rest. `earlier_row` answered the question that this one follows.
 
@@ -116,7 +118,8 @@ def rank(
     # The figure or the exception may be in a window of the best passage that was not read.
     read(windows_of(_best_first(seen.values())[0].row))
     ranked = _best_first(seen.values())
-    best = best_of_each_passage(ranked)
+    skipped = [scored(place, SKIPPED_LOGIT) for place in shortlist if place not in seen]
+    best = best_of_each_passage([*ranked, *skipped])
     odds = {
         match.row: float(expit(weighted(weights["odds"], signs) - CAUTION * (not is_usual)))
         for match, signs in zip(best, with_standing(best), strict=True)
