@@ -80,6 +80,9 @@ RULES = {
     "chat-download": OWNER.of("agents.Run"),
     "chat-open-card": OWN,
     "chat-proposal": OWNER.of("agents.Proposal"),
+    "chat-link": OWN,
+    # No role opens it, only the platform's signature.
+    "chat-events": NOBODY.of("platform"),
     "chat-case": OWNER.of("agents.Conversation"),
     "report-concern": OWN,
     "case-list": OWN,
@@ -172,6 +175,7 @@ RULES = {
     **admin("letters_template", HR, "letterhead", "sample"),
     **admin("life_guide", HR, "new"),
     **admin("mail_message", HR_OR_ADMINISTRATOR),
+    **admin("messaging_options", only("hr", and_read_by=["administrator"]), change=NOBODY, app=HR_OR_ADMINISTRATOR),
     **admin("policies_document", HR, "upload", "delete", "audience", "version", "draft_rules"),
     **admin("policies_rule", HR, "new", "edit"),
     **admin("regression_replay", HR, "new"),

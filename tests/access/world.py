@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
+from agents.channels.messaging.models import Options
 from agents.models import Proposal, Run
 from hrassist.access.company.models import Profile
 from hrassist.access.logins import services
@@ -56,6 +57,7 @@ class Rows:
         User.objects.filter(pk=self.user.pk).update(name=name)
         Employee.objects.filter(pk=self.person.pk).update(name=name, location="York", position=f'">{SCRIPT}')
         self.by_model[Profile] = Profile.objects.first() or Profile.objects.create(pk=1, name=SCRIPT)
+        self.by_model[Options] = Options.objects.create(pk=1)
         run, now = rows[Run], timezone.now()
         # A transcript names who corrected it, and nobody corrects their own.
         run.corrections.update(author=None)
@@ -79,6 +81,7 @@ class Rows:
             "password link": services.issue_password_link(self.user, actor=None).split("/")[-2],
             "wrong secret": "wrong",
             "app label": "agents",
+            "platform": "slack",
         }
 
     @staticmethod

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -62,7 +62,7 @@ class MessagingAdmin(HrAdmin):
 
     def app_file(self, request: HttpRequest) -> HttpResponse:
         if not (platform := {each.name: each for each in platforms.known()}.get(request.GET.get("platform", ""))):
-            raise Http404
+            return redirect(self.url("changelist"))
         try:
             name, content = platform.app_file()
         except Refusal as refusal:

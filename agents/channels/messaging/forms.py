@@ -1,5 +1,7 @@
 """A card's fields as the few inputs that every platform has, and their values back again."""
 
+from typing import Any
+
 from django.utils.translation import gettext as _
 
 from agents.channels.messaging.reply import Input
@@ -31,7 +33,7 @@ def _options(field: CardField) -> list[FieldOption]:
 
 def _input(field: CardField, card: Card) -> Input:
     value = card.values.get(field.name)
-    held = [] if is_empty(value) else value if isinstance(value, list) else [value]
+    held: list[Any] = [] if is_empty(value) else value if isinstance(value, list) else [value]
     note = field.error or (_("Needed") if field in card.missing else field.help)
     if options := _options(field):
         keys = [str(key) for key, option in enumerate(options) if option.value in held]

@@ -52,10 +52,10 @@ def _read_by(step: Step) -> list[Field | None]:
     given = step.action_input
     if privacy == Privacy.BY_FIELD:
         return [fields().get(key) for key in private.queried_keys(given.get("query")) if key]
-    if step.action == "apply_rule" and (rule := Rule.objects.filter(pk=result.memory.get("rule")).first()):
+    if step.action == "apply_rule" and (rule := Rule.objects.filter(pk=result.memory.get("rule", 0)).first()):
         return [*fields_read(rule, given.get("leave") or "")]
     if step.action == "check_eligibility":
-        rules = Rule.objects.filter(chunk=result.memory.get("chunk"))
+        rules = Rule.objects.filter(chunk=result.memory.get("chunk", 0))
         named = eligibility.fields_named(" ".join(citation.passage for citation in result.citations))
         return [*named, *(field for rule in rules for field in eligibility.fields_read(rule))]
     return [None]

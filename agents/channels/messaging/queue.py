@@ -66,13 +66,13 @@ def ring(jobs: Iterable[int], expires: float | None = None) -> None:
 
 def after_run(run_id: UUID | str) -> None:
     if platforms.configured():
-        ring(Job.objects.filter(run=run_id).values_list("pk", flat=True))
+        ring(Job.objects.filter(run__pk=run_id).values_list("pk", flat=True))
 
 
 def sweep() -> None:
     """Queue again the jobs that are to be retried, whose task was lost, or whose worker died."""
     due = unfinished().filter(due_at__lte=timezone.now(), platform__in=list(platforms.configured()))
-    ready = due.exclude(run__status__in=Run.UNFINISHED).order_by("pk")
+    ready = due.filter(created_at__gt=timezone.now() - KEPT).exclude(run__status__in=Run.UNFINISHED).order_by("pk")
     ring(ready.values_list("pk", flat=True)[:SWEPT_AT_ONCE], expires=SWEEP_SECONDS)
 
 

@@ -94,7 +94,8 @@ class Slack(Adapter):
 
     def _refuse_foreign(self, body: Json, context: BoltContext, next: Callable[[], None]) -> BoltResponse | None:
         if body.get("type") == "url_verification" or context.team_id == self._bot["team_id"]:
-            return next()
+            next()
+            return None
         return BoltResponse(status=401)
 
     def keep_connected(self) -> None:

@@ -118,6 +118,8 @@ def test_a_restore_sends_nothing_again_and_revives_no_replaced_link(tariq, slack
     slack.faults["chat.postMessage"].append((503, {}, {}))
     tariq.say("")
     call_command("backup", tmp_path / "backup.zip")
+    Job.objects.update(due_at=timezone.now())
+    queue.sweep()
     Member(slack, "t@elsewhere.example").say(linking.code_for(cast.employee.user))
     call_command("restore", tmp_path / "backup.zip", "--replace")
     assert not (Link.objects.exists() or Job.objects.exists())
