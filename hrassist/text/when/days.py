@@ -179,9 +179,9 @@ class Reader:
                 raise Refusal(f"That ends on {dates.spelled(last)}, before it starts on {dates.spelled(first)}.")
             self.days = self.days - set(previous.days) | set(dates.between(first, last))
             is_some = is_some and not term.token["edge"].startswith("end")
-        elif self.days and not term.link and set(term.days) != self.days:
-            raise Refusal("I could not tell how those dates belong together.")
-        else:
+        elif set(term.days) != self.days:  # Else it only repeats them: "3 May, starting that day".
+            if self.days and not term.link:
+                raise Refusal("I could not tell how those dates belong together.")
             self.days.update(self._open_ended(index, term))
         self.said.is_window |= is_some or term.link == "or" or "few" in term.token.text
 

@@ -117,6 +117,7 @@ def test_a_model_proposes_through_the_same_tool_and_the_reply_admits_that_no_mai
         ("Off [14 to 16 June](when) > I meant [September](when)", "14 15 16"),
         ("Off [Mon 8 to Wed 10](when)", "8 9 10"),
         ("We move on [12 June](aside), so I want [the Monday after](when)", "14"),
+        ("We leave on [14 June](when): [two days](length) from [that day](when)", "14 15"),
         ("First day [14 June](when), last day [16 June](when)", "14 15 16"),
         ("Book [a week](length) [tomorrow](when) off", "11"),
         ("[One day](length) off, [two weeks](length) from [today](when)", "17"),
