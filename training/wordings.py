@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 OF_WORDING = ("reader_similarity", "same_label", "strangest_asked", "strangest_known", "same_figures")
 SIGNS = {
     "wording": OF_WORDING,
-    "answer": (*OF_WORDING, "reader_text", "reranker_both", "reranker_text"),
+    "answer": (*OF_WORDING, "nothing_swapped", "reader_text", "reranker_both", "reranker_text"),
     "service": ("service_label", "text_similarity", "reader_text", "reranker_both"),
 }
 # For each company: the sentences that stand in for approved answers, and the messages that want no service.

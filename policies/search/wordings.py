@@ -93,14 +93,18 @@ def signs(found: Models, message: str, thing: Thing) -> dict[str, Callable[[], f
     best = int(similarities[: len(thing.wordings)].argmax())
     wording, everything = thing.wordings[best], " ".join([*thing.wordings, thing.text])
     asked, known = _read(found.reader, message), _read(found.reader, wording)
+    strangest_asked = cache(lambda: _strangest(found.embedder, message, everything))
+    strangest_known = cache(lambda: _strangest(found.embedder, wording, message))
     return {
         "one": lambda: 1.0,
         "reader_similarity": lambda: float(asked.vector @ known.vector),
         "same_label": lambda: sum(min(value, known.labels[label]) for label, value in asked.labels.items()),
         "service_label": lambda: float(logit(np.clip(asked.labels["service"], 0.005, 0.995))),
         # A near miss often has one word with nothing like it on the other side.
-        "strangest_asked": lambda: _strangest(found.embedder, message, everything),
-        "strangest_known": lambda: _strangest(found.embedder, wording, message),
+        "strangest_asked": strangest_asked,
+        "strangest_known": strangest_known,
+        # Such a word weighs the more, the more of the sentence is the same: "in winter" for "in summer".
+        "nothing_swapped": lambda: _overlap(message, wording) * (strangest_asked() + strangest_known() - 2),
         "same_figures": lambda: float(_figures(message) <= _figures(everything)),
         # These need a text.
         "text_similarity": lambda: float(similarities[-1]),
@@ -146,6 +150,11 @@ def _subject(text: str) -> dict[str, str]:
 def _shared(wording: str, message: str) -> float:
     stems = set(words.content(wording))
     return len(stems.intersection(words.content(message))) / (len(stems) or 1)
+
+
+def _overlap(text: str, other: str) -> float:
+    own, theirs = set(words.keys(text)), set(words.keys(other))
+    return len(own & theirs) / len(own | theirs)
 
 
 def _figures(text: str) -> set[object]:
