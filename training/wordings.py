@@ -54,7 +54,7 @@ def fit(held_out_messages: Sequence[Message], companies: dict[str, Company]) -> 
         alone = [message for message in held_out_messages if message.source == name and not message.follows]
         if parts := [message.parts[0] for message in alone if len(message.parts) == 1 and not message.is_foreign]:
             answers += _answers(found, parts, company, rng)
-            services += _services(found, parts, company, rng)
+            services += _services(found, parts, company, rng) if company.services else ()
     of_kind = {"answer": answers, "service": services, "wording": answers}
     return {kind: _regression(found, kind, pairs) for kind, pairs in of_kind.items()}
 
