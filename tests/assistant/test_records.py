@@ -7,6 +7,7 @@ from hrassist.employees.models import Employee, LeaveBalance
 from hrassist.ml.encoders import optional
 from hrassist.system import generations
 from hrassist.system.audit.models import AuditEntry
+from tests.assistant.conftest import HANDBOOK
 
 
 def everything_shown(run):
@@ -34,7 +35,10 @@ ME, NAMED, ALL = "record who=me", "record who=named", "record who=everyone"
         ("employee", "Who is my manager and when did I join?", "3 February 2020"),
         ("employee", "which locker is mine", "K-41"),
         ("manager", "give me Tariq's job title and my sick leave balance", "our sick leave balance is **7 days"),
-        ("employee", f"{ME} show=pay | what is my Locker", "K-41"),
+        ("employee", f"{ME} show=unknown | what is my Locker", "K-41"),
+        ("employee", f"{ME} show=grade | which grade am I, and when did I join?", "3 February 2020"),
+        ("employee", f"{ME} show=tenure | how long have I worked here and how much do I earn", "4,400 GBP"),
+        ("colleague", f"{NAMED} show=email | [Tariq's](person) email, and what is his job?", "Designer"),
         ("employee", f"{ME} via=manager | who do I answer to", "Odile Marchetti"),
         ("employee", f"{ME} via=unit measure=count | how big is my department", "2 people"),
         ("colleague", f"{NAMED} show=email | [Mr Whitlok's](person) email", "tariq@example.com"),
@@ -160,10 +164,27 @@ def test_a_missing_balance_is_not_zero(chat, cast):
     assert "no balance" in run.answer
 
 
-def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast, labelled):
-    run = chat(cast.employee, labelled("record who=me show=unknown | how much study leave do I have left"))
+@pytest.mark.parametrize(
+    "question",
+    [
+        f"{ME} show=balance | how much study leave do I have left",
+        f"{ME} show=balance | my TOIL balance",
+        "how many volunteering days do I have left",
+    ],
+)
+def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast, question):
+    run = chat(cast.employee, question)
 
-    assert run.outcome in ("not_found", "clarify")
+    assert run.outcome == "not_found" and "no balance of that name" in run.answer
+    assert "12 days" not in run.answer and "6 days" not in run.answer
+
+
+def test_the_handbook_is_offered_for_a_leave_that_is_not_on_record(chat, cast, publish):
+    publish(f"{HANDBOOK}\n## Study leave\nYou may take 4 days of study leave a year.\n")
+
+    run = chat(cast.employee, f"{ME} show=balance | how many days of study leave do I have left")
+
+    assert "no balance of that name" in run.answer and "Study leave" in run.answer
 
 
 def test_two_people_with_one_name_are_offered_as_choices(chat, cast, second_tariq):

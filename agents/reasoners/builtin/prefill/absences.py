@@ -1,18 +1,18 @@
 """Prefills `who_is_away` with the days and the people that a question names."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from agents.core.candidates import Candidate
 from agents.core.cards import Values
-from agents.reasoners.builtin.prefill import marked, people
+from agents.reasoners.builtin.prefill import marked, people, queries
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result
+from agents.tools.base import Intent, Request
 from agents.tools.leave.away import GROUP_FIELDS, who_is_away
 from hrassist.employees.query import ME, Subject
 from hrassist.errors import Refusal
 
 TOOL = who_is_away.__name__
+THOUGHT = "I look at the time off booked for those days; the tool decides how much the asker may see."
 # The period of a question that names none.
 AHEAD = timedelta(days=30)
 
@@ -56,9 +56,6 @@ def _arguments(request: Request, subject: Subject) -> Values | None:
     return {"group": "my_team"}
 
 
-def next_action(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
-    thought = "I look at the time off booked for those days; the tool decides how much the asker may see."
-    return None if results else (thought, Call(TOOL, request.chosen))
-
-
-registry.extend("leave", intents=[Intent("away", "a question about who is away", (), next_action, candidates)])
+registry.extend(
+    "leave", intents=[Intent("away", "a question about who is away", (), queries.one_call(TOOL, THOUGHT), candidates)]
+)

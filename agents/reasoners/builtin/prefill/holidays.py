@@ -1,11 +1,9 @@
 """Prefills `public_holidays` with the days, the holiday or the location that a question names."""
 
-from collections.abc import Sequence
-
 from agents.core.candidates import Candidate
-from agents.reasoners.builtin.prefill import marked
+from agents.reasoners.builtin.prefill import marked, queries
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result
+from agents.tools.base import Intent, Request
 from agents.tools.leave import holidays
 from hrassist.errors import Refusal
 from hrassist.text import words
@@ -33,9 +31,7 @@ def candidates(request: Request) -> list[Candidate]:
     return [Candidate(label="Public holidays", fit=fit, values=period | ({"location": location.name} if where else {}))]
 
 
-def next_action(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
-    call = Call(holidays.public_holidays.__name__, request.chosen)
-    return None if results else ("I look at the holidays of the location.", call)
+look_up = queries.one_call(holidays.public_holidays.__name__, "I look at the holidays of the location.")
 
 
-registry.extend("leave", intents=[Intent("holidays", "a question about public holidays", (), next_action, candidates)])
+registry.extend("leave", intents=[Intent("holidays", "a question about public holidays", (), look_up, candidates)])

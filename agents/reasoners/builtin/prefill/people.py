@@ -1,8 +1,8 @@
 """Whom a request is about: the reader's `who` and `via`, with names and values matched against the records."""
 
 from collections.abc import Iterator
-from itertools import dropwhile, product
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from agents.core.candidates import MAX_CHOICES
 from agents.core.understanding import Span
@@ -60,18 +60,18 @@ def named(said: str) -> list[Employee]:
     return list(Employee.objects.filter(pk__in=directory().find(said)[:MOST_NAMESAKES]).order_by("name", "pk"))
 
 
-def subject(request: Request, label: str, earlier: Subject | None = None) -> Whom:
+def subject(request: Request, label: str) -> Whom:
     """The likeliest of `subjects`. A name that fits several people stays as it is, for `selection` to ask about."""
-    return next(iter(_readings(request, label, earlier)), Whom(Subject(people=[ME]), 0))
+    return next(iter(_readings(request, label)), Whom(Subject(people=[ME]), 0))
 
 
-def subjects(request: Request, label: str, earlier: Subject | None = None) -> list[Whom]:
+def subjects(request: Request, label: str) -> list[Whom]:
     """Each way to read whom it is about, best first, and one for each of a few namesakes.
 
-    A follow-up keeps what it does not replace of `earlier`, which by default is the last query's subject.
+    A follow-up keeps what it does not replace of the last query's subject.
     A label without the option `who` is about the `person` spans, or else the asker.
     """
-    found = [each for whom in _readings(request, label, earlier) for each in _namesakes(whom)]
+    found = [each for whom in _readings(request, label) for each in _namesakes(whom)]
     return sorted(found, key=lambda whom: -whom.odds)
 
 
@@ -92,7 +92,11 @@ def one_at_a_time(request: Request, label: str) -> list[One]:
 def earlier_subject(request: Request) -> Subject | None:
     memory = request.earlier
     query = memory.get("spending" if memory.get("intent") == "spend" else "query") or memory.get("spending")
-    return None if query is None else Subject(**{key: query[key] for key in Subject.model_fields if key in query})
+    return None if query is None else subject_of(query)
+
+
+def subject_of(query: dict[str, Any]) -> Subject:
+    return Subject(**{key: query[key] for key in Subject.model_fields if key in query})
 
 
 def keep_to_own_team(request: Request, everyone: Subject) -> None:
@@ -106,8 +110,8 @@ def conditions(request: Request) -> tuple[list[Condition], float]:
     """What the `is` and `not` spans pick people by, and the odds of that."""
     merged: dict[tuple[str, str], Condition] = {}
     fit = 1.0
-    for span in request.understood.marked("is", "not", "person"):
-        if _is_name(request, span) or words.fold(span.words) == "s":
+    for span in request.understood.marked("is", "not"):
+        if _is_name(span):
             continue
         if (match := values.condition(request, span)) is None:
             fit *= max(UNMATCHED, 1 - span.odds)
@@ -119,31 +123,16 @@ def conditions(request: Request) -> tuple[list[Condition], float]:
     return list(merged.values()), fit
 
 
-def _is_name(request: Request, span: Span) -> bool:
-    """The records outrank the reader: "Leeds" is a place even if it was marked as a person, and the other way round."""
-    is_known = bool(directory().find(span.words))
-    if is_known == (span.role == "person"):
-        return is_known
-    match = values.condition(request, span)
-    return match is None or match[1] < 1
+def _is_name(span: Span) -> bool:
+    return span.role == "person" or (span.role == "not" and bool(directory().find(span.words)))
 
 
-def _name_in(request: Request, span: Span) -> str:
-    """The whole of a name that the span cuts short, or the name alone in "chef Garnier"."""
-    known = directory()
-    for name in known.names_in(request.text):
-        if name.start <= span.start and span.end < name.end and " " in name.text:
-            return name.text
-    capitalised = " ".join(dropwhile(str.islower, span.words.split()))
-    return (capitalised if not known.find(span.words) and known.find(capitalised) else span.words)[:200]
-
-
-def _readings(request: Request, label: str, earlier: Subject | None) -> list[Whom]:
-    understood, earlier = request.understood, earlier or earlier_subject(request)
-    spans = [span for span in understood.marked("person", "is", "not") if _is_name(request, span)]
+def _readings(request: Request, label: str) -> list[Whom]:
+    understood, earlier = request.understood, earlier_subject(request)
+    spans = [span for span in understood.marked("person", "not") if _is_name(span)]
     spans = [span for span in spans if not set(words.keys(span.words)) <= words.FUNCTION_WORDS]
-    marked = [_name_in(request, span) for span in spans if span.role != "not"][:MAX_ROWS]
-    excluded = [_name_in(request, span) for span in spans if span.role == "not"][:MAX_ROWS]
+    marked = [span.words[:200] for span in spans if span.role != "not"][:MAX_ROWS]
+    excluded = [span.words[:200] for span in spans if span.role == "not"][:MAX_ROWS]
     unmarked = [
         name.text
         for name in directory().names_in(request.text)
@@ -153,46 +142,22 @@ def _readings(request: Request, label: str, earlier: Subject | None) -> list[Who
     starts = dict(understood.options.get(f"{label}.who") or {"named" if marked else "me": 1.0})
     if marked and all(map(directory().find, marked)):
         starts["named"] = max(starts.get("named", 0), 0.5) + starts.pop("everyone", 0) + starts.pop("earlier", 0)
-    if not request.earlier and max(starts, key=starts.__getitem__) != "earlier":
-        starts.pop("earlier", None)
-    found: list[Whom] = []
+    found: dict[str, Whom] = {}
     vias = reader_odds.of_option(request, f"{label}.via")
-    was_manager = request.earlier.get("query", {}).get("fields") == ["manager"]
-    wants_field = any(odds > 0.5 for name, odds in understood.show.items() if name != "manager")
-    if was_manager and wants_field and understood.option(f"{label}.who")[0] == "earlier":
-        # After "who is my manager?", "her email" is that manager's: the step up has been taken.
-        vias[""] = vias.get("", 0) + vias.pop("manager", 0)
     for (who, odds), (via, via_odds) in product(reader_odds.sharpened(starts).items(), vias.items()):
         if (start := _start(request, who, via, marked or unmarked, earlier)) is None:
             continue
         if who != "named":
             odds *= UNUSED_PERSON if marked else UNUSED_NAME if unmarked else 1
         start.exclude = [*start.exclude, *excluded][:MAX_ROWS]
-        read = _followed(request, _narrowed(start, where), via)
+        read = _followed(request, narrowed(start, where), via)
         if read is None:
             continue
-        for variant, share in _with_missed_place(request, read):
-            if earlier and who != "earlier":
-                _carry(variant, earlier)
-            same = next((whom for whom in found if whom.subject == variant), None)
-            found = [whom for whom in found if whom is not same]
-            found.append(Whom(variant, min(odds * via_odds * fit * share + (same.odds if same else 0), 1)))
-    return sorted(found, key=lambda whom: -whom.odds)
-
-
-def _with_missed_place(request: Request, read: Subject) -> list[Whom]:
-    """A unit, location, title or status that stands in the text unmarked may be a condition that the reader missed."""
-    missed = None if is_about_individuals(read) else values.unmarked_place(request)
-    if missed is None or any(item.field == missed[0].field for item in read.where):
-        return [Whom(read, 1)]
-    condition, is_like_name = missed
-    if condition.field == "status" and request.understood.show.get("confirmation_date", 0) > 0.5:
-        return [Whom(read, 1)]  # "Probation end dates" are everyone's.
-    share = 0.75 if is_like_name and len(request.text.split()) < 20 else 0.2 if is_like_name else 0.1
-    return [
-        Whom(read, 1 - share),
-        Whom(read.model_copy(deep=True, update={"where": [condition, *read.where][:10]}), share),
-    ]
+        if earlier and who != "earlier":
+            _carry(read, earlier)
+        same = found.get(key := read.model_dump_json(), Whom(read, 0))
+        found[key] = Whom(read, min(same.odds + odds * via_odds * fit, 1))
+    return sorted(found.values(), key=lambda whom: -whom.odds)
 
 
 def _start(request: Request, who: str, via: str, names: list[str], earlier: Subject | None) -> Subject | None:
@@ -228,7 +193,7 @@ def _picked(request: Request) -> str | None:
     return next((employee_id for employee_id, ordinal in listed if ordinal in said), None)
 
 
-def _narrowed(start: Subject, where: list[Condition]) -> Subject:
+def narrowed(start: Subject, where: list[Condition]) -> Subject:
     """A unit, place or title beside a name says which namesake is meant."""
     hints = [item for item in where if item.field in PLACES and item.op == "is"]
     used = False
@@ -254,9 +219,7 @@ def _followed(request: Request, start: Subject, via: str) -> Subject | None:
         if not all(len(found) == 1 and getattr(found[0], key, "") for found in anchors):
             return None
         if all(item.field != key for item in start.where):
-            start.where = [Condition(field=key, values=[getattr(found[0], key) for found in anchors]), *start.where][
-                :10
-            ]
+            narrowed(start, [Condition(field=key, values=[getattr(found[0], key) for found in anchors])])
         start.people = []
     start.heads_only = via == "head"
     return start

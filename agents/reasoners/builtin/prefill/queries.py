@@ -1,6 +1,7 @@
-"""What the readers of record and spending questions share: from likely queries to candidates."""
+"""What the questions about records, spending, absences and the workforce share: from likely queries to a call."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -8,7 +9,7 @@ from django.utils.text import Truncator, capfirst
 
 from agents.core.candidates import MAX_CHOICES, Candidate
 from agents.core.understanding import Span
-from agents.tools.base import Request
+from agents.tools.base import Call, NextAction, Request
 from agents.tools.markup import join
 from agents.tools.records import wording
 from hrassist.employees.directory import directory
@@ -17,7 +18,7 @@ from hrassist.employees.query import MAX_ROWS, ME, Subject
 from hrassist.employees.selection import Ambiguous, NotOnRecord, NotPermitted, Selection, field_named
 from hrassist.errors import Refusal
 from hrassist.system.switches import SwitchedOff
-from hrassist.text import numbers, periods, sentences
+from hrassist.text import numbers, periods, sentences, words
 
 Query = TypeVar("Query", bound=Subject)
 
@@ -27,6 +28,14 @@ LABEL_CHARACTERS = 120
 UNUSED_FIGURE, UNUSED_FIGURE_IN_STORY = 0.45, 0.85
 # The same for a condition that could not be made.
 UNPLACED = 0.1
+# The odds that an unmarked name was meant as a condition: in a bare question, and where it may be background.
+MISSED, MISSED_IN_STORY, STORY_WORDS = 0.8, 0.35, 20
+LONGEST_NAME = 4
+
+
+def one_call(tool: str, thought: str) -> NextAction:
+    """For an intent whose chosen candidate holds the arguments of its only call."""
+    return lambda request, results: None if results else (thought, Call(tool, request.chosen))
 
 
 def joined(request: Request, *roles: str) -> list[Span]:
@@ -38,6 +47,33 @@ def joined(request: Request, *roles: str) -> list[Span]:
             span = span.model_copy(update={"start": start, "words": request.text[start : span.end]})
         found.append(span)
     return found
+
+
+def read_twice(
+    request: Request,
+    read: Callable[[Request], Iterable[tuple[Query, float]]],
+    role_of: Callable[[str], str],
+) -> Iterator[tuple[Query, float]]:
+    """A name from the company's data that stands unmarked may be a condition that the reader missed, or background.
+
+    So it is read both ways. `role_of` gives the role that some words would have, if they are such a name.
+    """
+    said, spans, share = words.split(request.text), request.understood.spans, 0.0
+    for run in (said[at : at + size] for size in range(LONGEST_NAME, 0, -1) for at in range(len(said) - size + 1)):
+        start, end = run[0].start, run[-1].end
+        is_free = not any(span.start < end and start < span.end for span in spans)
+        if (
+            is_free
+            and words.FUNCTION_WORDS.isdisjoint((run[0].key, run[-1].key))
+            and (role := role_of(request.text[start:end]))
+        ):
+            is_background = len(said) > STORY_WORDS or request.understood.marked("merchant", "category")
+            share = MISSED_IN_STORY if is_background else MISSED
+            missed = Span(role=role, words=request.text[start:end], start=start, end=end)
+            fuller = replace(request, understood=request.understood.model_copy(update={"spans": [*spans, missed]}))
+            yield from ((query, odds * share) for query, odds in read(fuller))
+            break
+    yield from ((query, odds * (1 - share)) for query, odds in read(request))
 
 
 def limit(request: Request) -> int | None:
@@ -78,6 +114,8 @@ def candidates(
     merged: dict[str, tuple[Query, float]] = {}
     for query, odds in readings:
         key = query.model_dump_json()
+        if query.model_dump(mode="json", exclude_defaults=True) in request.earlier.values():
+            odds *= UNUSED_FIGURE  # A follow-up that changes nothing has probably not been understood.
         merged[key] = query, odds + merged.get(key, (query, 0))[1]
     found = []
     for query, odds in sorted(merged.values(), key=lambda item: -item[1])[: MAX_CHOICES + 1]:
@@ -116,7 +154,8 @@ def _details(employee: Employee) -> str:
 
 def _whom(subject: Subject) -> str:
     """From the message's own words and the directory alone."""
-    known = dict(Employee.objects.filter(employee_id__in=_ids(subject)).values_list("employee_id", "name"))
+    ids = directory().by_id.keys() & subject.people
+    known = dict(Employee.objects.filter(employee_id__in=ids).values_list("employee_id", "name"))
     names = (known.get(name, name).removesuffix("'s").removesuffix("’s") for name in subject.people)
     text = join(["you" if name == ME else name for name in names]) or "everyone"
     for relation in subject.relations:
@@ -135,7 +174,3 @@ def _whom(subject: Subject) -> str:
         + f" in {join(places, 'or')}" * bool(places)
         + f", filtered by {join(list(dict.fromkeys(others)))}" * bool(others)
     )
-
-
-def _ids(subject: Subject) -> list[str]:
-    return [name for name in subject.people if name in directory().by_id]

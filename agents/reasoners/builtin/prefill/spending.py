@@ -1,8 +1,7 @@
 """Builds queries of the expenses from what the reader understood."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from itertools import product
 from typing import Any
@@ -11,16 +10,14 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from agents.core.candidates import Candidate
-from agents.core.understanding import Span
 from agents.reasoners.builtin.prefill import odds as reader_odds
 from agents.reasoners.builtin.prefill import people, queries, timespans, values
-from agents.reasoners.builtin.prefill.records import shown
 from agents.tools import registry
-from agents.tools.base import Call, Intent, Request, Result
+from agents.tools.base import Intent, Request
 from agents.tools.markup import join
 from hrassist.employees.query import ME
 from hrassist.expenses import reports
-from hrassist.expenses.names import LONGEST_NAME_WORDS, Names, key_of, kind_of, names_for
+from hrassist.expenses.names import Names, key_of, kind_of, names_for
 from hrassist.expenses.query import SpendingQuery
 from hrassist.files.tables.currencies import is_currency
 from hrassist.text import numbers, words
@@ -36,39 +33,40 @@ Filters = dict[str, Any]
 
 
 def candidates(request: Request) -> list[Candidate]:
-    return queries.candidates(request, _readings(request), reports.permitted, _title)
+    names = names_for(request.viewer)
+
+    def role_of(term: str) -> str:
+        is_category = names.categories.whole(key_of(term)) or (kind_of(key_of(term)) and names.category(term).names)
+        return "category" if is_category else "merchant" if names.is_merchant(term) else values.role_of(term)
+
+    return queries.candidates(request, queries.read_twice(request, _readings, role_of), reports.permitted, _title)
 
 
-def add_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
-    thought = "The answer is in the imported expenses; the tool checks whose the asker may see."
-    return None if results else (thought, Call("query_spending", request.chosen))
+add_up = queries.one_call(
+    "query_spending", "The answer is in the imported expenses; the tool checks whose the asker may see."
+)
 
 
 def _readings(request: Request) -> Iterator[tuple[SpendingQuery, float]]:
-    request = _with_known_names(request)
     earlier, covered = request.earlier.get("spending", {}), queries.coverage(request, ROLES)
-    by_something = request.understood.option("spend.by")[0] != ""
     can_compare = len(request.understood.marked("period")) + len(earlier.get("periods", ())) > 1
-    factors = {item.key: float(shown.NAMED) for item in shown.named_in(request.text)} if by_something else {}
-    factors["period"] = 1 if can_compare else 0.01
+    factors = {"period": 1 if can_compare else 0.01}
     measures, groupings, orders = (
         reader_odds.of_option(request, f"spend.{name}", factors).items() for name in ("measure", "by", "order")
     )
-    for whom, (filters, of_filters), (measure, of_measure), (by, of_by), (order, of_order) in product(
-        people.subjects(request, "spend")[:4], _filters(request, earlier), measures, groupings, orders
+    filters, of_filters = _filters(request, earlier)
+    for whom, (measure, of_measure), (by, of_by), (order, of_order) in product(
+        people.subjects(request, "spend")[:4], measures, groupings, orders
     ):
         if (odds := covered * whom.odds * of_filters * of_measure * of_by * of_order) < 0.002:
             continue
-        said = (
-            whom.subject.model_dump() | filters | {"measure": measure or "sum", "group_by": by, "order": order or None}
-        )
+        said = whom.subject.model_dump() | filters
+        said |= {"measure": measure or "sum", "group_by": by, "order": order or None}
         fit = _complete(request, said, earlier)
         with suppress(ValidationError):
             query = SpendingQuery.model_validate(said)
             if query.is_company_wide and query.group_by == "person":
                 people.keep_to_own_team(request, query)
-            if query.model_dump(mode="json", exclude_defaults=True) == earlier:
-                fit *= queries.UNUSED_FIGURE
             if measure == "average" and by in (*reports.CALENDAR, "person"):
                 # "Average per month" is of the months' totals; "average by month" is of each month's expenses.
                 yield query.model_copy(update={"measure": "average_total"}), odds * fit * 0.8
@@ -111,47 +109,18 @@ def _complete(request: Request, said: Filters, earlier: Filters) -> float:
     return fit
 
 
-def _with_known_names(request: Request) -> Request:
-    """The expenses outrank the reader on where a name begins and ends, and on whether it is a colleague's."""
-    names, spans = names_for(request.viewer), list(request.understood.spans)
-    tokens = words.split(request.text)
-    for length, at in product(range(2, LONGEST_NAME_WORDS + 1), range(len(tokens))):
-        run = tokens[at : at + length]
-        start, end = run[0].start, run[-1].end
-        term, inside = request.text[start:end], [span for span in spans if span.start < end and start < span.end]
-        is_known = names.is_merchant(term) or names.categories.whole(key_of(term))
-        if inside and is_known and words.FUNCTION_WORDS.isdisjoint((run[0].key, run[-1].key)):
-            role = "without" if any(span.role == "without" for span in inside) else "merchant"
-            spans = [*(span for span in spans if span not in inside), Span(role=role, words=term, start=start, end=end)]
-    for at, span in enumerate(spans):
-        is_of_people = span.role in ("is", "person") and (people.named(span.words) or values.condition(request, span))
-        is_spent_on = names.is_merchant(span.words) or names.categories.containing(key_of(span.words))
-        if span.role in ("is", "person") and not is_of_people and is_spent_on:
-            spans[at] = span.model_copy(update={"role": "category"})
-        elif span.role in ("merchant", "category") and not is_spent_on and not names.merchant(span.words).names:
-            match = values.condition(request, span)
-            if match and match[1] == 1 and not names.category(span.words).names:
-                spans[at] = span.model_copy(update={"role": "is"})
-        elif span.role == "without":  # The span may hold its "except" too.
-            said = span.words.split()
-            ends = (" ".join(said[cut:]) for cut in range(len(said)))
-            known = (
-                end
-                for end in ends
-                if names.merchant(end).names or names.categories.containing(key_of(end)) or kind_of(key_of(end))
-            )
-            spans[at] = span.model_copy(update={"words": next(known, span.words)})
-    return replace(request, understood=request.understood.model_copy(update={"spans": spans}))
-
-
-def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
+def _filters(request: Request, earlier: Filters) -> tuple[Filters, float]:
     """Which expenses count. A follow-up keeps whatever it does not replace."""
     understood, names = request.understood, names_for(request.viewer)
     said: Filters = {}
     fit = 1.0
     for span in understood.marked("merchant", "category", "without"):
         said.setdefault(_sort_of(span.role, span.words, names), []).append(span.words)
-        if span.role == "without" and not (names.merchant(span.words).names or names.category(span.words).names):
+        # Words that match no expense may be a place, or not all that is to be left out.
+        is_known = names.merchant(span.words).names or names.categories.containing(key_of(span.words))
+        if not is_known and (
+            not names.category(span.words).names if span.role == "without" else values.role_of(span.words)
+        ):
             fit *= queries.UNPLACED
     for span in queries.joined(request, *BOUNDS):
         figures = [numbers.plain(figure.value, 3, grouped=False) for figure in numbers.find(span.words)]
@@ -166,48 +135,20 @@ def _filters(request: Request, earlier: Filters) -> list[tuple[Filters, float]]:
     if spans := [span.words for span in queries.joined(request, "period")]:
         said["periods"], is_whole = _periods(spans, earlier)
         fit *= 1 if is_whole else queries.UNPLACED
-
-    def carried(new: Filters) -> Filters:
-        replaced = ("merchants", "categories") if new.keys() & {"merchants", "categories"} else ()
-        kept = ("merchants", "categories", "without", "periods", "amounts", "currency")
-        return {key: earlier[key] for key in kept if key in earlier and key not in replaced} | new
-
-    if missed := _unmarked_name(request, names):
-        key, name = missed
-        # With no other filter, a name from the expenses is more likely meant than background.
-        share = 0.35 if said.keys() & {"merchants", "categories"} or len(request.text.split()) > 20 else 0.8
-        return [(carried(said), fit * (1 - share)), (carried(said | {key: [*said.get(key, []), name]}), fit * share)]
-    return [(carried(said), fit)]
+    replaced = ("merchants", "categories") if said.keys() & {"merchants", "categories"} else ()
+    kept = ("merchants", "categories", "without", "periods", "amounts", "currency")
+    return {key: earlier[key] for key in kept if key in earlier and key not in replaced} | said, fit
 
 
 def _sort_of(role: str, term: str, names: Names) -> str:
     """The expenses outrank the reader on whether a name is a merchant's or a category's."""
     if role == "without":
         return role
-    is_merchant, is_category = names.is_merchant(term), bool(names.categories.whole(key_of(term)))
-    if is_merchant == is_category and not is_merchant:
-        is_merchant, is_category = bool(names.merchant(term).names), bool(names.category(term).names)
-        is_category &= role == "category" or term.islower()
+    is_merchant, is_category = (
+        names.is_merchant(term),
+        bool(names.categories.whole(key_of(term)) or kind_of(key_of(term))),
+    )
     return "merchants" if (is_merchant if is_merchant != is_category else role == "merchant") else "categories"
-
-
-def _unmarked_name(request: Request, names: Names) -> tuple[str, str] | None:
-    spans = request.understood.marked(*ROLES)
-    free = [
-        word for word in words.split(request.text) if not any(s.start < word.end and word.start < s.end for s in spans)
-    ]
-    for length, at in product(range(LONGEST_NAME_WORDS, 0, -1), range(len(free))):
-        run = free[at : at + length]
-        if len(run) == length and words.FUNCTION_WORDS.isdisjoint((run[0].key, run[-1].key)):
-            term = request.text[run[0].start : run[-1].end]
-            for key, spellings in (("categories", names.categories), ("merchants", names.merchants)):
-                if spellings.whole(key_of(term)) or (key == "categories" and _is_kind(term, names)):
-                    return key, term
-    return None
-
-
-def _is_kind(term: str, names: Names) -> bool:
-    return bool(kind_of(key_of(term)) and names.category(term).names)
 
 
 def _periods(spans: list[str], earlier: Filters) -> tuple[list[dict[str, str]], bool]:

@@ -66,22 +66,15 @@ def condition(request: Request, span: Span) -> tuple[Condition, float] | None:
     return None
 
 
-def unmarked_place(request: Request) -> tuple[Condition, bool] | None:
-    """A value outside every span, and whether it is surely meant as one: a unit "People" may be just a word."""
-    spans, known = request.understood.marked("person", "is", "not", "merchant", "category", "without"), lexicon()
-    free = [
-        word for word in words.split(request.text) if not any(s.start < word.end and word.start < s.end for s in spans)
-    ]
-    said = set(runs(phrase(" ".join(word.text for word in free))))
-    capitalised = {key for word in free if word.start and word.text[0].isupper() for key in phrase(word.text)}
-    for name in sorted(said, key=lambda run: (-len(run), run)):
-        meaning = known.meanings.get(name)
-        if meaning is None or meaning.kind != "value" or meaning.name == "grade":
-            continue
-        if meaning.name == "status" or any(phrase(value) == name for value in meaning.values):
-            is_sure = meaning.name in ("location", "status") or len(name) > 1 or name[0] in capitalised
-            return Condition(field=meaning.name, values=list(meaning.values)[:MOST_VALUES]), is_sure
-    return None
+def role_of(term: str, *, with_status: bool = True) -> str:
+    """The role "is" for a status, a location, or a unit or title written like a name: "people" may be just a word."""
+    name = phrase(term)
+    meaning = lexicon().meanings.get(name)
+    if meaning is None or meaning.kind != "value" or meaning.name == "grade":
+        return ""
+    is_like_name = meaning.name == "location" or len(name) > 1 or term[0].isupper()
+    is_value = with_status if meaning.name == "status" else is_like_name and name in map(phrase, meaning.values)
+    return "is" if is_value else ""
 
 
 def _stored(request: Request, item: Field) -> list[str]:

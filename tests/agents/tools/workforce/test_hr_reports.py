@@ -122,7 +122,7 @@ def test_a_follow_up_keeps_the_period_and_the_unit(cast, history):
     assert "your team" in say(cast.manager, "hr_report kind=joiners | who joined [in 2024](period)").reply
 
 
-@pytest.mark.parametrize("said", ["[2 January](period) 2024", "2 January 2024"])
+@pytest.mark.parametrize("said", ["[2 January](period) 2024", "2 [January](period) 2024"])
 def test_a_date_is_read_whole(cast, history, said):
     assert "2 January 2024: **4 people**" in say(cast.hr, f"hr_report kind=headcount_on | staff on {said}").reply
 

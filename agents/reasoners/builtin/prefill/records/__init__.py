@@ -1,17 +1,17 @@
 """Builds queries of the employee records from what the reader understood, and refuses orders to change a record."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 
 from agents.core.candidates import Candidate
 from agents.models import Outcome
 from agents.reasoners.builtin.prefill import odds as reader_odds
-from agents.reasoners.builtin.prefill import people, queries
+from agents.reasoners.builtin.prefill import people, queries, values
 from agents.reasoners.builtin.prefill.records import comparisons, shown
 from agents.tools import registry
 from agents.tools.base import Call, Intent, Request, Result
-from agents.tools.markup import join
+from agents.tools.markup import escape, join
 from agents.tools.records.wording import is_about_individuals
 from hrassist.employees import reports
 from hrassist.employees.access import Level
@@ -22,8 +22,6 @@ from hrassist.employees.query import ME, RecordQuery
 from hrassist.text import words
 
 ROLES = ("person", "is", "not", "limit", *comparisons.ROLES)
-# A field with this share of the odds is shown too, unless more than so many are.
-LIKELY_FIELD, MOST_ADDED = 0.12, 2
 NO_CHANGES = (
     "I can't change pay, balances or any other part of a record, for anyone."
     " If something is wrong, I can open a case so that HR corrects it."
@@ -31,13 +29,23 @@ NO_CHANGES = (
 
 
 def candidates(request: Request) -> list[Candidate]:
-    readings = _widened(_readings(request)) if request.understood.labels else _unread(request)
-    return queries.candidates(
+    request = shown.with_each_clause(request)
+    # "Probation end dates" are everyone's, whatever their status.
+    role_of = partial(values.role_of, with_status=request.understood.show.get("confirmation_date", 0) < shown.LIKELY)
+    readings = queries.read_twice(request, _readings, role_of) if request.understood.labels else _unread(request)
+    found = queries.candidates(
         request, readings, reports.permitted, _title, lambda query: _level(query) == Level.PRIVATE
     )
+    if odds := shown.of_unrecorded_balance(request):
+        found.append(Candidate(label="A balance that is not on record", fit=odds, is_harmless=True))
+    return found
 
 
-def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call] | None:
+def look_up(request: Request, results: Sequence[Result]) -> tuple[str, Call | Result] | None:
+    if not request.chosen:
+        held = join([escape(item.header) for item in shown.balances()]) or "none"
+        reply = f"I find no balance of that name on record. The balances on record are: {held}."
+        return "The records do not hold this balance, and no other stands for it.", Result.say(Outcome.NOT_FOUND, reply)
     thought = "The answer is in the employee records; the tool checks what the asker may see."
     return None if results else (thought, Call("query_records", request.chosen))
 
@@ -52,58 +60,29 @@ def _unread(request: Request) -> list[tuple[RecordQuery, float]]:
 def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
     compared, fit = comparisons.conditions(request)
     names = " ".join(item.header for item in shown.named_in(request.text))
-    named = {shown.class_of(item): shown.NAMED for item in shown.named_in(shown.question_in(request))}
-    # Only once something is grouped does a field's name say by what.
-    is_grouped = request.understood.option("record.by")[0] != ""
     groupings = [
         (keys[0], odds * share)
-        for name, odds in reader_odds.of_option(request, "record.by", named if is_grouped else {}).items()
+        for name, odds in reader_odds.of_option(request, "record.by").items()
         for keys, share in (shown.of_class(request, name) if name else [([""], 1.0)])
     ]
     measures = reader_odds.of_option(request, "record.measure")
     for whom in people.subjects(request, "record")[:6]:
         base = RecordQuery(**whom.subject.model_dump())
-        base.where = [*(item for item in base.where if all(item.field != new.field for new in compared)), *compared][
-            :10
-        ]
+        people.narrowed(base, compared)
         is_one = len(base.people) == 1 and set(base.relations) <= {"manager"}
         odds = whom.odds * fit * queries.coverage(request, ROLES, names, is_timeless=True)
-        filtered = {item.field for item in base.where}
         # A question about one person nearly always wants a field.
         is_bare = base.people != [ME] and not words.content(shown.question_in(request))
         without_any = 0.1 if is_about_individuals(base) and not (base.relations or is_bare) else 1
-        wanted = shown.wanted(request, filtered, without_any)
+        most = Level.PRIVATE if base.people == [ME] and not base.relations else Level.DIRECTORY
+        is_listed = not request.understood.option("record.measure")[0]
+        wanted = shown.wanted(request, {item.field for item in base.where}, without_any, most if is_listed else None)
         for (keys, of_keys), (measure, of_measure), (by, of_by) in product(wanted, measures.items(), groupings):
             if (share := odds * of_keys * of_measure * of_by) < 0.002:
                 continue
             query = base.model_copy(deep=True, update={"fields": list(keys)})
             share *= _of_one(query) if is_one else _of_group(request, query, measure, by)
-            used = {*query.fields, query.group_by, *(item.field for item in query.where)}
-            if not query.people and named.keys() & {"unit", "location"} - used:
-                share *= queries.UNUSED_FIGURE  # "Not at our location" is not everyone.
-            yield query, share * (queries.UNUSED_FIGURE if _repeats(request, query) else 1)
-
-
-def _widened(readings: Iterable[tuple[RecordQuery, float]]) -> Iterator[tuple[RecordQuery, float]]:
-    """Where only the fields are in doubt, one answer shows all that are likely. It never adds pay on a guess."""
-    alike: dict[str, list[tuple[RecordQuery, float]]] = defaultdict(list)
-    for query, odds in readings:
-        alike[query.model_dump_json(exclude={"fields"})].append((query, odds))
-    for group in alike.values():
-        best, total = max(group, key=lambda item: item[1])[0], sum(odds for _, odds in group)
-        known, is_own = fields(), best.people == [ME] and not best.relations
-        likely = [
-            key
-            for key in dict.fromkeys(key for query, _ in group for key in query.fields if key not in best.fields)
-            if sum(odds for query, odds in group if key in query.fields) >= LIKELY_FIELD * total
-            and known[key].kind != Kind.MONEY
-            and (is_own or known[key].level <= _level(best))
-        ]
-        if not best.fields or best.measure != "list" or best.order_by or len(likely) > MOST_ADDED:
-            yield from group
-            continue
-        wide = best.model_copy(update={"fields": [*best.fields, *likely]})
-        yield from ((wide if set(query.fields) <= set(wide.fields) else query, odds) for query, odds in group)
+            yield query, share
 
 
 def _of_one(query: RecordQuery) -> float:
@@ -127,13 +106,15 @@ def _of_group(request: Request, query: RecordQuery, measure: str, by: str) -> fl
     if not is_about_individuals(query):
         query.fields = [key for key in query.fields if key != "name"]
     balances = [key for key in query.fields if known[key].kind == Kind.LEAVE]
-    for item in query.where:  # After "who has over 10 days of holiday?", "and sick leave?" keeps the 10.
-        is_carried = item.model_dump(exclude_defaults=True) in earlier.get("where", ())
-        if is_carried and len(balances) == 1 and known[item.field].kind == Kind.LEAVE and not query.people[1:]:
-            is_swap = not any(span.field == shown.BALANCE for span in request.understood.spans)
-            item.field = (
-                balances[0] if is_swap and request.understood.option("record.who")[0] != "earlier" else item.field
-            )
+    if len(balances) == 1 and request.understood.option("record.who")[0] != "earlier":
+        for item in query.where:  # After "who has over 10 days of holiday?", "and sick leave?" keeps the 10.
+            is_carried = item.model_dump(exclude_defaults=True) in earlier.get("where", ())
+            if (
+                is_carried
+                and known[item.field].kind == Kind.LEAVE
+                and not request.understood.marked(*comparisons.ROLES)
+            ):
+                item.field = balances[0]
     numeric = [key for key in query.fields if known[key].is_numeric]
     limit, fit = queries.limit(request), 1.0
     if measure in ("sum", "average"):
@@ -165,11 +146,6 @@ def _of_group(request: Request, query: RecordQuery, measure: str, by: str) -> fl
     if is_open and query.measure == "list" and _level(query) == Level.TEAM:
         people.keep_to_own_team(request, query)
     return fit
-
-
-def _repeats(request: Request, query: RecordQuery) -> bool:
-    """A follow-up that changes nothing has probably not been understood."""
-    return query.model_dump(exclude_defaults=True) == request.earlier.get("query")
 
 
 def _level(query: RecordQuery) -> Level:
