@@ -12,16 +12,11 @@ import jwt
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from microsoft_teams.api import (
-    Account,
-    ActivityBase,
-    CreateConversationParams,
-    MessageActivity,
-    MessageActivityInput,
-    TeamsChannelAccount,
-    TypingActivityInput,
-)
+from microsoft_teams.api.activities.message.message import MessageActivity, MessageActivityInput
+from microsoft_teams.api.activities.typing import TypingActivityInput
 from microsoft_teams.api.auth.cloud_environment import PUBLIC, CloudEnvironment
+from microsoft_teams.api.clients.conversation import CreateConversationParams
+from microsoft_teams.api.models import Account, ActivityBase, TeamsChannelAccount
 from pydantic import ValidationError
 
 from agents.channels.messaging import queue

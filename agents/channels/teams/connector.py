@@ -11,8 +11,8 @@ import msal
 import requests
 from django.conf import settings
 from django.utils.translation import gettext as _
-from microsoft_teams.api import ConversationClient
 from microsoft_teams.api.auth.cloud_environment import CloudEnvironment
+from microsoft_teams.api.clients.conversation import ConversationClient
 from microsoft_teams.common import Client, ClientOptions
 
 from agents.channels.messaging.platforms import Outage, Rejected
