@@ -77,7 +77,8 @@ def _weekly(kind: str, clause: str) -> Iterator[Preference]:
     for match in DAYS.finditer(clause):
         first, last = (calendar_names.weekday_number(name) for name in (match["first"], match["last"] or match[0]))
         days += [(first + step) % 7 for step in range((last - first) % 7 + 1)]
-    hours: list[Hours] = [clock.between(*ends, 5 if kind == Kind.HOURS else 7) for ends in RANGE.findall(clause)]
+    morning_from = 5 if kind == Kind.HOURS else 7
+    hours: list[Hours] = [clock.between(starts, ends, morning_from) for starts, ends in RANGE.findall(clause)]
     rest = RANGE.sub(" ", clause)
     if kind == Kind.HABIT:
         for edge in EDGE.finditer(rest):
