@@ -89,10 +89,12 @@ def stamp(testing: bool) -> str:
 
 
 def install(wanted: list[str], testing: bool) -> None:
-    print("Installing the packages pinned in requirements.txt. This takes a minute or two, once.", file=sys.stderr)
+    print("Installing the packages pinned in requirements.txt. This takes a few minutes, once.", file=sys.stderr)
     STAMP.write_text("unfinished\n")
     if not is_installed("pip"):
-        python("ensurepip", failure="This Python has no pip; on Debian or Ubuntu, install python3-venv.")
+        # Its "Successfully installed" would look like the end of the wait.
+        failure = "This Python has no pip; on Debian or Ubuntu, install python3-venv."
+        python("ensurepip", failure=failure, quiet=True)
     options = ["--quiet", "--disable-pip-version-check", "--constraint", str(PINS)]
     # Compiling every module doubles the wait, and Python keeps those that it imports unless it is told not to.
     options += [] if sys.dont_write_bytecode else ["--no-compile"]
@@ -102,9 +104,9 @@ def install(wanted: list[str], testing: bool) -> None:
     STAMP.write_text(stamp(testing))
 
 
-def python(*module: str, failure: str) -> None:
+def python(*module: str, failure: str, quiet: bool = False) -> None:
     # Standard output is kept for the command's results.
-    if subprocess.call([sys.executable, "-m", *module], stdout=sys.stderr):
+    if subprocess.call([sys.executable, "-m", *module], stdout=subprocess.DEVNULL if quiet else sys.stderr):
         sys.exit(failure)
 
 

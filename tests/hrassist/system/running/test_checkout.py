@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -33,6 +34,24 @@ def test_a_python_without_wheels_is_told_what_would_do(machine, words):
 )
 def test_a_python_with_wheels_is_let_through(machine):
     assert manage.unsupported(*machine) == ""
+
+
+def test_the_package_has_the_newest_version_in_the_changelog():
+    """pip leaves an installation alone when a wheel has the version that is already there."""
+    project = tomllib.loads((manage.ROOT / "pyproject.toml").read_text())["project"]
+    headings = re.findall(r"^## (.+)", (manage.ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)
+    assert headings[0] == project["version"]
+
+
+def test_installing_shows_no_success_of_pip_itself(tmp_path, monkeypatch, capfd):
+    (tmp_path / "ensurepip.py").write_text("print('Successfully installed pip')")
+    (tmp_path / "pip.py").write_text("print('A warning from pip')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(manage, "STAMP", tmp_path / "installed-pins")
+    monkeypatch.setattr(manage, "is_installed", lambda requirement: requirement != "pip")
+    manage.install(["django"], testing=False)
+    shown = capfd.readouterr()
+    assert (shown.out, shown.err.splitlines()[1:]) == ("", ["A warning from pip"])
 
 
 def test_the_load_tests_start_the_product_from_another_folder(tmp_path, monkeypatch):
