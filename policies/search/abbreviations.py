@@ -1,19 +1,29 @@
-"""The company's abbreviations, as its documents define them: "Annual Leave (AL)" or "AL (Annual Leave)"."""
+"""The company's abbreviations: those its documents define, and the initials of its headings and capitalised terms."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
-from hrassist.text.words import FUNCTION_WORDS, LETTERS
+from hrassist.text.words import LETTERS, keys
 from policies.search.dictionary import english
 
 MAX_LETTERS = 6
 
 _JOINERS = ("of", "and", "for", "from", "in", "on", "to", "at", "the", "&")
+_ARTICLES = ("the", "a", "an", "your", "our", "all", "any", "this")
+# A spelling dictionary admits too many pairs of letters, and too little everyday shorthand.
+_TWO_LETTER_WORDS = (
+    "ad ah am an as at be by do dr eg eh ex go ha he hi hm hr id ie if im in is it kg km me mr ms my no of oh ok on "
+    "or pc pm re so to tv ty uh um up ur us vs we ya yo"
+)
+_SHORTHAND = "app asap bot btw cant dont etc faq fyi hrs ive mrs pdf pls plz thx url"
 
 _PART = re.compile(rf"{LETTERS.pattern}(?:['’]s)?|&")
 _SHORT_IN_BRACKETS = re.compile(r"\((?:the |or )?[\"“]?([A-Z][A-Za-z]{0,4}[A-Z])s?[\"”]?\)")
 _LONG_IN_BRACKETS = re.compile(r"\b([A-Z]{2,6}) \(([^()\n]{5,80})\)")
+_CAPITALISED = re.compile(rf"\b[A-Z][a-z]+(?:[ -](?:(?:{'|'.join(_JOINERS)}) )?[A-Z][a-z]+)+")
+_JOINER = re.compile(f" (?:{'|'.join(_JOINERS)}) ")
 _TOKEN = re.compile(r"(?<![\w'’@-])(?<!\w\.)[A-Za-z]{2,7}(?![\w@]|\.\w|['’](?!s\b)\w)")
 
 
@@ -22,10 +32,18 @@ class Glossary:
 
     def __init__(self) -> None:
         self.defined: dict[str, Counter[str]] = defaultdict(Counter)
+        self.guessed: dict[str, Counter[str]] = defaultdict(Counter)
+        self.short_words: set[str] = set()
 
     def learn(self, headings: Sequence[str], text: str) -> None:
-        for short, meaning in _definitions("\n".join([*headings, text])):
+        everything = "\n".join([*headings, text])
+        self.short_words.update(word for word in set(keys(everything)) if len(word) <= MAX_LETTERS + 1)
+        for short, meaning in _definitions(everything):
             self.defined[short.lower()][meaning] += 1
+        for term in (*map(_without_article, headings), *_capitalised_terms(text)):
+            if all(character.isalpha() or character in " -&'’" for character in term):
+                for short in _initials(_PART.findall(term)):
+                    self.guessed[short][term] += 1
 
 
 def expand(text: str, glossaries: Sequence[Glossary], *, keep_defined: bool = False) -> str:
@@ -41,6 +59,12 @@ def expand(text: str, glossaries: Sequence[Glossary], *, keep_defined: bool = Fa
                 # "IT" is the department, but "it" is a word, and so is "IT" in a message written all in capitals.
                 if (form.isupper() and not (text.isupper() and " " in text)) or not _is_english(token):
                     return f"{meaning} ({form.upper()})" if keep_defined else meaning
+        if any(token.lower() in glossary.short_words for glossary in glossaries):
+            return token
+        for form in forms:
+            meaning = _likeliest([glossary.guessed.get(form.lower()) for glossary in glossaries])
+            if meaning and not _is_english(token):
+                return meaning
         return token
 
     return _TOKEN.sub(spell_out, text)
@@ -65,6 +89,20 @@ def _initials(parts: Sequence[str]) -> set[str]:
     return {"".join(part[0] for part in choice).lower() for choice in choices if 2 <= len(choice) <= MAX_LETTERS}
 
 
+def _capitalised_terms(text: str) -> Iterator[str]:
+    """A run of capitals may be two terms joined by "and", or begin with a word that merely opens the sentence."""
+    for match in _CAPITALISED.finditer(text):
+        terms = [match[0], *_JOINER.split(match[0])]
+        if not text[max(0, match.start() - 2) : match.start()].strip(" \n.!?:-"):
+            terms.append(match[0].partition(" ")[2])
+        yield from dict.fromkeys(map(_without_article, terms))
+
+
+def _without_article(term: str) -> str:
+    first, _, rest = term.partition(" ")
+    return rest if first.lower() in _ARTICLES else term
+
+
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
     for match in _SHORT_IN_BRACKETS.finditer(text):
         before = text[max(0, match.start() - 120) : match.start()].rpartition("\n")[2].rstrip()
@@ -79,5 +117,10 @@ def _definitions(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_english(token: str) -> bool:
-    """A spelling dictionary admits too many pairs of letters."""
-    return token.lower() in (english() if len(token) > 2 else FUNCTION_WORDS)
+    return token.lower() in short_english_words()
+
+
+@cache
+def short_english_words() -> frozenset[str]:
+    dictionary = (word for word in english() if 2 < len(word) <= MAX_LETTERS + 1)
+    return frozenset((*_TWO_LETTER_WORDS.split(), *_SHORTHAND.split(), *dictionary))

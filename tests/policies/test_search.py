@@ -13,11 +13,11 @@ from tests.policies.library import library_fixture  # noqa: F401
 GUIDE = "# Guide\n## Travel\n### Cycling\nLock your bike.\n### Driving\nPark outside."
 TERMS = """# Guide
 ## Quiet Working Day
-You may book a Quiet Working Day (QWD). Ask the Internal Tools (IT) team about Away Leave (AL).
-## Cycle Allowance Rate (CAR)
+You may book a Quiet Working Day. Ask the Board of Trustees or the Internal Tools (IT) team about Away Leave (AL).
+## Cycle Allowance Rate
 The CTW (Cycle To Work) scheme pays it. Show your ZQ badge in the Zone Quarter.
 ## Others
-Ask the Kitchen Porter (KP) or the Kiln Painter (KP). The Night Desk (ND) is the Night Desk (ND), not the New Dock (ND).
+Ask the Kitchen Porter or the Kiln Painter. The Night Desk is the Night Desk, not the New Dock.
 """
 
 
