@@ -25,7 +25,7 @@ def test_it_gives_the_same_answer_after_the_upgrade(cast, publish, monkeypatch):
             "arguments": {"query": {"people": {"$": "result", "step": 1, "key": "people"}, "fields": ["email"]}},
         },
     ]
-    skill = Skill.objects.create(name="Career break", recipe={"parameters": [], "steps": steps})
+    skill = Skill.objects.create(name="Career break", status="approved", recipe={"parameters": [], "steps": steps})
     migration.forwards(apps, SimpleNamespace(connection=connection))
     skill.refresh_from_db()
     monkeypatch.setattr(following.finding, "find", lambda text: following.finding.Match(skill, {}))
