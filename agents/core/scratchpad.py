@@ -1,5 +1,6 @@
-"""A run as the next step sees it, rebuilt from stored rows every time."""
+"""A run as the next step sees it, built from stored rows alone."""
 
+import json
 from typing import Any
 
 from django.utils.functional import cached_property
@@ -16,6 +17,10 @@ REMEMBERED_TURNS = 6
 class NeedsModel(Exception):
     """The step is about to call the model, on a thread that must not wait for it."""
 
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.number = number
+
 
 class Scratchpad:
     def __init__(self, run: Run, *, may_wait: bool = True) -> None:
@@ -24,6 +29,14 @@ class Scratchpad:
         self.steps: list[Step] = list(run.steps.all()) if run.steps_done else []
         # Whose daily token limit applies beside the company's.
         self.payer_id: int | None = run.conversation.user_id
+
+    def add(self, step: Step) -> None:
+        """Take in a step that was just stored, as the database would give it back."""
+        step.data, step.action_input = json.loads(json.dumps([step.data, step.action_input]))
+        self.steps.append(step)
+        self.run.steps_done = step.number
+        for derived in ("results", "plan"):
+            vars(self).pop(derived, None)
 
     @cached_property
     def results(self) -> list[Result]:

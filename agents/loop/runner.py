@@ -1,4 +1,4 @@
-"""Runs one step at a time and stores it. The database is the truth; a task may arrive twice, late or never."""
+"""Takes a run's steps and stores each. The database is the truth; a task may arrive twice, late or never."""
 
 import logging
 import time
@@ -41,13 +41,13 @@ def enqueue(run_id: uuid.UUID | str, number: int, *, for_model: bool = False) ->
 def take_queued_step(run_id: str, number: int, *, may_wait: bool = True) -> None:
     """A thread that `may_wait` for the model takes one step. The others go on until the run ends or needs the model."""
     try:
-        while take_step(run_id, number, may_wait=may_wait):
-            number += 1
+        while following := _take_steps(run_id, number, may_wait=may_wait, only_one=may_wait):
             if may_wait:
-                enqueue(run_id, number)
+                enqueue(run_id, following)
                 return
-    except NeedsModel:
-        enqueue(run_id, number, for_model=True)
+            number = following
+    except NeedsModel as waiting:
+        enqueue(run_id, waiting.number, for_model=True)
     else:
         _after_run(run_id)
 
@@ -92,50 +92,67 @@ def _in_line() -> set[uuid.UUID]:
 
 def take_step(run_id: uuid.UUID | str, number: int, *, may_wait: bool = True) -> bool:
     """Work out and store step `number`, unless someone else has. True if the run now needs its next step."""
+    return _take_steps(run_id, number, may_wait=may_wait, only_one=True) is not None
+
+
+def _take_steps(run_id: uuid.UUID | str, number: int, *, may_wait: bool, only_one: bool) -> int | None:
+    """Take step `number`, and those after it under the same lease. Returns the step that is to be claimed next."""
     with logs.about_run(run_id), leases.claim(run_id, number) as token:
         if token is None:
-            return False
+            return None
         ours = Run.objects.filter(pk=run_id, lease_token=token)
-        goes_on = False
+        following = None
         try:
-            goes_on = _take_claimed_step(ours, may_wait)
-            return goes_on
-        except NeedsModel:
-            goes_on = True
+            following = _take_claimed_steps(ours, may_wait, only_one)
+            return following
+        except NeedsModel as waiting:
+            following = waiting.number
             ours.update(lease_token=None, lease_until=leases.lease_end(), attempts=F("attempts") - 1)
             raise
         except (OperationalError, InterfaceError):
             raise  # The database is away: the lease runs out and the step is taken again.
         except Exception:
-            logger.exception("Step %d of run %s failed", number, run_id)
+            logger.exception("A step of run %s failed", run_id)
             _fail(ours)
-            return False
+            return None
         finally:
-            notify.ring(run_id, may_have_ended=not goes_on)
+            notify.ring(run_id, may_have_ended=following is None)
 
 
-def _take_claimed_step(ours: QuerySet[Run], may_wait: bool) -> bool:
+def _take_claimed_steps(ours: QuerySet[Run], may_wait: bool, only_one: bool) -> int | None:
     started = time.perf_counter()
-    run = ours.select_related("conversation__user__employee").first()
+    run = next(iter(ours.select_related("conversation__user__employee").order_by()), None)
     if run is None:
-        return False
+        return None
     if run.attempts > MAX_ATTEMPTS:
         logger.error("Giving up on run %s: its step was begun %d times and never finished", run.pk, MAX_ATTEMPTS)
         _fail(ours)
-        return False
-    move = director.next_move(Scratchpad(run, may_wait=may_wait))
-    with transaction.atomic():
-        if callable(move):
-            if not ours.update(lease_until=leases.lease_end()):
-                return False
-            move = move()
-        move.step.ms = round((time.perf_counter() - started) * 1000)
-        # The fence: a worker that has lost its lease stores nothing.
-        if not ours.update(lease_token=None, lease_until=leases.lease_end(), **move.changes):
-            return False
-        move.store()
-    logger.info("Stored step %d of run %s in %d ms", move.step.number, run.pk, move.step.ms)
-    return move.ending is None
+        return None
+    pad = Scratchpad(run, may_wait=may_wait)
+    while True:
+        move = director.next_move(pad)
+        with transaction.atomic():
+            if callable(move):
+                only_one = True
+                if not ours.update(lease_until=leases.lease_end()):
+                    return None
+                move = move()
+            step = move.step
+            step.ms = round((time.perf_counter() - started) * 1000)
+            # A repeated attempt gives up its place in quarantine, and an effect may change the rows that are loaded.
+            keeps_lease = not (only_one or run.attempts > 1 or move.effects or move.ending)
+            # Keeping the lease begins the next step's first attempt.
+            changes = move.changes | ({"attempts": 1} if keeps_lease else {"lease_token": None})
+            # The fence: a worker that has lost its lease stores nothing.
+            if not ours.update(lease_until=leases.lease_end(), **changes):
+                return None
+            move.store()
+        logger.info("Stored step %d of run %s in %d ms", step.number, run.pk, step.ms)
+        if not keeps_lease:
+            return None if move.ending else step.number + 1
+        notify.ring(run.pk, may_have_ended=False)
+        started = time.perf_counter()
+        pad.add(step)
 
 
 @transaction.atomic

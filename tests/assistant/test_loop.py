@@ -1,3 +1,4 @@
+import sys
 from datetime import timedelta
 
 import pytest
@@ -116,3 +117,43 @@ def test_a_source_that_was_never_read_does_not_reach_the_employee(run, reasoner_
 
     assert run.outcome == "not_found"
     assert "[6]" not in " ".join([run.answer, *(step.observation for step in run.steps.all())])
+
+
+def test_steps_taken_under_one_lease_are_those_taken_one_by_one(run, cast):
+    runner.take_queued_step(str(run.pk), 1, may_wait=False)
+    singly = services.ask(cast.employee.user, run.text)
+
+    columns = ("number", "action", "action_input", "observation", "data")
+    assert list(run.steps.values(*columns)) == list(singly.steps.values(*columns))
+    assert Run.objects.values_list("lease_token", "attempts").get(pk=run.pk) == (None, 0)
+
+
+def test_a_worker_that_dies_at_a_later_step_has_used_one_attempt_of_it(run, monkeypatch):
+    work = director.next_move
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(director, "next_move", lambda pad: sys.exit() if len(pad.steps) == 2 else work(pad))
+        runner.take_queued_step(str(run.pk), 1, may_wait=False)
+    run.refresh_from_db()
+    assert (run.steps_done, run.attempts) == (2, 1)
+    assert not runner.take_step(run.pk, 3)
+
+    expire(run)
+    runner.take_queued_step(str(run.pk), 3, may_wait=False)
+
+    run.refresh_from_db()
+    assert (run.status, run.steps.count()) == ("done", 4)
+
+
+def test_a_lease_lost_at_a_later_step_stores_nothing_more(run, monkeypatch):
+    work = director.next_move
+
+    def slow(pad):
+        if len(pad.steps) == 2:
+            expire(run)
+            runner.requeue_stalled()
+        return work(pad)
+
+    monkeypatch.setattr(director, "next_move", slow)
+    runner.take_queued_step(str(run.pk), 1, may_wait=False)
+
+    assert run.steps.count() == 2

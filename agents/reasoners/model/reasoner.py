@@ -41,7 +41,7 @@ def decide(pad: Scratchpad, plan: Plan) -> Decision:
     if _faulty_replies(chosen) >= MAX_FAULTY_REPLIES:
         raise ModelFailure("The model kept making tool calls that could not be run.")
     if not pad.may_wait:
-        raise NeedsModel
+        raise NeedsModel(len(pad.steps) + 1)
 
     agents = routing.in_use()
     tools = tool_schemas(routing.opened(agents, pad, plan))
