@@ -277,7 +277,7 @@ if DATABASE_URL := env.text("DATABASE_URL"):
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "hrassist.system.running.sqlite",
             "NAME": DATA_DIR / "hrassist.sqlite3",
             # Without IMMEDIATE, a transaction that reads and then writes fails at once when another writes.
             "OPTIONS": {

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from hrassist.errors import Refusal
+from hrassist.system.running.sqlite.base import reusing_connections
 
 # Open event streams would otherwise hold up a shutdown for as long as they last.
 DRAIN_SECONDS = 5
@@ -78,7 +79,8 @@ def serving(listener: socket.socket) -> Iterator[WebServer]:
     server = WebServer(listener)
     server.start()
     try:
-        yield server
+        with reusing_connections():
+            yield server
     finally:
         server.stop()
 
