@@ -29,6 +29,8 @@ logger = logging.getLogger(__name__)
 START_SECONDS = 60
 HEARTBEAT_SECONDS = leases.LEASE.total_seconds() / 3
 POLL_SECONDS = 0.05
+# How long an idle consumer takes to notice that it should stop. A message wakes it at once.
+IDLE_SECONDS = 0.5
 
 
 def warm_up() -> None:
@@ -76,7 +78,11 @@ class _PromptConsumer(Consumer):
     def connect(self) -> Any:
         connection = super().connect()
         drain = connection.drain_events
-        connection.drain_events = lambda timeout=None: drain(timeout=POLL_SECONDS)
+
+        def drain_briefly(timeout: float | None = None) -> Any:
+            return drain(timeout=IDLE_SECONDS if connection.default_channel.qos.can_consume() else POLL_SECONDS)
+
+        connection.drain_events = drain_briefly
         return connection
 
 
