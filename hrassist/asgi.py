@@ -1,8 +1,10 @@
 import os
 
-from django.core.asgi import get_asgi_application
+import django
 
 from hrassist.system.running.gate import Gate
+from hrassist.system.running.handler import Handler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hrassist.settings")
-application = Gate(get_asgi_application())
+django.setup(set_prefix=False)
+application = Gate(Handler())

@@ -5,7 +5,6 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
-from django.core.asgi import get_asgi_application
 from django.db import connections
 from django.utils import timezone
 
@@ -19,6 +18,7 @@ from hrassist.access.logins import services as accounts
 from hrassist.accounts.models import Role, RoleGrant
 from hrassist.models import SentForm
 from hrassist.system.admin import resending
+from hrassist.system.running.handler import Handler
 from policies.service_links import services as errands
 from policies.service_links.models import Service
 from tests.access.test_forms import browser, forms_on
@@ -150,7 +150,7 @@ def test_a_double_click_that_hangs_up_on_the_first_request_saves_one_service(cas
     monkeypatch.setattr(errands, "save_service", slow_save)
 
     async def double_click():
-        application, first, second, answer = get_asgi_application(), asyncio.Queue(), asyncio.Queue(), asyncio.Queue()
+        application, first, second, answer = Handler(), asyncio.Queue(), asyncio.Queue(), asyncio.Queue()
         for queue in (first, second):
             queue.put_nowait({"type": "http.request", "body": body})
         clicks = [asyncio.create_task(application(scope, first.get, asyncio.Queue().put))]

@@ -16,6 +16,8 @@ from agents.oversight.review import approved_steps as approved
 
 MAX_WAIT_SECONDS = 300
 MAX_SEARCH_RESULTS = 50
+# What `RunSerializer` reads beside the run.
+RELATED = ("steps", "proposals", "corrections")
 
 
 class StepSerializer(serializers.ModelSerializer[Step]):

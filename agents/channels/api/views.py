@@ -18,6 +18,7 @@ from rest_framework.views import APIView
 
 from agents import services
 from agents.channels.api import serializers, waiting
+from agents.channels.api.serializers import RELATED
 from agents.models import Conversation, Run
 from hrassist.accounts.models import User
 from hrassist.employees.access import Viewer
@@ -46,7 +47,7 @@ class OwnDataView(APIView):
         return Conversation.objects.open_to(self.user)
 
     def runs(self) -> QuerySet[Run]:
-        return Run.objects.open_to(self.user).prefetch_related("steps", "proposals", "corrections")
+        return Run.objects.open_to(self.user).prefetch_related(*RELATED)
 
     def run(self, run_id: UUID) -> Run:
         return get_object_or_404(self.runs(), pk=run_id)
@@ -117,7 +118,11 @@ class MessagesView(OwnDataView):
         run = services.send_message(conversation, text, idempotency_key=request.headers.get("Idempotency-Key", ""))
         # A worker may already have moved it on.
         run.refresh_from_db()
-        prefetch_related_objects([run], "steps", "proposals", "corrections")
+        # Before its first step a run has none of these, and an empty queryset costs no query.
+        related = [
+            name if run.steps_done else Prefetch(name, getattr(run, name).model.objects.none()) for name in RELATED
+        ]
+        prefetch_related_objects([run], *related)
         return waiting.RunResponse(run, wait_seconds)
 
 

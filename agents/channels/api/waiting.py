@@ -6,23 +6,22 @@ DRF's views are synchronous. They check the request and return at once; the wait
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import wraps
 from typing import Any
 from uuid import UUID
 
 from asgiref.sync import SyncToAsync, sync_to_async
 from django.db import OperationalError, connections
 from django.db.models import Count
-from django.http import HttpRequest, HttpResponseBase
 from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
 
-from agents.channels.api.serializers import MAX_WAIT_SECONDS, RunSerializer
+from agents.channels.api.serializers import MAX_WAIT_SECONDS, RELATED, RunSerializer
 from agents.loop import notify
 from agents.models import Run
 from hrassist.system.running import database, gate
+from hrassist.system.running.handler import HeldResponse
 
 # Only for a ring that was lost, or made in a process that shares no Redis with this one.
 POLL_SECONDS = 2.0
@@ -33,25 +32,20 @@ READERS = 4
 _readers = ThreadPoolExecutor(max_workers=READERS, thread_name_prefix="run-reader")
 
 
-class RunResponse(Response):
-    """A run as it stands. In a view wrapped by `may_wait`, it is held back until the run ends or the time is up."""
+class RunResponse(Response, HeldResponse):
+    """A run as it stands when it ends or the time is up."""
 
     def __init__(self, run: Run, wait_seconds: float = 0) -> None:
         super().__init__(RunSerializer(run).data)
         self.run_id = run.pk
         self.wait_seconds = 0 if run.is_finished else wait_seconds
 
-
-def may_wait(view: Callable[..., HttpResponseBase]) -> Callable[..., Coroutine[Any, Any, HttpResponseBase]]:
-    @wraps(view)
-    async def waiting_view(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        response = await sync_to_async(view)(request, **kwargs)
-        if isinstance(response, RunResponse) and response.wait_seconds:
-            async for run in _watch(response.run_id, response.wait_seconds, each_step=False):
-                response.data = run
-        return response
-
-    return waiting_view
+    async def hold(self) -> None:
+        if self.wait_seconds:
+            async for run in _watch(self.run_id, self.wait_seconds, each_step=False):
+                self.data = run
+                self.content = self.rendered_content
+                self["Content-Length"] = len(self.content)
 
 
 async def events(run_id: UUID, after_step: int) -> AsyncIterator[str]:
@@ -108,7 +102,7 @@ def _read(run_id: UUID) -> dict[str, Any] | None:
     """The serialized run, or None if it is gone or the database is away. The client's next request learns which."""
     try:
         # The steps are read after the run, so a run seen as finished has them all.
-        run = Run.objects.prefetch_related("steps", "proposals", "corrections").filter(pk=run_id).first()
+        run = Run.objects.prefetch_related(*RELATED).filter(pk=run_id).first()
     except OperationalError:
         return None
     finally:

@@ -4,7 +4,6 @@ Django masks the CSRF token anew for each page, so the token and the values toge
 A redirect means that the form was dealt with, and is kept. Any other page is made again, unless it is `shown_once`.
 """
 
-import asyncio
 import base64
 import hashlib
 import json
@@ -66,17 +65,6 @@ class Sending:
 
 class ResendingMiddleware(MiddlewareMixin):
     """Stands outside the session, CSRF and message middleware, so that it sees the cookies that they set."""
-
-    async def __acall__(self, request: HttpRequest) -> Any:
-        if not _is_form(request):
-            return await super().__acall__(request)
-        # On a second click the browser hangs up, and Django cancels the first request. Its answer is still needed.
-        work = asyncio.ensure_future(super().__acall__(request))
-        try:
-            return await asyncio.shield(work)
-        except asyncio.CancelledError:
-            await work
-            raise
 
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_arguments: Any) -> HttpResponse | None:
         if not _is_form(request) or getattr(view, "csrf_exempt", False) or "csrfmiddlewaretoken" not in request.POST:
