@@ -115,8 +115,9 @@ def _edit(run: Run, sent: dict[str, list[str]]) -> Run:
         raise Refusal("\n".join([_("Nothing was changed."), *problems])) from None
 
 
-def _decide(link: Link, request_id: str, *, approve: bool) -> Outgoing:
-    if (request := LeaveRequest.objects.filter(pk=request_id).first()) is None:
+def _decide(link: Link, target: str, *, approve: bool) -> Outgoing:
+    request = LeaveRequest.objects.filter(pk=target.partition("@")[0]).first()
+    if request is None or buttons.leave_target(request) != target:
         raise Refusal(_("That request no longer exists."))
     leave.decide(request, actor=link.user, approve=approve)
     text = _("You approved the leave of %s.") if approve else _("You declined the leave of %s.")

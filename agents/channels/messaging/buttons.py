@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from agents.channels.messaging.models import Link
 from agents.channels.messaging.reply import Button
 from hrassist.errors import Refusal
+from hrassist.schedule.leave.models import LeaveRequest
 
 
 class Action(StrEnum):
@@ -30,6 +31,11 @@ def button(
     style: Literal["", "primary", "danger"] = "",
 ) -> Button:
     return Button(label, _signer(link).sign(f"{action} {target} {value}"), style)
+
+
+def leave_target(request: LeaveRequest) -> str:
+    """With the time, since another request can get the same number after a restore."""
+    return f"{request.pk}@{int(request.created_at.timestamp())}"
 
 
 def read(link: Link, token: str) -> tuple[Action, str, str]:

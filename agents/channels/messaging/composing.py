@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from agents.channels.messaging import forms, markdown, privacy
-from agents.channels.messaging.buttons import Action, button
+from agents.channels.messaging.buttons import Action, button, leave_target
 from agents.channels.messaging.models import Link
 from agents.channels.messaging.platforms import Address, Platform
 from agents.channels.messaging.reply import Buttons, Form, Paragraph, Reply, Span, Thumbs
@@ -15,7 +15,11 @@ from agents.core.steps import card_of, choices_of, result_of
 from agents.display.choices import sources
 from agents.display.rendering import citation_url, unrepeated_quote
 from agents.models import Proposal, Run
+from hrassist.schedule.leave.models import LeaveRequest
 from hrassist.system.mail.outbox import absolute
+
+# These tools tell the employee who can read the conversation, and know nothing of the platform.
+SAY_WHO_CAN_READ = ("about_assistant", "life_guide")
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,9 @@ def export_warning(platform: Platform) -> str:
 
 def compose(outgoing: Outgoing, platform: Platform, link: Link | None, run: Run | None) -> Reply:
     reply: Reply = [_line(outgoing.text, outgoing.path)] if outgoing.text else []
-    if link and outgoing.leave_id:
-        approve = button(link, _("Approve"), Action.DECIDE_LEAVE, outgoing.leave_id, "approve", "primary")
-        decline = button(link, _("Decline"), Action.DECIDE_LEAVE, outgoing.leave_id, "decline", "danger")
+    if link and outgoing.leave_id and (request := LeaveRequest.objects.filter(pk=outgoing.leave_id).first()):
+        approve = button(link, _("Approve"), Action.DECIDE_LEAVE, leave_target(request), "approve", "primary")
+        decline = button(link, _("Decline"), Action.DECIDE_LEAVE, leave_target(request), "decline", "danger")
         reply.append(Buttons([approve, decline]))
     if not (link and run):
         return reply
@@ -57,7 +61,7 @@ def compose(outgoing: Outgoing, platform: Platform, link: Link | None, run: Run 
     if outgoing.shows == "proposals":
         return reply + _proposals(run, link)
     reply += [*markdown.blocks(run.answer, run), *_sources(run)]
-    if any(step.action == "about_assistant" for step in run.steps.all()):
+    if any(step.action in SAY_WHO_CAN_READ for step in run.steps.all()):
         reply.append(_line(export_warning(platform)))
     if choices := list(enumerate(choices_of(run), 1)):
         reply.append(Buttons([button(link, f"{n}. {choice.label}", Action.CHOOSE, run.pk, n) for n, choice in choices]))

@@ -81,7 +81,9 @@ def _match(platform: Platform, person: Person) -> Link | Person | None:
     user = logins.account_for(working[0])
     if not _is_current(user):
         return None
-    if not _is_owner(user, person.email) or user.chat_links.filter(platform=platform.name).exists():
+    # Another worker may have linked this same person just now.
+    others = user.chat_links.filter(platform=platform.name).exclude(person_id=person.id)
+    if not _is_owner(user, person.email) or others.exists():
         return person
     return _create(platform, person, user, "")
 

@@ -81,11 +81,14 @@ def _advance(job: Job, platform: Platform) -> None:
     if (link or outgoing.address) and (run or not job.run_id):
         try:
             _send(job, platform, outgoing, link, run)
-        except Rejected as rejection:
+        except (Outage, ClaimLost, OperationalError, InterfaceError):
+            raise
+        except Exception:
             if not run:
                 raise
-            logger.warning("%s rejected an answer, so a link to it is sent: %s", platform.label, rejection)
-            job.sign, job.parts_sent = "", 0
+            logger.exception("An answer cannot be shown in %s, so a link to it is sent", platform.label)
+            # Once a part has taken the sign's place, the link follows it.
+            job.sign, job.parts_sent = "" if job.parts_sent else job.sign, 0
             _send(job, platform, replace(outgoing, shows="link"), link, run)
     _save(job, **FINISHED)
 
@@ -123,7 +126,7 @@ def _is_running(job: Job) -> bool:
 
 
 def _received_from(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(stage=Job.Stage.RECEIVED, platform=job.platform, person_id=job.person_id)
+    return Job.objects.filter(stage=Job.Stage.RECEIVED, platform=job.platform, person_id=job.person_id).order_by("pk")
 
 
 def _save(job: Job, **changes: Any) -> None:

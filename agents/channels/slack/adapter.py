@@ -153,12 +153,14 @@ class Slack(Adapter):
         return blocks.messages(reply)
 
     def send(self, address: Address, message: Json, replacing: str) -> None:
-        with _calling():
-            if replacing:
+        if replacing:
+            # If the sign was deleted or can no longer be edited, the answer is a new message.
+            with suppress(Rejected), _calling():
                 channel, ts = replacing.split()
                 self._client.chat_update(channel=channel, ts=ts, **message)
-            else:
-                self._client.chat_postMessage(**address, **message, unfurl_links=False, unfurl_media=False)
+                return
+        with _calling():
+            self._client.chat_postMessage(**address, **message, unfurl_links=False, unfurl_media=False)
 
 
 _made = cache(Slack)

@@ -81,6 +81,13 @@ def test_a_manager_who_never_wrote_is_asked_but_cannot_decide_after_losing_the_t
     assert LeaveRequest.objects.get().status == LeaveRequest.Status.PENDING
 
 
+def test_a_button_does_not_decide_another_request_that_got_its_number_after_a_restore(odile, cast):
+    first = request(cast.employee, [MONDAY])
+    LeaveRequest.objects.update(created_at=first.created_at + timedelta(days=1))
+    assert "no longer exists" in words(*odile.press(odile.inbox, "Approve"))
+    assert LeaveRequest.objects.get().status == LeaveRequest.Status.PENDING
+
+
 def test_a_thumbs_down_offers_a_case_whose_answer_is_announced(tariq, chat, cast):
     answer = tariq.say(CARRY_OVER)
     tariq.press(answer, "Helpful")

@@ -123,6 +123,24 @@ def test_a_reply_survives_its_worker(tariq, monkeypatch, step):
     assert Run.objects.count() == len(tariq.inbox) == 1 and "Designer" in words(*tariq.inbox)
 
 
+@pytest.mark.parametrize(
+    ("fault", "shown"), [("rejected", "cannot be shown"), ("undrawable", "cannot be shown"), ("deleted", "Designer")]
+)
+def test_the_working_sign_is_never_the_last_word(tariq, slack, monkeypatch, fault, shown):
+    monkeypatch.setattr(runner, "enqueue", lambda *arguments: None)
+    tariq.say(POSITION)
+    if fault == "deleted":
+        slack.messages.clear()
+    elif fault == "rejected":
+        for method in ("chat.update", "chat.postMessage"):
+            slack.faults[method].append((200, {"ok": False, "error": "invalid_blocks"}, {}))
+    else:
+        # The SDK refuses a button without a label before anything is sent.
+        monkeypatch.setattr(blocks, "_plain", lambda text, limit=0: blocks.kit.PlainTextObject(text=""))
+    runner.run_inline(Run.objects.get())
+    assert len(tariq.inbox) == 1 and shown in words(*tariq.inbox)
+
+
 def test_an_answer_that_slack_rejects_comes_as_a_link(tariq, slack):
     slack.faults["chat.postMessage"].append((200, {"ok": False, "error": "msg_blocks_too_long"}, {}))
     assert "cannot be shown here" in words(*tariq.say(POSITION))

@@ -8,7 +8,10 @@ import time_machine
 from django.urls import reverse
 from django.utils import timezone
 
+from agents.channels.messaging import linking
 from agents.channels.messaging.models import Link
+from agents.channels.slack.adapter import Slack
+from agents.channels.slack.platform import SLACK
 from agents.models import Run
 from hrassist.access import lifecycle
 from hrassist.accounts.models import Role, RoleGrant
@@ -52,6 +55,18 @@ def test_a_member_who_becomes_a_guest_is_cut_off(tariq, slack):
     slack.users[tariq.id]["is_restricted"] = True
     with later(minutes=11):
         assert tariq.say("") == []
+
+
+def test_a_notice_arrives_though_another_worker_links_its_reader_meanwhile(odile, cast, monkeypatch):
+    def look_up_while_another_links(adapter, person_id, address):
+        monkeypatch.setattr(Slack, "look_up", look_up)
+        linking.identify(SLACK, person_id, address)
+        return look_up(adapter, person_id, address)
+
+    look_up = Slack.look_up
+    monkeypatch.setattr(Slack, "look_up", look_up_while_another_links)
+    request(cast.employee, [MONDAY])
+    assert "asks for leave" in words(*odile.inbox)
 
 
 def test_leavers_get_nothing(tariq, odile, cast):

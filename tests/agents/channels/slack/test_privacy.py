@@ -9,17 +9,23 @@ from django.utils import timezone
 
 from agents.channels.messaging import linking, privacy, queue
 from agents.channels.messaging.models import Job, Link, Options
+from agents.core.candidates import Candidate
 from agents.models import Run
+from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.sensitive import recognition
 from agents.oversight.sensitive.models import Matter
 from hrassist.access import lifecycle
 from hrassist.access.logins import services as logins
 from hrassist.accounts.models import Role
+from hrassist.schedule.leave.models import LeaveKind
 from hrassist.system.audit.models import AuditEntry
-from policies.models import Document
+from policies.models import Chunk, Document
+from policies.service_links.models import Service
 from tests.agents.channels.slack.conftest import Member
-from tests.assistant.test_choices import QUESTION, ranked  # noqa: F401
+from tests.agents.channels.slack.test_conversations import MONDAY
+from tests.assistant.test_choices import QUESTION, call, ranked  # noqa: F401
 from tests.hrassist.letters.conftest import letterhead  # noqa: F401
+from tests.hrassist.schedule.leave.booking import request
 from tests.slack_stand_in import buttons, links, words
 
 PAGE = "/admin/messaging/options/"
@@ -75,6 +81,47 @@ def test_a_restricted_document_is_a_link(slack, chat, cast, audience):
     reader = Member(slack, (cast.hr if audience == "hr_only" else cast.manager).email)
     assert is_only_a_link(reader.say("How many days of annual leave can I carry into next year?"))
     assert "5 unused days" in Run.objects.get().answer
+
+
+@pytest.mark.parametrize("kind", ["answer", "service", "clause"])
+def test_whatever_else_is_for_managers_only_is_a_link(odile, ranked, kind):  # noqa: F811
+    text = "Warn them in writing first."
+    if kind == "answer":
+        item = ApprovedAnswer.objects.create(question="How do I dismiss someone?", text=text)
+        ranked[:] = [call("Dismissal", "approved_answer", answer=item.pk, question=item.question)]
+    elif kind == "service":
+        item = Service.objects.create(name="Dismissal", description=text, link="https://example.com/dismiss")
+        ranked[:] = [call("Dismissal", "find_service", request="dismiss", service=item.pk)]
+    else:
+        item, values = Document.objects.get(), {"chosen": {"passage": Chunk.objects.first().pk}}
+        ranked[:] = [Candidate(label="Dismissal", intent="given", preview=text, values=values)]
+    assert text in words(*odile.say(QUESTION))
+    type(item).objects.update(managers_only=True)
+    assert is_only_a_link(odile.say(QUESTION)) and text in Run.objects.last().answer
+
+
+def test_why_a_colleague_is_away_is_a_link_but_that_they_are_is_not(odile, slack, cast, ranked):  # noqa: F811
+    LeaveKind.objects.filter(key="sick_leave").update(is_sickness=True)
+    request(cast.employee, [MONDAY], leave="sick_leave")
+    assert "sick" not in words(*odile.inbox).lower()
+    ranked[:] = [call("Who is away", "who_is_away", start=MONDAY.isoformat(), group="company")]
+    assert "Tariq Whitlock" in words(*Member(slack, cast.colleague.email).say(QUESTION))
+    assert is_only_a_link(odile.say(QUESTION)) and "sick leave" in Run.objects.last().answer.lower()
+
+
+@pytest.mark.parametrize(
+    ("person", "balance", "is_link"),
+    [("E2", "sick_leave", True), ("me", "sick_leave", False), ("E2", "annual_leave", False)],
+)
+def test_a_colleagues_sickness_balance_is_a_link(odile, ranked, person, balance, is_link):  # noqa: F811
+    LeaveKind.objects.filter(key="sick_leave").update(is_sickness=True)
+    ranked[:] = [call("Balance", "query_records", query={"people": [person], "fields": [balance]})]
+    assert is_only_a_link(odile.say(QUESTION)) == is_link and "days" in Run.objects.get().answer
+
+
+def test_a_guide_to_a_life_event_says_who_else_can_read_it(tariq, ranked):  # noqa: F811
+    ranked[:] = [call("A baby", "life_guide", guide="baby")]
+    assert "Slack administrators can export" in words(*tariq.say(QUESTION))
 
 
 def test_a_delayed_answer_does_not_go_to_someone_who_has_left(tariq, slack, cast):
