@@ -1,10 +1,9 @@
-"""Turns finished runs into facts: each as it ends, and by a periodic job any that were missed or stored earlier."""
+"""Turns finished runs into facts, in batches: by a periodic job, and the latest when the dashboard is opened."""
 
 import time
 from collections import defaultdict
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from django.core.cache import cache
 from django.db import transaction
@@ -27,8 +26,11 @@ def uncounted() -> QuerySet[Run]:
     return finished.filter(fact=None, is_private=False, conversation__is_confidential=False)
 
 
-def count_run(run_id: UUID | str) -> None:
-    _count(uncounted().filter(pk=run_id))
+def count_latest() -> None:
+    latest = uncounted().filter(created_at__gte=timezone.now() - timedelta(hours=1))
+    # Looking first spares SQLite's one writer when there is nothing to count.
+    if latest.exists():
+        _count(latest[:BATCH])
 
 
 def count_all(seconds: float = float("inf")) -> bool:
@@ -45,7 +47,7 @@ def count_all(seconds: float = float("inf")) -> bool:
 
 def catch_up() -> None:
     if cache.get(CAUGHT_UP):
-        _count(uncounted().filter(created_at__gte=timezone.now() - timedelta(hours=1))[:BATCH])
+        count_latest()
     elif count_all(SECONDS_PER_TURN):
         Fact.objects.filter(run__in=Run.objects.filter(conversation__is_confidential=True)).delete()
         cache.set(CAUGHT_UP, True, CAUGHT_UP_SECONDS)

@@ -14,6 +14,7 @@ from django.utils.formats import date_format
 
 from agents.models import Conversation, Run
 from agents.oversight.cases import naming, owners
+from agents.oversight.dashboard import counting
 from agents.oversight.dashboard.models import COST_PLACES, Fact
 from hrassist.accounts.models import User
 
@@ -76,6 +77,7 @@ class Usage:
 
 
 def usage(user: User, days: int) -> Usage:
+    counting.count_latest()
     zone, (first, last) = timezone.get_default_timezone(), _period(days)
     readable = _readable_facts(user)
     facts = readable.filter(day__range=(first, last))

@@ -8,7 +8,6 @@ from django.apps import apps
 from django.utils import timezone
 
 from agents import services
-from agents.loop import runner
 from agents.models import Run
 from agents.oversight.approved.models import ApprovedAnswer
 from agents.oversight.dashboard import counting
@@ -115,13 +114,10 @@ def test_changed_feedback_and_deleted_runs_show_at_once(asked, home):
     assert home().counts == [1, 1, 0, 0, 0, 0]
 
 
-def test_a_run_is_counted_as_it_ends_and_only_once(asked):
-    runner.run_inline(asked())
-    assert Fact.objects.count() == 1
-    run = asked()
-    for _ in range(2):
-        runner.take_queued_step(str(run.pk), run.steps_done)
-    assert Fact.objects.count() == 2
+def test_a_run_that_has_just_ended_is_counted_at_once_and_only_once(asked, hr):
+    for expected in (1, 2):
+        asked()
+        assert [hr.get("/admin/").context["figures"][0]["count"] for _visit in range(2)] == [expected] * 2
 
 
 def test_the_review_queue_and_flagged_answers_are_things_to_do(asked, home, monkeypatch):
