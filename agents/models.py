@@ -49,6 +49,9 @@ def is_withheld(path: str = "") -> models.Q:
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def open_to(self, owner: User | AnonymousUser) -> Self:
         """Their own, without the locked ones. Every page, route and tool that an employee uses starts here."""
+        if not (isinstance(owner, User) and owner.handed_over_at):
+            # Nothing of theirs is locked, and the full query takes long to build.
+            return self.filter(user=owner.pk or 0)
         titled = Run.objects.filter(is_locked_turn(), is_withheld(), conversation__user=owner.pk or 0).first_turns()
         return self.filter(user=owner.pk or 0).exclude(is_locked()).exclude(pk__in=titled.values("conversation"))
 

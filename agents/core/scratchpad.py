@@ -72,7 +72,9 @@ class Scratchpad:
         """The conversation's last finished turns, oldest first."""
         # Asked for the status "done", SQLite would walk that index through every run ever stored.
         runs = self.run.conversation.runs.exclude(status__in=(*Run.UNFINISHED, Run.Status.FAILED))
-        runs = runs.filter(created_at__lt=self.run.created_at).exclude(is_locked_turn())
+        runs = runs.filter(created_at__lt=self.run.created_at)
+        if self.viewer.user.handed_over_at:
+            runs = runs.exclude(is_locked_turn())
         return list(runs.order_by("-created_at")[:REMEMBERED_TURNS])[::-1]
 
     @property

@@ -113,6 +113,7 @@ class MessagesView(OwnDataView):
     )
     def post(self, request: Request, id: UUID) -> Response:
         conversation = get_object_or_404(self.conversations(), pk=id)
+        conversation.user = self.user  # Already loaded.
         wait_seconds = _checked(serializers.WaitSerializer, request.query_params)["wait"]
         text = _checked(serializers.MessageSerializer, request.data)["text"]
         run = services.send_message(conversation, text, idempotency_key=request.headers.get("Idempotency-Key", ""))

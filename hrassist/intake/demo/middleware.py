@@ -9,6 +9,7 @@ class DemoMiddleware(MiddlewareMixin):
     """Lets the demo start again after a visitor has changed it in the admin, however the server was stopped."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        if demo.is_serving() and request.method == "POST" and request.user.is_staff:
+        is_form = request.method == "POST" and not request.path.startswith("/api/")
+        if demo.is_serving() and is_form and request.user.is_staff:
             loading.adopt_changes()
         return response
