@@ -149,13 +149,6 @@ def stalled_version_ids() -> list[int]:
     return list(Version.objects.filter(forgotten | _abandoned()).order_by("pk").values_list("pk", flat=True))
 
 
-def import_files(files: Sequence[PolicyFile], *, actor: User | None, terms: Terms = AT_ONCE) -> list[Version]:
-    """For files whose `source` is known to name their document. `policies.intake.importing` finds that out first."""
-    for file in files:
-        check(file)
-    return apply_changes(embed_changes([Change(file, terms) for file in files]), actor=actor)
-
-
 def embed_changes(changes: Sequence[Change], progress: Callable[[str], object] = lambda filename: None) -> list[Change]:
     """The slow half of an import, which changes no answer. Every file is read before any is embedded."""
     read = [

@@ -88,10 +88,6 @@ def active() -> Model | None:
     return _available(wanted)
 
 
-def active_model() -> str:
-    return model.name if (model := active()) else str(settings.EMBEDDING_MODEL)
-
-
 def embedder() -> Embedder | None:
     return model.embedder if (model := active()) else None
 

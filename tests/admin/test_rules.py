@@ -11,6 +11,7 @@ from policies import services as documents
 from policies.models import Rule
 from policies.rules import services
 from tests.policies.library import library_fixture  # noqa: F401
+from tests.publishing import import_files
 
 RULES = "/admin/policies/rule/"
 CLAUSE = "The lantern gift follows the old custom."
@@ -163,9 +164,7 @@ def test_an_edit_made_while_a_draft_waits_is_published_with_it(hr, cast, library
 
 def schedule(text):
     terms = documents.Terms(effective_from=date(2090, 1, 1))
-    [version] = documents.import_files(
-        [documents.PolicyFile("guide.md", "guide.md", text.encode())], actor=None, terms=terms
-    )
+    [version] = import_files([documents.PolicyFile("guide.md", "guide.md", text.encode())], actor=None, terms=terms)
     return Rule.objects.filter(chunk__version=version).values_list("expression", "status")
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from agents import services
-from policies.services import PolicyFile, import_files
+from policies.services import PolicyFile
+from tests.publishing import import_files
 
 HANDBOOK = """# Staff handbook
 

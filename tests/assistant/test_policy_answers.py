@@ -8,7 +8,8 @@ from django.utils import timezone
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies import answers, search
-from policies.services import PolicyFile, Terms, import_files
+from policies.services import PolicyFile, Terms
+from tests.publishing import import_files
 
 GUIDE = """# Office guide
 

@@ -11,12 +11,13 @@ from policies.audiences import Audience
 from policies.models import Document, Version
 from policies.services import PolicyFile, Terms
 from tests.policies.library import library_fixture, stored_files  # noqa: F401
+from tests.publishing import import_files
 
 TEXT = b"# Sheds\n\nThe shed code is 4711."
 
 
 def share(audience, name="sheds.md"):
-    return services.import_files([PolicyFile(name, name, TEXT)], actor=None, terms=Terms(audience))[0]
+    return import_files([PolicyFile(name, name, TEXT)], actor=None, terms=Terms(audience))[0]
 
 
 @pytest.mark.parametrize(

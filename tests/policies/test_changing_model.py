@@ -38,7 +38,7 @@ def test_the_old_model_answers_until_the_new_one_covers_everything(library, mode
         assert finds_by_meaning(library)
         assert "Meanwhile search uses old" in embeddings.notice()
         assert embeddings.fill_missing(1) == 1
-    assert (embeddings.active_model(), embeddings.embedder(), embeddings.notice()) == ("new", models["new"], None)
+    assert (embeddings.active().name, embeddings.embedder(), embeddings.notice()) == ("new", models["new"], None)
     assert finds_by_meaning(library)
     tasks.fill_missing_vectors()
     assert stored() == {("new", 128)}
@@ -48,7 +48,7 @@ def test_the_old_model_answers_until_the_new_one_covers_everything(library, mode
 def test_an_upload_during_the_change_is_embedded_for_both(library, models):
     library.publish("# Skates\n\nLeave skates at the door.", "skates.md")
     assert models["old"].embedded[-1:] == models["new"].embedded == ["Skates\nLeave skates at the door."]
-    assert embeddings.active_model() == "old"
+    assert embeddings.active().name == "old"
 
 
 def test_an_interrupted_change_resumes_without_repeating_work(library, models, capsys):
@@ -57,7 +57,7 @@ def test_an_interrupted_change_resumes_without_repeating_work(library, models, c
 
     with pytest.raises(KeyboardInterrupt):
         embeddings.reindex(progress=interrupt)
-    assert embeddings.active_model() == "old"
+    assert embeddings.active().name == "old"
     call_command("reindex_policies")
     assert capsys.readouterr().out == "Indexed 2 passages with new.\n"
     assert (models["new"].embedded, stored()) == (models["old"].embedded, {("new", 128)})
@@ -80,7 +80,7 @@ def test_a_new_model_that_does_not_load_loses_nothing(library, models):
 
 def test_without_the_old_model_the_new_one_starts_at_once(library, models):
     models["old"].available = False
-    assert embeddings.active_model() == "new"
+    assert embeddings.active().name == "new"
     assert library.found("quay", 1) == ["Moor at the quay."]
 
 
@@ -94,4 +94,4 @@ def test_a_name_whose_dimensions_changed_is_another_model(library, models, setti
 def test_an_import_finishes_the_change(models, tmp_path):
     (tmp_path / "skates.md").write_text("# Skates\n\nLeave skates at the door.")
     call_command("import_policies", tmp_path / "skates.md")
-    assert (embeddings.active_model(), stored()) == ("new", {("new", 128)})
+    assert (embeddings.active().name, stored()) == ("new", {("new", 128)})

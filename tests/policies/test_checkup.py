@@ -14,6 +14,7 @@ from policies.intake import uploading
 from policies.models import Version
 from policies.readers import scans
 from tests.policies.library import library_fixture  # noqa: F401
+from tests.publishing import import_files
 
 DISAGREE = "Figures that disagree with another document"
 
@@ -92,7 +93,7 @@ def test_a_scan_is_marked_for_employees_opens_at_its_page_and_shows_hr_its_doubt
 
 def test_an_upload_knows_a_restricted_scan_by_its_first_pages_and_limits_the_wait(library, scan, monkeypatch):
     file = services.PolicyFile("boots.tif", "boots.tif", scan)
-    services.import_files([file], actor=None, terms=services.Terms(Audience(hr_only=True)))
+    import_files([file], actor=None, terms=services.Terms(Audience(hr_only=True)))
 
     def upload():
         sent = [SimpleUploadedFile("scan001.tif", scan + b"\0")]

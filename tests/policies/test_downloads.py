@@ -13,6 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 from policies import services
 from policies.readers import pdf
 from tests.policies.library import library_fixture  # noqa: F401
+from tests.publishing import import_files
 
 RULE, NOTE = "Lockers are emptied in June.", "Quokka"
 
@@ -36,7 +37,7 @@ def pdf_file():
 
 
 def publish(name, data):
-    [version] = services.import_files([services.PolicyFile(name, name, data)], actor=None)
+    [version] = import_files([services.PolicyFile(name, name, data)], actor=None)
     return f"/policies/files/{version.pk}/"
 
 

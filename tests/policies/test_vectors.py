@@ -28,7 +28,7 @@ def by_brute_force(index, query, allowed, limit):
 def nearest(library, text, limit=100):
     index = current_index()
     everything = np.ones(len(index.entries), dtype=np.bool_)
-    return vectors.nearest(index, embeddings.active_model(), library.models.queries([text])[0], everything, limit)
+    return vectors.nearest(index, embeddings.active().name, library.models.queries([text])[0], everything, limit)
 
 
 def test_each_window_is_embedded_under_its_headings(library):
@@ -59,16 +59,16 @@ def test_results_are_those_of_brute_force_whatever_is_allowed(library, monkeypat
     for share in (0, 0.1, 0.6, 0.9, 1):
         allowed, query = dice.random(len(index.entries)) < share, near_centre("ab").mean(axis=0) * 0.9
         for limit in (1, 7, 500):
-            found = vectors.nearest(index, embeddings.active_model(), query, allowed, limit)
+            found = vectors.nearest(index, embeddings.active().name, query, allowed, limit)
             assert list(found.items()) == by_brute_force(index, query, allowed, limit)
 
 
 def test_vectors_of_another_model_or_size_are_never_compared(library):
     library.publish(sections(1))
     index, allowed, query = current_index(), np.array([True]), library.models.queries(["shed"])[0]
-    assert vectors.nearest(index, embeddings.active_model(), query, allowed, 5)
+    assert vectors.nearest(index, embeddings.active().name, query, allowed, 5)
     assert vectors.nearest(index, "another/model", query, allowed, 5) == {}
-    assert vectors.nearest(index, embeddings.active_model(), query[:128], allowed, 5) == {}
+    assert vectors.nearest(index, embeddings.active().name, query[:128], allowed, 5) == {}
 
 
 def test_an_upload_reads_only_its_own_vectors(library, monkeypatch):

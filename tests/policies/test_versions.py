@@ -13,6 +13,7 @@ from policies import readers, scope, search, services
 from policies.models import Chunk, Document, Rule, Version
 from policies.services import PolicyFile, Terms
 from tests.policies.library import library_fixture, stored_files  # noqa: F401
+from tests.publishing import import_files
 
 SPRING = date(2041, 3, 1)
 
@@ -27,7 +28,7 @@ def travel(monkeypatch):
 
 
 def put(text, name="guide.md", **terms):
-    return services.import_files([PolicyFile(name, name, text.encode())], actor=None, terms=Terms(**terms))[0]
+    return import_files([PolicyFile(name, name, text.encode())], actor=None, terms=Terms(**terms))[0]
 
 
 @pytest.mark.parametrize(

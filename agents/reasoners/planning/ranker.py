@@ -69,5 +69,7 @@ def _of(intent: Intent, request: Request, share: float) -> list[Candidate]:
     if share < WORTH_NAMING:
         return []
     label = capfirst(intent.description)
-    found = intent.candidates(request) if intent.candidates else [Candidate(label=label, preview="I can help with this.")]
+    found = (
+        intent.candidates(request) if intent.candidates else [Candidate(label=label, preview="I can help with this.")]
+    )
     return [item.model_copy(update={"intent": intent.name, "odds": round(share * item.fit, 3)}) for item in found]

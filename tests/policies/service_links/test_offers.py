@@ -16,7 +16,8 @@ from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
 from policies.audiences import Audience
 from policies.service_links import finding, services
-from policies.services import PolicyFile, import_files
+from policies.services import PolicyFile
+from tests.publishing import import_files
 
 REQUESTS = tomllib.loads(Path(__file__).with_name("requests.toml").read_text())
 

@@ -11,7 +11,8 @@ from rest_framework.test import APIClient
 
 from agents.models import Conversation, Run
 from hrassist.accounts.models import User
-from policies.services import PolicyFile, import_files
+from policies.services import PolicyFile
+from tests.publishing import import_files
 
 CONVERSATIONS = "/api/v1/conversations/"
 

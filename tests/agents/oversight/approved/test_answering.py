@@ -13,8 +13,9 @@ from agents.oversight.review.masking import Mask
 from agents.reasoners.planning import ranker
 from hrassist.employees.access import Viewer
 from hrassist.ml import encoders
-from policies.services import PolicyFile, import_files
+from policies.services import PolicyFile
 from tests.assistant.conftest import HANDBOOK
+from tests.publishing import import_files
 from tests.scripted_model import final
 
 TEXT = "Yes, up to 3 days a week. We have changed this in March: see https://example.com/dogs. <b>*Woof*</b> [7]"

@@ -4,7 +4,8 @@ import pytest
 
 from agents.services import ask
 from hrassist.ml.encoders import ModelUnavailable, cache, fetching, optional
-from policies.services import PolicyFile, import_files
+from policies.services import PolicyFile
+from tests.publishing import import_files
 
 
 @pytest.fixture
