@@ -17,12 +17,14 @@ from agents.oversight.review.queue import Queue
 from hrassist.access.invitations import progress
 from hrassist.access.invitations.progress import Stage
 from hrassist.accounts.models import User
+from hrassist.changes import services as changes
 from hrassist.employees.access import Level, Viewer
 from hrassist.employees.models import Employee
 from hrassist.intake.sync import attention
 from hrassist.intake.sync.admin import overview
 from hrassist.language_model import services as connections
 from hrassist.language_model.models import Connection
+from hrassist.letters.models import Letter
 from hrassist.ml.llm import breaker, servers
 from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location
@@ -118,6 +120,22 @@ def _tasks(person: Viewer) -> list[dict[str, str]]:
             _("Check the leave"),
             "leave_leaverequest_changelist",
             "?balance=check",
+        )
+    if letters := Letter.objects.waiting_for(person).count():
+        add(
+            ngettext("%d letter waits for approval", "%d letters wait for approval", letters) % letters,
+            _("The employee can download a letter once you approve it."),
+            _("See the letters"),
+            "letters_letter_changelist",
+            "?status=pending",
+        )
+    if changed := len(list(changes.waiting(person))):
+        add(
+            ngettext("%d change of details waits for you", "%d changes of details wait for you", changed) % changed,
+            _("Approve or decline each."),
+            _("See the changes"),
+            "changes_change_changelist",
+            "?status=waiting",
         )
     if sent := Submission.objects.filter(status=Submission.Status.OPEN).count():
         add(

@@ -14,6 +14,7 @@ from agents.tools.markup import escape, link
 SHOWN_OF_A_KIND = 5
 # Said whether or not there are any, since reviewers read this answer.
 LEFT_OUT = "Confidential cases are listed only in the inbox itself."
+DECIDES_NOTHING = "I decide nothing myself: open one to deal with it."
 
 
 def my_inbox(context: ToolContext) -> Result:
@@ -28,7 +29,7 @@ def my_inbox(context: ToolContext) -> Result:
         paragraphs += [f"**{escape(kind)}**", "\n".join(lines)]
         links += [item.url for item in shown]
     count = "Nothing is" if not items else "One thing is" if len(items) == 1 else f"{len(items)} things are"
-    closing = f"{LEFT_OUT} " * handles_cases + link("Open your inbox", page)
+    closing = f"{DECIDES_NOTHING} " * bool(items) + f"{LEFT_OUT} " * handles_cases + link("Open your inbox", page)
     reply = "\n\n".join([f"{count} waiting for you.", *paragraphs, closing])
     return Result.say(Outcome.ANSWERED, reply, links=links, events=[("inbox.read", {})] if items else [])
 

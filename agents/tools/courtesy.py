@@ -53,7 +53,7 @@ AGENT = Agent(
     tools=[],
     intents=[
         _fixed("greeting", "a greeting", Outcome.ANSWERED, "Hello! I am an AI assistant for HR questions. {scope}"),
-        _fixed("thanks", "a word of thanks", Outcome.ANSWERED, "You're welcome! Ask me again any time."),
+        _fixed("thanks", "a word of thanks", Outcome.ANSWERED, "No problem. You are welcome to ask me again any time."),
         _fixed(
             "offtopic",
             "not a workplace matter",

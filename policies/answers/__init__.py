@@ -17,6 +17,8 @@ PASSAGES = 3
 CLAUSES = 5
 # For a caller that can offer no choices: the odds from which the best passage answers, and is named as the nearest.
 MIN_CONFIDENCE, NEAR_CONFIDENCE = 0.55, 0.15
+# The odds from which a follow-up's second passage may be its new subject, and the odds of a toss-up.
+CONTENDING, EVEN = 0.07, 0.5
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,16 @@ def clauses_for(viewer: Viewer, question: str, before: str = "", near: int | Non
     """Best first. A follow-up gives the question before it, and the id of the chunk that answered that."""
     found = _find(viewer, question, None, before, near=near)
     best = ranking.best_of_each_passage(found.matches)[:CLAUSES]
-    return [Clause(found.hit(match), match.start, match.end, match.odds) for match in best]
+    listed = [Clause(found.hit(match), match.start, match.end, match.odds) for match in best]
+    if len(listed) > 1 and listed[0].hit.chunk_id == near and _may_have_moved_on(viewer, question, listed[1]):
+        listed[:2] = [replace(clause, odds=EVEN) for clause in (listed[1], listed[0])]
+    return listed
+
+
+def _may_have_moved_on(viewer: Viewer, follow_up: str, second: Clause) -> bool:
+    """The question before pulls a follow-up back to its own answer, so the follow-up is also read by itself."""
+    alone = clauses_for(viewer, follow_up)[:1] if second.odds >= CONTENDING else []
+    return any(clause.key == second.key and clause.odds >= EVEN for clause in alone)
 
 
 def answer(viewer: Viewer, question: str, scope: Scope | None = None, passages: int = PASSAGES) -> Finding:

@@ -91,7 +91,15 @@ def quote(found: Found, matches: list[Match]) -> Extract:
     hit = found.hit(matches[0])
     every = sentences.split(hit.passage)
     windows = ([item for item in every if match.start <= item.start < match.end] for match in matches)
-    return quote_sentences(found, hit, [_best_lines(found, hit, window) for window in windows])
+    cores = [_best_lines(found, hit, window) for window in windows]
+    named = {item for item in every if shapes.names_row(found.query.text, item.text)}
+    if named.intersection(item for core in cores for item in core):
+        # Every window has a best row, but beside the row that was asked for those are noise.
+        wanted = [
+            [item for item in core if item in named or not sentences.is_table_row(item.text)] for core in cores[1:]
+        ]
+        cores = [cores[0], *filter(None, wanted)]
+    return quote_sentences(found, hit, cores)
 
 
 def quote_sentences(found: Found, hit: Hit, cores: list[list[Sentence]]) -> Extract:

@@ -23,7 +23,7 @@ from hrassist.expenses.models import Expense, ExpenseImport
 from hrassist.intake.imports.models import RememberedMapping
 from hrassist.intake.sync.models import Source
 from hrassist.language_model.models import Connection
-from hrassist.letters.models import Template
+from hrassist.letters.models import Letter, Template
 from hrassist.schedule.calendars.models import Calendar
 from hrassist.schedule.leave.models import LeaveKind, LeaveRequest
 from hrassist.schedule.worktime.models import Location, Pattern
@@ -191,6 +191,16 @@ def test_sent_forms_drafted_rules_and_guessed_locations_need_doing_until_they_ar
     Submission.objects.update(status="done")
     Rule.objects.update(status="approved")
     Location.objects.update(is_checked=True)
+    assert not {task["title"] for task in hr.get("/admin/").context["tasks"]} & set(titles)
+
+
+def test_letters_and_changes_of_details_need_doing_until_they_are_decided(hr, add_rows):
+    add_rows(0)
+    tasks = {task["title"]: task["url"] for task in hr.get("/admin/").context["tasks"]}
+    titles = ["1 letter waits for approval", "1 change of details waits for you"]
+    assert [hr.get(tasks[title]).context["cl"].result_count for title in titles] == [1, 1]
+    Letter.objects.update(status="declined")
+    Change.objects.update(status="declined")
     assert not {task["title"] for task in hr.get("/admin/").context["tasks"]} & set(titles)
 
 

@@ -40,7 +40,7 @@ def offer(
         if result and result.outcome not in (Outcome.ANSWERED, Outcome.CLARIFY):
             missed = missed or (result if result.outcome == Outcome.NOT_FOUND and is_torn else None)
             continue
-        preview = _preview(result) if result else candidate.preview
+        preview = _preview(result).removeprefix(f"{candidate.label}: ") if result else candidate.preview
         source = mark[0] if result and (mark := CITATION_MARK.search(result.reply)) else ""
         context = {"text": part.text, "understood": part.understood, "earlier": earlier}
         choices.append(Choice(label=candidate.label, preview=preview, candidate=candidate, **context))
@@ -59,8 +59,8 @@ def offer(
 
 
 def _preview(result: Result) -> str:
-    """The start of the reply as one line of plain text, cut between words."""
-    text = _LINK.sub(r"\1", CITATION_MARK.sub("", result.reply))
+    """The start of the reply as one line of plain text, cut between words. A second source is a choice of its own."""
+    text = _LINK.sub(r"\1", CITATION_MARK.split(result.reply)[0])
     text = _MARKUP.sub(lambda found: found[1] or "", text).replace(" | ", ", ")
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     text = " ".join(line if line[-1] in ".:;!?" or line is lines[-1] else f"{line};" for line in lines)

@@ -141,5 +141,5 @@ def _people(viewer: Viewer, group: str, named: list[str], where: list[Condition]
     if viewer.limit and (group == "my_hr_scope" or (group == "my_team" and own is None)):
         return everyone.filter(viewer.looks_after()), escape(str(viewer.limit))
     if own is None or group != "my_team":
-        return everyone, "the company"
+        return everyone, "all employees"
     return everyone.filter(pk__in=below(own.pk)) if own.has_reports else teammates(viewer, own), "your team"

@@ -61,6 +61,7 @@ def test_the_chat_lists_it_but_says_nothing_of_confidential_cases(cast, pending,
     answer = services.ask(cast.manager.user, labelled(ASKING)).answer
     assert answer.startswith("One thing is waiting")
     assert "Tariq Whitlock" in answer
+    assert "I decide nothing myself" in answer
     assert reverse("leave-request", args=[pending.pk]) in answer
 
     grant_role(cast.hr.user, "confidential_hr", actor=None)
