@@ -103,7 +103,7 @@ class Folder:
                 read_timeout=60,
             )
         except ImportError:
-            raise Unreachable(_('Reading from Azure needs the extra: pip install "hrassist[azure]".')) from None
+            raise Unreachable(_("Reading from Azure needs the extra: pip install '.[azure]'")) from None
         return files
 
     def _list(self) -> list[Entry]:

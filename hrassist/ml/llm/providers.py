@@ -44,7 +44,7 @@ def secret(server: Server) -> str:
     try:
         return entra_tokens()()
     except ImportError:
-        raise ModelFailure("Entra ID needs an extra package: install hrassist[entra].") from None
+        raise ModelFailure("Entra ID needs the extra: pip install '.[entra]'") from None
     except Exception:  # Each kind of credential fails in its own way, and its words may hold a secret.
         raise ModelFailure("Entra ID gave no token. Check the managed identity or service principal.") from None
 

@@ -50,7 +50,7 @@ def test_entra_id_tokens_are_used_and_renewed(each_provider, settings, monkeypat
     assert all(KEY not in str(request.headers) for request in each_provider.requests)
 
 
-@pytest.mark.parametrize(("error", "cause"), [(ImportError, r"hrassist\[entra\]"), (OSError, "gave no token")])
+@pytest.mark.parametrize(("error", "cause"), [(ImportError, r"\.\[entra\]"), (OSError, "gave no token")])
 def test_a_failure_of_entra_id_is_named(model, settings, monkeypatch, error, cause):
     def stand_in():
         raise error

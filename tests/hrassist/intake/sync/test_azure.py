@@ -71,4 +71,4 @@ def test_without_credentials_no_identity_of_the_machine_is_tried(lake, monkeypat
 
 def test_a_missing_extra_is_named(lake, monkeypatch):
     monkeypatch.setattr("fsspec.url_to_fs", Mock(side_effect=ImportError))
-    assert "hrassist[azure]" in reading.check(lake.source)[0].summary
+    assert "'.[azure]'" in reading.check(lake.source)[0].summary
