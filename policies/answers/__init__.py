@@ -18,7 +18,7 @@ CLAUSES = 5
 # For a caller that can offer no choices: the odds from which the best passage answers, and is named as the nearest.
 MIN_CONFIDENCE, NEAR_CONFIDENCE = 0.55, 0.15
 # The odds from which a follow-up's second passage may be its new subject, and the odds of a toss-up.
-CONTENDING, EVEN = 0.07, 0.5
+CONTENDING, EVEN = 0.03, 0.5
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def clauses_for(viewer: Viewer, question: str, before: str = "", near: int | Non
     best = ranking.best_of_each_passage(found.matches)[:CLAUSES]
     listed = [Clause(found.hit(match), match.start, match.end, match.odds) for match in best]
     if len(listed) > 1 and listed[0].hit.chunk_id == near and _may_have_moved_on(viewer, question, listed[1]):
-        listed[:2] = [replace(clause, odds=EVEN) for clause in (listed[1], listed[0])]
+        listed[0] = replace(listed[0], odds=min(listed[0].odds, EVEN))
     return listed
 
 

@@ -73,7 +73,7 @@ def test_a_question_about_one_row_gets_no_rows_from_the_other_windows():
 @pytest.mark.parametrize(
     ("alone", "expected"),
     [
-        ([(2, 0.8)], [(2, 0.5), (1, 0.5)]),
+        ([(2, 0.8)], [(1, 0.5), (2, 0.2)]),
         ([(2, 0.3)], [(1, 0.9), (2, 0.2)]),
         ([(3, 0.8)], [(1, 0.9), (2, 0.2)]),
     ],
