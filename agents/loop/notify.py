@@ -31,11 +31,14 @@ class Bell:
         with suppress(RuntimeError):  # The waiter's loop has closed.
             self._loop.call_soon_threadsafe(self._rung.set)
 
-    async def wait(self, seconds: float) -> None:
+    async def wait(self, seconds: float) -> bool:
+        """False if the time ran out with no ring."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._rung.wait()
+        was_rung = self._rung.is_set()
         self._rung.clear()
+        return was_rung
 
 
 _lock = threading.Lock()

@@ -30,13 +30,15 @@ READERS = 4
 
 # Shared by all waiters, so that however many wake together they open this many connections at most.
 _readers = ThreadPoolExecutor(max_workers=READERS, thread_name_prefix="run-reader")
+# Building its fields costs more than using them, and it keeps nothing of the runs that it is given.
+_serializer = RunSerializer()
 
 
 class RunResponse(Response, HeldResponse):
     """A run as it stands when it ends or the time is up."""
 
     def __init__(self, run: Run, wait_seconds: float = 0) -> None:
-        super().__init__(RunSerializer(run).data)
+        super().__init__(_serializer.to_representation(run))
         self.run_id = run.pk
         self.wait_seconds = 0 if run.is_finished else wait_seconds
 
@@ -72,9 +74,10 @@ async def _watch(run_id: UUID, seconds: float, *, each_step: bool) -> AsyncItera
     deadline = loop.time() + seconds
     with notify.listening(run_id, each_step=each_step) as bell:
         run: dict[str, Any] | None = None
+        was_rung = False
         while True:
             is_late = loop.time() >= deadline
-            if is_late or await loop.run_in_executor(_readers, _has_news, run_id, run, each_step):
+            if is_late or was_rung or await loop.run_in_executor(_readers, _has_news, run_id, run, each_step):
                 run = await loop.run_in_executor(_readers, _read, run_id)
                 if run is None:
                     return
@@ -82,7 +85,7 @@ async def _watch(run_id: UUID, seconds: float, *, each_step: bool) -> AsyncItera
                 yield run
                 if is_late or run["status"] not in Run.UNFINISHED:
                     return
-            await bell.wait(min(POLL_SECONDS, deadline - loop.time()))
+            was_rung = await bell.wait(min(POLL_SECONDS, deadline - loop.time()))
 
 
 def _has_news(run_id: UUID, known: dict[str, Any] | None, each_step: bool) -> bool:
@@ -107,7 +110,7 @@ def _read(run_id: UUID) -> dict[str, Any] | None:
         return None
     finally:
         database.release()
-    return RunSerializer(run).data if run else None
+    return _serializer.to_representation(run) if run else None
 
 
 async def _release_request_thread() -> None:
