@@ -179,6 +179,12 @@ def test_a_leave_that_is_not_on_record_does_not_get_another_balance(chat, cast, 
     assert "12 days" not in run.answer and "6 days" not in run.answer
 
 
+def test_a_colleagues_balance_is_not_given_for_the_askers_own(chat, cast):
+    uncut = f"{NAMED} show=position,balances | show [Tariq's](person) job title and my leave balances"
+
+    assert chat(cast.manager, uncut).outcome != "answered"
+
+
 def test_the_handbook_is_offered_for_a_leave_that_is_not_on_record(chat, cast, publish):
     publish(f"{HANDBOOK}\n## Study leave\nYou may take 4 days of study leave a year.\n")
 

@@ -65,6 +65,7 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
         for name, odds in reader_odds.of_option(request, "record.by").items()
         for keys, share in (shown.of_class(request, name) if name else [([""], 1.0)])
     ]
+    fit *= queries.UNPLACED if shown.is_also_about_the_asker(request) else 1
     measures = reader_odds.of_option(request, "record.measure")
     for whom in people.subjects(request, "record")[:6]:
         base = RecordQuery(**whom.subject.model_dump())

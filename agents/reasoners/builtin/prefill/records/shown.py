@@ -193,3 +193,12 @@ def with_each_clause(request: Request) -> Request:
             for heard, alone in ((whole.show, read.show), (whole.columns, read.columns)):
                 heard.update({name: odds for name, odds in alone.items() if odds >= max(CLEAR, heard.get(name, 0))})
     return replace(request, understood=whole)
+
+
+def is_also_about_the_asker(request: Request) -> bool:
+    """As in "Ana's title and my balance", if the reader has failed to cut it in two."""
+    clauses = BETWEEN_CLAUSES.split(question_in(request))
+    if not request.understood.marked("person") or not 1 < len(clauses) <= MOST_CLAUSES:
+        return False
+    own = (reading.understand(clause.strip(), "") for clause in clauses if "my" in words.keys(clause))
+    return any(read.labels.get("record", 0) >= CLEAR and not read.option("record.via")[0] for read in own)
