@@ -64,7 +64,7 @@ def clauses_for(viewer: Viewer, question: str, before: str = "", near: int | Non
 def _may_have_moved_on(viewer: Viewer, follow_up: str, second: Clause) -> bool:
     """The question before pulls a follow-up back to its own answer, so the follow-up is also read by itself."""
     alone = clauses_for(viewer, follow_up)[:1] if second.odds >= CONTENDING else []
-    return any(clause.key == second.key and clause.odds >= EVEN for clause in alone)
+    return any(clause.key == second.key and clause.odds >= NEAR_CONFIDENCE for clause in alone)
 
 
 def answer(viewer: Viewer, question: str, scope: Scope | None = None, passages: int = PASSAGES) -> Finding:

@@ -37,7 +37,7 @@ from tests.access.world import every_route
 
 # What differs between any two visits, and the numbering of the audit trail.
 CHANCE = re.compile(
-    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|\d\.\d+\ s\b
+    r"""nonce="[^"]*"|[\w-]{32,}|HR-\w{6}|link-\d+-\w{20}|\d\.\d+\ s\b
     |\d\d?(:\d\d)+(\.\d+)?(\s[ap]\.m\.)?|\d\d?\s[ap]\.m\.|noon|midnight
     |auditentry/\d+|Entry\ \d+|^\d+(?=,)|Links:\ \d+|chained:\ \d+|(erasure|period):\d+|Erasure\ \d+""",
     re.VERBOSE | re.MULTILINE,
