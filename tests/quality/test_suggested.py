@@ -50,7 +50,7 @@ MANUAL = [
             "My flights vs hotels this year",
             "Did I spend more this month than last?",
             "How much did I spend on hotels in Q1? > And Q3?",
-            "My team's spending by month > And only hotels?",
+            "How much did my team spend this year? > How much of that was food?",
         ],
     ),
     ("reference/questions", HR, "hr_report", ["turnover by department last year", "whose probation ends next month?"]),
