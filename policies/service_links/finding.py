@@ -5,7 +5,7 @@ from policies.search import wordings
 from policies.service_links.models import Service
 
 # From these odds a service is named to a caller that can offer no choices.
-LIKELY = 0.45
+LIKELY = 0.25
 # From these odds a request is one of HR's own wordings, which counts even where it does not read as an errand.
 OWN_WORDING = 0.85
 

@@ -83,6 +83,7 @@ def _readings(request: Request) -> Iterator[tuple[RecordQuery, float]]:
                 continue
             query = base.model_copy(deep=True, update={"fields": list(keys)})
             share *= _of_one(query) if is_one else _of_group(request, query, measure, by)
+            share *= queries.UNUSED_FIGURE if is_one and shown.lacks_its_date(request, query.fields) else 1
             yield query, share
 
 

@@ -202,3 +202,10 @@ def is_also_about_the_asker(request: Request) -> bool:
         return False
     own = (reading.understand(clause.strip(), "") for clause in clauses if "my" in words.keys(clause))
     return any(read.labels.get("record", 0) >= CLEAR and not read.option("record.via")[0] for read in own)
+
+
+def lacks_its_date(request: Request, keys: list[str]) -> bool:
+    """The date of a pay review is not the pay."""
+    shown = [fields()[key] for key in keys]
+    has_date = any(item.kind == Kind.DATE or item.is_company_column for item in shown)
+    return "date" in words.keys(question_in(request)) and not has_date
