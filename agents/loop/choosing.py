@@ -17,8 +17,10 @@ class Taken(NamedTuple):
 
 def named_in(text: str, conversation: Conversation) -> Taken | None:
     """The choice that a message such as "the second one" takes from the latest offer."""
+    if (place := choices.place_in(text)) is None:
+        return None
     turns = conversation.runs.exclude(is_locked_turn())
-    if (place := choices.place_in(text)) is None or (last := turns.last()) is None:
+    if (last := turns.last()) is None:
         return None
     # Several can be taken, one after another, unless the last one asked something back.
     plan = plan_in(last.steps.all()) if last.outcome != Outcome.CLARIFY else None
